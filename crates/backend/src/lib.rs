@@ -1,0 +1,1 @@
+//! Compiles NIR to Adreno ir3 machine code.

@@ -1,0 +1,3 @@
+//! The `ir3lab` command line.
+
+fn main() {}

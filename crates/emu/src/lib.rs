@@ -1,0 +1,1 @@
+//! A cycle-counting emulator of Adreno shader cores.

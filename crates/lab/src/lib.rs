@@ -1,0 +1,1 @@
+//! The ir3lab API: compile, run, check and share Adreno shaders.

@@ -1,0 +1,1 @@
+//! The driver's side of a shader run: resources, const layout and results.

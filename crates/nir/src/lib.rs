@@ -1,0 +1,1 @@
+//! Mesa's NIR: the IR, its text, passes and an interpreter.
