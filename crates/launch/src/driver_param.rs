@@ -1,0 +1,54 @@
+//! The word numbers of the values that the driver passes to each stage.
+
+pub mod vertex {
+    pub const DRAW_ID: u32 = 0;
+    pub const BASE_VERTEX: u32 = 1;
+    pub const BASE_INSTANCE: u32 = 2;
+    pub const STREAM_OUT_LIMIT: u32 = 3;
+    /// 0 or all ones.
+    pub const IS_INDEXED_DRAW: u32 = 4;
+    /// Eight planes of four floats.
+    pub const CLIP_PLANES: u32 = 5;
+    pub const COUNT: u32 = 37;
+}
+
+pub mod compute {
+    /// Three words, like the other ids and sizes.
+    pub const NUM_WORKGROUPS: u32 = 0;
+    pub const WORK_DIM: u32 = 3;
+    pub const BASE_WORKGROUP: u32 = 4;
+    pub const SUBGROUP_SIZE: u32 = 7;
+    pub const WORKGROUP_SIZE: u32 = 8;
+    pub const SUBGROUP_ID_SHIFT: u32 = 11;
+    pub const WORKGROUP_ID: u32 = 12;
+    pub const COUNT: u32 = 15;
+}
+
+pub mod fragment {
+    pub const SUBGROUP_SIZE: u32 = 0;
+    pub const INVOCATION_COUNT: u32 = 4;
+    /// Two words, like the offset.
+    pub const FRAG_SIZE: u32 = 8;
+    pub const FRAG_OFFSET: u32 = 10;
+    pub const COUNT: u32 = 12;
+}
+
+pub mod tess_ctrl {
+    /// Four floats.
+    pub const DEFAULT_OUTER_LEVELS: u32 = 0;
+    /// Two floats.
+    pub const DEFAULT_INNER_LEVELS: u32 = 4;
+    pub const COUNT: u32 = 6;
+}
+
+/// The words of the `primitive_param` region.
+pub mod primitive {
+    pub const PRIMITIVE_STRIDE: u32 = 0;
+    pub const VERTEX_STRIDE: u32 = 1;
+    pub const PATCH_STRIDE: u32 = 2;
+    pub const INPUT_VERTICES: u32 = 3;
+    /// A 64-bit pointer, like the next.
+    pub const PATCH_BUFFER: u32 = 4;
+    pub const FACTOR_BUFFER: u32 = 6;
+    pub const COUNT: u32 = 8;
+}
