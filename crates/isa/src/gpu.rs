@@ -1,0 +1,438 @@
+//! The GPUs, as rows of named capabilities.
+
+use std::fmt;
+
+/// A family of instruction encodings. Everything but the encoding table asks for a capability instead.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Generation {
+    A3xx,
+    A4xx,
+    A5xx,
+    A6xx,
+    A7xx,
+}
+
+/// The instruction that reads a varying without interpolating it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FlatVaryings {
+    Bary,
+    Ldlv,
+    FlatB,
+}
+
+/// How shaders reach SSBOs and images.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Storage {
+    /// They cannot.
+    None,
+    /// `ldgb` and `stgb`, whose byte operand is an address.
+    ByAddress,
+    /// `ldgb` and `stgb`, whose byte operand is an offset and a zero.
+    ByOffset,
+    /// `ldib.b` and `stib.b`.
+    ByDescriptor,
+}
+
+/// What one GPU can do. Register and const counts are in vec4s.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Gpu {
+    pub name: &'static str,
+    pub generation: Generation,
+
+    /// Registers per fiber that one pair of single waves could use.
+    pub register_file: u32,
+    /// Half registers are the halves of the full ones, not a file of their own.
+    pub merged_regs: bool,
+    /// Fibers in a single wave; a double wave has twice as many.
+    pub wave_size: u32,
+    pub max_waves: u32,
+    /// Waves are handed out in multiples of this.
+    pub wave_granularity: u32,
+    /// Compute shaders take the double wave whenever it fits, not only when they must.
+    pub prefers_double_compute_wave: bool,
+    pub branch_stack: u32,
+    pub workgroup_memory_bytes: u32,
+    pub max_workgroup_fibers: u32,
+    pub descriptor_sets: u32,
+    pub predicates: u32,
+    pub pointer_bits: u32,
+    /// Booleans live in half registers.
+    pub half_bools: bool,
+
+    pub graphics_consts: u32,
+    pub compute_consts: u32,
+    /// The limit of a stage under `safe_constlen`.
+    pub safe_consts: u32,
+    pub const_upload_unit: u32,
+    /// `constlen` is a multiple of this.
+    pub constlen_unit: u32,
+    pub min_vertex_constlen: u32,
+    pub min_fragment_constlen: u32,
+    /// Compute consts and workgroup memory come out of one pool.
+    pub compute_consts_share_memory: bool,
+    /// Code is padded to a multiple of this many instructions.
+    pub code_alignment: u32,
+
+    /// Slots between an ALU result and an ALU reader of the same width.
+    pub alu_delay: u32,
+    /// Slots between an ALU result and any other reader.
+    pub non_alu_delay: u32,
+    /// How many slots late `mad` and `madsh` read their third source.
+    pub mad_src3_late: u32,
+
+    pub flat_varyings: FlatVaryings,
+    pub storage: Storage,
+    /// A varying's location is four times its driver location, not packed.
+    pub has_fixed_varying_locations: bool,
+    /// `VERTEX_ID` includes the base vertex.
+    pub has_vertex_id_with_base: bool,
+    /// Float array layers are truncated, and sizes and level counts are not one short.
+    pub has_exact_texture_queries: bool,
+    pub has_isamm: bool,
+    /// An ALU result may have the other width than the sources.
+    pub has_converting_alu: bool,
+    pub has_compute: bool,
+    pub has_stream_out: bool,
+
+    pub has_shared_regs: bool,
+    pub has_swz: bool,
+    pub has_16bit_alu: bool,
+    pub has_private_memory: bool,
+    /// `shlg`, `shrg`, `shlm`, `shrm` and `andg`.
+    pub has_shift_logic: bool,
+    /// `cbits.b` counts a full register, not only a half.
+    pub has_full_cbits: bool,
+
+    pub has_preamble: bool,
+    pub has_predication: bool,
+    /// `braa` and `brao`.
+    pub has_two_predicate_branches: bool,
+    /// `and.b`, `or.b`, `xor.b` and `not.b` can write a predicate.
+    pub has_bitwise_predicates: bool,
+    /// `(nopN)` on cat2 and cat3.
+    pub has_nop_flag: bool,
+    pub has_relative_cat2: bool,
+    pub has_repeated_bary: bool,
+    pub has_ldc: bool,
+    pub has_bindless: bool,
+    pub has_shfl: bool,
+    /// `(eq)`, which stops helper fibers.
+    pub has_helper_stop: bool,
+    pub has_tex_prefetch: bool,
+    pub has_tessellation: bool,
+    pub has_geometry: bool,
+    /// Outside fragment and compute shaders, `samgq` is issued as `samgp0` to `samgp3`.
+    pub needs_split_samgq: bool,
+    /// A fence on workgroup memory needs `.l`.
+    pub needs_local_fence: bool,
+
+    pub has_scalar_alu: bool,
+    pub has_isam_v: bool,
+    pub has_ssbo_imm_offsets: bool,
+    pub has_getfiberid: bool,
+    /// `brcst.active` and `getlast`.
+    pub has_cluster_broadcast: bool,
+    pub has_sad: bool,
+    pub has_dp2acc: bool,
+    pub has_dp4acc: bool,
+    pub has_16bit_storage: bool,
+    pub has_movs: bool,
+    /// `(neg)` on `sel.b16` and `sel.b32`.
+    pub has_sel_neg: bool,
+    /// A vertex shader hands its outputs to a control shader with `stl`, not `stlw`.
+    pub has_tess_in_workgroup_memory: bool,
+    /// `prede`, and the second of a `predt`/`predf` pair, are followed by nops.
+    pub needs_predication_nops: bool,
+
+    pub has_early_preamble: bool,
+    pub has_alias_tex: bool,
+    /// `stsc`: the preamble loads the push constants.
+    pub has_stsc: bool,
+    pub has_ccinv: bool,
+    /// `up0`.
+    pub has_scalar_predicates: bool,
+    /// `(last)`, `(eolm)` and `(eogm)`.
+    pub has_end_of_use_hints: bool,
+    /// `ldg.a` and `stg.a` add plain bytes, with no shifts.
+    pub has_byte_indexed_global: bool,
+    /// With `a1.x`, a bindless sample names its texture in the instruction and its sampler in `a1.x`.
+    pub has_sampler_in_a1: bool,
+    pub has_64bit_atomics: bool,
+    pub has_ray_intersection: bool,
+    pub has_alias_rt: bool,
+    pub has_8bit_storage: bool,
+    /// `dp4acc` can take two signed vectors, and saturates when unsigned.
+    pub has_signed_dp4acc: bool,
+    /// Driver consts are UBOs that the preamble loads, and no `@const` table is uploaded.
+    pub loads_consts_by_preamble: bool,
+
+    /// A shader that reads the shading rate must list the sample mask as an input.
+    pub needs_sample_mask_with_shading_rate: bool,
+    pub needs_doubled_stsc: bool,
+    /// A compute shader ends with `lock`, `unlock`.
+    pub needs_closing_lock: bool,
+    /// `(jp)` does nothing on `end`, so it goes on a `nop` before it.
+    pub needs_jp_before_end: bool,
+}
+
+impl Gpu {
+    pub const A306: Gpu = Gpu {
+        name: "a306",
+        generation: Generation::A3xx,
+        register_file: 96,
+        merged_regs: false,
+        wave_size: 8,
+        max_waves: 16,
+        wave_granularity: 2,
+        prefers_double_compute_wave: false,
+        branch_stack: 64,
+        workgroup_memory_bytes: 32 * 1024,
+        max_workgroup_fibers: 1024,
+        descriptor_sets: 0,
+        predicates: 1,
+        pointer_bits: 32,
+        half_bools: false,
+        graphics_consts: 512,
+        compute_consts: 512,
+        safe_consts: 256,
+        const_upload_unit: 8,
+        constlen_unit: 1,
+        min_vertex_constlen: 0,
+        min_fragment_constlen: 0,
+        compute_consts_share_memory: false,
+        code_alignment: 4,
+        alu_delay: 3,
+        non_alu_delay: 6,
+        mad_src3_late: 2,
+        flat_varyings: FlatVaryings::Bary,
+        storage: Storage::None,
+        has_fixed_varying_locations: false,
+        has_vertex_id_with_base: false,
+        has_exact_texture_queries: false,
+        has_isamm: false,
+        has_converting_alu: true,
+        has_compute: false,
+        has_stream_out: false,
+        has_shared_regs: false,
+        has_swz: false,
+        has_16bit_alu: false,
+        has_private_memory: false,
+        has_shift_logic: false,
+        has_full_cbits: true,
+        has_preamble: false,
+        has_predication: false,
+        has_two_predicate_branches: false,
+        has_bitwise_predicates: false,
+        has_nop_flag: false,
+        has_relative_cat2: false,
+        has_repeated_bary: false,
+        has_ldc: false,
+        has_bindless: false,
+        has_shfl: false,
+        has_helper_stop: false,
+        has_tex_prefetch: false,
+        has_tessellation: false,
+        has_geometry: false,
+        needs_split_samgq: false,
+        needs_local_fence: true,
+        has_scalar_alu: false,
+        has_isam_v: false,
+        has_ssbo_imm_offsets: false,
+        has_getfiberid: false,
+        has_cluster_broadcast: false,
+        has_sad: false,
+        has_dp2acc: false,
+        has_dp4acc: false,
+        has_16bit_storage: false,
+        has_movs: false,
+        has_sel_neg: false,
+        has_tess_in_workgroup_memory: false,
+        needs_predication_nops: false,
+        has_early_preamble: false,
+        has_alias_tex: false,
+        has_stsc: false,
+        has_ccinv: false,
+        has_scalar_predicates: false,
+        has_end_of_use_hints: false,
+        has_byte_indexed_global: false,
+        has_sampler_in_a1: false,
+        has_64bit_atomics: false,
+        has_ray_intersection: false,
+        has_alias_rt: false,
+        has_8bit_storage: false,
+        has_signed_dp4acc: false,
+        loads_consts_by_preamble: false,
+        needs_sample_mask_with_shading_rate: false,
+        needs_doubled_stsc: false,
+        needs_closing_lock: false,
+        needs_jp_before_end: false,
+    };
+
+    pub const A330: Gpu = Gpu { name: "a330", ..Gpu::A306 };
+
+    pub const A420: Gpu = Gpu {
+        name: "a420",
+        generation: Generation::A4xx,
+        register_file: 48,
+        wave_size: 32,
+        const_upload_unit: 4,
+        constlen_unit: 4,
+        code_alignment: 16,
+        flat_varyings: FlatVaryings::Ldlv,
+        storage: Storage::ByAddress,
+        has_exact_texture_queries: true,
+        has_isamm: true,
+        has_converting_alu: false,
+        has_compute: true,
+        ..Gpu::A306
+    };
+
+    pub const A530: Gpu = Gpu {
+        name: "a530",
+        generation: Generation::A5xx,
+        pointer_bits: 64,
+        half_bools: true,
+        storage: Storage::ByOffset,
+        has_converting_alu: true,
+        has_stream_out: true,
+        has_shared_regs: true,
+        has_swz: true,
+        has_16bit_alu: true,
+        has_private_memory: true,
+        has_shift_logic: true,
+        has_full_cbits: false,
+        needs_jp_before_end: true,
+        ..Gpu::A420
+    };
+
+    pub const A618: Gpu = Gpu { name: "a618", ..Gpu::A630 };
+
+    pub const A630: Gpu = Gpu {
+        name: "a630",
+        generation: Generation::A6xx,
+        register_file: 96,
+        merged_regs: true,
+        wave_size: 64,
+        prefers_double_compute_wave: true,
+        descriptor_sets: 5,
+        predicates: 4,
+        compute_consts: 256,
+        safe_consts: 100,
+        min_vertex_constlen: 8,
+        flat_varyings: FlatVaryings::FlatB,
+        storage: Storage::ByDescriptor,
+        has_fixed_varying_locations: true,
+        has_vertex_id_with_base: true,
+        has_preamble: true,
+        has_predication: true,
+        has_two_predicate_branches: true,
+        has_bitwise_predicates: true,
+        has_nop_flag: true,
+        has_relative_cat2: true,
+        has_repeated_bary: true,
+        has_ldc: true,
+        has_bindless: true,
+        has_shfl: true,
+        has_helper_stop: true,
+        has_tex_prefetch: true,
+        has_tessellation: true,
+        has_geometry: true,
+        needs_split_samgq: true,
+        needs_local_fence: false,
+        needs_jp_before_end: false,
+        ..Gpu::A530
+    };
+
+    pub const A660: Gpu = Gpu {
+        name: "a660",
+        register_file: 64,
+        has_scalar_alu: true,
+        has_isam_v: true,
+        has_ssbo_imm_offsets: true,
+        has_getfiberid: true,
+        has_cluster_broadcast: true,
+        has_sad: true,
+        has_dp2acc: true,
+        has_dp4acc: true,
+        has_16bit_storage: true,
+        has_movs: true,
+        has_sel_neg: true,
+        has_tess_in_workgroup_memory: true,
+        needs_predication_nops: true,
+        ..Gpu::A630
+    };
+
+    pub const A730: Gpu = Gpu {
+        name: "a730",
+        generation: Generation::A7xx,
+        register_file: 96,
+        descriptor_sets: 8,
+        compute_consts: 512,
+        min_fragment_constlen: 4,
+        compute_consts_share_memory: true,
+        alu_delay: 2,
+        non_alu_delay: 5,
+        mad_src3_late: 1,
+        has_early_preamble: true,
+        has_alias_tex: true,
+        has_stsc: true,
+        has_ccinv: true,
+        has_scalar_predicates: true,
+        has_end_of_use_hints: true,
+        has_byte_indexed_global: true,
+        has_sampler_in_a1: true,
+        needs_sample_mask_with_shading_rate: true,
+        needs_closing_lock: true,
+        ..Gpu::A660
+    };
+
+    pub const A740: Gpu = Gpu {
+        name: "a740",
+        has_64bit_atomics: true,
+        has_ray_intersection: true,
+        needs_doubled_stsc: true,
+        needs_closing_lock: false,
+        ..Gpu::A730
+    };
+
+    pub const A750: Gpu = Gpu {
+        name: "a750",
+        min_fragment_constlen: 0,
+        has_alias_rt: true,
+        has_8bit_storage: true,
+        has_signed_dp4acc: true,
+        loads_consts_by_preamble: true,
+        needs_sample_mask_with_shading_rate: false,
+        needs_doubled_stsc: false,
+        ..Gpu::A740
+    };
+
+    /// Every GPU, oldest first.
+    pub const ALL: &'static [Gpu] = &[
+        Gpu::A306,
+        Gpu::A330,
+        Gpu::A420,
+        Gpu::A530,
+        Gpu::A618,
+        Gpu::A630,
+        Gpu::A660,
+        Gpu::A730,
+        Gpu::A740,
+        Gpu::A750,
+    ];
+
+    pub fn by_name(name: &str) -> Option<&'static Gpu> {
+        Gpu::ALL.iter().find(|gpu| gpu.name.eq_ignore_ascii_case(name))
+    }
+
+    /// The oldest GPU with a capability, for telling the user where a feature starts.
+    pub fn first_with(capability: impl Fn(&Gpu) -> bool) -> Option<&'static Gpu> {
+        Gpu::ALL.iter().find(|gpu| capability(gpu))
+    }
+}
+
+impl fmt::Display for Gpu {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(self.name)
+    }
+}
