@@ -1,14 +1,28 @@
 //! The driver's side of a shader run: resources, const layout and results.
 //!
-//! This crate knows neither NIR nor machine code. It holds the vocabulary that they share.
+//! This crate knows neither NIR nor machine code. It holds the vocabulary that they share, and all that
+//! the interpreter and the emulator must see alike: [`Inputs`] become a [`Memory`] and a const file
+//! through a [`Driver`], and end as a [`RunResult`].
 
+mod driver;
 pub mod driver_param;
+mod inputs;
 mod layout;
+mod memory;
+mod quad;
 mod resource;
+mod result;
 mod slot;
 mod stage;
+mod texture;
 
+pub use driver::{CONST_WORDS, ConstFile, Driver};
+pub use inputs::{Buffer, Descriptor, Inputs, InputsError, MAX_RESOURCES, MAX_WORDS, SysVals, Varying, Vec4};
 pub use layout::{ConstLayout, PushConsts, PushKind, Region, RegionKind, UboRange};
-pub use resource::{Dim, ResourceName, Shape};
+pub use memory::{BufferId, Memory, TextureId};
+pub use quad::Fragment;
+pub use resource::{Alias, Dim, ResourceKind, ResourceName, Shape};
+pub use result::{Contents, Hazard, Outputs, RunResult};
 pub use slot::Slot;
 pub use stage::Stage;
+pub use texture::{Compare, Filter, Lookup, TexelType, Texture, Wrap};

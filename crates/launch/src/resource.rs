@@ -33,6 +33,33 @@ impl fmt::Display for ResourceName {
     }
 }
 
+/// Each kind of resource has its own plain slots.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ResourceKind {
+    Ubo,
+    Ssbo,
+    Texture,
+    Image,
+}
+
+impl fmt::Display for ResourceKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(["UBO", "SSBO", "texture", "image"][*self as usize])
+    }
+}
+
+/// Says that where code names `kind` `name`, it means the inputs' `target_kind` `target`.
+///
+/// A compiler makes these when it moves a descriptor to a plain slot, or reads an image as a texture.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Alias {
+    pub kind: ResourceKind,
+    pub name: ResourceName,
+    pub target_kind: ResourceKind,
+    pub target: ResourceName,
+}
+
 /// How the texels of a texture or image are arranged.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Dim {
@@ -77,5 +104,15 @@ impl Shape {
     /// The number of coordinates, the layer included.
     pub fn coordinates(self) -> usize {
         self.dim.coordinates() + usize::from(self.array)
+    }
+
+    /// Column, row and layer of the texel that NIR's integer coordinates name. Spare ones are ignored.
+    pub fn position(self, [x, y, z]: [i32; 3]) -> [i32; 3] {
+        match (self.dim.coordinates(), self.array) {
+            (1, false) => [x, 0, 0],
+            (1, true) => [x, 0, y],
+            (2, false) => [x, y, 0],
+            _ => [x, y, z],
+        }
     }
 }

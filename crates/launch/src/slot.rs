@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+
 /// An input or output of a shader: four 32-bit components with a name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Slot {
@@ -237,6 +239,23 @@ impl fmt::Display for Slot {
             }
             None => write!(f, "{}", self.number()),
         }
+    }
+}
+
+impl Serialize for Slot {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+impl<'de> Deserialize<'de> for Slot {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let name = String::deserialize(deserializer)?;
+        Slot::from_name(&name).ok_or_else(|| {
+            de::Error::custom(format_args!(
+                "`{name}` is not the name of a slot, such as VERT_ATTRIB_GENERIC0 or VARYING_SLOT_VAR0"
+            ))
+        })
     }
 }
 

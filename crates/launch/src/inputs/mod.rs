@@ -1,0 +1,261 @@
+//! Everything that a run reads, and its JSON form.
+
+mod sysvals;
+mod varying;
+pub(crate) mod words;
+
+use std::collections::BTreeMap;
+
+use serde::de::Error as _;
+use serde::{Deserialize, Deserializer, Serialize};
+
+pub use sysvals::SysVals;
+pub use varying::{Varying, Vec4};
+
+use crate::{ResourceKind, ResourceName, Slot, Texture};
+
+/// The most words in one buffer or texture: 16 MB.
+pub const MAX_WORDS: usize = 1 << 22;
+/// The most buffers, and the most textures and images.
+pub const MAX_RESOURCES: usize = 192;
+const MAX_JSON_BYTES: usize = 64 << 20;
+const MAX_WORKGROUPS: u32 = 65535;
+
+/// The inputs of one run: a vertex, a fragment, a patch, a primitive or a whole dispatch.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Inputs {
+    #[serde(skip_serializing_if = "Vec::is_empty", deserialize_with = "resource_list")]
+    pub buffers: Vec<Buffer>,
+    #[serde(skip_serializing_if = "Vec::is_empty", deserialize_with = "resource_list")]
+    pub textures: Vec<Texture>,
+    #[serde(skip_serializing_if = "Vec::is_empty", deserialize_with = "resource_list")]
+    pub images: Vec<Texture>,
+    #[serde(skip_serializing_if = "Vec::is_empty", with = "words")]
+    pub push_constants: Vec<u32>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub attributes: BTreeMap<Slot, Vec4>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub varyings: BTreeMap<Slot, Varying>,
+    /// For the stages that read several vertices, the slots in which each differs from `varyings`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub vertices: Vec<BTreeMap<Slot, Vec4>>,
+    #[serde(skip_serializing_if = "SysVals::is_empty")]
+    pub sysvals: SysVals,
+    #[serde(skip_serializing_if = "is_one_workgroup", deserialize_with = "workgroup_counts")]
+    pub workgroups: [u32; 3],
+}
+
+impl Default for Inputs {
+    fn default() -> Self {
+        Inputs {
+            buffers: Vec::new(),
+            textures: Vec::new(),
+            images: Vec::new(),
+            push_constants: Vec::new(),
+            attributes: BTreeMap::new(),
+            varyings: BTreeMap::new(),
+            vertices: Vec::new(),
+            sysvals: SysVals::default(),
+            workgroups: [1; 3],
+        }
+    }
+}
+
+/// Why a text is not valid inputs.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("line {line}, column {column}: {message}")]
+pub struct InputsError {
+    pub line: u32,
+    pub column: u32,
+    pub message: String,
+}
+
+impl From<serde_json::Error> for InputsError {
+    fn from(error: serde_json::Error) -> Self {
+        let text = error.to_string();
+        let cause = text.rsplit_once(" at line ").map_or(&*text, |(cause, _)| cause);
+        // The cause may quote a key of the input.
+        let message = cause.chars().take(300).map(|c| if c.is_control() { '\u{fffd}' } else { c }).collect();
+        InputsError { line: error.line().max(1) as u32, column: error.column().max(1) as u32, message }
+    }
+}
+
+impl Inputs {
+    pub fn from_json(text: &str) -> Result<Inputs, InputsError> {
+        if text.len() > MAX_JSON_BYTES {
+            let message = format!("the inputs are larger than the limit of {} MB", MAX_JSON_BYTES >> 20);
+            return Err(InputsError { line: 1, column: 1, message });
+        }
+        Ok(serde_json::from_str(&text.trim_start_matches('\u{feff}').replace('\u{a0}', " "))?)
+    }
+
+    /// JSON that reads back as the same inputs, with floats written as floats.
+    pub fn to_json(&self) -> String {
+        serde_json::to_string(self).unwrap_or_default()
+    }
+
+    /// A vertex attribute; one that is left out is zero.
+    pub fn attribute(&self, slot: Slot) -> [u32; 4] {
+        self.attributes.get(&slot).copied().unwrap_or_default().0
+    }
+
+    /// An input of a fragment shader; one that is left out is zero.
+    pub fn varying(&self, slot: Slot) -> Varying {
+        self.varyings.get(&slot).copied().unwrap_or_default()
+    }
+
+    /// An input of one vertex of a patch or primitive.
+    pub fn vertex_input(&self, vertex: usize, slot: Slot) -> [u32; 4] {
+        let own = self.vertices.get(vertex).and_then(|slots| slots.get(&slot));
+        own.copied().unwrap_or(self.varying(slot).value).0
+    }
+
+    /// The name of the resource that front-end NIR knows by its API binding. Such NIR may not print the set.
+    pub fn name_of_binding(
+        &self,
+        kind: ResourceKind,
+        set: Option<u32>,
+        binding: u32,
+        element: u32,
+    ) -> Option<ResourceName> {
+        let found = self.descriptors(kind).find(|descriptor| {
+            descriptor.binding == Some(binding)
+                && descriptor.element.unwrap_or(0) == element
+                && (set.is_none() || descriptor.name.set == set)
+        });
+        found.map(|descriptor| descriptor.name)
+    }
+
+    /// The descriptors of all resources of one kind.
+    pub fn descriptors(&self, kind: ResourceKind) -> impl Iterator<Item = Descriptor> {
+        let textures: &[Texture] = match kind {
+            ResourceKind::Texture => &self.textures,
+            ResourceKind::Image => &self.images,
+            ResourceKind::Ubo | ResourceKind::Ssbo => &[],
+        };
+        let buffers = self.buffers.iter().filter(move |buffer| buffer.kind == kind);
+        buffers.map(Buffer::descriptor).chain(textures.iter().map(Texture::descriptor))
+    }
+}
+
+/// The names by which shaders know a resource.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Descriptor {
+    pub name: ResourceName,
+    /// How many consecutive indices name the resource.
+    pub slots: u32,
+    /// The API's binding, and the member if that is an array.
+    pub binding: Option<u32>,
+    pub element: Option<u32>,
+}
+
+impl Descriptor {
+    pub fn answers_to(self, name: ResourceName) -> bool {
+        name.set == self.name.set && name.index.wrapping_sub(self.name.index) < self.slots
+    }
+}
+
+/// A UBO or an SSBO.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Buffer {
+    #[serde(deserialize_with = "buffer_kind")]
+    pub kind: ResourceKind,
+    #[serde(default)]
+    pub index: u32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub set: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub binding: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub element: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub slots: Option<u32>,
+    #[serde(with = "words")]
+    pub data: Vec<u32>,
+}
+
+impl Buffer {
+    pub fn new(kind: ResourceKind, name: ResourceName, data: Vec<u32>) -> Buffer {
+        Buffer { kind, index: name.index, set: name.set, binding: None, element: None, slots: None, data }
+    }
+
+    pub fn descriptor(&self) -> Descriptor {
+        let name = ResourceName { set: self.set, index: self.index };
+        Descriptor { name, slots: self.slots.unwrap_or(1), binding: self.binding, element: self.element }
+    }
+}
+
+fn buffer_kind<'de, D: Deserializer<'de>>(deserializer: D) -> Result<ResourceKind, D::Error> {
+    match &*String::deserialize(deserializer)? {
+        "ubo" => Ok(ResourceKind::Ubo),
+        "ssbo" => Ok(ResourceKind::Ssbo),
+        other => Err(D::Error::unknown_variant(other, &["ubo", "ssbo"])),
+    }
+}
+
+fn resource_list<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
+    deserializer: D,
+) -> Result<Vec<T>, D::Error> {
+    let list = Vec::deserialize(deserializer)?;
+    if list.len() > MAX_RESOURCES {
+        return Err(D::Error::custom(format_args!("this list may hold at most {MAX_RESOURCES} resources")));
+    }
+    Ok(list)
+}
+
+fn workgroup_counts<'de, D: Deserializer<'de>>(deserializer: D) -> Result<[u32; 3], D::Error> {
+    let counts = <[u32; 3]>::deserialize(deserializer)?;
+    if counts.iter().any(|&count| count > MAX_WORKGROUPS) {
+        return Err(D::Error::custom(format_args!(
+            "a dispatch is at most {MAX_WORKGROUPS} workgroups each way"
+        )));
+    }
+    Ok(counts)
+}
+
+fn is_one_workgroup(counts: &[u32; 3]) -> bool {
+    *counts == [1; 3]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn refusal(json: &str) -> String {
+        Inputs::from_json(json).unwrap_err().to_string()
+    }
+
+    #[test]
+    fn numbers_are_typed_by_their_spelling() {
+        let inputs =
+            Inputs::from_json(r#"{"push_constants": [1, 1.0, -1, 1e0, "0xff", "-inf", true]}"#).unwrap();
+        assert_eq!(inputs.push_constants, [1, 0x3f80_0000, u32::MAX, 0x3f80_0000, 0xff, 0xff80_0000, 1]);
+    }
+
+    #[test]
+    fn printed_inputs_read_back_unchanged() {
+        let json = r#"{"buffers": [{"kind": "ssbo", "set": 1, "data": [0.1, -0.0, -7, 3, "nan", 1e30]}],
+            "textures": [{"size": [1, 1, 1], "data": [0.5, 0.5, 0.5, 1.0]}],
+            "varyings": {"VARYING_SLOT_VAR0": [2.5], "VARYING_SLOT_VAR1": {"value": [1.0], "ddx": [0.5, 0, 0, 0]}},
+            "sysvals": {"vertex_id": [5], "first_vertex": [2]}, "workgroups": [2, 1, 1]}"#;
+        let inputs = Inputs::from_json(json).unwrap();
+        assert_eq!(Inputs::from_json(&inputs.to_json()).unwrap(), inputs);
+        assert_eq!(inputs.sysvals.get("vertex_id_zero_base", 0), 3);
+        assert_eq!(inputs.varying(Slot::Varying(33)).at(0, [3.0, 9.0]), 2.5f32.to_bits());
+    }
+
+    #[test]
+    fn refusals_give_the_place_and_the_cause() {
+        assert_eq!(
+            refusal("{\n\"push_constants\": [4294967296]}"),
+            "line 2, column 29: 4294967296 does not fit in 32 bits"
+        );
+        assert!(
+            refusal(r#"{"attributes": {"POSITION": [1]}}"#).contains("`POSITION` is not the name of a slot")
+        );
+        assert!(refusal(r#"{"images": [{"size": [2, 2, 1], "data": [1]}]}"#).contains("16 words"));
+        assert!(refusal(r#"{"\u001b[2J": 1}"#).contains("unknown field `\u{fffd}[2J`"));
+    }
+}
