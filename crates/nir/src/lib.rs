@@ -1,1 +1,14 @@
 //! Mesa's NIR: the IR, its text, passes and an interpreter.
+//!
+//! A [`Shader`] holds [`Function`]s in SSA form with structured control flow. An instruction and the value
+//! that it defines share one id, a [`Value`]. There are no use lists: a pass is a forward sweep
+//! ([`Function::rewrite`]) that builds what it needs with a [`Builder`].
+
+mod builder;
+mod ir;
+mod ops;
+
+pub use builder::{Builder, Cursor, Rewrite};
+pub use ir::*;
+pub use launch::{Slot, Stage};
+pub use ops::*;

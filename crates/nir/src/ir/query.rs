@@ -1,0 +1,107 @@
+//! Questions about values.
+
+use cranelift_entity::SecondaryMap;
+
+use super::{Alu, DerefKind, Function, InstKind, Node, Scalar, Value, VarId, visit_nodes};
+use crate::number;
+use crate::ops::{AluOp, Intrinsic, IntrinsicOp};
+
+impl Function {
+    #[inline]
+    pub fn components(&self, value: Value) -> u8 {
+        self[value].def.components
+    }
+
+    #[inline]
+    pub fn bit_size(&self, value: Value) -> u8 {
+        self[value].def.bit_size
+    }
+
+    /// Every component of a value.
+    pub fn channels(&self, value: Value) -> impl Iterator<Item = Scalar> + use<> {
+        (0..self.components(value)).map(move |component| value.channel(component))
+    }
+
+    /// Follows `mov` and `vecN` back to where a component is made.
+    #[inline]
+    pub fn chase(&self, scalar: impl Into<Scalar>) -> Scalar {
+        let mut scalar = scalar.into();
+        loop {
+            scalar = match &self[scalar.value].kind {
+                InstKind::Alu(alu) if alu.op == AluOp::Mov => alu.srcs[0].channel(scalar.component),
+                InstKind::Alu(alu) if alu.op.is_vec() => alu.srcs[usize::from(scalar.component)].channel(0),
+                _ => return scalar,
+            };
+        }
+    }
+
+    /// The raw bits of a component, if it is constant. A value stands for its first component.
+    #[inline]
+    pub fn constant(&self, scalar: impl Into<Scalar>) -> Option<u64> {
+        let scalar = self.chase(scalar);
+        self[scalar.value].as_const().map(|raw| raw[usize::from(scalar.component)])
+    }
+
+    pub fn constant_u32(&self, scalar: impl Into<Scalar>) -> Option<u32> {
+        self.constant(scalar).map(|raw| raw as u32)
+    }
+
+    pub fn constant_int(&self, scalar: impl Into<Scalar>) -> Option<i64> {
+        let scalar = scalar.into();
+        self.constant(scalar).map(|raw| number::to_int(raw, self.bit_size(scalar.value)))
+    }
+
+    pub fn constant_float(&self, scalar: impl Into<Scalar>) -> Option<f64> {
+        let scalar = scalar.into();
+        self.constant(scalar).map(|raw| number::to_float(raw, self.bit_size(scalar.value)))
+    }
+
+    /// The `N` operands of a component, if the per-component operation `op` makes it.
+    pub fn operands_of<const N: usize>(&self, scalar: impl Into<Scalar>, op: AluOp) -> Option<[Scalar; N]> {
+        let scalar = self.chase(scalar);
+        let alu: &Alu = self[scalar.value].as_alu().filter(|alu| alu.op == op && alu.srcs.len() == N)?;
+        Some(std::array::from_fn(|i| self.chase(alu.srcs[i].channel(scalar.component))))
+    }
+
+    /// The intrinsic that defines a value, if it is an `op`.
+    pub fn intrinsic_of(&self, value: Value, op: IntrinsicOp) -> Option<&Intrinsic> {
+        self[value].as_intrinsic().filter(|intrinsic| intrinsic.op() == op)
+    }
+
+    /// The chain of derefs that ends in `deref`, from its variable or cast on.
+    pub fn deref_path(&self, deref: Value) -> Vec<Value> {
+        let parent = |&value: &Value| match self[value].as_deref()? {
+            deref if matches!(deref.kind, DerefKind::Cast { .. }) => None,
+            deref => deref.parent(),
+        };
+        let mut path: Vec<_> = std::iter::successors(Some(deref), parent).collect();
+        path.reverse();
+        path
+    }
+
+    /// The variable that a deref points into, unless a cast hides it.
+    pub fn deref_variable(&self, mut deref: Value) -> Option<VarId> {
+        loop {
+            let step = self[deref].as_deref()?;
+            match step.kind {
+                DerefKind::Var(variable) => return Some(variable),
+                DerefKind::Cast { .. } => return None,
+                _ => deref = step.parent()?,
+            }
+        }
+    }
+
+    /// How many sources and conditions name each value.
+    pub fn use_counts(&self) -> SecondaryMap<Value, u32> {
+        let mut counts = SecondaryMap::new();
+        counts.resize(self.insts.len());
+        visit_nodes(&self.body, &mut |node| match node {
+            Node::Block(block) => {
+                self[*block].insts.iter().for_each(|&value| self[value].for_each_src(|src| counts[src] += 1));
+            }
+            Node::If(branch) => counts[branch.condition] += 1,
+            Node::Loop(_) => {}
+        });
+        counts
+    }
+}

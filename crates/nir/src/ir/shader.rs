@@ -1,0 +1,211 @@
+//! A whole shader: its header, variables and functions.
+
+use std::sync::Arc;
+
+use bitflags::bitflags;
+use cranelift_entity::{PrimaryMap, entity_impl};
+use launch::{Slot, Stage};
+
+use super::{Function, Origin, TypeId, Types};
+use crate::ops::{Access, ImageFormat, InterpMode};
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct FuncId(u32);
+entity_impl!(FuncId, "function");
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct VarId(u32);
+entity_impl!(VarId, "variable");
+
+#[derive(Clone, Debug)]
+pub struct Shader {
+    pub info: ShaderInfo,
+    /// Both global and local ones. Clones of the shader share each until it is changed.
+    pub variables: PrimaryMap<VarId, Arc<Variable>>,
+    pub types: Types,
+    pub functions: PrimaryMap<FuncId, Function>,
+    pub entry_point: FuncId,
+}
+
+impl Shader {
+    /// A shader with an empty `main`.
+    pub fn new(stage: Stage) -> Self {
+        let mut functions = PrimaryMap::new();
+        let entry_point = functions.push(Function::new("main"));
+        let (variables, types) = Default::default();
+        Self { info: ShaderInfo::new(stage), variables, types, functions, entry_point }
+    }
+
+    pub fn entry(&self) -> &Function {
+        &self.functions[self.entry_point]
+    }
+
+    pub fn entry_mut(&mut self) -> &mut Function {
+        &mut self.functions[self.entry_point]
+    }
+
+    /// The variables of any of these modes.
+    pub fn variables_of(&self, modes: Modes) -> impl Iterator<Item = (VarId, &Variable)> {
+        self.variables
+            .iter()
+            .map(|(id, variable)| (id, &**variable))
+            .filter(move |entry| modes.intersects(entry.1.mode))
+    }
+}
+
+/// The header.
+#[derive(Clone, Debug)]
+pub struct ShaderInfo {
+    pub stage: Stage,
+    pub workgroup_size: [u32; 3],
+    pub workgroup_size_is_variable: bool,
+    /// Sizes in bytes.
+    pub shared_size: u32,
+    pub scratch_size: u32,
+    pub constant_data_size: u32,
+    /// Whether the values' `divergent` marks mean anything, and so are printed.
+    pub has_divergence: bool,
+    /// Every other line, as key and text, under Mesa 25.0's keys.
+    lines: Arc<Vec<(String, String)>>,
+}
+
+impl ShaderInfo {
+    pub fn new(stage: Stage) -> Self {
+        Self {
+            stage,
+            workgroup_size: [1; 3],
+            workgroup_size_is_variable: false,
+            shared_size: 0,
+            scratch_size: 0,
+            constant_data_size: 0,
+            has_divergence: false,
+            lines: Arc::default(),
+        }
+    }
+
+    /// The lines that have no field of their own.
+    pub fn lines(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.lines.iter().map(|(key, text)| (key.as_str(), text.as_str()))
+    }
+
+    pub fn get(&self, key: &str) -> Option<&str> {
+        self.lines().find(|line| line.0 == key).map(|line| line.1)
+    }
+
+    /// Whether the header says `key: true`.
+    pub fn flag(&self, key: &str) -> bool {
+        self.get(key) == Some("true")
+    }
+
+    /// A decimal or hexadecimal line. Mesa leaves out those that are 0.
+    pub fn number(&self, key: &str) -> u32 {
+        let text = self.get(key).unwrap_or_default();
+        text.strip_prefix("0x").map_or_else(|| text.parse(), |hex| u32::from_str_radix(hex, 16)).unwrap_or(0)
+    }
+
+    pub fn set(&mut self, key: &str, text: impl ToString) {
+        let lines = Arc::make_mut(&mut self.lines);
+        match lines.iter_mut().find(|line| line.0 == key) {
+            Some(line) => line.1 = text.to_string(),
+            None => lines.push((key.to_owned(), text.to_string())),
+        }
+    }
+
+    pub fn workgroup_invocations(&self) -> u32 {
+        self.workgroup_size.iter().fold(1, |count, &size| count.saturating_mul(size))
+    }
+}
+
+bitflags! {
+    /// Kinds of storage.
+    #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Default)]
+    pub struct Modes: u32 {
+        const SYSTEM = 1;
+        const UNIFORM = 1 << 1;
+        const SHADER_IN = 1 << 2;
+        const SHADER_OUT = 1 << 3;
+        const IMAGE = 1 << 4;
+        const UBO = 1 << 5;
+        const PUSH_CONST = 1 << 6;
+        const SSBO = 1 << 7;
+        const CONSTANT = 1 << 8;
+        const TASK_PAYLOAD = 1 << 9;
+        const SHADER_TEMP = 1 << 10;
+        const FUNCTION_TEMP = 1 << 11;
+        const SHARED = 1 << 12;
+        const GLOBAL = 1 << 13;
+    }
+}
+
+impl Modes {
+    /// Variables that one invocation has to itself.
+    pub const TEMPORARY: Self = Self::SHADER_TEMP.union(Self::FUNCTION_TEMP);
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Location {
+    None,
+    Slot(Slot),
+    /// The API's location of a uniform.
+    Number(u32),
+}
+
+#[derive(Clone, PartialEq, Eq, Debug)]
+pub enum Initializer {
+    Zero,
+    /// The raw bits of each scalar, in the order of elements, columns and components.
+    Scalars(Vec<u64>),
+    /// As it was printed, where the text does not say enough to read it.
+    Text(String),
+}
+
+#[derive(Clone, Debug)]
+pub struct Variable {
+    /// Unique within the shader.
+    pub name: String,
+    pub mode: Modes,
+    pub ty: TypeId,
+    /// The function that it is local to.
+    pub owner: Option<FuncId>,
+    /// Words such as `centroid`, `patch` and `mediump`, and `compact`.
+    pub qualifiers: Vec<&'static str>,
+    pub interpolation: InterpMode,
+    pub access: Access,
+    pub format: ImageFormat,
+    pub location: Location,
+    /// The first component within the slot.
+    pub component: u8,
+    pub driver_location: u32,
+    pub binding: u32,
+    pub initializer: Option<Initializer>,
+    pub origin: Origin,
+}
+
+impl Variable {
+    pub fn new(name: impl Into<String>, mode: Modes, ty: TypeId) -> Self {
+        Self {
+            name: name.into(),
+            mode,
+            ty,
+            owner: None,
+            qualifiers: Vec::new(),
+            interpolation: InterpMode::None,
+            access: Access::empty(),
+            format: ImageFormat::NONE,
+            location: Location::None,
+            component: 0,
+            driver_location: 0,
+            binding: 0,
+            initializer: None,
+            origin: Origin::default(),
+        }
+    }
+
+    pub fn is(&self, qualifier: &str) -> bool {
+        self.qualifiers.contains(&qualifier)
+    }
+
+    pub fn slot(&self) -> Option<Slot> {
+        if let Location::Slot(slot) = self.location { Some(slot) } else { None }
+    }
+}

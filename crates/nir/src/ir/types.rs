@@ -1,0 +1,173 @@
+//! The types of variables and derefs.
+
+use std::ops::Index;
+use std::sync::Arc;
+
+use cranelift_entity::{PrimaryMap, entity_impl};
+use rustc_hash::FxHashMap;
+
+use super::Def;
+use crate::ops::{AluType, BaseType, SamplerDim};
+
+/// Equal types have equal ids.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct TypeId(u32);
+entity_impl!(TypeId, "type");
+
+#[derive(Clone, PartialEq, Eq, Hash, Debug)]
+pub enum Type {
+    /// A scalar is a vector of one.
+    Vector {
+        scalar: AluType,
+        components: u8,
+    },
+    Matrix {
+        column: TypeId,
+        columns: u8,
+    },
+    /// A length of 0 means that it has none.
+    Array {
+        element: TypeId,
+        length: u32,
+    },
+    /// The text gives a structure only a name; [`Types::members`] has what the derefs showed of it.
+    Struct {
+        name: Arc<str>,
+    },
+    Opaque(Opaque),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub enum OpaqueKind {
+    /// A texture with its sampler.
+    Combined,
+    Texture,
+    Sampler,
+    Image,
+}
+
+/// A texture, sampler or image type.
+#[derive(Clone, PartialEq, Eq, Hash, Debug)]
+pub struct Opaque {
+    pub name: Arc<str>,
+    pub kind: OpaqueKind,
+    pub dim: SamplerDim,
+    pub is_array: bool,
+    pub is_shadow: bool,
+    pub texel: BaseType,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, Debug)]
+pub struct Member {
+    pub name: Arc<str>,
+    pub ty: TypeId,
+}
+
+#[derive(Clone, Debug, Default)]
+struct Tables {
+    types: PrimaryMap<TypeId, (Type, Vec<Member>)>,
+    ids: FxHashMap<Type, TypeId>,
+    member_indices: FxHashMap<(TypeId, Member), u32>,
+}
+
+/// The types of a shader. Clones share them until one adds a type.
+#[derive(Clone, Debug, Default)]
+pub struct Types(Arc<Tables>);
+
+impl Types {
+    pub fn intern(&mut self, ty: Type) -> TypeId {
+        if let Some(&id) = self.0.ids.get(&ty) {
+            return id;
+        }
+        let tables = Arc::make_mut(&mut self.0);
+        let id = tables.types.push((ty.clone(), Vec::new()));
+        tables.ids.insert(ty, id);
+        id
+    }
+
+    pub fn vector(&mut self, scalar: AluType, components: u8) -> TypeId {
+        self.intern(Type::Vector { scalar, components })
+    }
+
+    pub fn array(&mut self, element: TypeId, length: u32) -> TypeId {
+        self.intern(Type::Array { element, length })
+    }
+
+    /// The known members of a structure, in the order in which they were met.
+    pub fn members(&self, structure: TypeId) -> &[Member] {
+        &self.0.types[structure].1
+    }
+
+    /// The index of a member, which is added if it is new.
+    pub fn intern_member(&mut self, structure: TypeId, member: Member) -> u32 {
+        let tables = Arc::make_mut(&mut self.0);
+        let members = &mut tables.types[structure].1;
+        *tables.member_indices.entry((structure, member.clone())).or_insert_with(|| {
+            members.push(member);
+            members.len() as u32 - 1
+        })
+    }
+
+    /// The element type and length of an array, or the column type and count of a matrix.
+    pub fn elements(&self, ty: TypeId) -> Option<(TypeId, u32)> {
+        match self[ty] {
+            Type::Array { element, length } => Some((element, length)),
+            Type::Matrix { column, columns } => Some((column, columns.into())),
+            _ => None,
+        }
+    }
+
+    /// The type within all levels of arrays.
+    pub fn without_arrays(&self, mut ty: TypeId) -> TypeId {
+        while let Type::Array { element, .. } = self[ty] {
+            ty = element;
+        }
+        ty
+    }
+
+    /// The texture, sampler or image type within all levels of arrays.
+    pub fn opaque(&self, ty: TypeId) -> Option<&Opaque> {
+        if let Type::Opaque(opaque) = &self[self.without_arrays(ty)] { Some(opaque) } else { None }
+    }
+
+    /// The shape of the value that loading a scalar or a vector gives.
+    pub fn def(&self, ty: TypeId) -> Option<Def> {
+        if let Type::Vector { scalar, components } = self[ty] {
+            Some(Def::new(components, scalar.bits))
+        } else {
+            None
+        }
+    }
+
+    /// Adds up `measure` over the vectors and opaque values in a type, stopping at `u32::MAX`.
+    pub fn measure(&self, ty: TypeId, measure: &impl Fn(&Type) -> u32) -> u32 {
+        match (self.elements(ty), &self[ty]) {
+            (Some((element, length)), _) => self.measure(element, measure).saturating_mul(length),
+            (None, Type::Struct { .. }) => self
+                .members(ty)
+                .iter()
+                .fold(0, |sum, member| sum.saturating_add(self.measure(member.ty, measure))),
+            (None, leaf) => measure(leaf),
+        }
+    }
+
+    /// The number of scalars in a type.
+    pub fn scalar_count(&self, ty: TypeId) -> u32 {
+        self.measure(ty, &|leaf| {
+            if let Type::Vector { components, .. } = leaf { (*components).into() } else { 1 }
+        })
+    }
+
+    /// The number of vectors in a type, which is the number of I/O slots that it takes.
+    pub fn slot_count(&self, ty: TypeId) -> u32 {
+        self.measure(ty, &|_| 1)
+    }
+}
+
+impl Index<TypeId> for Types {
+    type Output = Type;
+
+    fn index(&self, ty: TypeId) -> &Type {
+        &self.0.types[ty].0
+    }
+}

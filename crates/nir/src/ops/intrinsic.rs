@@ -1,0 +1,197 @@
+//! Intrinsic instructions, what a row of their table holds, and the macro that turns rows into code.
+
+use smallvec::SmallVec;
+
+use super::{Access, Index, IntrinsicOp};
+use crate::Value;
+
+const MAX_INDICES: usize = 9;
+
+/// What an intrinsic defines.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Dest {
+    Nothing,
+    /// A value of any number of components.
+    Any,
+    Components(u8),
+}
+
+/// How freely an intrinsic can be moved or dropped.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Effect {
+    /// Depends on its sources alone, so it can be moved, merged and dropped.
+    Pure,
+    /// Depends on memory that may change. It can be dropped.
+    Reads,
+    /// Depends on which invocations run it together. It can be dropped.
+    Convergent,
+    /// Must stay where it is.
+    Writes,
+}
+
+/// Whether an intrinsic's result can differ within a wave.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Divergence {
+    Uniform,
+    Divergent,
+    /// Only if a source does.
+    Sources,
+}
+
+/// One row of the intrinsic table.
+pub struct IntrinsicInfo {
+    pub name: &'static str,
+    pub doc: &'static str,
+    /// Each source's name and number of components, where 0 stands for any.
+    pub sources: &'static [(&'static str, u8)],
+    pub dest: Dest,
+    /// In the order in which they are printed.
+    pub indices: &'static [Index],
+    pub effect: Effect,
+    pub divergence: Divergence,
+    /// Where an instruction keeps each [`Index`]; past the end if it has none.
+    pub(super) places: [u8; Index::ALL.len()],
+}
+
+pub(super) const fn places(indices: &[Index]) -> [u8; Index::ALL.len()] {
+    assert!(indices.len() <= MAX_INDICES);
+    let mut places = [u8::MAX; Index::ALL.len()];
+    let mut place = 0;
+    while place < indices.len() {
+        places[indices[place] as usize] = place as u8;
+        place += 1;
+    }
+    places
+}
+
+impl IntrinsicOp {
+    pub fn name(self) -> &'static str {
+        self.info().name
+    }
+
+    pub fn has(self, index: Index) -> bool {
+        self.info().places[index as usize] != u8::MAX
+    }
+
+    /// The position of the source with this name in the table, such as `"offset"`.
+    pub fn source_named(self, name: &str) -> Option<usize> {
+        self.info().sources.iter().position(|source| source.0 == name)
+    }
+}
+
+/// An intrinsic with its sources and constant indices.
+///
+/// Each index has a getter and a setter: `base()`, `set_base(4)`, and `with_base(4)` for building. An index
+/// that the operation lacks reads as zero, and ignores what is written to it.
+#[derive(Clone, PartialEq, Eq, Hash, Debug)]
+pub struct Intrinsic {
+    op: IntrinsicOp,
+    pub srcs: SmallVec<[Value; 4]>,
+    indices: [u32; MAX_INDICES],
+}
+
+impl Intrinsic {
+    pub fn new(op: IntrinsicOp, srcs: &[Value]) -> Self {
+        Self { op, srcs: SmallVec::from_slice(srcs), indices: [0; MAX_INDICES] }
+    }
+
+    #[inline]
+    pub fn op(&self) -> IntrinsicOp {
+        self.op
+    }
+
+    /// Another operation, with those of this one's indices that it has too.
+    pub fn converted(&self, op: IntrinsicOp, srcs: &[Value]) -> Self {
+        let mut new = Self::new(op, srcs);
+        for &index in op.info().indices {
+            new.set_word(index, self.word(index));
+        }
+        new
+    }
+
+    #[inline]
+    pub(crate) fn word(&self, index: Index) -> u32 {
+        self.indices.get(usize::from(self.op.info().places[index as usize])).copied().unwrap_or(0)
+    }
+
+    #[inline]
+    pub(crate) fn set_word(&mut self, index: Index, word: u32) {
+        if let Some(place) = self.indices.get_mut(usize::from(self.op.info().places[index as usize])) {
+            *place = word;
+        }
+    }
+
+    /// Whether it can be dropped when its result is unused.
+    pub fn can_eliminate(&self) -> bool {
+        self.op.info().effect != Effect::Writes && !self.access().contains(Access::VOLATILE)
+    }
+
+    /// Whether it gives the same result wherever it stands.
+    pub fn can_reorder(&self) -> bool {
+        match self.op.info().effect {
+            Effect::Pure => true,
+            Effect::Reads => self.access() & (Access::REORDERABLE | Access::VOLATILE) == Access::REORDERABLE,
+            Effect::Convergent | Effect::Writes => false,
+        }
+    }
+}
+
+/// A row's `-> N` or `-> _`; or a source's `: N`, which is 1 when left out.
+macro_rules! shape {
+    (dest) => {
+        Dest::Nothing
+    };
+    (dest _) => {
+        Dest::Any
+    };
+    (dest $components:literal) => {
+        Dest::Components($components)
+    };
+    (source) => {
+        1
+    };
+    (source _) => {
+        0
+    };
+    (source $components:literal) => {
+        $components
+    };
+}
+pub(super) use shape;
+
+/// Turns rows, in groups that share an effect and a divergence, into [`IntrinsicOp`].
+macro_rules! intrinsics {
+    ($($effect:ident $divergence:ident {$(
+        #[doc = $doc:literal]
+        $op:ident $name:ident ($($source:ident $(: $width:tt)?),*) $(-> $dest:tt)?, [$($index:ident)*];
+    )+})+) => {
+        /// An operation that is neither arithmetic nor a texture access.
+        #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
+        pub enum IntrinsicOp { $($(#[doc = $doc] $op,)+)+ }
+
+        static TABLE: &[IntrinsicInfo] = &[$($(IntrinsicInfo {
+            name: stringify!($name),
+            doc: $doc.trim_ascii(),
+            sources: &[$((stringify!($source), shape!(source $($width)?))),*],
+            dest: shape!(dest $($dest)?),
+            indices: &[$(Index::$index),*],
+            effect: Effect::$effect,
+            divergence: Divergence::$divergence,
+            places: places(&[$(Index::$index),*]),
+        },)+)+];
+
+        impl IntrinsicOp {
+            pub const ALL: &[Self] = &[$($(Self::$op,)+)+];
+
+            #[inline]
+            pub fn info(self) -> &'static IntrinsicInfo {
+                &TABLE[self as usize]
+            }
+
+            pub fn from_name(name: &str) -> Option<Self> {
+                match name { $($(stringify!($name) => Some(Self::$op),)+)+ _ => None }
+            }
+        }
+    };
+}
+pub(super) use intrinsics;
