@@ -79,6 +79,8 @@ pub struct Gpu {
     pub non_alu_delay: u32,
     /// How many slots late `mad` and `madsh` read their third source.
     pub mad_src3_late: u32,
+    /// Mesa 25.0 takes that to hold for all of cat3 here, so the checks accept it. Later versions do not rely on it.
+    pub reads_every_third_source_late: bool,
 
     pub flat_varyings: FlatVaryings,
     pub storage: Storage,
@@ -204,6 +206,7 @@ impl Gpu {
         alu_delay: 3,
         non_alu_delay: 6,
         mad_src3_late: 2,
+        reads_every_third_source_late: false,
         flat_varyings: FlatVaryings::Bary,
         storage: Storage::None,
         has_fixed_varying_locations: false,
@@ -373,6 +376,7 @@ impl Gpu {
         alu_delay: 2,
         non_alu_delay: 5,
         mad_src3_late: 1,
+        reads_every_third_source_late: true,
         has_early_preamble: true,
         has_alias_tex: true,
         has_stsc: true,

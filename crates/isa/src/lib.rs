@@ -1,5 +1,7 @@
 //! The Adreno ir3 instruction set: GPUs, instructions, their encoding and their text.
 
+pub mod alu;
+pub mod check;
 mod extent;
 mod fields;
 mod gpu;

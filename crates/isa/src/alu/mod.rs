@@ -1,0 +1,170 @@
+//! What cat1 to cat4 instructions compute, for many fibers at once.
+//!
+//! An instruction becomes a short list of plain loops over slices, which the compiler vectorises.
+
+mod convert;
+mod kernels;
+
+use smallvec::SmallVec;
+
+use convert::Conversion;
+pub use convert::{f16_to_f32, f32_to_f16};
+use kernels::Kernel;
+
+use crate::{Category, Flags, Instr, Kind, Mods, Opcode, Operand, Reg, Round, Type};
+
+/// A change made to every lane of a source or of the result.
+#[derive(Clone, Copy, Debug)]
+enum Adjust {
+    And(u32),
+    Xor(u32),
+    SignExtend,
+    Abs,
+    Negate,
+    Saturate,
+    IsNonZero,
+    /// To the f32 that kernels work on, and back; both flush denormals.
+    FromHalfFloat,
+    ToHalfFloat,
+    Convert(Conversion),
+}
+
+type Adjustments = SmallVec<[Adjust; 3]>;
+
+/// The function that one repetition of an instruction computes, with its modifiers and widths.
+///
+/// A half value has zeros on top, in the sources and in the result.
+#[derive(Clone, Debug)]
+pub struct Meaning {
+    sources: [Adjustments; 3],
+    kernel: Kernel,
+    result: Adjustments,
+}
+
+impl Meaning {
+    /// `None` for what is not arithmetic, and for opcodes whose meaning is not established.
+    /// For `swz`, `gat`, `sct` and `movs` it is the conversion of one value.
+    pub fn of(instr: &Instr) -> Option<Meaning> {
+        if instr.opcode.category() == Category::Move {
+            return (instr.opcode != Opcode::MovMsk).then(|| Meaning::of_move(instr));
+        }
+        let half = instr.srcs.iter().any(|src| src.half);
+        let source = |i| instr.srcs.get(i).map(|&src| read_as(instr.opcode, src, half)).unwrap_or_default();
+        Some(Meaning {
+            kernel: kernels::select(instr, half)?,
+            sources: [0, 1, 2].map(source),
+            result: written_as(instr, *instr.dsts.first()?, half),
+        })
+    }
+
+    fn of_move(instr: &Instr) -> Meaning {
+        let (from, to) = (instr.fields.src_ty, instr.fields.ty);
+        let mut result = Adjustments::new();
+        if instr.has(Flags::SAT) && to.is_float() {
+            result.extend([convert(from, Type::F32, instr.fields.round), Adjust::Saturate]);
+            result.push(convert(Type::F32, to, instr.fields.round));
+        } else if from != to {
+            result.push(convert(from, to, instr.fields.round));
+        }
+        Meaning { sources: Default::default(), kernel: kernels::COPY, result }
+    }
+
+    /// Leaves the results in the first slice, and spoils the others. Those that the opcode reads have one length.
+    pub fn apply(&self, mut sources: [&mut [u32]; 3]) {
+        for (lanes, adjustments) in sources.iter_mut().zip(&self.sources) {
+            adjustments.iter().for_each(|adjust| adjust.apply(lanes));
+        }
+        let [a, b, c] = sources;
+        (self.kernel)(a, b, c);
+        self.result.iter().for_each(|adjust| adjust.apply(a));
+    }
+
+    /// The result for one fiber.
+    pub fn eval(&self, sources: [u32; 3]) -> u32 {
+        let [mut a, mut b, mut c] = sources.map(|word| [word]);
+        self.apply([&mut a, &mut b, &mut c]);
+        a[0]
+    }
+}
+
+/// What `instr` gets when it reads a const word as `hc`: a float is converted, anything else is cut.
+pub fn narrow_const(instr: &Instr, word: u32) -> u32 {
+    let is_float = match instr.opcode.category() {
+        Category::Move => instr.fields.src_ty.is_float(),
+        Category::Sync => instr.fields.ty.is_float(),
+        _ => instr.opcode.kind() == Kind::Float,
+    };
+    if is_float { f32_to_f16(word, Round::Zero) } else { word & 0xffff }
+}
+
+fn convert(from: Type, to: Type, round: Round) -> Adjust {
+    Adjust::Convert(Conversion { from, to, round })
+}
+
+/// Brings a source to 32 bits and applies its modifiers.
+fn read_as(opcode: Opcode, src: Operand, half: bool) -> Adjustments {
+    const SIGN: u32 = 1 << 31;
+    let (widen, abs, neg) = match opcode.kind() {
+        Kind::Float => (Some(Adjust::FromHalfFloat), Some(Adjust::And(!SIGN)), Adjust::Xor(SIGN)),
+        Kind::Signed => (Some(Adjust::SignExtend), Some(Adjust::Abs), Adjust::Negate),
+        Kind::Bits if opcode.category() == Category::Alu3 => {
+            (None, None, Adjust::Xor(if half { 0x8000 } else { SIGN }))
+        }
+        Kind::Bits => (None, None, Adjust::Xor(if half { 0xffff } else { u32::MAX })),
+        Kind::Unsigned | Kind::Other => (None, None, Adjust::Negate),
+    };
+    let steps =
+        [widen.filter(|_| half), abs.filter(|_| src.has(Mods::ABS)), src.has(Mods::NEG).then_some(neg)];
+    steps.into_iter().flatten().collect()
+}
+
+/// Brings a kernel's 32-bit result to the width of the operation, and then to that of the destination.
+fn written_as(instr: &Instr, dst: Operand, half: bool) -> Adjustments {
+    use Opcode::{CmpsF, CmpsS, CmpsU, MulS24, MulU24};
+    let mut steps = Adjustments::new();
+    let is_comparison = matches!(instr.opcode, CmpsF | CmpsS | CmpsU);
+    if instr.opcode.kind() == Kind::Float && !is_comparison {
+        if instr.has(Flags::SAT) && instr.opcode.category() != Category::Sfu {
+            steps.push(Adjust::Saturate);
+        }
+        match (half, dst.half) {
+            (true, true) => steps.push(Adjust::ToHalfFloat),
+            (true, false) => steps.extend([Adjust::ToHalfFloat, Adjust::FromHalfFloat]),
+            (false, true) => steps.push(convert(Type::F32, Type::F16, Round::Zero)),
+            (false, false) => {}
+        }
+    } else if !is_comparison {
+        let keeps_product = matches!(instr.opcode, MulS24 | MulU24);
+        if dst.half || half && !keeps_product {
+            let extends = !dst.half && instr.opcode.kind() == Kind::Signed;
+            steps.push(if extends { Adjust::SignExtend } else { Adjust::And(0xffff) });
+        }
+        if dst.reg().is_some_and(Reg::is_predicate) {
+            steps.push(Adjust::IsNonZero);
+        }
+    }
+    steps
+}
+
+impl Adjust {
+    fn apply(self, lanes: &mut [u32]) {
+        fn map(lanes: &mut [u32], f: impl Fn(u32) -> u32) {
+            lanes.iter_mut().for_each(|lane| *lane = f(*lane));
+        }
+        match self {
+            Adjust::And(mask) => map(lanes, |x| x & mask),
+            Adjust::Xor(mask) => map(lanes, |x| x ^ mask),
+            Adjust::SignExtend => map(lanes, |x| x as i16 as u32),
+            Adjust::Abs => map(lanes, |x| x.cast_signed().unsigned_abs()),
+            Adjust::Negate => map(lanes, u32::wrapping_neg),
+            Adjust::Saturate => map(lanes, |x| {
+                let x = f32::from_bits(x);
+                if x > 0.0 { x.min(1.0).to_bits() } else { 0 }
+            }),
+            Adjust::IsNonZero => map(lanes, |x| u32::from(x != 0)),
+            Adjust::FromHalfFloat => map(lanes, |x| f16_to_f32(convert::flush_f16(x))),
+            Adjust::ToHalfFloat => map(lanes, |x| convert::flush_f16(f32_to_f16(x, Round::Even))),
+            Adjust::Convert(conversion) => map(lanes, |x| conversion.apply(x)),
+        }
+    }
+}
