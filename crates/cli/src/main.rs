@@ -1,3 +1,31 @@
-//! The `ir3lab` command line.
+//! The `ir3lab` command line: it reads files, calls `lab`, and prints.
 
-fn main() {}
+mod commands;
+mod files;
+mod options;
+mod status;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+const EXAMPLES: &str = "\
+Examples:
+  ir3lab compile shader.nir --gpu a750     the listing for an Adreno 750
+  ir3lab run shader.nir                    compile, then emulate on sample inputs
+  ir3lab verify log.txt --listing mesa.asm does Mesa's code do what the NIR says?
+  ir3lab link shader.nir                   open it in the playground
+
+Exit status: 0 fine, 1 input refused, 2 wrong usage, 3 hazard or mismatch found, 4 nothing could be compared.";
+
+/// Compiles Mesa's NIR to Adreno ir3 machine code, and runs it on an emulator.
+#[derive(Parser)]
+#[command(name = "ir3lab", version, after_help = EXAMPLES)]
+struct Cli {
+    #[command(subcommand)]
+    command: commands::Command,
+}
+
+fn main() -> ExitCode {
+    Cli::parse().command.run().unwrap_or_else(status::Failure::report).into()
+}

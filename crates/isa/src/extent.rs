@@ -61,7 +61,7 @@ impl Instr {
             (_, 0) => coords,
             (opcode, _) => {
                 let level = u16::from(opcode.info().srcs.len() > 1);
-                one_if(Options::OFFSETS) * dims + level + one_if(Options::CLAMP_LOD)
+                one_if(Options::OFFSETS) * dims + level
             }
         }
     }

@@ -2,6 +2,19 @@
 
 use bitflags::bitflags;
 
+/// An enum whose variants each have a spelling, and a number in the encoding.
+pub(crate) trait Coded: Copy + Default + 'static {
+    const ALL: &'static [Self];
+
+    fn code(self) -> i64;
+
+    fn spelling(self) -> &'static str;
+
+    fn from_code(code: i64) -> Self {
+        Self::ALL.iter().copied().find(|variant| variant.code() == code).unwrap_or_default()
+    }
+}
+
 macro_rules! coded_enum {
     ($(#[$doc:meta])* $name:ident { $($(#[$meta:meta])* $variant:ident = $code:literal $text:literal,)* }) => {
         $(#[$doc])*
@@ -15,6 +28,20 @@ macro_rules! coded_enum {
                 match self {
                     $($name::$variant => $text,)*
                 }
+            }
+        }
+
+        impl Coded for $name {
+            const ALL: &'static [Self] = &[$($name::$variant,)*];
+
+            fn code(self) -> i64 {
+                match self {
+                    $($name::$variant => $code,)*
+                }
+            }
+
+            fn spelling(self) -> &'static str {
+                self.name()
             }
         }
     };
@@ -166,10 +193,6 @@ bitflags! {
         const WRITE = 1 << 15;
         /// `sleep.l`, and `.all` on the cache operations.
         const LONG = 1 << 16;
-        /// cat5 `.clp`: a lowest level ends the second source.
-        const CLAMP_LOD = 1 << 17;
-        /// cat5 `.rck`: returns residency, not texels.
-        const RESIDENCY = 1 << 18;
     }
 }
 

@@ -29,6 +29,26 @@ bitflags! {
     }
 }
 
+impl Flags {
+    /// Each flag with its text, in the order that they are printed.
+    pub const SPELLINGS: [(Flags, &'static str); 9] = [
+        (Flags::SY, "(sy)"),
+        (Flags::SS, "(ss)"),
+        (Flags::EQ, "(eq)"),
+        (Flags::JP, "(jp)"),
+        (Flags::EOLM, "(eolm)"),
+        (Flags::EOGM, "(eogm)"),
+        (Flags::SAT, "(sat)"),
+        (Flags::UL, "(ul)"),
+        (Flags::EI, "(ei)"),
+    ];
+
+    /// The texts of the flags that are set.
+    pub fn spellings(self) -> impl Iterator<Item = &'static str> {
+        Flags::SPELLINGS.into_iter().filter(move |(flag, _)| self.contains(*flag)).map(|(_, text)| text)
+    }
+}
+
 /// An instruction. Its opcode's row gives the order of the operands.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Instr {

@@ -2,19 +2,26 @@
 
 pub mod alu;
 pub mod check;
+mod cursor;
+mod encoding;
 mod extent;
 mod fields;
 mod gpu;
 mod instr;
+mod listing;
 mod opcode;
 mod operand;
 mod program;
+mod stats;
 mod variant;
 
+pub use encoding::{BitField, DecodeError, EncodeError, bit_fields, decode, decode_word, encode};
 pub use fields::{AtomicOp, Cond, Fields, IndexMode, Options, Round, Shuffle, Type};
 pub use gpu::{FlatVaryings, Generation, Gpu, Storage};
 pub use instr::{Flags, Instr};
+pub use listing::{HexWord, Listing, Printed, Reported, TextError, assemble, disassemble, parse_words};
 pub use opcode::{Category, Kind, Opcode, OpcodeInfo};
 pub use operand::{FLOAT_TABLE, Mods, Operand, Reg, TableFloat, Value};
 pub use program::{ConstVec4, Input, LiveInput, Output, Prefetch, Program};
+pub use stats::{Limit, Needs, Occupancy, Stats};
 pub use variant::Variant;

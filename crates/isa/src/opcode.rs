@@ -307,6 +307,11 @@ impl Opcode {
         self.info().name
     }
 
+    /// The opcode behind a mnemonic that is no opcode's name.
+    pub fn spelt_otherwise(mnemonic: &str) -> Option<Opcode> {
+        matches!(mnemonic, "cov" | "mova" | "mova1").then_some(Opcode::Mov)
+    }
+
     pub fn category(self) -> Category {
         self.info().category
     }

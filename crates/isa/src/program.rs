@@ -1,8 +1,10 @@
 //! A whole shader as the driver sees it: the code, and the tables around it.
 
+use std::ops::Range;
+
 use launch::{ConstLayout, Slot, Stage};
 
-use crate::{Instr, Opcode, Reg};
+use crate::{Gpu, Instr, Opcode, Reg};
 
 /// Everything that a listing says.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -30,8 +32,14 @@ impl Program {
         &self.code[..len]
     }
 
+    /// The instructions from `shps` to `shpe`; empty if there is no preamble.
+    pub fn preamble(&self) -> Range<usize> {
+        let find = |opcode| self.code.iter().position(|instr| instr.opcode == opcode);
+        find(Opcode::Shps).zip(find(Opcode::Shpe)).map_or(0..0, |(start, last)| start..last + 1)
+    }
+
     /// Appends the `nop`s that the instruction fetcher needs after the end.
-    pub fn pad(&mut self, gpu: &crate::Gpu) {
+    pub fn pad(&mut self, gpu: &Gpu) {
         const LEAST_PADDING: usize = 4;
         let len = (self.unpadded_code().len() + LEAST_PADDING).next_multiple_of(gpu.code_alignment as usize);
         self.code.resize(len, Instr::bare(Opcode::Nop));

@@ -1,1 +1,14 @@
 //! The ir3lab API: compile, run, check and share Adreno shaders.
+//!
+//! Each command is a function from text and [`Options`] to plain data, or to an [`Error`]. Nothing here
+//! does I/O, and the same arguments give the same result on every platform.
+
+mod assembly;
+mod error;
+mod options;
+mod text;
+
+pub use assembly::{assemble, disassemble, hex};
+pub use error::{Error, ErrorKind, Result};
+pub use options::{Effort, Options, TextureShape, gpu_names};
+pub use text::{decode_text, printable};

@@ -1,0 +1,23 @@
+//! The commands, one module each.
+
+mod asm;
+mod disasm;
+
+use clap::Subcommand;
+
+use crate::status::Outcome;
+
+#[derive(Subcommand)]
+pub enum Command {
+    Asm(asm::Args),
+    Disasm(disasm::Args),
+}
+
+impl Command {
+    pub fn run(self) -> Outcome {
+        match self {
+            Command::Asm(args) => asm::run(args),
+            Command::Disasm(args) => disasm::run(args),
+        }
+    }
+}

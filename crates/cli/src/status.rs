@@ -1,0 +1,55 @@
+//! How a command ends.
+
+use std::io::Write;
+use std::process::ExitCode;
+
+/// The exit status.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    Fine = 0,
+    Refused = 1,
+    WrongUsage = 2,
+}
+
+/// A command that could not do its work.
+pub struct Failure {
+    status: Status,
+    message: String,
+}
+
+pub type Outcome = Result<Status, Failure>;
+
+impl Failure {
+    pub fn refused(message: String) -> Failure {
+        Failure { status: Status::Refused, message }
+    }
+
+    pub fn report(self) -> Status {
+        remark(&format!("error: {}", self.message));
+        self.status
+    }
+}
+
+/// Writes a line to standard error, if that is still open.
+pub fn remark(message: &str) {
+    writeln!(std::io::stderr(), "{}", lab::printable(message)).ok();
+}
+
+impl From<lab::Error> for Failure {
+    fn from(error: lab::Error) -> Failure {
+        let (status, file) = match error.kind {
+            lab::ErrorKind::Options => (Status::WrongUsage, ""),
+            lab::ErrorKind::Listing => (Status::Refused, "in --listing: "),
+            lab::ErrorKind::Inputs => (Status::Refused, "in --inputs: "),
+            lab::ErrorKind::Facts => (Status::Refused, "in --facts: "),
+            _ => (Status::Refused, ""),
+        };
+        Failure { status, message: format!("{file}{error}") }
+    }
+}
+
+impl From<Status> for ExitCode {
+    fn from(status: Status) -> ExitCode {
+        ExitCode::from(status as u8)
+    }
+}

@@ -1,0 +1,65 @@
+//! `asm` and `disasm`: between assembly text and words.
+
+use isa::HexWord;
+
+use crate::{Error, ErrorKind, Options, Result, decode_text};
+
+/// The words of a listing, or of bare instructions.
+pub fn assemble(text: &str, options: &Options) -> Result<Vec<u64>> {
+    let words = isa::assemble(text, options.gpu()?)
+        .map_err(|error| Error::in_assembly(ErrorKind::Source, text, error))?;
+    if words.is_empty() {
+        return Err(Error::new(ErrorKind::Source, "there is no instruction in the text").at(text, 1, 1));
+    }
+    Ok(words)
+}
+
+/// The assembly text of words in hex, or of a raw binary.
+pub fn disassemble(input: &[u8], options: &Options) -> Result<String> {
+    Ok(isa::disassemble(&read_words(input)?, options.gpu()?).text)
+}
+
+/// One `hhhhhhhh_llllllll` for each word.
+pub fn hex(words: &[u64]) -> Vec<String> {
+    words.iter().map(|&word| HexWord(word).to_string()).collect()
+}
+
+fn read_words(input: &[u8]) -> Result<Vec<u64>> {
+    let text = decode_text(input);
+    let is_text =
+        !text.contains(|c: char| c == char::REPLACEMENT_CHARACTER || (c.is_control() && !c.is_whitespace()));
+    match (isa::parse_words(&text), input.as_chunks()) {
+        (Ok(words), _) if !words.is_empty() => Ok(words.into_iter().map(|(word, _)| word).collect()),
+        (Ok(_), _) if is_text => {
+            Err(Error::new(ErrorKind::Source, "there is no word in the text").at(&text, 1, 1))
+        }
+        (Err(error), _) if is_text => Err(Error::in_assembly(ErrorKind::Source, &text, error)),
+        (_, (words, [])) => Ok(words.iter().copied().map(u64::from_le_bytes).collect()),
+        _ => {
+            let cause = format!("a binary of {} bytes is not a whole number of 8-byte words", input.len());
+            Err(Error::new(ErrorKind::Source, cause))
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn hex_and_binary_give_the_same_text() {
+        let options = Options::default();
+        let words = assemble("top: (rpt2)nop\njump #top", &options).unwrap();
+        let binary: Vec<u8> = words.iter().flat_map(|word| word.to_le_bytes()).collect();
+        for input in [hex(&words).join("\r\n").as_bytes(), &binary] {
+            assert_eq!(disassemble(input, &options).unwrap(), "l0:\n(rpt2)nop\njump #l0\n");
+        }
+    }
+
+    #[test]
+    fn a_short_word_and_a_cut_binary_are_refused() {
+        let refusal = |input: &[u8]| disassemble(input, &Options::default()).unwrap_err();
+        assert_eq!(refusal(b"03000000_00000000\n0300_0000\n").line, 2);
+        assert!(refusal(&[0, 0, 0, 0, 3]).cause.contains("5 bytes"));
+    }
+}

@@ -1,0 +1,93 @@
+//! The options that the commands share.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use isa::Gpu;
+use serde::{Deserialize, Serialize};
+
+use crate::{Error, ErrorKind, Result};
+
+/// How a shader is compiled. Start from [`Options::default`] and set what differs.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Options {
+    /// One of [`gpu_names`].
+    pub gpu: String,
+    /// Fields of the variant key by name, such as `ucp_enables` or `fsampler_swizzles.2`; the others are 0.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub key: BTreeMap<String, u32>,
+    /// Flags as in Mesa's `IR3_SHADER_DEBUG`, such as `nopreamble`.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub debug: BTreeSet<String>,
+    #[serde(skip_serializing_if = "Effort::is_fast")]
+    pub effort: Effort,
+    /// Which shader of a log, by its number in the list.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shader: Option<u32>,
+    /// What the text leaves out, as JSON with any of `variant`, `constant_data` and `hex`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub facts: Option<String>,
+    /// For textures whose shape the NIR does not print.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub shapes: Vec<TextureShape>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Effort {
+    #[default]
+    Fast,
+    /// A bounded search for better code.
+    Best,
+}
+
+/// The shape of one texture, which is named as in a run's inputs.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct TextureShape {
+    /// The descriptor set of a bindless texture.
+    pub set: Option<u32>,
+    pub index: u32,
+    /// `1d`, `2d`, `3d`, `cube`, `rect`, `buf` or `ms`.
+    pub dim: String,
+    pub array: bool,
+}
+
+/// The GPUs, oldest first.
+pub fn gpu_names() -> Vec<&'static str> {
+    Gpu::ALL.iter().map(|gpu| gpu.name).collect()
+}
+
+impl Default for Options {
+    fn default() -> Options {
+        Options {
+            gpu: Gpu::A630.name.to_owned(),
+            key: BTreeMap::new(),
+            debug: BTreeSet::new(),
+            effort: Effort::Fast,
+            shader: None,
+            facts: None,
+            shapes: vec![],
+        }
+    }
+}
+
+impl Effort {
+    fn is_fast(&self) -> bool {
+        *self == Effort::Fast
+    }
+}
+
+impl Options {
+    pub(crate) fn gpu(&self) -> Result<&'static Gpu> {
+        Gpu::by_name(&self.gpu).ok_or_else(|| {
+            Error::new(
+                ErrorKind::Options,
+                format!("unknown GPU `{}`: choose from {}", self.gpu, gpu_names().join(", ")),
+            )
+        })
+    }
+}
