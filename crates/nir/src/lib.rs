@@ -5,10 +5,17 @@
 //! ([`Function::rewrite`]) that builds what it needs with a [`Builder`].
 
 mod builder;
+mod diagnostic;
 mod ir;
+pub mod limits;
 mod ops;
+mod text;
+mod validate;
 
 pub use builder::{Builder, Cursor, Rewrite};
+pub use diagnostic::Diagnostic;
 pub use ir::*;
 pub use launch::{Slot, Stage};
 pub use ops::*;
+pub use text::{Line, Parsed, Printed, parse, parse_lines, print};
+pub use validate::{require_known_operations, validate};

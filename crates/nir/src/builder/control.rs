@@ -139,6 +139,11 @@ impl Builder<'_> {
         self.nodes.push(Node::Loop(Loop { body, hint: None, divergent: true, origin: self.origin }));
     }
 
+    /// The `if` or loop that was just closed.
+    pub fn last_node(&mut self) -> Option<&mut Node> {
+        self.nodes.last_mut()
+    }
+
     pub fn insert_jump(&mut self, jump: Jump) {
         self.insert(InstKind::Jump(jump), Def::NONE);
     }

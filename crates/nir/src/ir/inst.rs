@@ -47,6 +47,15 @@ impl Def {
     }
 }
 
+impl std::fmt::Display for Def {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self.components {
+            1 => write!(f, "{}", self.bit_size),
+            components => write!(f, "{}x{components}", self.bit_size),
+        }
+    }
+}
+
 /// A place in the pasted text, counted from 1. Line 0 is no place.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug, Default)]
 pub struct Origin {

@@ -6,7 +6,7 @@ use bitflags::bitflags;
 use cranelift_entity::{PrimaryMap, entity_impl};
 use launch::{Slot, Stage};
 
-use super::{Function, Origin, TypeId, Types};
+use super::{Function, Opaque, OpaqueKind, Origin, TypeId, Types};
 use crate::ops::{Access, ImageFormat, InterpMode};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -42,6 +42,16 @@ impl Shader {
 
     pub fn entry_mut(&mut self) -> &mut Function {
         &mut self.functions[self.entry_point]
+    }
+
+    /// The declared type of the texture in a plain slot.
+    pub fn declared_texture(&self, index: u32) -> Option<&Opaque> {
+        self.variables_of(Modes::UNIFORM).find_map(|(_, variable)| {
+            let opaque = self.types.opaque(variable.ty)?;
+            let is_texture = matches!(opaque.kind, OpaqueKind::Combined | OpaqueKind::Texture);
+            (is_texture && index.checked_sub(variable.binding)? < self.types.slot_count(variable.ty))
+                .then_some(opaque)
+        })
     }
 
     /// The variables of any of these modes.

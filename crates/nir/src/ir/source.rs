@@ -82,6 +82,11 @@ pub struct AluSrc {
 }
 
 impl AluSrc {
+    /// Reads the components of a value in order.
+    pub fn whole(value: Value) -> Self {
+        Self { value, swizzle: Swizzle::IDENTITY }
+    }
+
     /// What the instruction reads for its component `position`.
     #[inline]
     pub fn channel(self, position: u8) -> Scalar {
@@ -112,7 +117,7 @@ pub struct Operand {
 
 impl From<Value> for Operand {
     fn from(value: Value) -> Self {
-        Self { src: AluSrc { value, swizzle: Swizzle::IDENTITY }, components: None }
+        Self { src: AluSrc::whole(value), components: None }
     }
 }
 

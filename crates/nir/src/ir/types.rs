@@ -21,9 +21,12 @@ pub enum Type {
         scalar: AluType,
         components: u8,
     },
+    /// `stride` is the bytes between columns, or between rows if it is `row_major`; 0 if it is not known.
     Matrix {
         column: TypeId,
         columns: u8,
+        stride: u32,
+        row_major: bool,
     },
     /// A length of 0 means that it has none.
     Array {
@@ -112,7 +115,7 @@ impl Types {
     pub fn elements(&self, ty: TypeId) -> Option<(TypeId, u32)> {
         match self[ty] {
             Type::Array { element, length } => Some((element, length)),
-            Type::Matrix { column, columns } => Some((column, columns.into())),
+            Type::Matrix { column, columns, .. } => Some((column, columns.into())),
             _ => None,
         }
     }
@@ -128,6 +131,20 @@ impl Types {
     /// The texture, sampler or image type within all levels of arrays.
     pub fn opaque(&self, ty: TypeId) -> Option<&Opaque> {
         if let Type::Opaque(opaque) = &self[self.without_arrays(ty)] { Some(opaque) } else { None }
+    }
+
+    /// The type of the numbers in a vector or matrix, or in arrays of them.
+    pub fn scalar(&self, ty: TypeId) -> Option<AluType> {
+        match self[self.without_arrays(ty)] {
+            Type::Vector { scalar, .. } => Some(scalar),
+            Type::Matrix { column, .. } => self.scalar(column),
+            _ => None,
+        }
+    }
+
+    /// The type's name in GLSL.
+    pub fn name(&self, ty: TypeId) -> String {
+        crate::text::names::type_name(self, ty)
     }
 
     /// The shape of the value that loading a scalar or a vector gives.

@@ -39,6 +39,14 @@ alu_ops! {
     Bcsel bcsel [] (a: Bool<1>, b: Uint, c: Uint) -> Uint = if a { b } else { c };
     /// `b` if the float `a` is not zero, else `c`.
     Fcsel fcsel [] (a: Float<32>, b: Float<32>, c: Float<32>) -> Float<32> = if a != 0.0 { b } else { c };
+    /// `b` if the float `a` is above zero, else `c`.
+    FcselGt fcsel_gt [] (a: Float<32>, b: Float<32>, c: Float<32>) -> Float<32> = if a > 0.0 { b } else { c };
+    /// `b` if the float `a` is at least zero, else `c`.
+    FcselGe fcsel_ge [] (a: Float<32>, b: Float<32>, c: Float<32>) -> Float<32> = if a >= 0.0 { b } else { c };
+    /// `b` if the integer `a` is above zero, else `c`.
+    I32cselGt i32csel_gt [] (a: Int<32>, b: Int<32>, c: Int<32>) -> Int<32> = if a > 0 { b } else { c };
+    /// `b` if the integer `a` is at least zero, else `c`.
+    I32cselGe i32csel_ge [] (a: Int<32>, b: Int<32>, c: Int<32>) -> Int<32> = if a >= 0 { b } else { c };
     /// `b` if the integer `a` is zero, else `c`.
     IcselEqz icsel_eqz [] (a: Int, b: Int, c: Int) -> Int = if a == 0 { b } else { c };
 

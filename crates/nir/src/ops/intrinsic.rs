@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::{Access, Index, IntrinsicOp};
-use crate::Value;
+use crate::{Def, Modes, Value};
 
 const MAX_INDICES: usize = 9;
 
@@ -73,6 +73,14 @@ impl IntrinsicOp {
         self.info().places[index as usize] != u8::MAX
     }
 
+    /// For an operation with an [`Index::Io`]: whether it is about an input or an output.
+    pub fn io_mode(self) -> Modes {
+        match self {
+            Self::LoadInput | Self::LoadInterpolatedInput | Self::LoadPerVertexInput => Modes::SHADER_IN,
+            _ => Modes::SHADER_OUT,
+        }
+    }
+
     /// The position of the source with this name in the table, such as `"offset"`.
     pub fn source_named(self, name: &str) -> Option<usize> {
         self.info().sources.iter().position(|source| source.0 == name)
@@ -119,6 +127,16 @@ impl Intrinsic {
         if let Some(place) = self.indices.get_mut(usize::from(self.op.info().places[index as usize])) {
             *place = word;
         }
+    }
+
+    /// The source with this name in the table, such as `"offset"`.
+    pub fn src_named(&self, name: &str) -> Option<Value> {
+        self.op.source_named(name).map(|position| self.srcs[position])
+    }
+
+    /// The shape of each element of the register that a `decl_reg` declares.
+    pub fn register_def(&self) -> Def {
+        Def::new(self.num_components() as u8, self.bit_size() as u8)
     }
 
     /// Whether it can be dropped when its result is unused.

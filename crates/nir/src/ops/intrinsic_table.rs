@@ -237,7 +237,7 @@ intrinsics! {
         /// Reads memory at a 64-bit address.
         LoadGlobal load_global (address) -> _, [Access AlignMul AlignOffset];
         /// Reads memory at an address plus an offset in words.
-        LoadGlobalIr3 load_global_ir3 (address: 2, offset) -> _,
+        LoadGlobalIr3 load_global_ir3 (address: _, offset) -> _,
             [Access AlignMul AlignOffset RangeBase Range];
         /// Reads a texel of a bound image.
         ImageLoad image_load (image: _, coord: _, sample, lod) -> _,
@@ -435,7 +435,7 @@ intrinsics! {
         /// Writes memory at a 64-bit address.
         StoreGlobal store_global (value: _, address), [WriteMask Access AlignMul AlignOffset];
         /// Writes memory at an address plus an offset in words.
-        StoreGlobalIr3 store_global_ir3 (value: _, address: 2, offset), [Access AlignMul AlignOffset];
+        StoreGlobalIr3 store_global_ir3 (value: _, address: _, offset), [Access AlignMul AlignOffset];
         /// Writes a texel of a bound image.
         ImageStore image_store (image: _, coord: _, sample, value: _, lod),
             [ImageDim ImageArray Format Access RangeBase SrcType];

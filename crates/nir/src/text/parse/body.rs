@@ -1,0 +1,372 @@
+//! A function's body: its control flow, blocks and phis, and the dispatch of each instruction.
+
+use rustc_hash::FxHashMap;
+
+use super::Parser;
+use super::operand::{Named, Register, Target};
+use super::scanner::{Result, Scanner, literal};
+use crate::diagnostic::quote;
+use crate::*;
+
+/// Whether a line can only be part of a function's body.
+pub fn starts_body(mut line: Scanner) -> bool {
+    let _ = line.eat_word("con") || line.eat_word("div");
+    let defines =
+        line.rest().split_once('=').is_some_and(|(left, _)| left.contains('%') || left.contains("ssa_"));
+    defines || line.peek() == b'@' || ["block", "decl_reg", "loop", "intrinsic"].contains(&line.word())
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Construct {
+    Then,
+    Else,
+    Loop { has_continue: bool },
+}
+
+struct Open {
+    construct: Construct,
+    origin: Origin,
+    hint: Option<Hint>,
+    divergent: bool,
+    /// The constants first defined within it, which nothing outside can use.
+    constants: Vec<u64>,
+}
+
+/// A phi's sources can name blocks and values that come later.
+struct PendingPhi<'a> {
+    phi: Value,
+    block: usize,
+    sources: Scanner<'a>,
+}
+
+pub(super) struct Body<'a, 'p, 'b, 'f> {
+    pub parser: &'p mut Parser<'a>,
+    pub b: &'b mut Builder<'f>,
+    pub id: FuncId,
+    pub values: FxHashMap<&'a str, Named<'a>>,
+    pub registers: FxHashMap<&'a str, Register>,
+    /// The scalar constants in scope. A constant array index is printed as a number, and means one of these.
+    constants: FxHashMap<u64, Value>,
+    open: Vec<Open>,
+    /// The position of the current block in program order.
+    block: usize,
+    labels: FxHashMap<&'a str, usize>,
+    phis: Vec<PendingPhi<'a>>,
+}
+
+impl<'a> Parser<'a> {
+    /// Reads to the closing brace, or to the end of the text if there was no `opening` one.
+    pub(super) fn function_body(&mut self, name: &'a str, opening: Option<Origin>) -> FuncId {
+        let id = self.function_named(name);
+        let mut func = Function::new(name);
+        func.params = self.shader.functions[id].params.clone();
+        let (values, labels, phis) = func.build(Cursor::End, |b| {
+            let (values, registers, constants, open, labels, phis) = Default::default();
+            let mut body =
+                Body { parser: self, b, id, values, registers, constants, open, block: 0, labels, phis };
+            body.lines(opening);
+            (body.values, body.labels, body.phis)
+        });
+        if !phis.is_empty() && self.errors.is_empty() {
+            let cfg = Cfg::new(&func);
+            for pending in phis {
+                match phi_sources(&pending, &cfg, &values, &labels) {
+                    Ok(phi) => func[pending.phi].kind = InstKind::Phi(phi),
+                    Err(error) => self.errors.push(error),
+                }
+            }
+        }
+        self.shader.functions[id] = func;
+        self.unresolved_calls.remove(&id);
+        self.defined.insert(id);
+        id
+    }
+}
+
+/// `b0: %1, b4: %9`. Without labels, the sources follow the order of the predecessors.
+fn phi_sources(
+    pending: &PendingPhi,
+    cfg: &Cfg,
+    values: &FxHashMap<&str, Named>,
+    labels: &FxHashMap<&str, usize>,
+) -> Result<Phi> {
+    let predecessors = cfg.predecessors(cfg.order[pending.block]);
+    let mut line = pending.sources;
+    let mut phi = Phi::default();
+    while !line.at_end() && (phi.srcs.is_empty() || line.eat(",")) {
+        let start = line;
+        let label = line.word();
+        let block = if line.eat(":") {
+            let by_number = || label.trim_start_matches(|c: char| !c.is_ascii_digit()).parse().ok();
+            let position = labels.get(label).copied().or_else(by_number);
+            let block = position.and_then(|position| cfg.order.get(position));
+            block.ok_or_else(|| start.error(format!("there is no block {}", quote(label))))?
+        } else {
+            line = start;
+            let block = predecessors.get(phi.srcs.len());
+            block.ok_or_else(|| start.error("the phi has more sources than its block has predecessors"))?
+        };
+        phi.srcs.push((*block, super::operand::defined_value(&mut line, values)?));
+    }
+    phi.srcs.sort_by_key(|src| cfg.position(src.0));
+    line.expect_end().map(|()| phi)
+}
+
+fn hint(comment: &str) -> Option<Hint> {
+    Hint::from_name(comment.trim_matches(|c: char| !c.is_ascii_alphabetic()))
+}
+
+impl<'a> Body<'a, '_, '_, '_> {
+    fn lines(&mut self, opening: Option<Origin>) {
+        while let Some(line) = self.parser.next_line() {
+            self.b.origin = line.origin();
+            self.b.flags = AluFlags::empty();
+            if line.peek() == b'}' && self.open.is_empty() {
+                return;
+            }
+            if let Err(error) = self.line(line) {
+                self.parser.errors.push(error);
+            }
+            if self.parser.instruction_count > limits::INSTRUCTIONS {
+                let message = format!("the shader passes the limit of {} instructions", limits::INSTRUCTIONS);
+                self.parser.give_up(line.error(message));
+            } else if self.open.len() > limits::NESTING {
+                self.parser
+                    .give_up(line.error(format!("ifs and loops nest past the limit of {}", limits::NESTING)));
+            }
+        }
+        let unclosed = self.open.last().map(|open| open.origin).or(opening);
+        if let Some(origin) = unclosed.filter(|_| !self.parser.gave_up) {
+            self.parser.errors.push(Diagnostic::new(origin, "the text ends before this is closed with `}`"));
+        }
+        while !self.open.is_empty() {
+            self.close();
+        }
+    }
+
+    fn line(&mut self, mut line: Scanner<'a>) -> Result<()> {
+        let divergent =
+            line.eat_word("div").then_some(true).or_else(|| line.eat_word("con").then_some(false));
+        self.parser.shader.info.has_divergence |= divergent.is_some();
+        let start = line;
+        if line.eat("}") {
+            return self.closing_brace(line);
+        }
+        let keyword = if line.peek().is_ascii_lowercase() { line.word() } else { "" };
+        self.parser.instruction_count += usize::from(keyword != "block");
+        match keyword {
+            "block" => drop(self.labels.insert(line.word(), self.block)),
+            "if" => return self.open_if(line),
+            "loop" => {
+                self.b.push_loop();
+                self.push(
+                    Construct::Loop { has_continue: false },
+                    hint(line.raw_rest()),
+                    divergent != Some(false),
+                );
+            }
+            "decl_var" => return self.parser.variable(line, Some(self.id)),
+            "decl_reg" => return self.register_declaration(line),
+            "preamble" => self.b.preamble = Some(self.callee(&mut line)),
+            "call" => return self.call(line),
+            "goto" => return Err(start.error("unstructured control flow (`goto`) is not supported")),
+            _ => match Jump::from_name(keyword) {
+                Some(jump) => self.jump(jump),
+                None => return self.instruction(start, divergent),
+            },
+        }
+        Ok(())
+    }
+
+    fn push(&mut self, construct: Construct, hint: Option<Hint>, divergent: bool) {
+        self.block += 1;
+        self.open.push(Open { construct, origin: self.b.origin, hint, divergent, constants: Vec::new() });
+    }
+
+    fn open_if(&mut self, mut line: Scanner<'a>) -> Result<()> {
+        let start = line;
+        let condition = self.source(&mut line).and_then(|value| match self.b.components(value) {
+            1 => Ok(self.narrow_bool(value.into())),
+            _ => Err(start.error("a condition must be a scalar")),
+        });
+        let value = condition.clone().unwrap_or_else(|_| self.b.undef(Def::BOOL));
+        self.b.push_if(value);
+        self.push(Construct::Then, hint(line.raw_rest()), false);
+        condition.map(drop)
+    }
+
+    fn closing_brace(&mut self, mut line: Scanner<'a>) -> Result<()> {
+        let start = line;
+        match (line.word(), self.open.last().map(|open| open.construct)) {
+            ("", _) => self.close(),
+            ("else", Some(Construct::Then)) => {
+                self.b.push_else();
+                self.block += 1;
+                self.leave_scope();
+                self.open.last_mut().into_iter().for_each(|open| open.construct = Construct::Else);
+            }
+            // With one way into it, a continue construct is just the end of the body.
+            ("continue", Some(Construct::Loop { has_continue: false })) => {}
+            ("continue", Some(Construct::Loop { .. })) => {
+                return Err(start.error(
+                    "a continue construct that `continue` jumps to is not supported; \
+                    paste the shader from after nir_lower_continue_constructs",
+                ));
+            }
+            _ => return Err(start.expected("the end of the line")),
+        }
+        Ok(())
+    }
+
+    fn leave_scope(&mut self) {
+        for raw in self.open.last_mut().into_iter().flat_map(|open| open.constants.drain(..)) {
+            self.constants.remove(&raw);
+        }
+    }
+
+    fn close(&mut self) {
+        self.leave_scope();
+        let Some(open) = self.open.pop() else { return };
+        self.b.origin = open.origin;
+        self.block += if open.construct == Construct::Then { 2 } else { 1 };
+        match open.construct {
+            Construct::Then | Construct::Else => self.b.pop_if(),
+            Construct::Loop { .. } => self.b.pop_loop(),
+        }
+        match self.b.last_node() {
+            Some(Node::If(branch)) => branch.hint = open.hint,
+            Some(Node::Loop(repeat)) => (repeat.hint, repeat.divergent) = (open.hint, open.divergent),
+            _ => {}
+        }
+    }
+
+    fn jump(&mut self, jump: Jump) {
+        let innermost = self.open.iter_mut().rfind(|open| matches!(open.construct, Construct::Loop { .. }));
+        if let (Jump::Continue, Some(open)) = (jump, innermost) {
+            open.construct = Construct::Loop { has_continue: true };
+        }
+        self.b.insert_jump(jump);
+    }
+
+    fn callee(&mut self, line: &mut Scanner<'a>) -> FuncId {
+        let origin = line.origin();
+        let callee = self.parser.function_named(line.chunk());
+        if !self.parser.defined.contains(&callee) {
+            self.parser.unresolved_calls.entry(callee).or_insert(origin);
+        }
+        callee
+    }
+
+    /// `NAME %1, q %2`, where `q` names the parameter.
+    fn call(&mut self, mut line: Scanner<'a>) -> Result<()> {
+        let callee = self.callee(&mut line);
+        let mut args = Vec::new();
+        while !line.at_end() && (args.is_empty() || line.eat(",")) {
+            if !self.at_source(line) {
+                line.chunk();
+            }
+            args.push(self.source(&mut line)?);
+        }
+        self.b.insert(InstKind::Call(Call { callee, args }), Def::NONE);
+        line.expect_end()
+    }
+
+    fn instruction(&mut self, mut line: Scanner<'a>, divergent: Option<bool>) -> Result<()> {
+        let target = self.target(&mut line, divergent)?;
+        self.b.origin = line.origin();
+        let made = self.operation(&mut line, &target);
+        // A value is defined even if its line is wrong, so that its uses are not errors too.
+        let value = made.clone().unwrap_or_else(|_| self.b.undef(target.def));
+        self.assign(target, value)?;
+        made.and_then(|_| line.expect_end())
+    }
+
+    fn operation(&mut self, line: &mut Scanner<'a>, target: &Target<'a>) -> Result<Value> {
+        let def = target.def;
+        if line.eat("@") || line.eat_word("intrinsic") {
+            return self.intrinsic(line, def);
+        }
+        if line.peek() == b'(' {
+            return self.tex(line, def);
+        }
+        let start = *line;
+        match line.word() {
+            "" => Err(start.expected("an operation")),
+            "load_const" => self.constant(line, def),
+            "undefined" | "undef" => Ok(self.b.undef(def)),
+            "phi" => {
+                let phi = self.b.insert(InstKind::Phi(Phi::default()), def);
+                self.phis.push(PendingPhi { phi, block: self.block, sources: *line });
+                line.advance(line.rest().len());
+                Ok(phi)
+            }
+            name if name.starts_with("deref_") => self.deref(name, line, def),
+            name if TexOp::from_name(name).is_some() => {
+                *line = start;
+                self.tex(line, def)
+            }
+            name => self.alu(name, line, def),
+        }
+    }
+
+    /// Only the first reading of each component is exact; the others are skipped.
+    fn constant(&mut self, line: &mut Scanner<'a>, def: Def) -> Result<Value> {
+        let start = *line;
+        let items =
+            line.bracketed()?.split(',').map(|item| item.split(['=', '/']).next().unwrap_or(item).trim());
+        let read = |item| {
+            let not_a_number = || format!("{} is not a number of {} bits", quote(item), def.bit_size);
+            literal(item, def.bit_size).ok_or_else(|| start.error(not_a_number()))
+        };
+        let raw: Constant = items.map(read).collect::<Result<_>>()?;
+        while line.eat("=") {
+            line.bracketed()?;
+        }
+        let first = raw[0];
+        let value = self.checked(InstKind::Const(raw), def)?;
+        if def.components == 1 && def.bit_size >= 16 && !self.constants.contains_key(&first) {
+            self.constants.insert(first, value);
+            self.open.last_mut().into_iter().for_each(|open| open.constants.push(first));
+        }
+        Ok(value)
+    }
+
+    pub fn index_constant(&mut self, index: i64) -> Value {
+        let known = self.constants.get(&(index as u64)).copied();
+        let known = known.filter(|&value| self.b.constant_int(value) == Some(index));
+        known.unwrap_or_else(|| self.b.imm_int(index, 32))
+    }
+
+    /// Inserts an instruction, if the shapes of its sources and result fit its operation.
+    pub fn checked(&mut self, kind: InstKind, def: Def) -> Result<Value> {
+        let inst = Inst { kind, def, origin: self.b.origin };
+        validate::instruction(&self.parser.shader, self.b, &inst)
+            .map_err(|why| Diagnostic::new(inst.origin, why))?;
+        Ok(self.b.insert(inst.kind, def))
+    }
+
+    /// Keeps an operation that no table has as text, with the values that it names picked out.
+    pub fn unknown(&mut self, name: String, line: &mut Scanner<'a>, def: Def) -> Result<Value> {
+        let mut unknown = Unknown { name: name.into(), srcs: Vec::new(), text: vec![String::new()] };
+        while !line.at_end() {
+            let piece = unknown.text.last_mut().into_iter();
+            piece.filter(|_| !line.is_attached()).for_each(|piece| piece.push(' '));
+            if self.at_source(*line) {
+                unknown.srcs.push(self.source(line)?);
+                unknown.text.push(String::new());
+                continue;
+            }
+            let token = match line.word() {
+                "" => line.advance(line.rest().chars().next().map_or(0, char::len_utf8)),
+                word => word,
+            };
+            unknown
+                .text
+                .last_mut()
+                .into_iter()
+                .for_each(|piece| *piece += &token.replace(char::is_control, " "));
+        }
+        self.parser.warn(self.b.origin, unknown.complaint());
+        Ok(self.b.insert(InstKind::Unknown(Box::new(unknown)), def))
+    }
+}

@@ -1,0 +1,136 @@
+//! `decl_var` lines.
+
+use std::sync::Arc;
+
+use super::Parser;
+use super::scanner::{Result, Scanner, integer, literal};
+use crate::diagnostic::quote;
+use crate::text::names::{PRECISIONS, STORAGE_QUALIFIERS, flag_named};
+use crate::*;
+
+/// The slot that a bare number means for an input or an output of this stage.
+pub fn numbered_slot(stage: Stage, mode: Modes, number: u8) -> Slot {
+    match (stage, mode) {
+        (Stage::Vertex, Modes::SHADER_IN) => Slot::Attribute(number),
+        (Stage::Fragment, Modes::SHADER_OUT) => Slot::FragResult(number),
+        _ => Slot::Varying(number),
+    }
+}
+
+/// Until 2020 the generic varyings began at 31, a number that is now next to unused.
+pub fn renumber_old_varyings(shader: &mut Shader) {
+    let is_tessellation = matches!(shader.info.stage, Stage::TessCtrl | Stage::TessEval);
+    if is_tessellation && shader.variables.values().any(|variable| variable.slot() == Some(Slot::Varying(31)))
+    {
+        for variable in shader.variables.values_mut() {
+            if let Some(Slot::Varying(number @ 31..=94)) = variable.slot() {
+                Arc::make_mut(variable).location = Location::Slot(Slot::Varying(number + 1));
+            }
+        }
+    }
+}
+
+/// Applies a word that stands before the type, if it is one that can.
+fn qualify(variable: &mut Variable, word: &str) -> bool {
+    if let Some(known) = STORAGE_QUALIFIERS.iter().chain(PRECISIONS).find(|&&known| known == word) {
+        variable.qualifiers.push(known);
+    } else if let Some(interpolation) = InterpMode::from_name(word) {
+        variable.interpolation = interpolation;
+    } else if word.bytes().any(|byte| byte.is_ascii_uppercase()) {
+        return false;
+    } else if let Some(mode) = flag_named(word).filter(|_| Modes::TEMPORARY.contains(variable.mode)) {
+        variable.mode = mode;
+    } else if let Some(access) = flag_named(word) {
+        variable.access |= access;
+    } else if let Some(format) = ImageFormat::from_name(word) {
+        variable.format = format;
+    } else {
+        return false;
+    }
+    true
+}
+
+impl<'a> Parser<'a> {
+    pub(super) fn variable(&mut self, line: Scanner<'a>, owner: Option<FuncId>) -> Result<()> {
+        let text = line.rest().split(" //").next().unwrap_or_default();
+        let (text, initializer) =
+            text.split_once(" = ").map_or((text, None), |(text, rest)| (text, Some(rest)));
+        let (text, place) = text.split_once(" (").map_or((text, None), |(text, rest)| (text, Some(rest)));
+        let words: Vec<_> = text.split_whitespace().collect();
+        let mode = if owner.is_some() { Modes::FUNCTION_TEMP } else { Modes::SHADER_TEMP };
+        let mut variable = Variable::new("", mode, TypeId::from_u32(0));
+        // A name can be empty, and then the word before the last is a qualifier.
+        let (qualifiers, type_name, name) = match words[..] {
+            [ref before @ .., ty, name] if !qualify(&mut variable.clone(), ty) => (before, ty, name),
+            [ref before @ .., ty] => (before, ty, ""),
+            [] => return Err(line.expected("a type and a name")),
+        };
+        for word in qualifiers {
+            if !qualify(&mut variable, word) {
+                self.warn(
+                    line.origin(),
+                    format!("the qualifier {} is not known, and has no effect", quote(word)),
+                );
+            }
+        }
+        variable.name = name.replace(char::is_control, "_");
+        variable.owner = owner;
+        variable.origin = line.origin();
+        variable.ty = self.type_named(type_name, line.origin())?;
+        variable.initializer = initializer.map(|text| self.initializer(text.trim(), variable.ty));
+        let placed = place.is_none_or(|place| self.place(&mut variable, place).is_some());
+        self.declare(name, variable);
+        if placed {
+            Ok(())
+        } else {
+            Err(line.error("expected a location such as `(VARYING_SLOT_VAR0.xy, 0, 0)`"))
+        }
+    }
+
+    /// `LOCATION[.xyzw], DRIVER_LOCATION, BINDING) [compact]`
+    fn place(&mut self, variable: &mut Variable, text: &str) -> Option<()> {
+        let (fields, after) = text.split_once(')')?;
+        let mut fields = fields.split(',').map(str::trim);
+        let location = fields.next()?;
+        let (location, components) = location.split_once('.').unwrap_or((location, ""));
+        variable.component = components.bytes().next().map_or(Some(0), text::names::component_named)?;
+        let is_io = variable.mode.intersects(Modes::SHADER_IN | Modes::SHADER_OUT);
+        variable.location = match (Slot::from_name(location), location.parse::<u32>()) {
+            (Some(slot), _) => Location::Slot(slot),
+            (None, Ok(number @ ..=255)) if is_io => {
+                Location::Slot(numbered_slot(self.shader.info.stage, variable.mode, number as u8))
+            }
+            // Mesa 19 cut 4294967295 to three digits.
+            (None, Ok(number)) if number != 429 && number != u32::MAX => Location::Number(number),
+            (None, Err(_)) if is_io && location != "~0" => return None,
+            (None, _) => Location::None,
+        };
+        for field in [&mut variable.driver_location, &mut variable.binding] {
+            *field = fields.next().map_or(Some(0), integer)? as u32;
+        }
+        variable.qualifiers.extend(after.contains("compact").then_some("compact"));
+        Some(())
+    }
+
+    fn initializer(&self, text: &str, ty: TypeId) -> Initializer {
+        match text {
+            "null" | "{ null }" => Initializer::Zero,
+            _ => self
+                .scalars(text, ty)
+                .map_or_else(|| Initializer::Text(text.replace(char::is_control, " ")), Initializer::Scalars),
+        }
+    }
+
+    fn scalars(&self, text: &str, ty: TypeId) -> Option<Vec<u64>> {
+        let types = &self.shader.types;
+        let scalar = types.scalar(ty)?;
+        let read = |item: &str| match scalar.base {
+            BaseType::Float if !item.starts_with("0x") => {
+                item.parse().ok().map(|x| number::from_float(x, scalar.bits))
+            }
+            _ => literal(item, scalar.bits),
+        };
+        let items = text.split([' ', ',', '{', '}']).filter(|item| !item.is_empty());
+        items.map(read).collect::<Option<Vec<_>>>().filter(|all| all.len() == types.scalar_count(ty) as usize)
+    }
+}
