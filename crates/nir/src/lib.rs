@@ -9,6 +9,7 @@ mod diagnostic;
 mod ir;
 pub mod limits;
 mod ops;
+pub mod passes;
 mod text;
 mod validate;
 

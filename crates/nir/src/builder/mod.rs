@@ -84,6 +84,19 @@ impl Function {
         result
     }
 
+    /// Appends instructions to a block, before its jump. This needs no search, but cannot build control flow.
+    pub fn extend_block<T>(&mut self, block: BlockId, build: impl FnOnce(&mut Builder) -> T) -> T {
+        let jump = self.jump(block).and_then(|_| self[block].insts.pop());
+        let open = std::mem::take(&mut self[block].insts);
+        let origin = open.last().map(|&value| self[value].origin).unwrap_or_default();
+        let mut builder = Builder { open, origin, ..Builder::new(self) };
+        let result = build(&mut builder);
+        debug_assert!(builder.nodes.is_empty(), "control flow needs `Function::build`");
+        builder.open.extend(jump);
+        self[block].insts = builder.open;
+        result
+    }
+
     fn locate(&self, cursor: Cursor) -> (BlockId, usize) {
         match cursor {
             Cursor::Start => (Node::first_block(&self.body), 0),

@@ -17,6 +17,14 @@ pub enum Rewrite {
     Remove,
 }
 
+impl Rewrite {
+    /// This outcome, or if it is `Keep`, that of `next`.
+    #[inline]
+    pub fn or_else(self, next: impl FnOnce() -> Self) -> Self {
+        if self == Self::Keep { next() } else { self }
+    }
+}
+
 impl From<Option<Value>> for Rewrite {
     fn from(replacement: Option<Value>) -> Self {
         replacement.map_or(Self::Keep, Self::Replace)

@@ -59,6 +59,16 @@ impl Node {
         if let Self::Block(block) = self { Some(*block) } else { None }
     }
 
+    /// The lists directly within it.
+    pub fn lists_mut(&mut self) -> impl Iterator<Item = &mut Vec<Node>> {
+        let lists = match self {
+            Self::Block(_) => [None, None],
+            Self::If(branch) => [Some(&mut branch.then_body), Some(&mut branch.else_body)],
+            Self::Loop(repeat) => [Some(&mut repeat.body), None],
+        };
+        lists.into_iter().flatten()
+    }
+
     /// The block that a list starts with.
     pub fn first_block(list: &[Node]) -> BlockId {
         list.first().and_then(Self::as_block).expect("a list of nodes starts with a block")
@@ -88,13 +98,8 @@ pub fn visit_nodes<'a>(list: &'a [Node], visit: &mut impl FnMut(&'a Node)) {
 pub fn visit_nodes_mut(list: &mut [Node], visit: &mut impl FnMut(&mut Node)) {
     for node in list {
         visit(node);
-        match node {
-            Node::Block(_) => {}
-            Node::If(branch) => {
-                visit_nodes_mut(&mut branch.then_body, visit);
-                visit_nodes_mut(&mut branch.else_body, visit);
-            }
-            Node::Loop(repeat) => visit_nodes_mut(&mut repeat.body, visit),
+        for inner in node.lists_mut() {
+            visit_nodes_mut(inner, visit);
         }
     }
 }

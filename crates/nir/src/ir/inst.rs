@@ -110,6 +110,11 @@ pub struct Alu {
 }
 
 impl Alu {
+    /// An instruction that reads its sources without swizzles.
+    pub fn new(op: AluOp, srcs: &[Value]) -> Self {
+        Self { op, flags: AluFlags::empty(), srcs: srcs.iter().copied().map(AluSrc::whole).collect() }
+    }
+
     pub fn is_exact(&self) -> bool {
         self.flags.contains(AluFlags::EXACT)
     }

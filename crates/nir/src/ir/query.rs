@@ -91,6 +91,24 @@ impl Function {
         }
     }
 
+    /// For each value, a bit for each component that an instruction reads.
+    pub fn read_masks(&self) -> SecondaryMap<Value, u16> {
+        let mut masks = SecondaryMap::new();
+        masks.resize(self.insts.len());
+        for inst in self.values().map(|value| &self[value]) {
+            let Some(alu) = inst.as_alu() else {
+                inst.for_each_src(|src| masks[src] = self[src].def.full_mask() as u16);
+                continue;
+            };
+            for (i, src) in alu.srcs.iter().enumerate() {
+                src.swizzle
+                    .iter(alu.src_components(i, inst.def))
+                    .for_each(|read| masks[src.value] |= 1 << read);
+            }
+        }
+        masks
+    }
+
     /// How many sources and conditions name each value.
     pub fn use_counts(&self) -> SecondaryMap<Value, u32> {
         let mut counts = SecondaryMap::new();

@@ -73,6 +73,10 @@ impl IntrinsicOp {
         self.info().places[index as usize] != u8::MAX
     }
 
+    pub fn is_derivative(self) -> bool {
+        (Self::Ddx..=Self::DdyCoarse).contains(&self)
+    }
+
     /// For an operation with an [`Index::Io`]: whether it is about an input or an output.
     pub fn io_mode(self) -> Modes {
         match self {

@@ -1,0 +1,85 @@
+//! Common subexpression elimination.
+
+use std::hash::{Hash, Hasher};
+
+use rustc_hash::FxHasher;
+
+use crate::*;
+
+/// Replaces an instruction by an equal one that dominates it.
+pub fn eliminate_common_subexpressions(func: &mut Function) -> bool {
+    let cfg = Cfg::new(func);
+    let count: usize = cfg.order.iter().map(|&block| func[block].insts.len()).sum();
+    // Open addressing, as the keys live in the function. Each entry is the latest of its equals.
+    let mut table: Vec<Option<(Value, BlockId)>> = vec![None; (2 * count + 1).next_power_of_two()];
+    let wrap = table.len() - 1;
+    func.rewrite_in_blocks(|b, block, value| {
+        let Some(hash) = hash(&b[value]) else { return Rewrite::Keep };
+        let mut place = hash as usize & wrap;
+        while let Some((earlier, home)) = table[place] {
+            if !equal(&b[earlier], &b[value]) {
+                place = (place + 1) & wrap;
+            } else if home == block || (!b[value].is_phi() && cfg.dominates(home, block)) {
+                merge_flags(b, earlier, value);
+                return Rewrite::Replace(earlier);
+            } else {
+                break;
+            }
+        }
+        table[place] = Some((value, block));
+        Rewrite::Keep
+    })
+}
+
+/// The survivor keeps every restriction, but only the promises that both made.
+fn merge_flags(func: &mut Function, survivor: Value, other: Value) {
+    if let (Some(flags), Some(alu)) = (func[other].as_alu().map(|alu| alu.flags), func[survivor].as_alu_mut())
+    {
+        alu.flags = (alu.flags & flags) | ((alu.flags | flags) & AluFlags::FLOAT_CONTROLS);
+    }
+}
+
+fn source_key(alu: &Alu, index: usize, def: Def) -> (Value, u64) {
+    (alu.srcs[index].value, alu.srcs[index].swizzle.prefix(alu.src_components(index, def)))
+}
+
+/// The sources, with those that commute in a fixed order.
+fn source_keys(alu: &Alu, def: Def) -> impl Iterator<Item = (Value, u64)> {
+    let swap = alu.op.is_commutative() && source_key(alu, 0, def) > source_key(alu, 1, def);
+    (0..alu.srcs.len()).map(move |i| source_key(alu, if swap && i < 2 { 1 - i } else { i }, def))
+}
+
+/// `None` for an instruction that cannot be merged.
+fn hash(inst: &Inst) -> Option<u64> {
+    let mut hasher = FxHasher::default();
+    match &inst.kind {
+        InstKind::Alu(alu) => {
+            alu.op.hash(&mut hasher);
+            source_keys(alu, inst.def).for_each(|key| key.hash(&mut hasher));
+        }
+        InstKind::Const(raw) => raw.iter().for_each(|raw| raw.hash(&mut hasher)),
+        InstKind::Intrinsic(intrinsic) if intrinsic.can_reorder() || intrinsic.op().is_derivative() => {
+            intrinsic.hash(&mut hasher);
+        }
+        InstKind::Tex(tex) if tex.op != TexOp::TxfMsFb => tex.hash(&mut hasher),
+        InstKind::Deref(deref) => deref.hash(&mut hasher),
+        InstKind::Phi(phi) => phi.srcs.hash(&mut hasher),
+        _ => return None,
+    }
+    Some(hasher.finish())
+}
+
+fn equal(a: &Inst, b: &Inst) -> bool {
+    a.def.same_shape(b.def)
+        && match (&a.kind, &b.kind) {
+            (InstKind::Alu(x), InstKind::Alu(y)) => {
+                x.op == y.op && source_keys(x, a.def).eq(source_keys(y, b.def))
+            }
+            (InstKind::Const(x), InstKind::Const(y)) => x == y,
+            (InstKind::Intrinsic(x), InstKind::Intrinsic(y)) => x == y,
+            (InstKind::Tex(x), InstKind::Tex(y)) => x == y,
+            (InstKind::Deref(x), InstKind::Deref(y)) => x == y,
+            (InstKind::Phi(x), InstKind::Phi(y)) => x.srcs == y.srcs,
+            _ => false,
+        }
+}

@@ -1,0 +1,116 @@
+//! Integer division and remainders, for hardware that has neither.
+
+use crate::*;
+
+/// What to put in place of a scalar division or remainder. Dividing by zero gives any value.
+pub(super) fn expand(b: &mut Builder, value: Value) -> Option<Value> {
+    use AluOp::*;
+    let alu = b[value].as_alu().filter(|alu| matches!(alu.op, Udiv | Umod | Idiv | Irem | Imod))?;
+    let (op, bits) = (alu.op, b.bit_size(value));
+    let base = if matches!(op, Udiv | Umod) { BaseType::Uint } else { BaseType::Int };
+    let operands = [alu.srcs[0].channel(0), alu.srcs[1].channel(0)];
+    let wide = bits.max(32);
+    let [x, y] = operands.map(|operand| match b.constant_int(operand).filter(|_| base == BaseType::Int) {
+        Some(constant) => b.imm_int(constant, wide),
+        None => match b.constant(operand) {
+            Some(constant) => b.imm(constant, wide),
+            None => b.convert(operand, base, AluType::new(base, wide)),
+        },
+    });
+    let result = match op {
+        Udiv => unsigned(b, x, y).0,
+        Umod => unsigned(b, x, y).1,
+        _ => signed(b, op, x, y),
+    };
+    Some(b.u2u(result, bits))
+}
+
+fn signed(b: &mut Builder, op: AluOp, x: Value, y: Value) -> Value {
+    let x_size = b.iabs(x);
+    let y_size = match b.constant_int(y) {
+        Some(constant) => b.imm(constant.unsigned_abs(), b.bit_size(y)),
+        None => b.iabs(y),
+    };
+    let (quotient, remainder) = unsigned(b, x_size, y_size);
+    let signs = b.ixor(x, y);
+    let (size, sign) = if op == AluOp::Idiv { (quotient, signs) } else { (remainder, x) };
+    let (is_negative, negated) = (b.alu_imm(AluOp::Ilt, sign, 0), b.ineg(size));
+    let result = b.bcsel(is_negative, negated, size);
+    if op != AluOp::Imod {
+        return result;
+    }
+    let (signs_differ, is_inexact) = (b.alu_imm(AluOp::Ilt, signs, 0), b.ine_imm(result, 0));
+    let (wraps, wrapped) = (b.iand(signs_differ, is_inexact), b.iadd(result, y));
+    b.bcsel(wraps, wrapped, result)
+}
+
+/// The quotient and the remainder.
+fn unsigned(b: &mut Builder, x: Value, y: Value) -> (Value, Value) {
+    match b.constant(y) {
+        Some(power) if power.is_power_of_two() => {
+            (b.ushr_imm(x, power.ilog2()), b.iand_imm(x, (power - 1) as i64))
+        }
+        _ if b.bit_size(x) == 64 => long_division(b, x, y),
+        Some(divisor @ 1..) => {
+            let quotient = by_constant(b, x, divisor);
+            (quotient, remainder(b, x, y, quotient))
+        }
+        _ => by_reciprocal(b, x, y),
+    }
+}
+
+fn remainder(b: &mut Builder, x: Value, y: Value, quotient: Value) -> Value {
+    let product = b.imul(quotient, y);
+    b.isub(x, product)
+}
+
+/// Granlund and Montgomery, "Division by invariant integers using multiplication" (1994), figure 4.1.
+fn by_constant(b: &mut Builder, x: Value, divisor: u64) -> Value {
+    let log = divisor.next_power_of_two().ilog2();
+    let magic = (((1 << log) - divisor) << 32) / divisor + 1;
+    let high = b.alu_imm(AluOp::UmulHigh, x, magic as i64);
+    let rest = b.isub(x, high);
+    let half = b.ushr_imm(rest, 1);
+    let sum = b.iadd(high, half);
+    b.ushr_imm(sum, log - 1)
+}
+
+/// Rodeheffer, "Software integer division" (2008): a float estimate of 2^32 / y that is never too high, one
+/// Newton step, and two corrections.
+fn by_reciprocal(b: &mut Builder, x: Value, y: Value) -> (Value, Value) {
+    let float = b.u2f32(y);
+    let reciprocal = b.frcp(float);
+    let scaled = b.fmul_imm(reciprocal, 4_294_967_296.0 - 512.0);
+    let (estimate, negated) = (b.f2u32(scaled), b.ineg(y));
+    let error = b.imul(estimate, negated);
+    let step = b.umul_high(estimate, error);
+    let inverse = b.iadd(estimate, step);
+    let quotient = b.umul_high(x, inverse);
+    let first = (quotient, remainder(b, x, y, quotient));
+    let second = correct(b, first, y);
+    correct(b, second, y)
+}
+
+/// Takes `y` out of the remainder once more, if it fits.
+fn correct(b: &mut Builder, (quotient, remainder): (Value, Value), y: Value) -> (Value, Value) {
+    let (fits, more, less) = (b.uge(remainder, y), b.iadd_imm(quotient, 1), b.isub(remainder, y));
+    (b.bcsel(fits, more, quotient), b.bcsel(fits, less, remainder))
+}
+
+/// A bit in each iteration. The quotient grows in the low end of the dividend as that is shifted out.
+fn long_division(b: &mut Builder, x: Value, y: Value) -> (Value, Value) {
+    let (zero, steps) = (b.imm(0, 64), b.imm_u32(64));
+    b.push_loop();
+    let [quotient, remainder, count] = [x, zero, steps].map(|initial| b.loop_phi(initial));
+    let done = b.ieq_imm(count, 0);
+    b.break_if(done);
+    let (top, doubled) = (b.ushr_imm(quotient, 63), b.ishl_imm(remainder, 1));
+    let shifted = (b.ishl_imm(quotient, 1), b.ior(doubled, top));
+    let (next_quotient, next_remainder) = correct(b, shifted, y);
+    let next_count = b.iadd_imm(count, -1);
+    for (phi, next) in [(quotient, next_quotient), (remainder, next_remainder), (count, next_count)] {
+        b.set_next(phi, next);
+    }
+    b.pop_loop();
+    (quotient, remainder)
+}

@@ -1,0 +1,182 @@
+//! Expands compound ALU operations into the basic ones that ir3's own input uses.
+
+use std::sync::LazyLock;
+
+use super::{Rules, division, scalarize_alu};
+use crate::*;
+
+/// Leaves only scalar operations and `vecN`. Of 64-bit integers, [`super::lower_int64`] takes care.
+pub fn expand_alu(func: &mut Function) -> bool {
+    let mut changed = scalarize_alu(func);
+    changed |= func.rewrite(|b, value| match b[value].as_alu() {
+        Some(alu) if !alu.op.is_per_component() && !alu.op.is_vec() => {
+            across_components(b, alu.clone()).into()
+        }
+        Some(_) => division::expand(b, value).into(),
+        None => Rewrite::Keep,
+    });
+    RULES.apply(func) | changed
+}
+
+/// Operations that read or give a fixed number of components.
+fn across_components(b: &mut Builder, alu: Alu) -> Option<Value> {
+    use AluOp::*;
+    let info = alu.op.info();
+    let [x, y] = [0, alu.srcs.len() - 1].map(|i| alu.srcs[i]);
+    let count = info.inputs[0].components;
+    let mut reduce = |each: AluOp, combine: AluOp| {
+        let terms: Vec<_> =
+            (0..count).map(|i| b.alu(each, &[x.channel(i).into(), y.channel(i).into()])).collect();
+        terms.into_iter().reduce(|sum, term| b.alu(combine, &[sum.into(), term.into()]))
+    };
+    match alu.op {
+        Fdot2 | Fdot3 | Fdot4 => reduce(Fmul, Fadd),
+        Fdph => reduce(Fmul, Fadd).map(|sum| b.fadd(sum, y.channel(3))),
+        BallIequal2 | BallIequal3 | BallIequal4 => reduce(Ieq, Iand),
+        BallFequal2 | BallFequal3 | BallFequal4 => reduce(Feq, Iand),
+        BanyInequal2 | BanyInequal3 | BanyInequal4 => reduce(Ine, Ior),
+        BanyFnequal2 | BanyFnequal3 | BanyFnequal4 => reduce(Fneu, Ior),
+        _ if count > 1 => {
+            let bits = info.output.ty.bits / count;
+            let fields = b.vec_with(count, |b, i| encode(b, alu.op, x.channel(i), bits));
+            Some(b.pack_bits(fields))
+        }
+        _ => {
+            let fields = b.unpack_bits(x.channel(0), info.inputs[0].ty.bits / info.output.components);
+            Some(b.vec_with(info.output.components, |b, i| decode(b, alu.op, fields.channel(i))))
+        }
+    }
+}
+
+/// One field of a packed word.
+fn encode(b: &mut Builder, op: AluOp, x: Scalar, bits: u8) -> Scalar {
+    let (clamped, largest) = match op {
+        AluOp::PackHalf2x16 => return b.f2f16(x).into(),
+        AluOp::PackUnorm2x16 | AluOp::PackUnorm4x8 => (b.fsat(x), number::mask(bits)),
+        AluOp::PackSnorm2x16 | AluOp::PackSnorm4x8 => {
+            let (low, high) = (b.imm_f32(-1.0), b.imm_f32(1.0));
+            let raised = b.fmax(x, low);
+            (b.fmin(raised, high), number::mask(bits - 1))
+        }
+        _ => return x,
+    };
+    let scaled = b.fmul_imm(clamped, largest as f64);
+    let rounded = b.fround_even(scaled);
+    let integer = b.f2i32(rounded);
+    b.u2u(integer, bits).into()
+}
+
+fn decode(b: &mut Builder, op: AluOp, field: Scalar) -> Scalar {
+    let bits = b.bit_size(field.value);
+    match op {
+        AluOp::UnpackHalf2x16 => b.f2f32(field).into(),
+        AluOp::UnpackUnorm2x16 | AluOp::UnpackUnorm4x8 => {
+            let word = b.u2u32(field);
+            let float = b.u2f32(word);
+            b.fmul_imm(float, 1.0 / number::mask(bits) as f64).into()
+        }
+        AluOp::UnpackSnorm2x16 | AluOp::UnpackSnorm4x8 => {
+            let word = b.i2i32(field);
+            let float = b.i2f32(word);
+            let (scaled, low) = (b.fmul_imm(float, 1.0 / number::mask(bits - 1) as f64), b.imm_f32(-1.0));
+            b.fmax(scaled, low).into()
+        }
+        _ => field,
+    }
+}
+
+/// These apply to exact instructions too, as there is no other way to run them.
+static RULES: LazyLock<Rules> = LazyLock::new(|| {
+    Rules::new(&[
+        // Floats
+        "fsub(a, b) => fadd(a, fneg(b))",
+        "fdiv(a, b) => fmul(a, frcp(b))",
+        "ffract(a) => fsub(a, ffloor(a))",
+        "fmod(a, b) => fsub(a, fmul(b, ffloor(fdiv(a, b))))",
+        "frem(a, b) => fsub(a, fmul(b, ftrunc(fdiv(a, b))))",
+        "fpow(a, 1.0) ~> a",
+        "fpow(a, 2.0) ~> fmul(a, a)",
+        "fpow(a, 4.0) ~> fmul(fmul(a, a), fmul(a, a))",
+        "fpow(a, b) => fexp2(fmul(flog2(a), b))",
+        "flrp(a, b, c) => fadd(fmul(a, fsub(1.0, c)), fmul(b, c))",
+        "ffmaz(a, b, c) => fadd(fmulz(a, b), c)",
+        "fquantize2f16(a@32) => bcsel(flt(fabs(a), 0.00006103515625), iand(a, 0x80000000), f2f32(f2f16(a)))",
+        // Two factors, as one cannot reach from the least normal number to the greatest.
+        "ldexp(a@32, b) => fmul(fmul(a, ishl(iadd(ishr(imin(imax(b, -252), 254), 1), 127), 23)), \
+            ishl(iadd(ishr(iadd(imin(imax(b, -252), 254), 1), 1), 127), 23))",
+        "ldexp(a@16, b) => f2f16(ldexp(f2f32(a), b))",
+        "frexp_exp(a@32) => bcsel(flt(0.0, fabs(a)), iadd(ushr(fabs(a), 23), -126), 0)",
+        "frexp_exp(a@16) => frexp_exp(f2f32(a))",
+        "frexp_sig(a@32) => bcsel(flt(0.0, fabs(a)), ior(iand(a, 0x807fffff), 0x3f000000), a)",
+        "frexp_sig(a@16) => f2f16(frexp_sig(f2f32(a)))",
+        // Comparisons and selection
+        "slt(a, b) => b2f(flt(a, b))",
+        "sge(a, b) => b2f(fge(a, b))",
+        "seq(a, b) => b2f(feq(a, b))",
+        "sne(a, b) => b2f(fneu(a, b))",
+        "fneo(a, b) => ior(flt(a, b), flt(b, a))",
+        "fequ(a, b) => inot(fneo(a, b))",
+        "fltu(a, b) => inot(fge(a, b))",
+        "fgeu(a, b) => inot(flt(a, b))",
+        "ford(a, b) => iand(feq(a, a), feq(b, b))",
+        "funord(a, b) => ior(fneu(a, a), fneu(b, b))",
+        "fcsel(a, b, c) => bcsel(fneu(a, 0.0), b, c)",
+        "fcsel_gt(a, b, c) => bcsel(flt(0.0, a), b, c)",
+        "fcsel_ge(a, b, c) => bcsel(fge(a, 0.0), b, c)",
+        "i32csel_gt(a, b, c) => bcsel(ilt(0, a), b, c)",
+        "i32csel_ge(a, b, c) => bcsel(ige(a, 0), b, c)",
+        // Integers
+        "isub(a, b) => iadd(a, ineg(b))",
+        "isign(a@wide) => imin(imax(a, -1), 1)",
+        "amul(a, b) => imul(a, b)",
+        "imad(a, b, c) => iadd(imul(a, b), c)",
+        "umad24(a, b, c) => iadd(umul24(a, b), c)",
+        "uadd_carry(a@wide, b) => b2i(ult(iadd(a, b), a))",
+        "usub_borrow(a@wide, b) => b2i(ult(a, b))",
+        "ihadd(a@wide, b) => iadd(iand(a, b), ishr(ixor(a, b), 1))",
+        "uhadd(a@wide, b) => iadd(iand(a, b), ushr(ixor(a, b), 1))",
+        "irhadd(a@wide, b) => isub(ior(a, b), ishr(ixor(a, b), 1))",
+        "urhadd(a@wide, b) => isub(ior(a, b), ushr(ixor(a, b), 1))",
+        "umul_high(a@32, b) => iadd(iadd(umul_low(ushr(a, 16), ushr(b, 16)), ushr(umul_low(a, ushr(b, 16)), 16)), \
+            ushr(iadd(iadd(umul_low(ushr(a, 16), b), ushr(umul_low(a, b), 16)), \
+            iand(umul_low(a, ushr(b, 16)), 0xffff)), 16))",
+        "imul_high(a@32, b) => isub(umul_high(a, b), iadd(iand(ishr(a, 31), b), iand(ishr(b, 31), a)))",
+        "umul_high(a@16, b) => u2u16(ushr(imul(u2u32(a), u2u32(b)), 16))",
+        "imul_high(a@16, b) => u2u16(ushr(imul(i2i32(a), i2i32(b)), 16))",
+        "umul_2x32_64(a, b) => pair(imul(a, b), umul_high(a, b))",
+        "imul_2x32_64(a, b) => pair(imul(a, b), imul_high(a, b))",
+        // Bits
+        "urol(a, b) => ior(ishl(a, b), ushr(a, ineg(b)))",
+        "uror(a, b) => ior(ushr(a, b), ishl(a, ineg(b)))",
+        "uclz(a) => isub(31, ufind_msb(a))",
+        "bfm(a, b) => ishl(iadd(ishl(1, a), -1), b)",
+        "bfi(a, b, c) => bitfield_select(a, ishl(b, find_lsb(a)), c)",
+        "bitfield_select(a, b, c) => ior(iand(a, b), iand(inot(a), c))",
+        "bitfield_insert(a, b, c, d) => bcsel(ult(d, 32), bitfield_select(bfm(d, c), ishl(b, c), a), b)",
+        "ubitfield_extract(a, b, c) => iand(ushr(a, b), bcsel(ult(c, 32), bfm(c, 0), -1))",
+        "ibitfield_extract(a, b, c) => bcsel(ieq(c, 0), 0, ishr(ishl(a, ineg(iadd(b, c))), ineg(c)))",
+        "ubfe(a, b, c) => iand(ushr(a, b), bfm(c, 0))",
+        "ibfe(a, b, c) => ibitfield_extract(a, iand(b, 31), umin(iand(c, 31), isub(32, iand(b, 31))))",
+        "extract_u8(a, b) => iand(ushr(a, ishl(u2u(b), 3)), 0xff)",
+        "extract_u16(a, b) => iand(ushr(a, ishl(u2u(b), 4)), 0xffff)",
+        "extract_i8(a, b) => ishr(ishl(a, isub(-8, ishl(u2u(b), 3))), -8)",
+        "extract_i16(a, b) => ishr(ishl(a, isub(-16, ishl(u2u(b), 4))), -16)",
+        "insert_u8(a, b) => ishl(iand(a, 0xff), ishl(u2u(b), 3))",
+        "insert_u16(a, b) => ishl(iand(a, 0xffff), ishl(u2u(b), 4))",
+        // Packing, and conversions that have plainer names
+        "pack_32_2x16_split(a, b) => ior(u2u32(a), ishl(u2u32(b), 16))",
+        "pack_32_4x8_split(a, b, c, d) => \
+            ior(ior(u2u32(a), ishl(u2u32(b), 8)), ior(ishl(u2u32(c), 16), ishl(u2u32(d), 24)))",
+        "unpack_32_2x16_split_x(a) => u2u16(a)",
+        "unpack_32_2x16_split_y(a) => u2u16(ushr(a, 16))",
+        "pack_half_2x16_split(a, b) => pack_32_2x16_split(f2f16(a), f2f16(b))",
+        "unpack_half_2x16_split_x(a) => f2f32(u2u16(a))",
+        "unpack_half_2x16_split_y(a) => f2f32(u2u16(ushr(a, 16)))",
+        "f2imp(a) => f2i16(a)",
+        "f2ump(a) => f2u16(a)",
+        "i2fmp(a) => i2f16(a)",
+        "u2fmp(a) => u2f16(a)",
+        "b2b8(a@1) => ineg(b2i8(a))",
+        "b2b16(a@1) => ineg(b2i16(a))",
+    ])
+});

@@ -1,0 +1,68 @@
+//! Passes that know nothing of any GPU. Each takes valid SSA form, keeps it, and says whether it changed it.
+
+mod copy;
+mod cse;
+mod dead_code;
+mod dead_flow;
+mod divergence;
+mod division;
+mod expand;
+#[cfg(test)]
+mod expand_tests;
+mod flatten;
+mod fold;
+mod int64;
+mod lcssa;
+mod phis;
+mod rules;
+mod scalarize;
+mod shrink;
+mod simplify;
+mod splice;
+
+pub use copy::copy_propagate;
+pub use cse::eliminate_common_subexpressions;
+pub use dead_code::remove_dead_code;
+pub use dead_flow::remove_dead_control_flow;
+pub use divergence::analyze_divergence;
+pub use expand::expand_alu;
+pub use flatten::flatten_ifs;
+pub use fold::fold_constants;
+pub use int64::lower_int64;
+pub use lcssa::convert_to_lcssa;
+pub use phis::{remove_trivial_phis, scalarize_phis};
+pub use rules::{Condition, Rules};
+pub use scalarize::scalarize_alu;
+pub use shrink::shrink_loads;
+pub use simplify::simplify;
+
+use crate::{Function, Rewrite};
+
+/// Bounds [`optimize`], whose passes could in principle undo each other.
+const MAX_ROUNDS: usize = 16;
+
+/// Cleans up until nothing changes: copies, constants, algebra, phis, repeated and dead code.
+pub fn optimize(func: &mut Function) -> bool {
+    let mut changed = false;
+    for _ in 0..MAX_ROUNDS {
+        // These feed each other instruction by instruction, so they share a sweep.
+        let mut uses = None;
+        let mut progress = func.rewrite(|b, value| {
+            if b[value].is_phi() {
+                return phis::trivial_phi(b, value);
+            }
+            let copied = copy::propagate_into(b, value);
+            if matches!(copied, Rewrite::Replace(_)) {
+                return copied;
+            }
+            fold::fold(b, value).or_else(|| simplify::RULES.rewrite(b, value, &mut uses)).or_else(|| copied)
+        });
+        progress |= remove_dead_control_flow(func);
+        progress |= eliminate_common_subexpressions(func);
+        changed |= remove_dead_code(func) | progress;
+        if !progress {
+            break;
+        }
+    }
+    changed
+}
