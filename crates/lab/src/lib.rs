@@ -5,6 +5,7 @@
 
 mod assembly;
 mod error;
+pub mod link;
 mod options;
 mod text;
 

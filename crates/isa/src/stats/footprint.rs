@@ -4,9 +4,6 @@ use launch::{PushConsts, RegionKind, Stage};
 
 use crate::{Category, Gpu, Instr, Opcode, Program, Reg, Value};
 
-/// The const word from which a4xx keeps the addresses of its buffers.
-const BUFFER_ADDRESSES: u32 = 0x700;
-
 /// The full and half footprints, in vec4s.
 pub fn registers(program: &Program, gpu: &Gpu) -> (u32, u32) {
     let (mut full, mut half) = (0, 0);
@@ -65,12 +62,9 @@ pub fn constlen(program: &Program, gpu: &Gpu) -> u32 {
 }
 
 fn end_of_reads(instr: &Instr, program: &Program, gpu: &Gpu) -> u32 {
-    // Shared push constants, and the buffer addresses of a4xx, lie outside `constlen`.
-    let outside = match program.layout.region(RegionKind::PushConsts) {
-        _ if gpu.storage == crate::Storage::ByAddress => BUFFER_ADDRESSES,
-        None if gpu.has_bindless && !gpu.has_stsc => PushConsts::SHARED_FIRST_WORD,
-        _ => u32::MAX,
-    };
+    // Shared push constants lie outside `constlen`.
+    let may_share = gpu.has_bindless && !gpu.has_stsc && program.layout.region(RegionKind::PushConsts).is_none();
+    let outside = if may_share { PushConsts::SHARED_FIRST_WORD } else { u32::MAX };
     let indexable = [RegionKind::PushConsts, RegionKind::UboRanges, RegionKind::Preamble, RegionKind::Global];
     let end = |(index, src): (usize, &crate::Operand)| match src.value {
         Value::Const(word) if u32::from(word) < outside => {

@@ -84,7 +84,7 @@ impl Stats {
                 stats.count(instr);
             }
         }
-        (stats.sstall, stats.systall) = stalls::estimate(program);
+        (stats.sstall, stats.systall) = stalls::estimate(program, gpu);
         stats.max_waves = stats.occupancy(program.stage.unwrap_or(Stage::Compute), gpu, needs).waves();
         stats
     }

@@ -2,17 +2,17 @@
 
 use launch::Stage;
 
-use crate::{Category, Flags, Instr, Opcode, Options, Program};
+use crate::{Category, Flags, Gpu, Instr, Opcode, Options, Program};
 
 const SFU_LATENCY: u32 = 10;
 const SHARED_WRITE_LATENCY: u32 = 6;
 
 /// `sstall` and `systall`.
-pub fn estimate(program: &Program) -> (u32, u32) {
+pub fn estimate(program: &Program, gpu: &Gpu) -> (u32, u32) {
     let double_wave = matches!(program.stage, Some(Stage::Fragment | Stage::Compute));
     (
         stalls(program, Flags::SS, ss_latency),
-        stalls(program, Flags::SY, |instr| sy_latency(instr, double_wave)),
+        stalls(program, Flags::SY, |instr| sy_latency(instr, gpu, double_wave)),
     )
 }
 
@@ -55,9 +55,11 @@ fn ss_latency(instr: &Instr) -> Option<u32> {
     (writes_shared || instr.opcode == Shfl).then_some(SHARED_WRITE_LATENCY)
 }
 
-fn sy_latency(instr: &Instr, double_wave: bool) -> Option<u32> {
+fn sy_latency(instr: &Instr, gpu: &Gpu, double_wave: bool) -> Option<u32> {
     use Opcode::*;
-    let components = u32::BITS - instr.dst_mask().leading_zeros();
+    // The data of an `atomic.b` counts as part of its result.
+    let data = if instr.opcode == AtomicB { instr.src_len(2, gpu).into() } else { 0 };
+    let components = u32::BITS - instr.dst_mask().leading_zeros() + data;
     let (single, double) = match instr.opcode {
         Ldc => (18 + 4 * components, (21 + 8 * components) / 2),
         TcInv => return None,
