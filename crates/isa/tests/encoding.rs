@@ -1,6 +1,8 @@
 //! Words against text, in both directions.
 
-use ir3lab_isa::{Gpu, HexWord, Listing, Opcode, Operand, Reg, assemble, bit_fields, decode_word, disassemble, parse_words};
+use ir3lab_isa::{
+    Gpu, HexWord, Listing, Opcode, Operand, Reg, assemble, bit_fields, decode_word, disassemble, parse_words,
+};
 
 fn word(hex: &str) -> u64 {
     parse_words(hex).unwrap()[0].0
@@ -39,7 +41,11 @@ fn newer_spellings_give_the_same_words() {
         (Gpu::A630, "mad.f32 (sat)r0.x, r1.x, r2.x, r3.x", "(sat)mad.f32 r0.x, r1.x, r2.x, r3.x"),
         (Gpu::A750, "mova1.u a1.x, 32", "mova1 a1.x, (r)32"),
         (Gpu::A630, "ldg.a.u32 r0.x, g[r1.x+(r2.x<<2)], 1", "ldg.a.u32 r0.x, g[r1.x+(r2.x)<<2], 1"),
-        (Gpu::A630, "ldg.a.u32 r0.x, g[r1.x+(((r2.x<<1)+3)<<2)], 1", "ldg.a.u32 r0.x, g[r1.x+r2.x<<3+3<<2], 1"),
+        (
+            Gpu::A630,
+            "ldg.a.u32 r0.x, g[r1.x+(((r2.x<<1)+3)<<2)], 1",
+            "ldg.a.u32 r0.x, g[r1.x+r2.x<<3+3<<2], 1",
+        ),
         (Gpu::A630, "stg.a.u16 g[r1.x+((r2.x+1)<<1)], hr0.x, 1", "stg.a.u16 g[r1.x+(r2.x+1)<<2], hr0.x, 1"),
         (Gpu::A630, "stg.a.u8 g[r1.x+r2.x], hr0.x, 1", "stg.a.u8 g[r1.x+(r2.x)<<2], hr0.x, 1"),
         (Gpu::A630, ":0:0000:0000[00000000x_00000000x] (jp) (ss) nop // idle", "(ss)(jp)nop"),
@@ -65,11 +71,20 @@ fn refusals_give_place_and_cause() {
     let cases = [
         ("nop\n  frob r0.x", "line 2, column 3: unknown instruction `frob`"),
         ("add.f r0.x r1.x", "line 1, column 12: expected `,`"),
-        ("ldl.u32 r0.x, l[r0.x+5000], 1", "line 1, column 21: the offset is 5000, but must be from -4096 to 4095"),
+        (
+            "ldl.u32 r0.x, l[r0.x+5000], 1",
+            "line 1, column 21: the offset is 5000, but must be from -4096 to 4095",
+        ),
         ("ccinv", "line 1, column 6: a630 has no ccinv of this form; a730 has"),
-        ("(ss)sam (f32)(x)r0.x, r0.x, s#0, t#0", "line 1, column 1: this has no encoding: sam has no room for (ss)"),
+        (
+            "(ss)sam (f32)(x)r0.x, r0.x, s#0, t#0",
+            "line 1, column 1: this has no encoding: sam has no room for (ss)",
+        ),
         ("add.f r0.x, r1.x, hr2.x", "line 1, column 1: this has no encoding: its source 2 must be full"),
-        ("mad.f32 r0.x, r1.x, c0.x, r0.x", "line 1, column 1: this has no encoding: its source 2 cannot be c0.x"),
+        (
+            "mad.f32 r0.x, r1.x, c0.x, r0.x",
+            "line 1, column 1: this has no encoding: its source 2 cannot be c0.x",
+        ),
         ("a:\na: nop", "line 2, column 1: the label `a` is defined twice"),
         ("jump #out", "line 1, column 7: the label `out` is not defined"),
     ];
@@ -81,10 +96,14 @@ fn refusals_give_place_and_cause() {
 #[test]
 fn bit_fields_name_the_parts_of_a_word() {
     let fields = bit_fields(word("40100001_10080004"), &Gpu::A630);
-    let meaning = |name: &str| fields.iter().find(|field| field.name == name).map(|field| field.meaning.as_str());
+    let meaning =
+        |name: &str| fields.iter().find(|field| field.name == name).map(|field| field.meaning.as_str());
     let found = ["category", "opcode", "destination", "source 1", "source 2"].map(meaning);
     assert_eq!(found, ["cat2", "add.f", "r0.y", "r1.x", "c2.x"].map(Some));
-    assert_eq!(fields.iter().map(|field| field.mask.count_ones()).sum::<u32>(), fields.iter().fold(0, |all, field| all | field.mask).count_ones());
+    assert_eq!(
+        fields.iter().map(|field| field.mask.count_ones()).sum::<u32>(),
+        fields.iter().fold(0, |all, field| all | field.mask).count_ones()
+    );
 }
 
 /// Words with few bits set, since most forms demand runs of zeros.
@@ -97,7 +116,9 @@ fn sparse_words() -> impl Iterator<Item = u64> {
         state
     };
     const OPCODE_BITS: u64 = 0xfff0 << 48;
-    std::iter::repeat_with(move || next() & (next() & next() | OPCODE_BITS) & (next() | !(u64::MAX >> (next() % 64))))
+    std::iter::repeat_with(move || {
+        next() & (next() & next() | OPCODE_BITS) & (next() | !(u64::MAX >> (next() % 64)))
+    })
 }
 
 #[test]
@@ -106,7 +127,8 @@ fn any_word_survives_disassembly_and_assembly() {
     for gpu in [&Gpu::A420, &Gpu::A530, &Gpu::A660, &Gpu::A750] {
         for word in sparse_words().take(20_000) {
             let text = disassemble(&[word], gpu).text;
-            let again = assemble(&text, gpu).unwrap_or_else(|error| panic!("{gpu} {}: {text}{error}", HexWord(word)))[0];
+            let again = assemble(&text, gpu)
+                .unwrap_or_else(|error| panic!("{gpu} {}: {text}{error}", HexWord(word)))[0];
             assert_eq!(decode_word(again, gpu), decode_word(word, gpu), "{gpu} {}: {text}", HexWord(word));
             opcodes.extend(decode_word(word, gpu).map(|instr| instr.opcode));
         }

@@ -7,15 +7,26 @@ const GPU: &Gpu = &Gpu::A630;
 
 fn mesa_listings() -> impl Iterator<Item = String> {
     let folder = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../../static/examples")).unwrap();
-    let paths = folder.map(|entry| entry.unwrap().path()).filter(|path| path.extension().is_some_and(|end| end == "asm"));
+    let paths = folder
+        .map(|entry| entry.unwrap().path())
+        .filter(|path| path.extension().is_some_and(|end| end == "asm"));
     paths.map(|path| std::fs::read_to_string(path).unwrap())
 }
 
 /// The lines that we print as Mesa does, without the number of the program.
 fn comparable(listing: &str) -> Vec<&str> {
-    let is_table = |line: &&str| !line.starts_with(';') || ["puts:", "vec4", "instr,", "(ss)"].iter().any(|key| line.contains(key));
-    let lines = listing.lines().skip(1).filter(is_table).filter(|line| !line.is_empty() && !line.starts_with("@in"));
-    lines.map(|line| line.split_once(" prog ").and_then(|(_, rest)| rest.split_once(':')).map_or(line, |(_, figures)| figures)).collect()
+    let is_table = |line: &&str| {
+        !line.starts_with(';') || ["puts:", "vec4", "instr,", "(ss)"].iter().any(|key| line.contains(key))
+    };
+    let lines =
+        listing.lines().skip(1).filter(is_table).filter(|line| !line.is_empty() && !line.starts_with("@in"));
+    lines
+        .map(|line| {
+            line.split_once(" prog ")
+                .and_then(|(_, rest)| rest.split_once(':'))
+                .map_or(line, |(_, figures)| figures)
+        })
+        .collect()
 }
 
 #[test]
@@ -27,8 +38,8 @@ fn a_listing_prints_as_it_was_read_with_the_same_figures() {
         let stats = Stats::of(&program, GPU, &Needs { loops, ..Needs::default() });
         let printed = program.listing(GPU, &stats, &Variant::default());
         let (ours, mesas) = (comparable(&printed.text), comparable(&text));
-ours.iter().zip(&mesas).for_each(|(our_line, mesas_line)| assert_eq!(our_line, mesas_line));
-assert_eq!(ours.len(), mesas.len());
+        ours.iter().zip(&mesas).for_each(|(our_line, mesas_line)| assert_eq!(our_line, mesas_line));
+        assert_eq!(ours.len(), mesas.len());
         assert_eq!((Some(stats.full_regs), Some(stats.constlen)), (reported.full_regs, reported.constlen));
         let again = Listing::parse(&printed.text, GPU).unwrap();
         assert_eq!((again.program, again.lines), (program, printed.lines));

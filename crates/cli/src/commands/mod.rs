@@ -2,6 +2,7 @@
 
 mod asm;
 mod disasm;
+mod link;
 
 use clap::Subcommand;
 
@@ -11,6 +12,7 @@ use crate::status::Outcome;
 pub enum Command {
     Asm(asm::Args),
     Disasm(disasm::Args),
+    Link(link::Args),
 }
 
 impl Command {
@@ -18,6 +20,7 @@ impl Command {
         match self {
             Command::Asm(args) => asm::run(args),
             Command::Disasm(args) => disasm::run(args),
+            Command::Link(args) => link::run(args),
         }
     }
 }

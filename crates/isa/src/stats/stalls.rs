@@ -40,7 +40,10 @@ fn block_starts(code: &[Instr]) -> Vec<bool> {
             *start = true;
         }
         let predicates = matches!(instr.opcode, Opcode::PredT | Opcode::PredF | Opcode::PredE);
-        starts[index + 1] |= instr.opcode.has_target() || predicates;
+        // The branch that follows a `kill` is added to the middle of a block.
+        let follows_kill = instr.opcode == Opcode::Br
+            && code[..index].last().is_some_and(|last| last.opcode == Opcode::Kill);
+        starts[index + 1] |= (instr.opcode.has_target() && !follows_kill) || predicates;
         starts[index] |= instr.opcode == Opcode::End;
     }
     starts

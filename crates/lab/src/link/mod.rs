@@ -54,12 +54,16 @@ pub struct Session {
 /// Eight hex digits that tell one program from another: FNV-1a over its words in hex.
 pub fn fingerprint(hex: &[String]) -> String {
     let bytes = hex.iter().flat_map(|word| word.bytes());
-    format!("{:08x}", bytes.fold(0x811c_9dc5_u32, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193)))
+    format!(
+        "{:08x}",
+        bytes.fold(0x811c_9dc5_u32, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
+    )
 }
 
 /// The fragment of a link, without its `#`. It records this version of ir3lab.
 pub fn encode(session: &Session) -> Result<String> {
-    let head = Session { source: String::new(), version: env!("CARGO_PKG_VERSION").to_owned(), ..session.clone() };
+    let head =
+        Session { source: String::new(), version: env!("CARGO_PKG_VERSION").to_owned(), ..session.clone() };
     let content = serde_json::to_string(&head).map_err(refusal)? + "\n" + &session.source;
     if content.len() > LARGEST_CONTENT {
         return Err(too_large());
@@ -80,7 +84,8 @@ pub fn decode(link: &str) -> Result<Session> {
     let content = inflate(&URL_SAFE_NO_PAD.decode(encoded).map_err(|_| damaged())?)?;
     let content = String::from_utf8(content).map_err(|_| damaged())?;
     let (head, source) = content.split_once('\n').ok_or_else(damaged)?;
-    let head = serde_json::from_str(head).map_err(|error| refusal(format!("the link's settings are unreadable: {error}")))?;
+    let head = serde_json::from_str(head)
+        .map_err(|error| refusal(format!("the link's settings are unreadable: {error}")))?;
     Ok(Session { source: source.to_owned(), ..head })
 }
 
@@ -96,7 +101,9 @@ fn deflate(content: &[u8]) -> Result<Vec<u8>> {
     loop {
         packed.reserve(CHUNK);
         let rest = &content[stream.total_in() as usize..];
-        if stream.compress_vec(rest, &mut packed, FlushCompress::Finish).map_err(refusal)? == Status::StreamEnd {
+        if stream.compress_vec(rest, &mut packed, FlushCompress::Finish).map_err(refusal)?
+            == Status::StreamEnd
+        {
             return Ok(packed);
         }
     }
@@ -113,7 +120,9 @@ fn inflate(packed: &[u8]) -> Result<Vec<u8>> {
             Ok(Status::StreamEnd) if content.len() <= LARGEST_CONTENT => return Ok(content),
             Ok(Status::BufError) => return Err(damaged()),
             Ok(_) => {}
-            Err(error) if error.needs_dictionary().is_some() => { stream.set_dictionary(DICTIONARY).map_err(|_| damaged())?; }
+            Err(error) if error.needs_dictionary().is_some() => {
+                stream.set_dictionary(DICTIONARY).map_err(|_| damaged())?;
+            }
             Err(_) => return Err(damaged()),
         }
     }
@@ -125,7 +134,9 @@ fn refusal(cause: impl std::fmt::Display) -> Error {
 }
 
 fn damaged() -> Error {
-    refusal("the link is cut off or damaged; chat and mail programs shorten long ones, so ask for it as a file")
+    refusal(
+        "the link is cut off or damaged; chat and mail programs shorten long ones, so ask for it as a file",
+    )
 }
 
 fn too_large() -> Error {

@@ -1,0 +1,54 @@
+//! `ir3lab link`
+
+use std::path::{Path, PathBuf};
+
+use lab::link::{self, Session};
+
+use crate::files;
+use crate::options::OptionArgs;
+use crate::status::{Failure, Outcome, Status};
+
+/// Make a playground link, or print what one holds
+#[derive(clap::Args)]
+pub struct Args {
+    /// NIR, a log or assembly; - is standard input
+    #[arg(required_unless_present = "open")]
+    file: Option<PathBuf>,
+    /// Print what this link holds, as JSON; - reads the link from standard input
+    #[arg(long, value_name = "URL", conflicts_with_all = ["file", "inputs", "listing"])]
+    open: Option<String>,
+    /// A file with the run's inputs
+    #[arg(long, value_name = "JSON")]
+    inputs: Option<PathBuf>,
+    /// A file with code to run in place of the compiler's
+    #[arg(long, value_name = "ASM")]
+    listing: Option<PathBuf>,
+    /// Where the playground is served
+    #[arg(long, value_name = "URL", default_value = "http://127.0.0.1:8080/")]
+    base: String,
+    #[command(flatten)]
+    options: OptionArgs,
+}
+
+pub fn run(args: Args) -> Outcome {
+    let text = match (&args.file, args.open.as_deref()) {
+        (Some(file), _) => make(file, &args)?,
+        (None, Some("-")) => contents(&files::read_text(Path::new("-"))?)?,
+        (None, url) => contents(url.unwrap_or_default())?,
+    };
+    files::print(&text)?;
+    Ok(Status::Fine)
+}
+
+fn make(file: &Path, args: &Args) -> Result<String, Failure> {
+    let mut session = Session::default();
+    session.source = files::read_text(file)?;
+    session.options = args.options.read()?;
+    session.inputs = files::read_optional(args.inputs.as_deref())?;
+    session.assembly = files::read_optional(args.listing.as_deref())?;
+    Ok(format!("{}#{}", args.base, link::encode(&session)?))
+}
+
+fn contents(url: &str) -> Result<String, Failure> {
+    serde_json::to_string_pretty(&link::decode(url)?).map_err(|error| Failure::refused(error.to_string()))
+}
