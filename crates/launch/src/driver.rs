@@ -22,6 +22,8 @@ pub struct Driver {
     pub subgroup_size: u32,
     /// 1 or 2.
     pub pointer_words: u32,
+    /// The size of an SSBO is given in units of this many bytes.
+    pub ssbo_size_unit: u32,
     /// Otherwise the shader's preamble copies the UBO ranges.
     pub uploads_ubo_ranges: bool,
     /// The same, for the ranges of the constant data.
@@ -45,6 +47,7 @@ impl Driver {
             workgroup_size: [1; 3],
             subgroup_size: 64,
             pointer_words: 2,
+            ssbo_size_unit: 4,
             uploads_ubo_ranges: true,
             uploads_constant_data: true,
             consts_ubo: None,

@@ -71,9 +71,7 @@ impl Located<'_> {
         let (instr, earlier) = (&self.code[at], self.mention(conflict.earlier));
         let this = instr.opcode;
         let add = |flags: Flags, joint: &str| {
-            let names = [(Flags::SY, "(sy)"), (Flags::SS, "(ss)")];
-            let names: Vec<_> =
-                names.iter().filter(|(flag, _)| flags.contains(*flag)).map(|(_, name)| *name).collect();
+            let names: Vec<_> = flags.spellings().collect();
             let needs_nop = flags == Flags::SS && !super::has_ss_bit(instr);
             format!("add {}{}", names.join(joint), if needs_nop { " on a nop before it" } else { "" })
         };

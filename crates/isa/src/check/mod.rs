@@ -1,38 +1,114 @@
-//! The rules that code must keep, because the hardware does not enforce them.
+//! The rules that code must keep, because the hardware does not enforce them, and a static check of
+//! them along every path.
 
+mod access;
 mod conflict;
+mod declared;
+mod divergence;
+mod graph;
+mod operands;
+mod paths;
+mod pending;
+mod sequences;
+mod support;
 mod timing;
 
+pub use access::{input_registers, output_registers};
 pub use conflict::{Clash, Conflict, Located, Place};
+pub use declared::Declared;
 pub use timing::{Cell, Name, Timing};
 
-use launch::Slot;
+use access::Accesses;
+use graph::Graph;
 
-use crate::{Category, Instr, Output, Reg};
+use crate::{Category, Gpu, Instr, Program};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Severity {
+    /// The code may give a wrong result or hang.
+    Hazard,
+    /// Harmless, or not known to be harmful.
+    Note,
+}
+
+/// Something to say about one instruction.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Finding {
+    pub line: u32,
+    pub severity: Severity,
+    /// The line of the other instruction, where two are involved.
+    pub related_line: Option<u32>,
+    pub message: String,
+}
+
+/// Checks a program. `lines` has the line of each instruction. The findings are in the order of their lines.
+pub fn check(program: &Program, lines: &[u32], gpu: &Gpu, declared: &Declared) -> Vec<Finding> {
+    let code = program.unpadded_code();
+    if code.is_empty() {
+        return Vec::new();
+    }
+    let subject = Subject {
+        program,
+        code,
+        gpu,
+        declared,
+        located: Located { code: &program.code, lines },
+        accesses: Accesses::of_each(program, gpu),
+        graph: Graph::new(code),
+        preamble: program.preamble(),
+    };
+    let mut report = Report { located: subject.located, findings: Vec::new() };
+    support::check(&subject, &mut report);
+    operands::check(&subject, &mut report);
+    sequences::check(&subject, &mut report);
+    paths::check(&subject, &mut report);
+    let resumptions = divergence::check(&subject, &mut report);
+    pending::check(&subject, &resumptions, &mut report);
+    report.findings.sort();
+    report.findings.dedup();
+    report.findings
+}
+
+/// The program under check, with what several rules need to know of it.
+struct Subject<'a> {
+    program: &'a Program,
+    /// Without the padding.
+    code: &'a [Instr],
+    gpu: &'a Gpu,
+    declared: &'a Declared,
+    located: Located<'a>,
+    accesses: Vec<Accesses>,
+    graph: Graph,
+    /// From `shps` to `shpe`, both included.
+    preamble: std::ops::Range<usize>,
+}
+
+struct Report<'a> {
+    located: Located<'a>,
+    findings: Vec<Finding>,
+}
+
+impl Report<'_> {
+    fn add(&mut self, severity: Severity, at: usize, related: Option<usize>, message: impl Into<String>) {
+        let (line, related_line) = (self.located.line(at), related.map(|index| self.located.line(index)));
+        self.findings.push(Finding { line, severity, related_line, message: message.into() });
+    }
+
+    fn hazard(&mut self, at: usize, message: impl Into<String>) {
+        self.add(Severity::Hazard, at, None, message);
+    }
+
+    fn note(&mut self, at: usize, message: impl Into<String>) {
+        self.add(Severity::Note, at, None, message);
+    }
+
+    /// A hazard that involves another instruction, whose mention `message` is given.
+    fn hazard_with(&mut self, at: usize, other: usize, message: impl FnOnce(String) -> String) {
+        self.add(Severity::Hazard, at, Some(other), message(self.located.mention(Some(other))));
+    }
+}
 
 /// cat5 and cat6 have no room for `(ss)`.
 fn has_ss_bit(instr: &Instr) -> bool {
     !matches!(instr.opcode.category(), Category::Texture | Category::Memory)
-}
-
-/// The registers that `end` may read for an output. A listing does not say how many components are in use.
-pub fn output_registers(output: Output) -> impl Iterator<Item = Name> {
-    const SCALARS: [Slot; 13] = [
-        Slot::DEPTH,
-        Slot::STENCIL,
-        Slot::SAMPLE_MASK,
-        Slot::PSIZ,
-        Slot::LAYER,
-        Slot::VIEWPORT,
-        Slot::VIEW_INDEX,
-        Slot::PRIMITIVE_ID,
-        Slot::PRIMITIVE_SHADING_RATE,
-        Slot::GS_HEADER,
-        Slot::GS_VERTEX_FLAGS,
-        Slot::TCS_HEADER,
-        Slot::REL_PATCH_ID,
-    ];
-    let count = if SCALARS.contains(&output.slot) { 1 } else { 4 };
-    let first = Name { reg: output.reg, half: output.half };
-    (0..count).map(move |i| first.offset(i)).filter(|name| Reg::is_per_fiber(name.reg))
 }
