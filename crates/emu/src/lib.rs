@@ -1,1 +1,136 @@
-//! A cycle-counting emulator of Adreno shader cores.
+//! An emulator of the Adreno shader core, which counts cycles and reports hazards.
+//!
+//! It sees only what a driver would: the code, the listing's tables and a [`Launch`]. Whatever the
+//! hardware is not known to promise does not work here: unwritten storage holds garbage, and a result
+//! that is read too early is the old value.
+
+mod decode;
+mod fault;
+mod issue;
+mod latency;
+mod machine;
+mod stages;
+mod trace;
+mod wave;
+
+use std::collections::BTreeMap;
+
+use isa::check::{Declared, Located};
+use isa::{Gpu, Program};
+use launch::{Driver, Inputs, RunResult, Slot, TexelType};
+
+use decode::Op;
+pub use fault::{Cause, Fault};
+pub use latency::Latencies;
+use machine::Machine;
+pub use stages::{Pixel, Tile};
+pub use trace::{Pending, Stall, Step, Trace, TraceRequest, Traced, Written};
+pub use wave::Mask;
+
+/// The cycles that a run may take unless it is given more.
+pub const DEFAULT_BUDGET: u64 = 20_000_000;
+
+/// All that a run needs and a listing does not say.
+#[derive(Clone, Debug)]
+pub struct Launch {
+    /// Its `subgroup_size` is the size of a wave.
+    pub driver: Driver,
+    pub declared: Declared,
+    /// How half outputs are widened; as floats if not listed.
+    pub output_types: BTreeMap<Slot, TexelType>,
+    /// The descriptor sets of the bindless prefetches, in their order; else the first set that has the entry.
+    pub prefetch_sets: Vec<u32>,
+    pub latencies: Latencies,
+    /// The run is stopped after this many cycles.
+    pub budget: u64,
+}
+
+impl Launch {
+    pub fn new(driver: Driver) -> Launch {
+        Launch {
+            latencies: Latencies::estimated(driver.stage),
+            driver,
+            declared: Declared::default(),
+            output_types: BTreeMap::new(),
+            prefetch_sets: Vec::new(),
+
+            budget: DEFAULT_BUDGET,
+        }
+    }
+}
+
+/// How much work a run did, outside the preamble.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Work {
+    pub waves: u64,
+    /// The cycles in which something issued; the rest were stalls.
+    pub issue_slots: u64,
+    /// Repetitions of instructions other than `nop`, times the fibers that ran them.
+    pub lane_instructions: u64,
+}
+
+/// A finished run.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Outcome {
+    pub result: RunResult,
+    pub work: Work,
+}
+
+/// A program decoded once, to be run any number of times.
+#[derive(Clone, Debug)]
+pub struct Emulator {
+    gpu: &'static Gpu,
+    program: Program,
+    lines: Vec<u32>,
+    launch: Launch,
+    ops: Vec<Op>,
+}
+
+impl Emulator {
+    /// `lines` has the listing's line for each instruction, for messages.
+    pub fn new(gpu: &'static Gpu, program: Program, lines: Vec<u32>, launch: Launch) -> Emulator {
+        let ops = program.code.iter().map(|instr| Op::decode(instr, gpu, &launch.latencies)).collect();
+        Emulator { gpu, program, lines, launch, ops }
+    }
+
+    /// Runs one vertex, fragment, patch or primitive, or a whole dispatch.
+    pub fn run(&self, inputs: &Inputs) -> Result<Outcome, Fault> {
+        let mut machine = Machine::new(self, inputs);
+        let produced = stages::run(&mut machine)?;
+        Ok(machine.finish(produced))
+    }
+
+    /// Runs a fragment shader on each pixel of a tile, in whole waves. The pixels come row by row.
+    pub fn draw(&self, inputs: &Inputs, tile: Tile) -> Result<(Vec<Pixel>, Outcome), Fault> {
+        let mut machine = Machine::new(self, inputs);
+        let pixels = stages::draw(&mut machine, tile)?;
+        Ok((pixels, machine.finish(RunResult::default())))
+    }
+
+    /// Runs again, and records a stretch of one wave. Runs repeat exactly, so any stretch can be had later.
+    pub fn trace(&self, inputs: &Inputs, request: TraceRequest) -> Trace {
+        let mut machine = Machine::new(self, inputs);
+        machine.recorder = Some(trace::Recorder::new(self.gpu, request));
+        let ended = match request.wave {
+            Traced::Pixel { x, y } => {
+                stages::draw(&mut machine, Tile::of_wave_at(x, y, self.wave_size())).map(drop)
+            }
+            Traced::Preamble | Traced::Wave(_) => stages::run(&mut machine).map(drop),
+        };
+        let recorder = machine.recorder.take().unwrap_or_else(|| trace::Recorder::new(self.gpu, request));
+        recorder.finish(machine.work.waves, ended.err())
+    }
+
+    pub fn program(&self) -> &Program {
+        &self.program
+    }
+
+    /// The code with its lines.
+    pub fn located(&self) -> Located<'_> {
+        Located { code: &self.program.code, lines: &self.lines }
+    }
+
+    pub fn wave_size(&self) -> usize {
+        self.launch.driver.subgroup_size.clamp(4, Mask::BITS) as usize
+    }
+}

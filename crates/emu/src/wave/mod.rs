@@ -1,0 +1,99 @@
+//! The state of one wave.
+
+mod fibers;
+mod registers;
+mod scoreboard;
+
+use isa::Operand;
+use isa::check::Name;
+use launch::{Outputs, Slot};
+
+pub(crate) use fibers::Fibers;
+pub(crate) use registers::{GARBAGE, Registers, Row, extract};
+pub(crate) use scoreboard::{ConstWrite, InFlight, LateRead, Reader, Scoreboard};
+
+/// A set of fibers: bit `i` is fiber `i` of the wave.
+pub type Mask = u128;
+
+/// The fibers of a set, lowest first.
+pub(crate) fn lanes_of(mut mask: Mask) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lane = (mask != 0).then(|| mask.trailing_zeros() as usize);
+        mask &= mask.wrapping_sub(1);
+        lane
+    })
+}
+
+/// The first fiber of a set; fiber 0 if it is empty.
+pub(crate) fn first_of(mask: Mask) -> usize {
+    lanes_of(mask).next().unwrap_or(0)
+}
+
+/// The fibers whose word passes a test.
+pub(crate) fn mask_where(words: &[u32], test: impl Fn(u32) -> bool) -> Mask {
+    let bits = |chunk: &[u32]| {
+        chunk.iter().enumerate().fold(0u32, |bits, (i, &word)| bits | u32::from(test(word)) << i)
+    };
+    words.chunks(32).enumerate().fold(0, |mask, (i, chunk)| mask | Mask::from(bits(chunk)) << (32 * i))
+}
+
+/// The first `count` fibers.
+pub(crate) fn first_lanes(count: usize) -> Mask {
+    Mask::MAX.checked_shr(Mask::BITS - count as u32).unwrap_or(0)
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum State {
+    Running,
+    /// With the index of the `bar`.
+    AtBarrier(usize),
+    Ended,
+}
+
+pub(crate) struct Wave {
+    pub state: State,
+    /// It runs the preamble and nothing else.
+    pub is_preamble: bool,
+    pub is_traced: bool,
+    pub fibers: Fibers,
+    pub registers: Registers,
+    pub scoreboard: Scoreboard,
+    /// The wave's own clock.
+    pub cycle: u64,
+    /// How many delay slots have been filled. Stalls and some instructions take cycles, yet fill none.
+    pub slot: u64,
+    /// Each fiber's private memory, as far as it has been written.
+    pub private: Vec<Vec<u8>>,
+    /// The table of `alias.tex`.
+    pub aliases: Vec<(Name, Operand)>,
+    /// What `end` found in the output registers, widened.
+    pub outputs: Vec<(Slot, [Option<Row>; 4])>,
+}
+
+impl Wave {
+    /// A wave with `width` fibers and nothing in its registers.
+    pub fn new(width: usize, helpers: Mask) -> Wave {
+        Wave {
+            state: State::Running,
+            is_preamble: false,
+            is_traced: false,
+            fibers: Fibers::new(first_lanes(width), helpers),
+            registers: Registers::new(width),
+            scoreboard: Scoreboard::default(),
+            cycle: 0,
+            slot: 0,
+            private: vec![Vec::new(); width],
+            aliases: Vec::new(),
+            outputs: Vec::new(),
+        }
+    }
+
+    pub fn width(&self) -> usize {
+        self.private.len()
+    }
+
+    pub fn outputs_of(&self, lane: usize) -> Outputs {
+        let words = |rows: &[Option<Row>; 4]| rows.each_ref().map(|row| row.as_ref().map(|row| row[lane]));
+        self.outputs.iter().map(|(slot, rows)| (*slot, words(rows))).collect()
+    }
+}

@@ -1,0 +1,132 @@
+//! The register file, as one row of words for each register.
+
+use isa::check::Cell;
+
+use super::{Mask, first_lanes};
+
+/// One word for each fiber.
+pub(crate) type Row = Vec<u32>;
+
+/// What unwritten storage holds: a NaN as an f32 and as two f16s, and no plausible integer.
+pub(crate) const GARBAGE: u32 = 0x7fa5_7ea5;
+const MAX_SPARE_ROWS: usize = 32;
+
+pub(crate) struct Registers {
+    /// Empty until written. A shared register has its value in every lane.
+    rows: Vec<Row>,
+    /// The halves of each row that have ever been written.
+    written: Vec<u8>,
+    garbage: Row,
+    all_lanes: Mask,
+    /// The last mask written under, with all ones in the lanes that it has.
+    selection: (Mask, Row),
+    /// Rows to use again, since allocating one costs as much as computing it.
+    spare: Vec<Row>,
+}
+
+impl Registers {
+    pub fn new(width: usize) -> Registers {
+        Registers {
+            rows: vec![Row::new(); Cell::ROWS],
+            written: vec![0; Cell::ROWS],
+            garbage: vec![GARBAGE; width],
+            all_lanes: first_lanes(width),
+            selection: (0, vec![0; width]),
+            spare: Vec::new(),
+        }
+    }
+
+    pub fn row(&self, row: u16) -> &[u32] {
+        let words = &self.rows[usize::from(row)];
+        if words.is_empty() { &self.garbage } else { words }
+    }
+
+    pub fn rows(&self) -> &[Row] {
+        &self.rows
+    }
+
+    pub fn was_written(&self, cell: Cell) -> bool {
+        self.written[usize::from(cell.row)] & cell.halves != 0
+    }
+
+    /// A row with this value in every lane.
+    pub fn splat(&mut self, word: u32) -> Row {
+        let mut row = self.empty_row();
+        row.resize(self.garbage.len(), word);
+        row
+    }
+
+    pub fn copy_of(&mut self, row: u16) -> Row {
+        let mut copy = self.empty_row();
+        copy.extend_from_slice(self.row(row));
+        copy
+    }
+
+    fn empty_row(&mut self) -> Row {
+        self.spare.pop().unwrap_or_default()
+    }
+
+    pub fn recycle(&mut self, mut row: Row) {
+        if self.spare.len() < MAX_SPARE_ROWS && row.capacity() > 0 {
+            row.clear();
+            self.spare.push(row);
+        }
+    }
+
+    /// Puts `values` into some lanes of a cell, and returns the whole row as it was.
+    pub fn replace(&mut self, cell: Cell, lanes: Mask, mut values: Row) -> Row {
+        let index = usize::from(cell.row);
+        if self.rows[index].is_empty() {
+            self.rows[index] = self.splat(GARBAGE);
+        }
+        if cell.halves != Cell::WHOLE || lanes & self.all_lanes != self.all_lanes {
+            self.select(lanes);
+            let (bits, shift) = (bits_of(cell.halves), shift_of(cell));
+            for ((new, old), selected) in values.iter_mut().zip(&self.rows[index]).zip(&self.selection.1) {
+                *new = old ^ (old ^ *new << shift) & selected & bits;
+            }
+        }
+        self.written[index] |= cell.halves;
+        std::mem::replace(&mut self.rows[index], values)
+    }
+
+    fn select(&mut self, lanes: Mask) {
+        if self.selection.0 != lanes {
+            self.selection.0 = lanes;
+            for (i, chunk) in self.selection.1.chunks_mut(32).enumerate() {
+                let bits = (lanes >> (32 * i)) as u32;
+                chunk
+                    .iter_mut()
+                    .zip(LANE_BITS)
+                    .for_each(|(lane, bit)| *lane = u32::from(bits & bit != 0).wrapping_neg());
+            }
+        }
+    }
+}
+
+/// As a table, so that spreading a mask needs no shift by a different count in each lane.
+const LANE_BITS: [u32; 32] = {
+    let mut bits = [0; 32];
+    let mut lane = 0;
+    while lane < 32 {
+        bits[lane] = 1 << lane;
+        lane += 1;
+    }
+    bits
+};
+
+pub(super) fn bits_of(halves: u8) -> u32 {
+    [0, 0xffff, 0xffff_0000, u32::MAX][usize::from(halves & Cell::WHOLE)]
+}
+
+fn shift_of(cell: Cell) -> u32 {
+    if cell.halves == 2 { 16 } else { 0 }
+}
+
+/// Turns a copy of a cell's row into the cell's values.
+pub(crate) fn extract(cell: Cell, row: &mut [u32]) {
+    if cell.halves != Cell::WHOLE {
+        let shift = shift_of(cell);
+        row.iter_mut().for_each(|word| *word = *word >> shift & 0xffff);
+    }
+}
