@@ -39,6 +39,10 @@ pub fn print(text: &str) -> Result<(), Failure> {
     write_bytes((lab::printable(text) + newline).as_bytes())
 }
 
+pub fn print_json(value: &impl serde::Serialize) -> Result<(), Failure> {
+    print(&serde_json::to_string(value).map_err(|error| Failure::refused(error.to_string()))?)
+}
+
 /// A reader that has gone away, as `head` does, is no failure.
 pub fn write_bytes(bytes: &[u8]) -> Result<(), Failure> {
     let mut stdout = io::stdout().lock();

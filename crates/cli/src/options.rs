@@ -56,7 +56,7 @@ impl OptionArgs {
     }
 }
 
-fn key_field(text: &str) -> Result<(String, u32), String> {
+pub fn key_field(text: &str) -> Result<(String, u32), String> {
     let (name, number) = text.split_once('=').ok_or("expected NAME=NUMBER")?;
     let value = match number.strip_prefix("0x") {
         Some(digits) => u32::from_str_radix(digits, 16),

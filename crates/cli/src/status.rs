@@ -9,6 +9,8 @@ pub enum Status {
     Fine = 0,
     Refused = 1,
     WrongUsage = 2,
+    /// A hazard or a mismatch was found.
+    Finding = 3,
 }
 
 /// A command that could not do its work.

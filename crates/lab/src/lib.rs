@@ -4,12 +4,17 @@
 //! does I/O, and the same arguments give the same result on every platform.
 
 mod assembly;
+mod check;
 mod error;
+mod facts;
 pub mod link;
 mod options;
+mod run;
 mod text;
 
 pub use assembly::{assemble, disassemble, hex};
+pub use check::{Finding, check};
 pub use error::{Error, ErrorKind, Result};
 pub use options::{Effort, Options, TextureShape, gpu_names};
+pub use run::{Contents, Hazard, RunOptions, RunReport, latencies, run, word_text};
 pub use text::{decode_text, printable};

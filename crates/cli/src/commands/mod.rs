@@ -1,8 +1,10 @@
 //! The commands, one module each.
 
 mod asm;
+mod check;
 mod disasm;
 mod link;
+mod run;
 
 use clap::Subcommand;
 
@@ -13,6 +15,8 @@ pub enum Command {
     Asm(asm::Args),
     Disasm(disasm::Args),
     Link(link::Args),
+    Check(check::Args),
+    Run(run::Args),
 }
 
 impl Command {
@@ -21,6 +25,8 @@ impl Command {
             Command::Asm(args) => asm::run(args),
             Command::Disasm(args) => disasm::run(args),
             Command::Link(args) => link::run(args),
+            Command::Check(args) => check::run(args),
+            Command::Run(args) => run::run(args),
         }
     }
 }

@@ -1,0 +1,101 @@
+//! `ir3lab run`
+
+use std::fmt::Write;
+use std::path::PathBuf;
+
+use crate::files;
+use crate::options::{OptionArgs, key_field};
+use crate::status::{Failure, Outcome, Status};
+
+/// A buffer is shown up to this many words; --json has them all.
+const WORDS_SHOWN: usize = 32;
+
+/// Compile a shader and run it on the emulator
+#[derive(clap::Args)]
+pub struct Args {
+    /// NIR text or a log; - is standard input
+    file: PathBuf,
+    /// Print the result as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    run: RunArgs,
+    #[command(flatten)]
+    options: OptionArgs,
+}
+
+/// The options of every command that runs code.
+#[derive(clap::Args)]
+pub struct RunArgs {
+    /// A file with buffers, textures, attributes and so on [default: sample inputs]
+    #[arg(long, value_name = "JSON")]
+    inputs: Option<PathBuf>,
+    /// Run this code in the place of ours
+    #[arg(long, value_name = "ASM")]
+    listing: Option<PathBuf>,
+    /// Stop a run after this many cycles [default: 20000000]
+    #[arg(long, value_name = "CYCLES")]
+    budget: Option<u64>,
+    /// Change an estimated latency, such as texture=200; repeatable
+    #[arg(long, value_name = "NAME=CYCLES", value_parser = key_field)]
+    latency: Vec<(String, u32)>,
+}
+
+impl RunArgs {
+    pub fn read(&self) -> Result<lab::RunOptions, Failure> {
+        let mut run = lab::RunOptions::default();
+        run.inputs = files::read_optional(self.inputs.as_deref())?;
+        run.listing = files::read_optional(self.listing.as_deref())?;
+        run.budget = self.budget;
+        run.latencies = self.latency.iter().cloned().collect();
+        Ok(run)
+    }
+}
+
+pub fn run(args: Args) -> Outcome {
+    let report = lab::run(&files::read_text(&args.file)?, &args.options.read()?, &args.run.read()?)?;
+    if args.json {
+        files::print_json(&report)?;
+    } else {
+        files::print(&describe(&report).unwrap_or_default())?;
+    }
+    Ok(if report.hazards.is_empty() { Status::Fine } else { Status::Finding })
+}
+
+fn describe(report: &lab::RunReport) -> Result<String, std::fmt::Error> {
+    let mut text = String::new();
+    let vertices =
+        report.vertices.iter().enumerate().map(|(number, slots)| (format!("vertex {number} "), slots));
+    for (prefix, slots) in [(String::new(), &report.outputs)].into_iter().chain(vertices) {
+        for (slot, words) in slots {
+            let words = words.map(|word| word.map_or("-".to_owned(), lab::word_text));
+            writeln!(text, "{prefix}{slot}: {}", words.join(", "))?;
+        }
+    }
+    if report.discarded {
+        writeln!(text, "the fragment is discarded")?;
+    }
+    for (kind, list) in [("SSBO", &report.buffers), ("image", &report.images)] {
+        for contents in list {
+            let set = contents.set.map_or(String::new(), |set| format!(" of set {set}"));
+            let words: Vec<_> = contents.data.iter().take(WORDS_SHOWN).copied().map(lab::word_text).collect();
+            let rest = if contents.data.len() > WORDS_SHOWN {
+                format!(", ... ({} words)", contents.data.len())
+            } else {
+                String::new()
+            };
+            writeln!(text, "{kind} {}{set}: {}{rest}", contents.index, words.join(", "))?;
+        }
+    }
+    if report.cycles > 0 {
+        let (cycles, stalls, preamble) =
+            (report.cycles, report.cycles - report.issue_slots, report.preamble_cycles);
+        writeln!(text, "{cycles} cycles, {stalls} of them stalls; {preamble} more in the preamble")?;
+    }
+    report.warnings.iter().try_for_each(|warning| writeln!(text, "warning: {warning}"))?;
+    report
+        .hazards
+        .iter()
+        .try_for_each(|hazard| writeln!(text, "line {}: hazard: {}", hazard.line, hazard.message))?;
+    Ok(text)
+}

@@ -1,0 +1,62 @@
+//! `check`: the static hazard check of a listing.
+
+use isa::check::{Declared, Severity};
+use isa::{Gpu, Listing, Reported, Variant};
+use serde::{Deserialize, Serialize};
+
+use crate::{Error, ErrorKind, Options, Result};
+
+/// Something to say about one line of a listing.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Finding {
+    /// From 1.
+    pub line: u32,
+    /// The code may go wrong. Otherwise this is only a note.
+    pub is_hazard: bool,
+    /// The line of the other instruction, where two are involved.
+    pub related_line: Option<u32>,
+    /// Names the instructions and the register, and says the fix.
+    pub message: String,
+}
+
+/// Checks a listing, or bare instructions, along every path. The findings are in the order of their lines.
+pub fn check(text: &str, options: &Options) -> Result<Vec<Finding>> {
+    let gpu = options.gpu()?;
+    let listing = read_listing(text, gpu, ErrorKind::Source)?;
+    Ok(findings(&listing, gpu, &declared(listing.reported, options.facts()?.variant.as_ref())))
+}
+
+pub(crate) fn read_listing(text: &str, gpu: &Gpu, kind: ErrorKind) -> Result<Listing> {
+    let listing = Listing::parse(text, gpu).map_err(|error| Error::in_assembly(kind, text, error))?;
+    if listing.words.is_empty() {
+        return Err(Error::new(kind, "there is no instruction in the text").at(text, 1, 1));
+    }
+    Ok(listing)
+}
+
+pub(crate) fn findings(listing: &Listing, gpu: &Gpu, declared: &Declared) -> Vec<Finding> {
+    let public = |finding: isa::check::Finding| Finding {
+        line: finding.line,
+        is_hazard: finding.severity == Severity::Hazard,
+        related_line: finding.related_line,
+        message: finding.message,
+    };
+    isa::check::check(&listing.program, &listing.lines, gpu, declared).into_iter().map(public).collect()
+}
+
+/// What a listing's footer and its variant say that the driver sets aside.
+pub(crate) fn declared(reported: Reported, variant: Option<&Variant>) -> Declared {
+    Declared {
+        full_regs: reported.full_regs,
+        half_regs: reported.half_regs,
+        constlen: reported.constlen,
+        branch_stack: variant.map(|variant| variant.branchstack),
+        private_bytes: variant.map(|variant| variant.pvtmem_size),
+        workgroup_bytes: variant.map(|variant| variant.shared_size),
+        early_preamble: reported
+            .early_preamble
+            .or(variant.map(|variant| variant.early_preamble))
+            .unwrap_or(false),
+    }
+}
