@@ -23,7 +23,7 @@ use decode::Op;
 pub use fault::{Cause, Fault};
 pub use latency::Latencies;
 use machine::Machine;
-pub use stages::{Pixel, Tile};
+pub use stages::{Linkage, Pixel, Tile};
 pub use trace::{Pending, Stall, Step, Trace, TraceRequest, Traced, Written};
 pub use wave::Mask;
 
@@ -40,6 +40,7 @@ pub struct Launch {
     pub output_types: BTreeMap<Slot, TexelType>,
     /// The descriptor sets of the bindless prefetches, in their order; else the first set that has the entry.
     pub prefetch_sets: Vec<u32>,
+    pub linkage: Linkage,
     pub latencies: Latencies,
     /// The run is stopped after this many cycles.
     pub budget: u64,
@@ -53,6 +54,7 @@ impl Launch {
             declared: Declared::default(),
             output_types: BTreeMap::new(),
             prefetch_sets: Vec::new(),
+            linkage: Linkage::default(),
 
             budget: DEFAULT_BUDGET,
         }

@@ -11,7 +11,10 @@ use crate::wave::Row;
 impl Issue<'_, '_> {
     pub(super) fn take_outputs(&mut self) {
         let outputs = &self.machine.emulator.program.outputs;
-        self.wave.outputs = outputs.iter().map(|&output| (output.slot, self.output(output))).collect();
+        let mut taken: Vec<_> = outputs.iter().map(|&output| (output.slot, self.output(output))).collect();
+        // An unused entry has no register, and may bear the name of another.
+        taken.retain(|(_, rows)| rows.iter().any(Option::is_some));
+        self.wave.outputs = taken;
     }
 
     fn output(&mut self, output: Output) -> [Option<Row>; 4] {

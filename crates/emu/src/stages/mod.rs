@@ -10,6 +10,7 @@ use launch::{RegionKind, ResourceKind, ResourceName, RunResult, Slot, Stage};
 
 pub(crate) use fragment::draw;
 pub use fragment::{Pixel, Tile};
+pub use geometry::Linkage;
 
 use crate::issue::IMAGE_PITCHES;
 use crate::machine::Machine;

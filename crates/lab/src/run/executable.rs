@@ -2,7 +2,7 @@
 
 use emu::{Emulator, Fault, Launch};
 use isa::{Gpu, Instr, Listing, Needs, Occupancy, Opcode, Value, Variant};
-use launch::{Alias, Driver, PushKind, RegionKind};
+use launch::{Alias, Driver, PushKind, RegionKind, Stage};
 use nir::Shader;
 
 use super::{RunOptions, hints};
@@ -37,7 +37,7 @@ impl Executable {
             constant_data: facts.constant_data.unwrap_or_default(),
             aliases,
         };
-        let mut executable = Executable::new(text.to_owned(), shader, gpu, beside)?;
+        let mut executable = Executable::new(text.to_owned(), shader, options, beside)?;
         for (instr, &word) in executable.listing.program.code.iter_mut().zip(&words) {
             restore_rounded_float(instr, word, gpu);
         }
@@ -45,8 +45,10 @@ impl Executable {
     }
 
     /// The code of a listing. It is assembled and decoded, so that what runs is what the words say.
-    pub fn new(text: String, shader: &Shader, gpu: &'static Gpu, beside: Beside) -> Result<Executable> {
-        let listing = read_listing(&text, gpu, ErrorKind::Listing)?;
+    pub fn new(text: String, shader: &Shader, options: &Options, beside: Beside) -> Result<Executable> {
+        let gpu = options.gpu()?;
+        let mut listing = read_listing(&text, gpu, ErrorKind::Listing)?;
+        hints::restore_output_names(shader, &mut listing.program);
         let (info, program) = (&shader.info, &listing.program);
         if let Some(stage) = program.stage.filter(|&stage| stage != info.stage) {
             let cause =
@@ -76,6 +78,12 @@ impl Executable {
             declared,
             output_types: hints::output_types(shader),
             prefetch_sets: hints::prefetch_sets(shader, &program.prefetches),
+            linkage: hints::linkage(
+                shader,
+                gpu,
+                &variant,
+                options.key.get("tessellation").copied().unwrap_or(0),
+            ),
             ..Launch::new(driver)
         };
         Ok(Executable { gpu, text, listing, launch })
@@ -137,16 +145,17 @@ fn infer_variant(listing: &Listing, shader: &Shader, gpu: &Gpu) -> Variant {
         None if gpu.has_bindless && !gpu.has_stsc => PushKind::Shared,
         None => PushKind::None,
     };
-    // The driver's own UBOs follow the shader's: first the constant data, then the driver params.
-    let first_spare = info.number("num_ubos").max(1);
-    let consts_ubo = (info.constant_data_size > 0).then_some(first_spare);
-    let has_params = gpu.loads_consts_by_preamble && info.stage != launch::Stage::Vertex;
+    let mut spare = hints::spare_ubos(shader);
+    let consts_ubo = if info.constant_data_size > 0 { spare.next() } else { None };
+    // A stage that reads vertices from memory has its two tables before the driver params.
+    let tables = if matches!(info.stage, Stage::Fragment | Stage::Compute) { 0 } else { 2 };
+    let has_params = gpu.loads_consts_by_preamble && info.stage != Stage::Vertex;
     Variant {
         double_threadsize: Occupancy::of(info.stage, gpu, &needs).double_threadsize,
         push_ubo_with_preamble: uses(Opcode::LdcK),
         push_consts_type: push as u32,
         consts_ubo,
-        driver_params_ubo: has_params.then(|| first_spare + u32::from(consts_ubo.is_some())),
+        driver_params_ubo: spare.nth(tables).filter(|_| has_params),
         ..Variant::default()
     }
 }

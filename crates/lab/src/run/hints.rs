@@ -1,10 +1,11 @@
 //! What a listing leaves out, but its NIR or its code gives away.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use isa::{Gpu, Opcode, Prefetch, Program};
-use launch::{Alias, ResourceKind, ResourceName, Slot, TexelType};
-use nir::{Access, BaseType, Function, Intrinsic, IntrinsicOp, Shader, TexOp, TexSrc};
+use emu::Linkage;
+use isa::{Gpu, Opcode, Prefetch, Program, Variant};
+use launch::{Alias, ResourceKind, ResourceName, Slot, Stage, TexelType};
+use nir::{Access, BaseType, Function, Intrinsic, IntrinsicOp, IoSemantics, Shader, TexOp, TexSrc};
 
 /// No GPU has more images in a stage.
 const MAX_IMAGES: u32 = 32;
@@ -74,6 +75,66 @@ pub(super) fn image_slots(shader: &Shader, gpu: &Gpu) -> Vec<Alias> {
     stored
         .chain((0..).zip(sampled).map(|pair| alias(ResourceKind::Texture, info.number("num_textures"), pair)))
         .collect()
+}
+
+/// With dual-source blending a listing calls the first colour `DATA0`, even where the NIR calls it `COLOR`.
+pub(super) fn restore_output_names(shader: &Shader, program: &mut Program) {
+    if written_slots(shader).contains(&Slot::COLOR) {
+        program
+            .outputs
+            .iter_mut()
+            .filter(|output| output.slot == Slot::DATA0)
+            .for_each(|output| output.slot = Slot::COLOR);
+    }
+}
+
+fn written_slots(shader: &Shader) -> BTreeSet<Slot> {
+    let is_store = |intrinsic: &&Intrinsic| {
+        matches!(intrinsic.op(), IntrinsicOp::StoreOutput | IntrinsicOp::StorePerVertexOutput)
+    };
+    let slots = |io: IoSemantics| (0..io.slots.max(1)).filter_map(move |i| io.location.offset(i.into()));
+    intrinsics(shader.entry()).filter(is_store).flat_map(|store| slots(store.io())).collect()
+}
+
+/// The UBO numbers that the driver can use for itself.
+pub(super) fn spare_ubos(shader: &Shader) -> impl Iterator<Item = u32> {
+    shader.info.number("num_ubos").clamp(1, u8::MAX.into())..
+}
+
+/// `tessellation` is the variant key's field.
+pub(super) fn linkage(shader: &Shader, gpu: &Gpu, variant: &Variant, tessellation: u32) -> Linkage {
+    const QUADS: [u32; 2] = [4, 2];
+    const TRIANGLES: [u32; 2] = [3, 1];
+    const ISOLINES: [u32; 2] = [2, 0];
+    let (info, written) = (&shader.info, written_slots(shader));
+    let is_per_vertex = |slot: &Slot| {
+        !matches!(*slot, Slot::TESS_LEVEL_OUTER | Slot::TESS_LEVEL_INNER) && *slot < Slot::PATCH0
+    };
+    let mut ubos = spare_ubos(shader)
+        .filter(|&ubo| ![variant.consts_ubo, variant.driver_params_ubo].contains(&Some(ubo)));
+    Linkage {
+        outputs: written.iter().copied().filter(is_per_vertex).collect(),
+        patch_outputs: written
+            .range(Slot::PATCH0..Slot::VAR0_16BIT)
+            .last()
+            .map_or(0, |last| last.number() - Slot::PATCH0.number() + 1),
+        input_vertices: info.number("vertices_in"),
+        output_vertices: info.number(if info.stage == Stage::Geometry {
+            "vertices_out"
+        } else {
+            "tcs_vertices_out"
+        }),
+        levels: match (tessellation, info.number("primitive_mode")) {
+            (1, _) | (0, 2) => QUADS,
+            (3, _) | (0, 3) => ISOLINES,
+            _ => TRIANGLES,
+        },
+        table_ubos: ubos
+            .next()
+            .zip(ubos.next())
+            .map(<[u32; 2]>::from)
+            .filter(|_| gpu.loads_consts_by_preamble),
+    }
 }
 
 /// Whether the wave is double, if a `movmsk` shows it.
