@@ -25,6 +25,7 @@ pub use latency::Latencies;
 use machine::Machine;
 pub use stages::{Linkage, Pixel, Tile};
 pub use trace::{Pending, Stall, Step, Trace, TraceRequest, Traced, Written};
+use trace::{Recorder, Search};
 pub use wave::Mask;
 
 /// The cycles that a run may take unless it is given more.
@@ -111,16 +112,40 @@ impl Emulator {
 
     /// Runs again, and records a stretch of one wave. Runs repeat exactly, so any stretch can be had later.
     pub fn trace(&self, inputs: &Inputs, request: TraceRequest) -> Trace {
-        let mut machine = Machine::new(self, inputs);
-        machine.recorder = Some(trace::Recorder::new(self.gpu, request));
+        self.record(inputs, Recorder::new(self.gpu, request)).trace
+    }
+
+    /// Runs again, and finds the nearest step after `from`, or before it, whose instruction is a breakpoint.
+    pub fn find_step(
+        &self,
+        inputs: &Inputs,
+        wave: Traced,
+        from: u64,
+        backwards: bool,
+        is_breakpoint: impl Fn(usize) -> bool,
+    ) -> Option<u64> {
+        let mut recorder = Recorder::new(self.gpu, TraceRequest { wave, first_step: 0, max_steps: 0 });
+        recorder.search = Some(Search {
+            breakpoints: (0..self.ops.len()).map(is_breakpoint).collect(),
+            from,
+            backwards,
+            found: None,
+        });
+        self.record(inputs, recorder).search?.found
+    }
+
+    fn record(&self, inputs: &Inputs, recorder: Recorder) -> Recorder {
+        let (mut machine, request) = (Machine::new(self, inputs), recorder.request);
+        machine.recorder = Some(recorder);
         let ended = match request.wave {
             Traced::Pixel { x, y } => {
                 stages::draw(&mut machine, Tile::of_wave_at(x, y, self.wave_size())).map(drop)
             }
             Traced::Preamble | Traced::Wave(_) => stages::run(&mut machine).map(drop),
         };
-        let recorder = machine.recorder.take().unwrap_or_else(|| trace::Recorder::new(self.gpu, request));
-        recorder.finish(machine.work.waves, ended.err())
+        let mut recorder = machine.recorder.unwrap_or_else(|| Recorder::new(self.gpu, request));
+        (recorder.trace.waves, recorder.trace.fault) = (machine.work.waves, ended.err());
+        recorder
     }
 
     pub fn program(&self) -> &Program {

@@ -115,9 +115,29 @@ impl Trace {
     }
 }
 
+/// A search for the step nearest to `from` at which a breakpoint is about to issue.
+pub(crate) struct Search {
+    /// By instruction.
+    pub breakpoints: Vec<bool>,
+    pub from: u64,
+    pub backwards: bool,
+    pub found: Option<u64>,
+}
+
+impl Search {
+    fn visit(&mut self, step: u64, index: usize) {
+        let is_nearer =
+            if self.backwards { step < self.from } else { step > self.from && self.found.is_none() };
+        if is_nearer && self.breakpoints[index] {
+            self.found = Some(step);
+        }
+    }
+}
+
 pub(crate) struct Recorder {
     pub request: TraceRequest,
-    trace: Trace,
+    pub trace: Trace,
+    pub search: Option<Search>,
     /// The step under way, if it is being recorded.
     current: Option<Step>,
     bytes: usize,
@@ -136,16 +156,13 @@ impl Recorder {
             gpu,
             start: Vec::new(),
         };
-        Recorder { request, trace, current: None, bytes: 0 }
-    }
-
-    pub fn finish(self, waves: u64, fault: Option<Fault>) -> Trace {
-        Trace { waves, fault, ..self.trace }
+        Recorder { request, trace, search: None, current: None, bytes: 0 }
     }
 
     pub fn begin(&mut self, wave: &Wave, stall: Option<Stall>) {
         let trace = &mut self.trace;
         trace.width = wave.width();
+        self.search.iter_mut().for_each(|search| search.visit(trace.total_steps, wave.fibers.pc));
         if trace.total_steps == trace.first_step {
             trace.start = wave.registers.rows().to_vec();
         }

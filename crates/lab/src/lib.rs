@@ -16,5 +16,8 @@ pub use assembly::{assemble, disassemble, hex};
 pub use check::{Finding, check};
 pub use error::{Error, ErrorKind, Result};
 pub use options::{Effort, Options, TextureShape, gpu_names};
-pub use run::{Contents, Hazard, RunOptions, RunReport, latencies, run, word_text};
+pub use run::{
+    Contents, Event, Frame, FrameRequest, Hazard, PendingWrite, Register, RunOptions, RunReport, Runner,
+    Stall, Strip, Wave, latencies, run, word_text,
+};
 pub use text::{decode_text, printable};

@@ -33,12 +33,7 @@ pub(super) struct Accesses {
 pub fn input_registers(program: &Program) -> impl Iterator<Item = Name> {
     let inputs = program.live_inputs.iter().map(|input| (input.reg, input.half, input.mask));
     let prefetches = program.prefetches.iter().map(|fetch| (fetch.reg, fetch.half, fetch.wrmask));
-    inputs.chain(prefetches).flat_map(|(reg, half, mask)| masked(Name { reg, half }, mask.into()))
-}
-
-/// `first + i` for each bit `i` of the mask.
-pub(super) fn masked(first: Name, mask: u32) -> impl Iterator<Item = Name> {
-    (0..32).filter(move |i| mask >> i & 1 == 1).map(move |i| first.offset(i))
+    inputs.chain(prefetches).flat_map(|(reg, half, mask)| Name { reg, half }.masked(mask.into()))
 }
 
 /// The registers that `end` may read for an output. A listing does not say how many components are in use.
@@ -59,7 +54,7 @@ pub fn output_registers(output: Output) -> impl Iterator<Item = Name> {
         Slot::REL_PATCH_ID,
     ];
     let mask = if SCALARS.contains(&output.slot) { 0b1 } else { 0b1111 };
-    masked(Name { reg: output.reg, half: output.half }, mask).filter(|name| name.reg.is_per_fiber())
+    Name { reg: output.reg, half: output.half }.masked(mask).filter(|name| name.reg.is_per_fiber())
 }
 
 impl Accesses {

@@ -7,7 +7,6 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use launch::Slot;
 
-use super::access::masked;
 use super::graph::Cells;
 use super::{Name, Report, Subject, input_registers};
 use crate::{Flags, Mods, Opcode};
@@ -77,7 +76,7 @@ fn varying_inputs(subject: &Subject<'_>) -> Cells {
     const SAME_IN_A_WAVE: [Slot; 2] = [Slot::SV_WORKGROUP_ID, Slot::SV_VIEW_INDEX];
     let uniform = subject.program.inputs.iter().filter(|input| SAME_IN_A_WAVE.contains(&input.slot));
     let uniform: Vec<Name> =
-        uniform.flat_map(|input| masked(Name::full(input.reg), input.mask.into())).collect();
+        uniform.flat_map(|input| Name::full(input.reg).masked(input.mask.into())).collect();
     let mut varying = Cells::default();
     let names =
         input_registers(subject.program).filter(|name| name.reg.is_per_fiber() && !uniform.contains(name));

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::access::{Access, Accesses, masked};
+use super::access::{Access, Accesses};
 use super::graph::{Block, Facts};
 use super::{Cell, Clash, Conflict, Name, Place, Report, Severity, Subject, paths, sequences};
 use crate::{Flags, Opcode};
@@ -150,7 +150,7 @@ fn at_launch(subject: &Subject<'_>) -> Unfinished {
     let mut unfinished = Unfinished::default();
     for fetch in &subject.program.prefetches {
         unfinished.busy = Flags::SY;
-        for name in masked(Name { reg: fetch.reg, half: fetch.half }, fetch.wrmask.into()) {
+        for name in Name { reg: fetch.reg, half: fetch.half }.masked(fetch.wrmask.into()) {
             let work = Work::Result { flags: Flags::SY, scalar: false };
             unfinished.entries.extend(name.cell(subject.gpu).map(|cell| Entry {
                 name,

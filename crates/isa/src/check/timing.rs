@@ -28,6 +28,11 @@ impl Name {
         Name { reg: Reg(self.reg.0.saturating_add(count)), half: self.half }
     }
 
+    /// `self + i` for each bit `i` of the mask.
+    pub fn masked(self, mask: u32) -> impl Iterator<Item = Name> {
+        (0..32).filter(move |i| mask >> i & 1 == 1).map(move |i| self.offset(i))
+    }
+
     /// Where it is stored; `None` for `r63.x` and for numbers that name nothing.
     pub fn cell(self, gpu: &Gpu) -> Option<Cell> {
         let Name { reg: reg @ Reg(number), half } = self;

@@ -1,16 +1,22 @@
 //! `run`: a shader's code on the emulator.
 
+mod debugger;
 mod executable;
 mod hints;
+mod picture;
 mod report;
+mod runner;
 
 use std::collections::BTreeMap;
 
 use launch::Inputs;
 use serde::{Deserialize, Serialize};
 
+pub use debugger::{Event, Frame, FrameRequest, PendingWrite, Register, Stall, Wave};
 pub(crate) use executable::Executable;
+pub use picture::Strip;
 pub use report::{Contents, Hazard, RunReport, word_text};
+pub use runner::Runner;
 
 use crate::{Error, ErrorKind, Options, Result};
 

@@ -1,0 +1,51 @@
+//! A fragment shader drawn as a picture.
+
+use emu::{Pixel, Tile};
+use serde::{Deserialize, Serialize};
+
+use super::Runner;
+use crate::{Error, ErrorKind, Result};
+
+/// No pixel lies further out than this.
+pub(super) const LARGEST_PICTURE: u32 = 4096;
+
+/// A rectangle of a picture, row by row.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Strip {
+    pub x: u32,
+    pub y: u32,
+    pub width: u32,
+    pub height: u32,
+    /// Four bytes a pixel, from the first colour output. A discarded pixel is transparent.
+    pub rgba: Vec<u8>,
+    /// For each pixel, the cycles of the wave that it was in.
+    pub cycles: Vec<u32>,
+    /// Repetitions of instructions other than `nop`, times the fibers that ran them.
+    pub lane_instructions: u64,
+}
+
+impl Runner {
+    /// Runs a fragment shader on each pixel of a rectangle. The varyings follow their `ddx` and `ddy` from the
+    /// inputs' `frag_coord`. A wave covers up to 16x8 pixels, so other sizes waste work.
+    pub fn draw(&self, x: u32, y: u32, width: u32, height: u32) -> Result<Strip> {
+        if x.saturating_add(width).max(y.saturating_add(height)) > LARGEST_PICTURE {
+            return Err(Error::new(
+                ErrorKind::Options,
+                format!("a picture is at most {LARGEST_PICTURE} pixels each way"),
+            ));
+        }
+        let drawn = self.emulator.draw(&self.inputs, Tile { x, y, width, height });
+        let (pixels, outcome) = drawn.map_err(|fault| self.executable.error(&fault))?;
+        let cycles = pixels.iter().map(|pixel| pixel.cycles.try_into().unwrap_or(u32::MAX)).collect();
+        let rgba = pixels.iter().flat_map(rgba).collect();
+        Ok(Strip { x, y, width, height, rgba, cycles, lane_instructions: outcome.work.lane_instructions })
+    }
+}
+
+fn rgba(pixel: &Pixel) -> [u8; 4] {
+    let unwritten = [0, 0, 0, u8::MAX];
+    let byte =
+        |i: usize| pixel.colour[i].map_or(unwritten[i], |word| (f32::from_bits(word) * 255.0).round() as u8);
+    if pixel.discarded { [0; 4] } else { std::array::from_fn(byte) }
+}

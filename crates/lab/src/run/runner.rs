@@ -1,0 +1,43 @@
+//! A shader that has been compiled once, to be run, drawn and debugged many times.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use emu::{Emulator, Trace, Traced};
+use launch::Inputs;
+
+use super::{Executable, RunOptions, RunReport};
+use crate::{Error, ErrorKind, Options, Result};
+
+/// A shader with its code and its inputs.
+pub struct Runner {
+    pub(super) executable: Executable,
+    pub(super) emulator: Emulator,
+    pub(super) inputs: Inputs,
+    /// The stretch that the debugger looked at last.
+    pub(super) trace: RefCell<Option<(Traced, Rc<Trace>)>>,
+}
+
+impl Runner {
+    pub fn new(source: &str, options: &Options, run: &RunOptions) -> Result<Runner> {
+        let shader = nir::parse(source).map_err(|errors| Error::new(ErrorKind::Source, &errors[0]))?.shader;
+        let inputs = run.given_inputs()?.unwrap_or_default();
+        let listing = run
+            .listing
+            .as_ref()
+            .ok_or_else(|| Error::new(ErrorKind::Options, "give the code to run as a listing"))?;
+        let executable = Executable::of_listing(listing, &shader, options)?;
+        Ok(Runner { emulator: executable.emulator(run)?, executable, inputs, trace: RefCell::default() })
+    }
+
+    /// Runs the code on the emulator.
+    pub fn run(&self) -> Result<RunReport> {
+        let outcome = self.emulator.run(&self.inputs).map_err(|fault| self.executable.error(&fault))?;
+        Ok(RunReport::new(outcome.result, outcome.work.issue_slots))
+    }
+
+    /// The inputs in use, as JSON.
+    pub fn inputs(&self) -> String {
+        self.inputs.to_json()
+    }
+}
