@@ -150,7 +150,7 @@ fn at_launch(subject: &Subject<'_>) -> Unfinished {
     let mut unfinished = Unfinished::default();
     for fetch in &subject.program.prefetches {
         unfinished.busy = Flags::SY;
-        for name in Name { reg: fetch.reg, half: fetch.half }.masked(fetch.wrmask.into()) {
+        for name in (Name { reg: fetch.reg, half: fetch.half }).masked(fetch.wrmask.into()) {
             let work = Work::Result { flags: Flags::SY, scalar: false };
             unfinished.entries.extend(name.cell(subject.gpu).map(|cell| Entry {
                 name,
