@@ -6,6 +6,7 @@
 mod assembly;
 mod check;
 mod error;
+mod explain;
 mod facts;
 pub mod link;
 mod options;
@@ -15,9 +16,10 @@ mod text;
 pub use assembly::{assemble, disassemble, hex};
 pub use check::{Finding, check};
 pub use error::{Error, ErrorKind, Result};
+pub use explain::{BitField, bit_fields, explain_assembly, explain_nir};
 pub use options::{Effort, Options, TextureShape, gpu_names};
 pub use run::{
-    Contents, Event, Frame, FrameRequest, Hazard, PendingWrite, Register, RunOptions, RunReport, Runner,
-    Stall, Strip, Wave, latencies, run, word_text,
+    Accesses, Anatomy, Block, ConstRegion, Contents, DEFAULT_BUDGET, Event, Frame, FrameRequest, Hazard,
+    PendingWrite, Register, RunOptions, RunReport, Runner, Stall, Strip, Wave, latencies, run, word_text,
 };
 pub use text::{decode_text, printable};

@@ -44,8 +44,8 @@ fn make(file: &Path, args: &Args) -> Result<String, Failure> {
     let mut session = Session::default();
     session.source = files::read_text(file)?;
     session.options = args.options.read()?;
-    session.inputs = files::read_optional(args.inputs.as_deref())?;
-    session.assembly = files::read_optional(args.listing.as_deref())?;
+    session.run.inputs = files::read_optional(args.inputs.as_deref())?;
+    session.run.listing = files::read_optional(args.listing.as_deref())?;
     Ok(format!("{}#{}", args.base, link::encode(&session)?))
 }
 

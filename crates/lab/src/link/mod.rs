@@ -12,7 +12,7 @@ use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use flate2::{Compress, Compression, Decompress, FlushCompress, FlushDecompress, Status};
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, ErrorKind, Options, Result};
+use crate::{Error, ErrorKind, Options, Result, RunOptions};
 
 const PREFIX: &str = "v1.";
 const DICTIONARY: &[u8] = include_bytes!("dictionary-1.txt");
@@ -29,14 +29,9 @@ pub struct Session {
     #[serde(skip_serializing_if = "String::is_empty")]
     pub source: String,
     pub options: Options,
-    /// The run's inputs as JSON; without them, sample inputs are made from `seed`.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub inputs: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub seed: Option<u32>,
-    /// Code that runs in place of the compiler's.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub assembly: Option<String>,
+    /// The inputs, and any code that runs in place of the compiler's.
+    #[serde(skip_serializing_if = "is_default")]
+    pub run: RunOptions,
     /// The options that `options` are compared with.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub pinned: Option<Options>,
@@ -49,6 +44,10 @@ pub struct Session {
     /// The [`fingerprint`] of the code that its compiler made.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub fingerprint: Option<String>,
+}
+
+fn is_default(run: &RunOptions) -> bool {
+    *run == RunOptions::default()
 }
 
 /// Eight hex digits that tell one program from another: FNV-1a over its words in hex.
@@ -154,9 +153,11 @@ mod tests {
         Session {
             source: "shader: MESA_SHADER_FRAGMENT\nname: <é>\n".to_owned(),
             options,
-            inputs: Some("{\n}".to_owned()),
-            seed: Some(7),
-            assembly: Some("end\n".to_owned()),
+            run: RunOptions {
+                inputs: Some("{\n}".to_owned()),
+                listing: Some("end\n".to_owned()),
+                ..RunOptions::default()
+            },
             pinned: Some(Options::default()),
             view: [("selection".to_owned(), "source:2".to_owned())].into(),
             version: env!("CARGO_PKG_VERSION").to_owned(),

@@ -1,8 +1,10 @@
 //! `run`: a shader's code on the emulator.
 
+mod anatomy;
 mod debugger;
 mod executable;
 mod hints;
+mod liveness;
 mod picture;
 mod report;
 mod runner;
@@ -12,6 +14,7 @@ use std::collections::BTreeMap;
 use launch::Inputs;
 use serde::{Deserialize, Serialize};
 
+pub use anatomy::{Accesses, Anatomy, Block, ConstRegion};
 pub use debugger::{Event, Frame, FrameRequest, PendingWrite, Register, Stall, Wave};
 pub(crate) use executable::Executable;
 pub use picture::Strip;
@@ -19,6 +22,9 @@ pub use report::{Contents, Hazard, RunReport, word_text};
 pub use runner::Runner;
 
 use crate::{Error, ErrorKind, Options, Result};
+
+/// The cycles after which a run is stopped, unless [`RunOptions::budget`] says otherwise.
+pub const DEFAULT_BUDGET: u64 = emu::DEFAULT_BUDGET;
 
 /// How a shader is run. Start from [`RunOptions::default`] and set what differs.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
