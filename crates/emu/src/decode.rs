@@ -1,18 +1,60 @@
 //! What is worked out once for each instruction, not each time it issues.
 
 use isa::alu::Meaning;
-use isa::check::Timing;
-use isa::{Flags, Gpu, Instr};
+use isa::check::{Name, Timing};
+use isa::{Category, Flags, Gpu, Instr, Mods, Value};
 
 use crate::Latencies;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Op {
+    pub category: Category,
     pub timing: Timing,
     pub meaning: Option<Meaning>,
+    /// For each source of a meaning: how to get it, and whether it advances with each repetition.
+    pub fetches: [(Fetch, bool); 3],
     /// For how long it makes `(ss)` and `(sy)` stall.
     pub busy: [Option<u32>; 2],
     pub repetitions: u32,
+}
+
+/// The quick ways to an ALU source.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Fetch {
+    Nothing,
+    /// A full register that is used as it is, if these slots have passed since it was written as a full and as a half one.
+    Register {
+        row: u16,
+        delays: [u32; 2],
+    },
+    /// With its modifiers applied.
+    Immediate(u32),
+    Const {
+        word: u16,
+        half: bool,
+    },
+    Other,
+}
+
+impl Fetch {
+    fn of(instr: &Instr, number: usize, meaning: &Meaning, timing: &Timing) -> Fetch {
+        let src = instr.srcs[number];
+        let is_plain = !src.half && !meaning.prepares(number) && timing.released_by.is_empty();
+        match src.value {
+            Value::Reg(reg) if is_plain && reg.offset(instr.repeat.into()).is_per_fiber() => {
+                let delays =
+                    [false, true].map(|half| timing.delay(number, Name::full(reg), Name { reg, half }));
+                Fetch::Register { row: reg.0, delays }
+            }
+            Value::Imm(bits) => {
+                let mut word = [bits];
+                meaning.prepare(number, &mut word);
+                Fetch::Immediate(word[0])
+            }
+            Value::Const(word) => Fetch::Const { word, half: src.half },
+            _ => Fetch::Other,
+        }
+    }
 }
 
 impl Op {
@@ -25,6 +67,18 @@ impl Op {
             (reads_registers && timing.released_by.contains(Flags::SS)).then_some(latencies.operand_fetch)
         };
         let long = timing.awaited_by.contains(Flags::SY).then(|| latencies.long(instr));
-        Op { timing, meaning: Meaning::of(instr), busy: [short, long], repetitions: instr.repetitions() }
+        let meaning = Meaning::of(instr);
+        let fetches = [0, 1, 2].map(|number| match instr.srcs.get(number).zip(meaning.as_ref()) {
+            Some((src, meaning)) => (Fetch::of(instr, number, meaning, &timing), src.has(Mods::REPEAT)),
+            None => (Fetch::Nothing, false),
+        });
+        Op {
+            category: instr.opcode.category(),
+            timing,
+            meaning,
+            fetches,
+            busy: [short, long],
+            repetitions: instr.repetitions(),
+        }
     }
 }

@@ -15,22 +15,25 @@ pub struct Fragment {
 impl Inputs {
     /// The quad of a run: the fragment at `frag_coord` and three helpers. Bit 0 of the index is x, bit 1 is y.
     pub fn quad(&self) -> [Fragment; 4] {
-        let [x, y, ..] = self.sysvals.frag_coord();
+        let origin @ [x, y, ..] = self.sysvals.frag_coord();
         let [column, row] = [x, y].map(|along| along.floor() as i32 & 1);
         [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(x, y)| Fragment {
             helper: (x, y) != (column, row),
-            ..self.fragment_at([(x - column) as f32, (y - row) as f32])
+            ..Fragment::at(origin, [(x - column) as f32, (y - row) as f32])
         })
     }
 
-    /// The fragment at the centre of a pixel of the picture.
-    pub fn pixel(&self, column: u32, row: u32) -> Fragment {
-        let [x, y, ..] = self.sysvals.frag_coord();
-        self.fragment_at([column as f32 + 0.5 - x, row as f32 + 0.5 - y])
+    /// The fragments at the centres of these columns and rows of the picture.
+    pub fn pixels(&self, places: impl Iterator<Item = (u32, u32)>) -> Vec<Fragment> {
+        let origin @ [x, y, ..] = self.sysvals.frag_coord();
+        places
+            .map(|(column, row)| Fragment::at(origin, [column as f32 + 0.5 - x, row as f32 + 0.5 - y]))
+            .collect()
     }
+}
 
-    fn fragment_at(&self, offset: [f32; 2]) -> Fragment {
-        let [x, y, z, w] = self.sysvals.frag_coord();
+impl Fragment {
+    fn at([x, y, z, w]: [f32; 4], offset: [f32; 2]) -> Fragment {
         Fragment { frag_coord: [x + offset[0], y + offset[1], z, w], offset, helper: false }
     }
 }

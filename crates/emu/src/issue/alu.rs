@@ -1,10 +1,13 @@
 //! cat1 to cat4.
 
+use std::ops::Range;
+
 use isa::alu::{Meaning, f32_to_f16};
-use isa::{Mods, Opcode, Round, Value};
+use isa::{Mods, Opcode, Reg, Round, Value};
 
 use super::{Done, Issue};
-use crate::wave::{GARBAGE, Row};
+use crate::decode::Fetch;
+use crate::wave::{GARBAGE, Row, Wave};
 
 impl Issue<'_, '_> {
     pub(super) fn alu(&mut self) -> Done {
@@ -34,14 +37,52 @@ impl Issue<'_, '_> {
         }
     }
 
+    /// This is where the time goes, so it covers only the span of the enabled lanes, and copies no register that it need not.
     fn compute(&mut self, meaning: &Meaning) -> Row {
-        let count = self.instr.srcs.len();
-        let mut a = self.repeated_source(0, 0);
-        let [mut b, mut c] = [1, 2].map(|i| if i < count { self.repeated_source(i, 0) } else { Row::new() });
-        meaning.apply([&mut a, &mut b, &mut c]);
-        self.wave.registers.recycle(b);
-        self.wave.registers.recycle(c);
-        a
+        // With no fiber enabled, a shared register still takes the value of fiber 0.
+        let span = self.wave.registers.span(self.lanes.max(1));
+        let a = self.fetch_source(0, meaning, &span);
+        let b = self.fetch_source(1, meaning, &span);
+        let c = self.fetch_source(2, meaning, &span);
+        let mut results = self.wave.registers.scratch();
+        let Wave { registers, staging, .. } = &*self.wave;
+        let slice = |number: usize, row: Option<u16>| {
+            &row.map_or(&*staging[number], |row| registers.row(row))[span.clone()]
+        };
+        meaning.compute(&mut results[span.clone()], [slice(0, a), slice(1, b), slice(2, c)]);
+        results
+    }
+
+    /// Returns the row of the register file that holds a source, or else puts it in its staging row.
+    #[inline(always)]
+    fn fetch_source(&mut self, number: usize, meaning: &Meaning, span: &Range<usize>) -> Option<u16> {
+        let (fetch, advances) = self.op.fetches[number];
+        let component = if advances { self.repetition } else { 0 };
+        match fetch {
+            Fetch::Nothing => {}
+            Fetch::Register { row, delays }
+                if !self.wave.is_traced
+                    && self.wave.scoreboard.is_settled(row + component, self.slot(), delays) =>
+            {
+                return Some(row + component);
+            }
+            Fetch::Immediate(word) => self.wave.staging[number][span.clone()].fill(word),
+            Fetch::Const { word, half } => {
+                let mut value = [self.read_const(i32::from(word + component), half, false)];
+                meaning.prepare(number, &mut value);
+                self.wave.staging[number][span.clone()].fill(value[0]);
+            }
+            Fetch::Register { .. } | Fetch::Other => {
+                self.stage_source(number, component, meaning, span.clone())
+            }
+        }
+        None
+    }
+
+    fn stage_source(&mut self, number: usize, component: u16, meaning: &Meaning, span: Range<usize>) {
+        let mut row = self.source(number, component);
+        meaning.prepare(number, &mut row[span]);
+        self.wave.registers.recycle(std::mem::replace(&mut self.wave.staging[number], row));
     }
 
     /// `swz`, `gat` and `sct`: one move a slot, but all sources are read before any is overwritten.
@@ -50,9 +91,10 @@ impl Issue<'_, '_> {
         let mut values = Vec::new();
         for i in 0..self.op.repetitions as u16 {
             self.repetition = i;
-            let mut row = if opcode == Opcode::Sct { self.source(0, i) } else { self.source(i.into(), 0) };
-            meaning.apply([&mut row, &mut [], &mut []]);
-            values.push(row);
+            let row = if opcode == Opcode::Sct { self.source(0, i) } else { self.source(i.into(), 0) };
+            let mut converted = self.wave.registers.scratch();
+            meaning.compute(&mut converted, [&row, &[], &[]]);
+            values.push(converted);
         }
         for (i, row) in (0..).zip(values) {
             self.repetition = i;
@@ -74,7 +116,7 @@ impl Issue<'_, '_> {
             return row;
         }
         // The `bary.f` that only releases the varyings names a pair that it does not need.
-        if self.instr.dsts.first().and_then(|dst| dst.reg()) == Some(isa::Reg::NONE) {
+        if self.instr.dsts.first().and_then(|dst| dst.reg()) == Some(Reg::NONE) {
             return row;
         }
         let (repetition, i) = (self.repetition, self.repeated_source(1, 0));

@@ -85,7 +85,8 @@ impl Issue<'_, '_> {
 
     /// Goes to the next instruction for the fibers that are furthest behind.
     pub(super) fn move_on(&mut self, taken: Mask) -> Done {
-        if self.wave.state == State::Ended {
+        let is_plain = taken == 0 && !self.instr.has(Flags::EQ);
+        if self.wave.state == State::Ended || is_plain && self.wave.fibers.advance_alone() {
             return Ok(());
         }
         let target = if taken == 0 { 0 } else { self.instr.target(self.index).ok_or(Cause::NoEnd)? };

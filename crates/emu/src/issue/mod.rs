@@ -77,7 +77,7 @@ impl<'r, 'a> Issue<'r, 'a> {
 
     /// Returns the fibers that go to the instruction's target.
     fn execute(&mut self) -> Result<Mask, Cause> {
-        match self.instr.opcode.category() {
+        match self.op.category {
             Category::Flow => return self.flow(),
             Category::Move | Category::Alu2 | Category::Alu3 | Category::Sfu => self.alu()?,
             Category::Texture => {

@@ -188,7 +188,7 @@ impl Issue<'_, '_> {
         rows.into_iter().for_each(|(i, row)| self.write(0, i, row));
     }
 
-    fn slot(&self) -> u64 {
+    pub(super) fn slot(&self) -> u64 {
         self.wave.slot + u64::from(self.repetition)
     }
 

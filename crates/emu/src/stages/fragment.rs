@@ -74,7 +74,7 @@ pub(crate) fn draw(machine: &mut Machine<'_>, tile: Tile) -> Result<Vec<Pixel>, 
     for y in (first.y..tile.y + tile.height).step_by(first.height as usize) {
         for x in (first.x..tile.x + tile.width).step_by(first.width as usize) {
             let block = Tile { x, y, ..first };
-            let fragments: Vec<_> = block.pixels_by_lane().map(|(x, y)| machine.inputs.pixel(x, y)).collect();
+            let fragments = machine.inputs.pixels(block.pixels_by_lane());
             let wave = run_wave(machine, &fragments)?;
             let colour = wave
                 .outputs

@@ -42,15 +42,17 @@ impl Fibers {
         self.parked.iter().map(|&(place, _)| place)
     }
 
+    /// Goes on to the next instruction, unless fibers wait there.
+    pub fn advance_alone(&mut self) -> bool {
+        let is_alone = self.parked.last().is_none_or(|&(place, _)| place > self.pc + 1);
+        self.pc += usize::from(is_alone);
+        is_alone
+    }
+
     /// Moves `taken` to `target` and the rest to the next instruction; then the fibers at the lowest place run.
     /// Returns the places where fibers have had to park.
     pub fn advance(&mut self, taken: Mask, target: usize) -> [Option<usize>; 2] {
         let groups = [(self.pc + 1, self.active & !taken), (target, taken)];
-        if taken == 0 && self.active != 0 && self.parked.last().is_none_or(|&(place, _)| place > self.pc + 1)
-        {
-            self.pc += 1;
-            return [None; 2];
-        }
         for (place, mask) in groups.into_iter().filter(|&(_, mask)| mask != 0) {
             match self.parked.binary_search_by(|(other, _)| place.cmp(other)) {
                 Ok(found) => self.parked[found].1 |= mask,

@@ -58,6 +58,8 @@ pub(crate) struct Wave {
     pub fibers: Fibers,
     pub registers: Registers,
     pub scoreboard: Scoreboard,
+    /// Room for the ALU sources that are not read straight from a register.
+    pub staging: [Row; 3],
     /// The wave's own clock.
     pub cycle: u64,
     /// How many delay slots have been filled. Stalls and some instructions take cycles, yet fill none.
@@ -79,7 +81,8 @@ impl Wave {
             is_traced: false,
             fibers: Fibers::new(first_lanes(width), helpers),
             registers: Registers::new(width),
-            scoreboard: Scoreboard::default(),
+            scoreboard: Scoreboard::new(),
+            staging: std::array::from_fn(|_| vec![0; width]),
             cycle: 0,
             slot: 0,
             private: vec![Vec::new(); width],

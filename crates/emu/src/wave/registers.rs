@@ -1,5 +1,7 @@
 //! The register file, as one row of words for each register.
 
+use std::ops::Range;
+
 use isa::check::Cell;
 
 use super::{Mask, first_lanes};
@@ -10,6 +12,8 @@ pub(crate) type Row = Vec<u32>;
 /// What unwritten storage holds: a NaN as an f32 and as two f16s, and no plausible integer.
 pub(crate) const GARBAGE: u32 = 0x7fa5_7ea5;
 const MAX_SPARE_ROWS: usize = 32;
+/// Loops are quickest over a multiple of this many lanes.
+const VECTOR: usize = 8;
 
 pub(crate) struct Registers {
     /// Empty until written. A shared register has its value in every lane.
@@ -49,45 +53,61 @@ impl Registers {
         self.written[usize::from(cell.row)] & cell.halves != 0
     }
 
+    /// A row with whatever it held last.
+    pub fn scratch(&mut self) -> Row {
+        self.spare.pop().unwrap_or_else(|| self.garbage.clone())
+    }
+
     /// A row with this value in every lane.
     pub fn splat(&mut self, word: u32) -> Row {
-        let mut row = self.empty_row();
-        row.resize(self.garbage.len(), word);
+        let mut row = self.scratch();
+        row.fill(word);
         row
     }
 
     pub fn copy_of(&mut self, row: u16) -> Row {
-        let mut copy = self.empty_row();
-        copy.extend_from_slice(self.row(row));
+        let mut copy = self.scratch();
+        copy.copy_from_slice(self.row(row));
         copy
     }
 
-    fn empty_row(&mut self) -> Row {
-        self.spare.pop().unwrap_or_default()
-    }
-
-    pub fn recycle(&mut self, mut row: Row) {
-        if self.spare.len() < MAX_SPARE_ROWS && row.capacity() > 0 {
-            row.clear();
+    pub fn recycle(&mut self, row: Row) {
+        if self.spare.len() < MAX_SPARE_ROWS && row.len() == self.garbage.len() {
             self.spare.push(row);
         }
     }
 
-    /// Puts `values` into some lanes of a cell, and returns the whole row as it was.
+    /// The lanes to loop over for a set of fibers, in whole vectors.
+    pub fn span(&self, lanes: Mask) -> Range<usize> {
+        let end =
+            ((Mask::BITS - lanes.leading_zeros()) as usize).next_multiple_of(VECTOR).min(self.garbage.len());
+        (lanes.trailing_zeros() as usize / VECTOR * VECTOR).min(end)..end
+    }
+
+    /// Puts `values` into some lanes of a cell. The row returned has what those lanes of the cell's row held.
     pub fn replace(&mut self, cell: Cell, lanes: Mask, mut values: Row) -> Row {
         let index = usize::from(cell.row);
         if self.rows[index].is_empty() {
             self.rows[index] = self.splat(GARBAGE);
         }
-        if cell.halves != Cell::WHOLE || lanes & self.all_lanes != self.all_lanes {
-            self.select(lanes);
-            let (bits, shift) = (bits_of(cell.halves), shift_of(cell));
-            for ((new, old), selected) in values.iter_mut().zip(&self.rows[index]).zip(&self.selection.1) {
-                *new = old ^ (old ^ *new << shift) & selected & bits;
-            }
-        }
         self.written[index] |= cell.halves;
-        std::mem::replace(&mut self.rows[index], values)
+        if cell.halves == Cell::WHOLE && lanes & self.all_lanes == self.all_lanes {
+            return std::mem::replace(&mut self.rows[index], values);
+        }
+        self.select(lanes);
+        let (span, bits, shift) = (self.span(lanes), bits_of(cell.halves), shift_of(cell));
+        let (row, selection) = (&mut self.rows[index][span.clone()], &self.selection.1[span.clone()]);
+        let triples = values[span].iter_mut().zip(row).zip(selection);
+        if cell.halves == Cell::WHOLE {
+            triples.for_each(|((value, word), selected)| {
+                (*value, *word) = (*word, *word ^ (*word ^ *value) & selected)
+            });
+        } else {
+            triples.for_each(|((value, word), selected)| {
+                (*value, *word) = (*word, *word ^ (*word ^ *value << shift) & selected & bits)
+            });
+        }
+        values
     }
 
     fn select(&mut self, lanes: Mask) {

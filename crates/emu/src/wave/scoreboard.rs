@@ -69,8 +69,9 @@ struct Tail {
 /// The earlier instruction, and what is wrong.
 pub(crate) type Collision = Option<(Option<usize>, Clash)>;
 
-#[derive(Default)]
 pub(crate) struct Scoreboard {
+    /// For each row, the slot after its last ALU write as a full register, and as a half one.
+    written_before: Vec<[u64; 2]>,
     /// ALU results, oldest first.
     pipeline: VecDeque<InFlight>,
     /// Results that wait for a flag.
@@ -81,7 +82,29 @@ pub(crate) struct Scoreboard {
 }
 
 impl Scoreboard {
+    pub fn new() -> Scoreboard {
+        let (pipeline, queued, late_reads, const_writes, tails) = Default::default();
+        Scoreboard {
+            written_before: vec![[0; 2]; Cell::ROWS],
+            pipeline,
+            queued,
+            late_reads,
+            const_writes,
+            tails,
+        }
+    }
+
+    /// A quick test that no write to a row is hidden from a reader that needs these delays after a full and a half write.
+    #[inline]
+    pub fn is_settled(&self, row: u16, slot: u64, delays: [u32; 2]) -> bool {
+        let [full, half] = self.written_before[usize::from(row)];
+        full + u64::from(delays[0]) <= slot
+            && half + u64::from(delays[1]) <= slot
+            && self.queued.iter().all(|write| write.cell.row != row)
+    }
+
     /// Forgets the ALU results that every reader can see by `slot`.
+    #[inline]
     pub fn retire(&mut self, slot: u64, registers: &mut Registers) {
         while self.pipeline.front().is_some_and(|write| write.slot + LONGEST_DELAY < slot) {
             registers.recycle(self.pipeline.pop_front().map(|write| write.old).unwrap_or_default());
@@ -150,7 +173,24 @@ impl Scoreboard {
     }
 
     /// Enters a write, and says what it collides with. `is_scalar` tells which instructions the scalar ALU runs.
+    #[inline]
     pub fn add_write(&mut self, write: InFlight, is_scalar: impl Fn(usize) -> bool) -> Collision {
+        let is_quiet = self.late_reads.is_empty() && self.queued.is_empty();
+        let collision = if is_quiet { None } else { self.overwrite(&write, is_scalar) };
+        if write.awaited_by.is_empty() {
+            self.written_before[usize::from(write.cell.row)][usize::from(write.name.half)] = write.slot + 1;
+            self.pipeline.push_back(write);
+        } else {
+            for earlier in self.pipeline.iter_mut().filter(|earlier| earlier.cell.row == write.cell.row) {
+                subtract(&mut earlier.cell, &mut earlier.lanes, &write);
+            }
+            self.queued.push(write);
+        }
+        collision
+    }
+
+    /// Holds a write against the late reads and the queued results, and drops those of the latter that it replaces.
+    fn overwrite(&mut self, write: &InFlight, is_scalar: impl Fn(usize) -> bool) -> Collision {
         let mut collision = None;
         for read in self.late_reads.iter().filter(|read| write.touches(read.cell, read.lanes)) {
             // An instruction fetches its own sources before it delivers.
@@ -163,18 +203,10 @@ impl Scoreboard {
                 if !(earlier.scalar && write.scalar && earlier.name.half == write.name.half) {
                     collision = Some((earlier.producer, Clash::WritePending(earlier.awaited_by)));
                 }
-                subtract(&mut earlier.cell, &mut earlier.lanes, &write);
+                subtract(&mut earlier.cell, &mut earlier.lanes, write);
             }
             earlier.lanes != 0 && earlier.cell.halves != 0
         });
-        if write.awaited_by.is_empty() {
-            self.pipeline.push_back(write);
-        } else {
-            for earlier in self.pipeline.iter_mut().filter(|earlier| earlier.cell.row == write.cell.row) {
-                subtract(&mut earlier.cell, &mut earlier.lanes, &write);
-            }
-            self.queued.push(write);
-        }
         collision
     }
 

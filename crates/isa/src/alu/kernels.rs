@@ -3,10 +3,10 @@
 use super::convert::{F32_NAN, f16_to_f32, f32_to_f16, flush_f16};
 use crate::{Cond, Flags, Instr, Opcode, Options, Round};
 
-/// Replaces each lane of the first source with the result.
-pub(super) type Kernel = fn(&mut [u32], &[u32], &[u32]);
+/// Fills the first slice with the results for the other three.
+pub(super) type Kernel = fn(&mut [u32], &[u32], &[u32], &[u32]);
 
-pub(super) const COPY: Kernel = |_, _, _| {};
+pub(super) const COPY: Kernel = |results, a, _, _| results.copy_from_slice(a);
 
 /// A type that a lane's word can be read as.
 trait Lane {
@@ -44,7 +44,9 @@ impl Lane for bool {
 /// Denormals are flushed on the way in and on the way out.
 impl Lane for f32 {
     fn read(word: u32) -> f32 {
-        f32::from_bits(if word & 0x7f80_0000 == 0 { word & 0x8000_0000 } else { word })
+        // Without a select, which SSE2 lacks.
+        let is_denormal = u32::from(word & 0x7f80_0000 == 0).wrapping_neg();
+        f32::from_bits(word & !(is_denormal & 0x7fff_ffff))
     }
     fn word(self) -> u32 {
         if self.is_nan() { F32_NAN } else { f32::read(self.to_bits()).to_bits() }
@@ -54,26 +56,26 @@ impl Lane for f32 {
 /// Makes a [`Kernel`] from the meaning for one lane.
 macro_rules! lanes {
     (|$a:ident: $A:ty| $result:expr) => {
-        |xs, _, _| {
-            for x in xs {
+        |results, xs, _, _| {
+            for (result, x) in results.iter_mut().zip(xs) {
                 let $a = <$A>::read(*x);
-                *x = Lane::word($result);
+                *result = Lane::word($result);
             }
         }
     };
     (|$a:ident: $A:ty, $b:ident: $B:ty| $result:expr) => {
-        |xs, ys, _| {
-            for (x, y) in xs.iter_mut().zip(ys) {
+        |results, xs, ys, _| {
+            for ((result, x), y) in results.iter_mut().zip(xs).zip(ys) {
                 let ($a, $b) = (<$A>::read(*x), <$B>::read(*y));
-                *x = Lane::word($result);
+                *result = Lane::word($result);
             }
         }
     };
     (|$a:ident: $A:ty, $b:ident: $B:ty, $c:ident: $C:ty| $result:expr) => {
-        |xs, ys, zs| {
-            for ((x, y), z) in xs.iter_mut().zip(ys).zip(zs) {
+        |results, xs, ys, zs| {
+            for (((result, x), y), z) in results.iter_mut().zip(xs).zip(ys).zip(zs) {
                 let ($a, $b, $c) = (<$A>::read(*x), <$B>::read(*y), <$C>::read(*z));
-                *x = Lane::word($result);
+                *result = Lane::word($result);
             }
         }
     };

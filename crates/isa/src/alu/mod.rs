@@ -69,21 +69,31 @@ impl Meaning {
         Meaning { sources: Default::default(), kernel: kernels::COPY, result }
     }
 
-    /// Leaves the results in the first slice, and spoils the others. Those that the opcode reads have one length.
-    pub fn apply(&self, mut sources: [&mut [u32]; 3]) {
-        for (lanes, adjustments) in sources.iter_mut().zip(&self.sources) {
-            adjustments.iter().for_each(|adjust| adjust.apply(lanes));
-        }
-        let [a, b, c] = sources;
-        (self.kernel)(a, b, c);
-        self.result.iter().for_each(|adjust| adjust.apply(a));
+    /// Whether a source must go through [`Self::prepare`], or can be used as it is.
+    #[inline]
+    pub fn prepares(&self, source: usize) -> bool {
+        !self.sources[source].is_empty()
+    }
+
+    /// Widens a source and applies its modifiers.
+    #[inline]
+    pub fn prepare(&self, source: usize, lanes: &mut [u32]) {
+        self.sources[source].iter().for_each(|adjust| adjust.apply(lanes));
+    }
+
+    /// Computes a result for each lane of the prepared sources. Those that the opcode does not read may be empty.
+    #[inline]
+    pub fn compute(&self, results: &mut [u32], [a, b, c]: [&[u32]; 3]) {
+        (self.kernel)(results, a, b, c);
+        self.result.iter().for_each(|adjust| adjust.apply(results));
     }
 
     /// The result for one fiber.
     pub fn eval(&self, sources: [u32; 3]) -> u32 {
-        let [mut a, mut b, mut c] = sources.map(|word| [word]);
-        self.apply([&mut a, &mut b, &mut c]);
-        a[0]
+        let (mut sources, mut result) = (sources.map(|word| [word]), [0]);
+        sources.iter_mut().enumerate().for_each(|(source, lane)| self.prepare(source, lane));
+        self.compute(&mut result, [&sources[0], &sources[1], &sources[2]]);
+        result[0]
     }
 }
 

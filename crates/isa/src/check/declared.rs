@@ -22,6 +22,7 @@ impl Declared {
     /// On a4xx the driver describes SSBOs and images from this const word on.
     pub const STORAGE_CONSTS: u32 = 0x700;
 
+    #[inline]
     pub fn has_register(&self, name: Name, gpu: &Gpu) -> bool {
         let vec4 = u32::from(name.reg.vec4());
         let (vec4, limit) = match (name.half, gpu.merged_regs) {
@@ -33,6 +34,7 @@ impl Declared {
     }
 
     /// Shared push constants and a4xx's storage consts exist whatever `constlen` says.
+    #[inline]
     pub fn has_const(&self, word: u32, gpu: &Gpu) -> bool {
         self.constlen.is_none_or(|constlen| word / 4 < constlen)
             || gpu.has_bindless && !gpu.has_stsc && word >= PushConsts::SHARED_FIRST_WORD

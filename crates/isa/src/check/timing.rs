@@ -34,6 +34,7 @@ impl Name {
     }
 
     /// Where it is stored; `None` for `r63.x` and for numbers that name nothing.
+    #[inline]
     pub fn cell(self, gpu: &Gpu) -> Option<Cell> {
         let Name { reg: reg @ Reg(number), half } = self;
         let half_of = |first: u16| Cell { row: first + (number - first) / 2, halves: 1 << (number % 2) };
@@ -72,11 +73,13 @@ impl Cell {
     /// All rows are below this.
     pub const ROWS: usize = (Cell::SPLIT_FILE + Reg::FIBER_COUNT) as usize;
 
+    #[inline]
     pub fn overlaps(self, other: Cell) -> bool {
         self.row == other.row && self.halves & other.halves != 0
     }
 
     /// Whether the whole wave has one copy.
+    #[inline]
     pub fn is_shared(self) -> bool {
         Reg(self.row).is_shared()
     }
@@ -124,6 +127,7 @@ impl Timing {
     }
 
     /// The slots that must lie between an ALU's write of `written` and this instruction's read of `read`.
+    #[inline]
     pub fn delay(&self, source: usize, read: Name, written: Name) -> u32 {
         let [same_width, across_widths] = self.delay;
         if read.reg.is_address() || read.reg.is_predicate() {
