@@ -6,17 +6,22 @@
 
 mod builder;
 mod diagnostic;
+mod interp;
 mod ir;
 pub mod limits;
 mod ops;
 pub mod passes;
+pub mod paste;
 mod text;
 mod validate;
 
 pub use builder::{Builder, Cursor, Rewrite};
 pub use diagnostic::Diagnostic;
+pub use interp::{RunOptions, interpret};
 pub use ir::*;
 pub use launch::{Slot, Stage};
 pub use ops::*;
-pub use text::{Line, Parsed, Printed, parse, parse_lines, print};
+pub use paste::parse;
+pub(crate) use text::Line;
+pub use text::{Parsed, Printed, print};
 pub use validate::{require_known_operations, validate};

@@ -18,3 +18,5 @@ pub const MEMORY_BYTES: u32 = 1 << 20;
 pub const HEADER_LINES: usize = 256;
 /// Errors or warnings reported for one shader.
 pub const DIAGNOSTICS: usize = 20;
+/// Dumps in a paste.
+pub const DUMPS: usize = 100_000;

@@ -193,8 +193,8 @@ intrinsics! {
         VulkanResourceReindex vulkan_resource_reindex (resource: _, step) -> _, [DescType];
         /// Turns a binding's element into a pointer to its buffer.
         LoadVulkanDescriptor load_vulkan_descriptor (resource: _) -> _, [DescType];
-        /// The size of a storage buffer, in bytes.
-        GetSsboSize get_ssbo_size (buffer: _) -> 1, [Access];
+        /// The size of a storage buffer in bytes, shifted right by `offset_shift`.
+        GetSsboSize get_ssbo_size (buffer: _) -> 1, [Access OffsetShift];
         /// The size of a uniform buffer, in bytes.
         GetUboSize get_ubo_size (buffer: _) -> 1, [Access];
         /// The length of a buffer's last, unsized array.

@@ -1,7 +1,7 @@
 //! Texture instructions.
 
 use bitflags::bitflags;
-use launch::Shape;
+use launch::{Dim, Shape};
 use smallvec::SmallVec;
 
 use super::AluType;
@@ -73,6 +73,20 @@ impl SamplerDim {
             Self::D1 | Self::Buf => 1,
             Self::D3 | Self::Cube => 3,
             _ => 2,
+        }
+    }
+}
+
+impl From<SamplerDim> for Dim {
+    fn from(dim: SamplerDim) -> Self {
+        match dim {
+            SamplerDim::D1 => Self::D1,
+            SamplerDim::D2 | SamplerDim::External | SamplerDim::Subpass => Self::D2,
+            SamplerDim::D3 => Self::D3,
+            SamplerDim::Cube => Self::Cube,
+            SamplerDim::Rect => Self::Rect,
+            SamplerDim::Buf => Self::Buffer,
+            SamplerDim::Ms | SamplerDim::SubpassMs => Self::Multisample,
         }
     }
 }

@@ -18,6 +18,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+pub use self::header::{guess_stage, stated_stage};
 use self::scanner::{Result, Scanner};
 use super::Line;
 use crate::diagnostic::quote;

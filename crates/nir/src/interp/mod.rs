@@ -1,0 +1,301 @@
+//! The interpreter: the reference that passes and generated code are checked against.
+//!
+//! All invocations of a workgroup, a quad or a patch run in step, each instruction for all that reach it.
+//! So a barrier needs no work, and a subgroup is a run of neighbouring lanes.
+
+mod alu;
+mod flow;
+mod io;
+mod memory;
+mod private;
+mod subgroup;
+mod system;
+mod texture;
+
+use cranelift_entity::SecondaryMap;
+use launch::{ConstFile, Driver, Fragment, Inputs, Memory, Outputs, RunResult};
+use rustc_hash::FxHashMap;
+
+use crate::*;
+
+/// The most scalars that a run holds for values, and the most for private arrays.
+const MAX_SCALARS: usize = 1 << 25;
+
+#[derive(Clone, Copy, Debug)]
+pub struct RunOptions {
+    /// How many instructions may be run, counted once for each wave that runs them.
+    pub budget: u64,
+    /// Whether an array texture's layer is rounded. Otherwise it is cut, as the NIR has added 0.5 to it.
+    pub rounds_layers: bool,
+}
+
+impl Default for RunOptions {
+    fn default() -> Self {
+        Self { budget: 20_000_000, rounds_layers: false }
+    }
+}
+
+/// Runs one vertex, fragment, patch, primitive or dispatch of a shader that [`prepare`] has been over.
+pub fn interpret(
+    shader: &Shader,
+    inputs: &Inputs,
+    driver: &Driver,
+    options: &RunOptions,
+) -> Result<RunResult> {
+    let mut machine = Machine::new(shader, inputs, driver, *options)?;
+    let [columns, rows, layers] =
+        if shader.info.stage == Stage::Compute { inputs.workgroups } else { [1; 3] };
+    for z in 0..layers {
+        for y in 0..rows {
+            for x in 0..columns {
+                machine.run_group([x, y, z])?;
+            }
+        }
+    }
+    Ok(machine.finish())
+}
+
+type Result<T> = std::result::Result<T, Diagnostic>;
+
+/// An invocation's number within its group.
+type Lane = usize;
+
+/// The components of one value in one lane.
+type Vector = [u64; MAX_COMPONENTS];
+
+struct Machine<'a> {
+    shader: &'a Shader,
+    func: &'a Function,
+    cfg: Cfg,
+    inputs: &'a Inputs,
+    driver: &'a Driver,
+    options: RunOptions,
+    steps: u64,
+    lanes: usize,
+    workgroup: [u32; 3],
+    /// Each value's first row in `file`. A row is one component in every lane.
+    rows: SecondaryMap<Value, usize>,
+    file: Vec<u64>,
+    memory: Memory<'a>,
+    consts: ConstFile,
+    shared: Vec<u8>,
+    private: private::Private,
+    preamble: FxHashMap<i32, Vector>,
+    quad: [Fragment; 4],
+    /// Lanes whose stores have no effect.
+    is_helper: Vec<bool>,
+    outputs: Outputs,
+    vertices: Vec<Outputs>,
+}
+
+impl<'a> Machine<'a> {
+    fn new(shader: &'a Shader, inputs: &'a Inputs, driver: &'a Driver, options: RunOptions) -> Result<Self> {
+        let func = shader.entry();
+        let lanes = match shader.info.stage {
+            Stage::Compute => shader.info.workgroup_invocations(),
+            Stage::Fragment => 4,
+            Stage::TessCtrl => shader.info.number("tcs_vertices_out").clamp(1, 32),
+            _ => 1,
+        } as usize;
+        let (mut rows, mut row_count) = (SecondaryMap::new(), 0);
+        for value in func.values() {
+            rows[value] = row_count;
+            row_count += usize::from(func.components(value));
+            if row_count * lanes > MAX_SCALARS {
+                return Err(too_large(func[value].origin));
+            }
+        }
+        let (memory, consts) = driver.prepare(inputs);
+        Ok(Self {
+            shader,
+            func,
+            cfg: Cfg::new(func),
+            inputs,
+            driver,
+            options,
+            steps: 0,
+            lanes,
+            workgroup: [0; 3],
+            rows,
+            file: vec![0; row_count * lanes],
+            memory,
+            consts,
+            shared: vec![0; shader.info.shared_size as usize],
+            private: private::Private::new(shader, lanes)?,
+            preamble: FxHashMap::default(),
+            quad: inputs.quad(),
+            is_helper: Vec::new(),
+            outputs: Outputs::new(),
+            vertices: Vec::new(),
+        })
+    }
+
+    fn run_group(&mut self, workgroup: [u32; 3]) -> Result<()> {
+        self.workgroup = workgroup;
+        self.is_helper = (0..self.lanes).map(|lane| self.began_as_helper(lane)).collect();
+        self.spend(1, Origin::default())?;
+        self.run_list(&self.func.body, (0..self.lanes).collect(), &mut flow::Exits::default()).map(drop)
+    }
+
+    fn began_as_helper(&self, lane: Lane) -> bool {
+        self.shader.info.stage == Stage::Fragment && self.quad[lane].helper
+    }
+
+    fn finish(self) -> RunResult {
+        let discarded =
+            self.shader.info.stage == Stage::Fragment && self.is_helper.iter().all(|&helper| helper);
+        let outputs = if discarded || self.shader.info.stage == Stage::Geometry {
+            Outputs::new()
+        } else {
+            self.outputs
+        };
+        RunResult { outputs, vertices: self.vertices, discarded, ..self.memory.into_result() }
+    }
+
+    fn spend(&mut self, steps: usize, origin: Origin) -> Result<()> {
+        self.steps += steps as u64;
+        if self.steps <= self.options.budget {
+            return Ok(());
+        }
+        let message = format!(
+            "the run passed its budget of {} instructions here; a loop may never end",
+            self.options.budget
+        );
+        Err(Diagnostic::new(origin, message))
+    }
+
+    fn wave_size(&self) -> usize {
+        self.driver.subgroup_size.clamp(4, 128) as usize
+    }
+
+    fn row(&self, scalar: Scalar) -> std::ops::Range<usize> {
+        let start = (self.rows[scalar.value] + usize::from(scalar.component)) * self.lanes;
+        start..start + self.lanes
+    }
+
+    fn get(&self, scalar: impl Into<Scalar>, lane: Lane) -> u64 {
+        self.file[self.row(scalar.into()).start + lane]
+    }
+
+    /// Components that the value lacks are 0.
+    fn vector(&self, value: Value, lane: Lane) -> Vector {
+        let mut vector = Vector::default();
+        self.func
+            .channels(value)
+            .for_each(|scalar| vector[usize::from(scalar.component)] = self.get(scalar, lane));
+        vector
+    }
+
+    fn set(&mut self, value: Value, lane: Lane, vector: &[u64]) {
+        let mask = number::mask(self.func.bit_size(value));
+        for (scalar, raw) in self.func.channels(value).zip(vector) {
+            let place = self.row(scalar).start + lane;
+            self.file[place] = raw & mask;
+        }
+    }
+
+    fn execute(&mut self, value: Value, active: &mut Vec<Lane>) -> Result<()> {
+        let inst = &self.func[value];
+        match &inst.kind {
+            InstKind::Alu(alu) => self.alu(value, alu, active),
+            InstKind::Const(raw) => active.iter().for_each(|&lane| self.set(value, lane, raw)),
+            InstKind::Intrinsic(intrinsic) => {
+                return self.intrinsic(value, intrinsic, active).ok_or_else(|| unsupported(inst));
+            }
+            InstKind::Tex(tex) => self.tex(value, tex, active),
+            InstKind::Undef | InstKind::Deref(_) | InstKind::Phi(_) | InstKind::Jump(_) => {}
+            InstKind::Call(_) | InstKind::Unknown(_) => return Err(unsupported(inst)),
+        }
+        Ok(())
+    }
+
+    /// `None` if the interpreter has no meaning for it.
+    fn intrinsic(&mut self, value: Value, intrinsic: &Intrinsic, active: &mut Vec<Lane>) -> Option<()> {
+        use IntrinsicOp::*;
+        match intrinsic.op() {
+            Terminate | TerminateIf | Demote | DemoteIf => active.retain(|&lane| {
+                let discards = intrinsic.srcs.first().is_none_or(|&condition| self.get(condition, lane) != 0);
+                self.is_helper[lane] |= discards;
+                !discards || matches!(intrinsic.op(), Demote | DemoteIf)
+            }),
+            Barrier | Nop | DeclReg | PreambleEndIr3 | PrefetchSamIr3 | PrefetchTexIr3 | PrefetchUboIr3 => {}
+            op if op.info().effect == Effect::Convergent => {
+                let size = self.wave_size();
+                active
+                    .chunk_by(|a, b| a / size == b / size)
+                    .try_for_each(|wave| self.subgroup(value, intrinsic, wave))?;
+            }
+            _ => {
+                for &lane in active.iter() {
+                    let access = Invocation { intrinsic, lane, def: self.func[value].def };
+                    let result = self.memory_access(access).or_else(|| self.private_access(access));
+                    let result = result
+                        .or_else(|| self.io(access))
+                        .or_else(|| self.image(access))
+                        .or_else(|| self.system_value(access))?;
+                    self.set(value, lane, &result);
+                }
+            }
+        }
+        Some(())
+    }
+
+    /// The first component of the source with this name, or 0 if the operation has none.
+    fn source(&self, at: Invocation, name: &str) -> u64 {
+        at.intrinsic.src_named(name).map_or(0, |src| self.get(src, at.lane))
+    }
+}
+
+/// An intrinsic, as one lane runs it.
+#[derive(Clone, Copy)]
+struct Invocation<'i> {
+    intrinsic: &'i Intrinsic,
+    lane: Lane,
+    def: Def,
+}
+
+impl Invocation<'_> {
+    /// A vector of what `component` gives for each of the result's.
+    fn result(self, mut component: impl FnMut(usize) -> u64) -> Vector {
+        std::array::from_fn(|i| if i < usize::from(self.def.components) { component(i) } else { 0 })
+    }
+
+    /// The components of `stored` that a store writes.
+    fn written(self, stored: Def) -> impl Iterator<Item = usize> {
+        let mask = if self.intrinsic.op().has(Index::WriteMask) {
+            self.intrinsic.write_mask()
+        } else {
+            stored.full_mask()
+        };
+        (0..MAX_COMPONENTS).filter(move |i| mask >> i & 1 != 0)
+    }
+}
+
+fn unsupported(inst: &Inst) -> Diagnostic {
+    Diagnostic::new(inst.origin, format!("the interpreter cannot run `{}` in this form", inst.name()))
+}
+
+fn too_large(origin: Origin) -> Diagnostic {
+    Diagnostic::new(
+        origin,
+        format!("a run of this shader passes the interpreter's limit of {MAX_SCALARS} scalars"),
+    )
+}
+
+/// A word of the inputs as a number of `ty`'s size.
+fn narrow(word: u32, ty: AluType, bits: u8) -> u64 {
+    match (ty.base, bits) {
+        (BaseType::Float, 16) => number::from_float(f32::from_bits(word).into(), 16),
+        (_, 1) => (word != 0).into(),
+        _ => word.into(),
+    }
+}
+
+/// A number as a word of the result.
+fn widen(raw: u64, ty: AluType, bits: u8) -> u32 {
+    match (ty.base, bits) {
+        (BaseType::Float, 16) => number::from_float(number::to_float(raw, 16), 32) as u32,
+        (BaseType::Int | BaseType::Bool, _) => number::to_int(raw, bits) as u32,
+        _ => raw as u32,
+    }
+}

@@ -1,0 +1,72 @@
+//! System values.
+
+use super::{Invocation, Machine, Vector, narrow};
+use crate::*;
+
+impl Machine<'_> {
+    pub(super) fn system_value(&self, at: Invocation) -> Option<Vector> {
+        use IntrinsicOp::*;
+        let (op, lane, wave) = (at.intrinsic.op(), at.lane as u32, self.wave_size() as u32);
+        let [width, height, depth] = self.shader.info.workgroup_size;
+        let three = |[x, y, z]: [u32; 3]| [x, y, z, 0];
+        let given =
+            |name: &str, first: usize| std::array::from_fn(|i| self.inputs.sysvals.get(name, first + i));
+        let fragment = self.quad[at.lane % 4];
+        let (floats, words): (bool, [u32; 4]) = match op {
+            LoadLocalInvocationId => {
+                (false, three([lane % width, lane / width % height, lane / width / height]))
+            }
+            LoadLocalInvocationIndex => (false, [lane; 4]),
+            LoadWorkgroupId => (false, three(self.workgroup)),
+            LoadNumWorkgroups => (false, three(self.inputs.workgroups)),
+            LoadWorkgroupSize => (false, three([width, height, depth])),
+            LoadBaseWorkgroupId => (false, [0; 4]),
+            LoadWorkDim => (false, [3; 4]),
+            LoadSubgroupSize => (false, [wave; 4]),
+            LoadSubgroupIdShiftIr3 => (false, [wave.ilog2(); 4]),
+            LoadSubgroupInvocation => (false, [lane % wave; 4]),
+            LoadSubgroupId => (false, [lane / wave; 4]),
+            LoadInvocationId if self.shader.info.stage == Stage::TessCtrl => (false, [lane; 4]),
+            LoadHelperInvocation => (false, [self.began_as_helper(at.lane).into(); 4]),
+            IsHelperInvocation => (false, [self.is_helper[at.lane].into(); 4]),
+            PreambleStartIr3 => (false, [1; 4]),
+            LoadFragCoord | LoadFragCoordUnscaledIr3 => (true, fragment.frag_coord.map(f32::to_bits)),
+            LoadPerspCenterRhwIr3 => (true, [1f32.to_bits(); 4]),
+            LoadBarycentricPixel
+            | LoadBarycentricCentroid
+            | LoadBarycentricSample
+            | LoadBarycentricAtSample
+            | LoadBarycentricAtOffset => (true, self.barycentric(at)),
+            LoadSamplePosFromId => (true, [0; 4]),
+            LoadUserClipPlane => (true, given("user_clip_plane", 4 * at.intrinsic.ucp_id() as usize)),
+            LoadTessCoordXy => (true, given("tess_coord", 0)),
+            LoadSampleIdNoPerSample => (false, given("sample_id", 0)),
+            LoadSamplePos
+            | LoadPointCoord
+            | LoadTessCoord
+            | LoadTessLevelOuter
+            | LoadTessLevelInner
+            | LoadTessLevelOuterDefault
+            | LoadTessLevelInnerDefault => (true, given(&op.name()["load_".len()..], 0)),
+            LoadFirstVertex | LoadBaseVertex | LoadIsIndexedDraw | LoadBaseInstance | LoadDrawId
+            | LoadVertexId | LoadVertexIdZeroBase | LoadInstanceId | LoadViewIndex | LoadPrimitiveId
+            | LoadInvocationId | LoadPatchVerticesIn | LoadFragShadingRate | LoadFrontFace | LoadLayerId
+            | LoadSampleId | LoadSampleMaskIn => (false, given(&op.name()["load_".len()..], 0)),
+            _ => return None,
+        };
+        let ty = AluType::new(if floats { BaseType::Float } else { BaseType::Uint }, 32);
+        Some(at.result(|i| narrow(words[i], ty, at.def.bit_size)))
+    }
+
+    /// The pair is the distance in pixels from the inputs' fragment; see [`launch::Varying::at`].
+    fn barycentric(&self, at: Invocation) -> [u32; 4] {
+        let shift = |axis: u8| match at.intrinsic.src_named("offset") {
+            Some(offset) => {
+                number::to_float(self.get(offset.channel(axis), at.lane), self.func.bit_size(offset)) as f32
+            }
+            None => 0.0,
+        };
+        let [x, y] = self.quad[at.lane % 4].offset;
+        [x + shift(0), y + shift(1), 0.0, 0.0].map(f32::to_bits)
+    }
+}

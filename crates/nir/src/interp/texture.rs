@@ -1,0 +1,143 @@
+//! Textures and images.
+
+use launch::{Dim, Lookup, ResourceKind, ResourceName, Shape, Texture, TextureId};
+
+use super::memory::{atomic_result, resource_name};
+use super::{Invocation, Lane, Machine, Vector, narrow, widen};
+use crate::*;
+
+/// What NIR calls the size: the extents, and then the number of layers.
+fn size(texture: &Texture, shape: Shape, level: u32) -> [u32; 4] {
+    let [width, height, depth] = texture.level_size(level);
+    let mut size = [width, height, depth, 0];
+    if shape.array {
+        size[if shape.dim == Dim::Cube { 2 } else { shape.dim.coordinates() }] = texture.layer_count();
+    }
+    size
+}
+
+impl Machine<'_> {
+    fn floats(&self, value: Option<Value>, lane: Lane) -> [f32; 4] {
+        value.map_or([0.0; 4], |value| self.as_floats(value, self.vector(value, lane)))
+    }
+
+    fn as_floats(&self, value: Value, raw: Vector) -> [f32; 4] {
+        std::array::from_fn(|i| number::to_float(raw[i], self.func.bit_size(value)) as f32)
+    }
+
+    fn integers(&self, value: Option<Value>, lane: Lane) -> [i32; 3] {
+        let Some(value) = value else { return [0; 3] };
+        let raw = self.vector(value, lane);
+        std::array::from_fn(|i| number::to_int(raw[i], self.func.bit_size(value)) as i32)
+    }
+
+    pub(super) fn tex(&mut self, value: Value, tex: &Tex, active: &[Lane]) {
+        for &lane in active {
+            let offset = self.integers(tex.src(TexSrc::TextureOffset), lane)[0];
+            let name = match tex.src(TexSrc::TextureHandle) {
+                Some(handle) => resource_name(self.get(handle, lane)),
+                None => ResourceName::slot(tex.texture_index.wrapping_add_signed(offset)),
+            };
+            let id = self.memory.texture(ResourceKind::Texture, name);
+            let words = self.texel(tex, id, active, lane);
+            self.set(value, lane, &words.map(|word| narrow(word, tex.dest_type, tex.dest_type.bits)));
+        }
+    }
+
+    fn texel(&mut self, tex: &Tex, id: TextureId, active: &[Lane], lane: Lane) -> [u32; 4] {
+        let texture = self.memory.texels(id);
+        let shape = tex.shape.unwrap_or(texture.shape());
+        let integer = |role| self.integers(tex.src(role), lane);
+        let (level, sample) = (integer(TexSrc::Lod)[0] as u32, integer(TexSrc::MsIndex)[0] as u32);
+        match tex.op {
+            TexOp::Txs => size(texture, shape, level),
+            TexOp::QueryLevels => [texture.level_count(); 4],
+            TexOp::TextureSamples => [texture.sample_count(); 4],
+            TexOp::SamplesIdentical => [0; 4],
+            TexOp::Txf | TexOp::TxfMs | TexOp::TxfMsFb => {
+                let (coord, offset) = (integer(TexSrc::Coord), integer(TexSrc::Offset));
+                let position = shape.position(std::array::from_fn(|i| coord[i].wrapping_add(offset[i])));
+                self.memory.load_texel(id, position, level, sample)
+            }
+            TexOp::Tg4 => {
+                texture.gather(&self.lookup(tex, texture, shape, active, lane), tex.gather_component.into())
+            }
+            TexOp::Lod => {
+                let lod = self.lookup(tex, texture, shape, active, lane).lod;
+                [texture.clamp_lod(lod), lod, 0.0, 0.0].map(f32::to_bits)
+            }
+            _ => texture.sample(&self.lookup(tex, texture, shape, active, lane)),
+        }
+    }
+
+    fn lookup(&self, tex: &Tex, texture: &Texture, shape: Shape, active: &[Lane], lane: Lane) -> Lookup {
+        let float = |role| self.floats(tex.src(role), lane);
+        let divisor = tex.src(TexSrc::Projector).map_or(1.0, |_| float(TexSrc::Projector)[0]);
+        let axes = shape.dim.coordinates();
+        let spatial = |all: [f32; 4]| std::array::from_fn(|i| if i < axes { all[i] / divisor } else { 0.0 });
+        let coord = spatial(float(TexSrc::Coord));
+        let slope = |is_x| {
+            let slope = |value| self.as_floats(value, self.derivative(value, is_x, false, active, lane));
+            spatial(tex.src(TexSrc::Coord).map_or([0.0; 4], slope))
+        };
+        let lod = match tex.op {
+            TexOp::Txd => {
+                texture.level_of_detail(coord, spatial(float(TexSrc::Ddx)), spatial(float(TexSrc::Ddy)))
+            }
+            op if op.has_implicit_derivatives() && self.shader.info.stage == Stage::Fragment => {
+                texture.level_of_detail(coord, slope(true), slope(false)) + float(TexSrc::Bias)[0]
+            }
+            _ => float(TexSrc::Lod)[0],
+        };
+        let layer = float(TexSrc::Coord)[axes] + if self.options.rounds_layers { 0.5 } else { 0.0 };
+        Lookup {
+            coord,
+            layer: layer as i32,
+            lod: tex.src(TexSrc::MinLod).map_or(lod, |_| lod.max(float(TexSrc::MinLod)[0])),
+            offset: self.integers(tex.src(TexSrc::Offset), lane),
+            reference: tex.src(TexSrc::Comparator).map(|_| float(TexSrc::Comparator)[0] / divisor),
+        }
+    }
+
+    pub(super) fn image(&mut self, at: Invocation) -> Option<Vector> {
+        let intrinsic = at.intrinsic;
+        let handle = intrinsic.src_named("image").filter(|&image| self.func[image].as_deref().is_none())?;
+        let id = self.memory.texture(ResourceKind::Image, resource_name(self.get(handle, at.lane)));
+        let shape = Shape { dim: intrinsic.image_dim().into(), array: intrinsic.image_array() };
+        let (level, sample) = (self.source(at, "lod") as u32, self.source(at, "sample") as u32);
+        let sample = if shape.dim == Dim::Multisample { sample } else { 0 };
+        let Some(coord) = intrinsic.src_named("coord") else {
+            let image = self.memory.texels(id);
+            let words = if intrinsic.src_named("lod").is_some() {
+                size(image, shape, level)
+            } else {
+                [image.sample_count(); 4]
+            };
+            return Some(at.result(|i| words[i % 4].into()));
+        };
+        let position = shape.position(self.integers(Some(coord), at.lane));
+        let has_effect = !self.is_helper[at.lane];
+        if let Some(value) = intrinsic.src_named("value") {
+            let word =
+                |scalar| widen(self.get(scalar, at.lane), intrinsic.src_type(), self.func.bit_size(value));
+            let words: Vec<_> =
+                self.func.channels(value).take(intrinsic.format().components().into()).map(word).collect();
+            if has_effect {
+                self.memory.store_texel(id, position, sample, &words);
+            }
+            return Some(Vector::default());
+        }
+        let texel = self.memory.load_texel(id, position, level, sample);
+        if intrinsic.op().has(Index::AtomicOp) && has_effect {
+            let new = atomic_result(
+                intrinsic.atomic_op(),
+                texel[0].into(),
+                self.source(at, "compare"),
+                self.source(at, "data"),
+                32,
+            );
+            self.memory.store_texel(id, position, sample, &[new as u32]);
+        }
+        Some(at.result(|i| narrow(texel[i % 4], intrinsic.dest_type(), at.def.bit_size)))
+    }
+}

@@ -1,0 +1,149 @@
+//! Finds the shaders in whatever was pasted: a clean dump, a log of hundreds, a mail or a fragment.
+
+mod clean;
+mod dumps;
+mod foreign;
+mod statement;
+
+use rustc_hash::FxHashMap;
+
+use self::clean::CleanLine;
+use crate::{Diagnostic, Origin, Parsed, Stage, limits, text};
+
+/// How far Mesa had compiled a shader when it printed it.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Form {
+    /// Straight from SPIR-V or GLSL.
+    FrontEnd,
+    /// What the back end is given.
+    Input,
+    /// What instructions are selected from.
+    Final,
+    /// Nothing says.
+    Other,
+}
+
+/// One printing of a shader.
+pub struct Dump<'a> {
+    pub form: Form,
+    /// Whether it has both its start and its end.
+    pub is_whole: bool,
+    /// Mesa's code for this dump, where that follows it.
+    pub listing: Option<Listing>,
+    lines: Vec<CleanLine<'a>>,
+    /// Whether a banner or the name of a pass comes just before it.
+    is_announced: bool,
+}
+
+/// A listing without the log's prefixes.
+#[derive(Clone, Debug)]
+pub struct Listing {
+    pub text: String,
+    pub first_line: u32,
+    /// Whether it is the copy of a vertex shader for the binning pass.
+    pub is_binning: bool,
+}
+
+/// All the dumps of one shader, in the order of the paste.
+pub struct PastedShader<'a> {
+    pub stage: Stage,
+    pub name: String,
+    /// Whether the driver made it for its own use.
+    pub is_internal: bool,
+    pub dumps: Vec<Dump<'a>>,
+}
+
+impl Dump<'_> {
+    pub fn first_line(&self) -> u32 {
+        self.lines[0].origin.line
+    }
+
+    /// The clean text, which parses to the same shader.
+    pub fn text(&self) -> String {
+        self.lines.iter().flat_map(|line| [&line.text, "\n"]).collect()
+    }
+
+    pub fn parse(&self) -> Result<Parsed, Vec<Diagnostic>> {
+        text::parse_lines(&self.lines.iter().map(CleanLine::as_line).collect::<Vec<_>>())
+    }
+
+    fn header(&self, key: &str) -> &str {
+        let mut header =
+            self.lines.iter().map(|line| line.text.trim()).take_while(|text| !text.starts_with("impl "));
+        header.find_map(|text| text.strip_prefix(key)?.split_once(':')).map_or("", |parts| parts.1.trim())
+    }
+
+    fn stage(&self) -> Stage {
+        let stated = text::stated_stage(&self.lines[0].text).and_then(Result::ok);
+        stated.unwrap_or_else(|| {
+            text::guess_stage(&self.lines.iter().map(CleanLine::as_line).collect::<Vec<_>>())
+        })
+    }
+}
+
+impl<'a> PastedShader<'a> {
+    /// The dump to compile: the back end's input, else a final form with its listing, else the last whole one.
+    pub fn best_dump(&self) -> &Dump<'a> {
+        let rank = |dump: &&Dump| {
+            let has_main_listing = dump.listing.as_ref().is_some_and(|listing| !listing.is_binning);
+            (dump.is_whole, dump.form == Form::Input, has_main_listing)
+        };
+        self.dumps.iter().max_by_key(rank).expect("a shader has a dump")
+    }
+
+    /// Mesa's code for it, and not for the binning pass if there is a choice.
+    pub fn listing(&self) -> Option<&Listing> {
+        let all = self.dumps.iter().filter_map(|dump| dump.listing.as_ref());
+        self.best_dump().listing.as_ref().or_else(|| all.min_by_key(|listing| listing.is_binning))
+    }
+}
+
+/// The shaders of a paste, of which there is at least one.
+pub fn split(paste: &str) -> Result<Vec<PastedShader<'_>>, Diagnostic> {
+    if paste.len() > limits::PASTE_BYTES {
+        let message = format!("the paste passes the limit of {} MB", limits::PASTE_BYTES >> 20);
+        return Err(Diagnostic::new(Origin { line: 1, column: 1 }, message));
+    }
+    let shaders = group(dumps::find(clean::lines(paste))?);
+    if shaders.is_empty() { Err(foreign::explain(paste)) } else { Ok(shaders) }
+}
+
+/// The last whole shader that is not the driver's own, or the nearest thing to that.
+pub fn default_choice(shaders: &[PastedShader]) -> usize {
+    (0..shaders.len())
+        .max_by_key(|&i| (shaders[i].best_dump().is_whole, !shaders[i].is_internal))
+        .unwrap_or(0)
+}
+
+/// Reads and validates the default shader of a paste.
+pub fn parse(paste: &str) -> Result<Parsed, Vec<Diagnostic>> {
+    let shaders = split(paste).map_err(|error| vec![error])?;
+    shaders[default_choice(&shaders)].best_dump().parse()
+}
+
+/// Dumps of one shader share a hash. Those without one must follow each other, under a name or a banner.
+fn group(dumps: Vec<Dump>) -> Vec<PastedShader> {
+    let mut shaders: Vec<PastedShader> = Vec::new();
+    let mut latest: FxHashMap<_, (usize, bool)> = FxHashMap::default();
+    for dump in dumps {
+        let (stage, name) = (dump.stage(), dump.header("name").to_owned());
+        let hash = dump.header("source_").trim_matches(['{', '}', '0', 'x', ',', ' ']).to_owned();
+        let is_related = |index: usize| match hash.is_empty() {
+            true => index + 1 == shaders.len() && (dump.is_announced || !name.is_empty()),
+            false => true,
+        };
+        let key = (stage, name.clone(), hash.clone());
+        let is_input = dump.form == Form::Input;
+        let (index, had_input) = match latest.get(&key) {
+            Some(&(index, had_input)) if is_related(index) && !(had_input && is_input) => (index, had_input),
+            _ => {
+                let is_internal = dump.header("internal") == "true" || name.starts_with("TTN");
+                shaders.push(PastedShader { stage, name, is_internal, dumps: Vec::new() });
+                (shaders.len() - 1, false)
+            }
+        };
+        latest.insert(key, (index, had_input || is_input));
+        shaders[index].dumps.push(dump);
+    }
+    shaders
+}

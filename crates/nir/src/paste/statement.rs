@@ -1,0 +1,101 @@
+//! Tells NIR's lines from other text by their first words.
+
+use super::clean::CleanLine;
+
+/// Mail is folded at about 72 columns, less its quoting.
+const SHORTEST_FOLD: usize = 60;
+
+const BODY_KEYWORDS: &[&str] = &[
+    "block",
+    "if",
+    "loop",
+    "break",
+    "continue",
+    "return",
+    "halt",
+    "call",
+    "goto",
+    "intrinsic",
+    "preamble",
+    "decl_var",
+    "decl_reg",
+];
+
+fn first_word(text: &str) -> &str {
+    &text[..text.bytes().take_while(|&byte| byte.is_ascii_alphanumeric() || byte == b'_').count()]
+}
+
+fn without_divergence(text: &str) -> &str {
+    text.strip_prefix("con ").or_else(|| text.strip_prefix("div ")).map_or(text, str::trim_start)
+}
+
+/// `32x4 %1 =` or `vec4 32 ssa_1 =`
+pub fn defines_value(text: &str) -> bool {
+    let mut words = without_divergence(text).split_ascii_whitespace();
+    let starts_with_shape =
+        words.next().is_some_and(|word| word.starts_with("vec") || word.as_bytes()[0].is_ascii_digit());
+    starts_with_shape
+        && words
+            .take(3)
+            .take_while(|word| *word != "=")
+            .any(|word| word.starts_with('%') || word.starts_with("ssa_"))
+        && text.contains('=')
+}
+
+/// Whether a trimmed line can be one of a function's body.
+pub fn is_statement(text: &str) -> bool {
+    let text = without_divergence(text);
+    let word = first_word(text);
+    let is_register =
+        word.trim_start_matches('g').strip_prefix('r').is_some_and(|number| number.parse::<u32>().is_ok());
+    defines_value(text)
+        || text.starts_with(['@', '}', '/'])
+        || BODY_KEYWORDS.contains(&word)
+        || (is_register && text.contains(" = "))
+}
+
+/// Whether a trimmed line begins a shader that has lost its `shader:` line.
+pub fn opens_fragment(text: &str) -> bool {
+    match first_word(text) {
+        "decl_var" | "decl_function" | "decl_reg" | "workgroup_size" | "shared_size" => true,
+        "impl" => text.ends_with('{'),
+        "struct" => text.contains('{') && !text.ends_with(';'),
+        "loop" => text.ends_with('{'),
+        _ => {
+            let label =
+                without_divergence(text).strip_prefix("block ").map(|rest| &rest[first_word(rest).len()..]);
+            let is_intrinsic = text
+                .strip_prefix('@')
+                .is_some_and(|rest| crate::IntrinsicOp::from_name(first_word(rest)).is_some());
+            defines_value(text) || is_intrinsic || label.is_some_and(|rest| rest.starts_with(':'))
+        }
+    }
+}
+
+/// How the line changes the depth of braces.
+pub fn nesting_change(text: &str) -> i32 {
+    i32::from(text.ends_with('{') || text.starts_with("if ") || without_divergence(text).starts_with("loop"))
+        + i32::from(text.starts_with("} else") && !text.ends_with('{'))
+        - i32::from(text.starts_with('}'))
+}
+
+/// Whether `next` is the rest of a line that a mail program broke after `previous`.
+pub fn continues(previous: &CleanLine, next: &str, in_body: bool) -> bool {
+    let next_word = next.split(' ').next().unwrap_or(next);
+    if next_word.is_empty()
+        || next.starts_with('\t')
+        || previous.text.len() + 1 + next_word.len() < SHORTEST_FOLD
+    {
+        return false;
+    }
+    let is_header_line = || {
+        next.starts_with("decl_")
+            || next.starts_with("impl ")
+            || next.starts_with("struct ")
+            || next.starts_with(['}', '/'])
+            || next.contains(':')
+            || next.ends_with(';')
+    };
+    previous.text.ends_with('=')
+        || !if in_body { is_statement(next) || next.starts_with("...") } else { is_header_line() }
+}
