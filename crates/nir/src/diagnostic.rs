@@ -16,6 +16,13 @@ impl Diagnostic {
     }
 }
 
+/// Adds a warning or an assumption, unless the list has it already or is full.
+pub(crate) fn note(list: &mut Vec<Diagnostic>, origin: Origin, message: String) {
+    if list.len() < crate::limits::DIAGNOSTICS && list.iter().all(|known| known.message != message) {
+        list.push(Diagnostic::new(origin, message));
+    }
+}
+
 /// `text` in backquotes, cut short if it is long.
 pub(crate) fn quote(text: &str) -> String {
     match text.char_indices().nth(60) {

@@ -6,6 +6,7 @@
 
 mod builder;
 mod diagnostic;
+mod frontend;
 mod interp;
 mod ir;
 pub mod limits;
@@ -17,6 +18,7 @@ mod validate;
 
 pub use builder::{Builder, Cursor, Rewrite};
 pub use diagnostic::Diagnostic;
+pub use frontend::{Bindings, Prepared, Target, prepare, resolve_texture_shapes, texture_name};
 pub use interp::{RunOptions, interpret};
 pub use ir::*;
 pub use launch::{Slot, Stage};

@@ -139,6 +139,16 @@ impl Builder<'_> {
         self.nodes.push(Node::Loop(Loop { body, hint: None, divergent: true, origin: self.origin }));
     }
 
+    /// Continues with a list of nodes that is in no other place. No phi may name its last block.
+    pub(crate) fn splice(&mut self, list: Vec<Node>) {
+        let (first, last) = (Node::first_block(&list), Node::last_block(&list));
+        let open = std::mem::take(&mut self.open);
+        self.func[first].insts.splice(0..0, open);
+        self.open = std::mem::take(&mut self.func[last].insts);
+        self.nodes.extend(list);
+        self.nodes.pop();
+    }
+
     /// The `if` or loop that was just closed.
     pub fn last_node(&mut self) -> Option<&mut Node> {
         self.nodes.last_mut()

@@ -13,6 +13,6 @@ pub use function::{Block, BlockId, Function, Hint, If, Loop, Node, visit_nodes, 
 pub use inst::{
     Alu, AluFlags, Call, Constant, Def, Deref, DerefKind, Inst, InstKind, Jump, Origin, Phi, Unknown, Value,
 };
-pub use shader::{FuncId, Initializer, Location, Modes, Shader, ShaderInfo, VarId, Variable};
+pub use shader::{FuncId, Initializer, Location, Modes, Shader, ShaderInfo, VarId, Variable, Variables};
 pub use source::{AluSrc, MAX_COMPONENTS, Operand, Scalar, Swizzle};
 pub use types::{Member, Opaque, OpaqueKind, Type, TypeId, Types};

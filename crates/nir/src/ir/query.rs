@@ -1,6 +1,7 @@
 //! Questions about values.
 
 use cranelift_entity::SecondaryMap;
+use launch::ResourceName;
 
 use super::{Alu, DerefKind, Function, InstKind, Node, Scalar, Value, VarId, visit_nodes};
 use crate::number;
@@ -66,6 +67,19 @@ impl Function {
     /// The intrinsic that defines a value, if it is an `op`.
     pub fn intrinsic_of(&self, value: Value, op: IntrinsicOp) -> Option<&Intrinsic> {
         self[value].as_intrinsic().filter(|intrinsic| intrinsic.op() == op)
+    }
+
+    /// The resource that a handle or a slot's number names. Where that is picked at run time, the constant part.
+    pub fn resource_name(&self, handle: Value) -> Option<ResourceName> {
+        let bindless = self.intrinsic_of(self.chase(handle).value, IntrinsicOp::BindlessResourceIr3);
+        let index = bindless.map_or(handle, |bindless| bindless.srcs[0]);
+        let addend = || {
+            self.operands_of::<2>(index, AluOp::Iadd)?
+                .into_iter()
+                .find_map(|operand| self.constant_u32(operand))
+        };
+        let index = self.constant_u32(index).or_else(addend).or(bindless.map(|_| 0))?;
+        Some(ResourceName { set: bindless.map(Intrinsic::desc_set), index })
     }
 
     /// The chain of derefs that ends in `deref`, from its variable or cast on.

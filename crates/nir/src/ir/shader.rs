@@ -7,7 +7,7 @@ use cranelift_entity::{PrimaryMap, entity_impl};
 use launch::{Slot, Stage};
 
 use super::{Function, Opaque, OpaqueKind, Origin, TypeId, Types};
-use crate::ops::{Access, ImageFormat, InterpMode};
+use crate::ops::{Access, ImageFormat, InterpMode, IntrinsicOp};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct FuncId(u32);
@@ -17,11 +17,13 @@ entity_impl!(FuncId, "function");
 pub struct VarId(u32);
 entity_impl!(VarId, "variable");
 
+pub type Variables = PrimaryMap<VarId, Arc<Variable>>;
+
 #[derive(Clone, Debug)]
 pub struct Shader {
     pub info: ShaderInfo,
     /// Both global and local ones. Clones of the shader share each until it is changed.
-    pub variables: PrimaryMap<VarId, Arc<Variable>>,
+    pub variables: Variables,
     pub types: Types,
     pub functions: PrimaryMap<FuncId, Function>,
     pub entry_point: FuncId,
@@ -42,6 +44,25 @@ impl Shader {
 
     pub fn entry_mut(&mut self) -> &mut Function {
         &mut self.functions[self.entry_point]
+    }
+
+    /// Drops the other functions, of which the entry point must call none. Their variables become its own.
+    pub fn keep_only_entry_point(&mut self) {
+        if self.functions.len() > 1 {
+            let entry = std::mem::replace(self.entry_mut(), Function::new(""));
+            self.functions.clear();
+            self.entry_point = self.functions.push(entry);
+            for variable in self.variables.values_mut().filter(|variable| variable.owner.is_some()) {
+                Arc::make_mut(variable).owner = Some(self.entry_point);
+            }
+        }
+    }
+
+    /// For a shader in ir3's input form: whether it comes from Vulkan, and not from GL.
+    pub fn is_vulkan(&self) -> bool {
+        let func = self.entry();
+        !self.info.flag("first_ubo_is_default_ubo")
+            && func.values().any(|value| func.intrinsic_of(value, IntrinsicOp::BindlessResourceIr3).is_some())
     }
 
     /// The declared type of the texture in a plain slot.

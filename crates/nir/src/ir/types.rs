@@ -1,5 +1,6 @@
 //! The types of variables and derefs.
 
+use std::collections::BTreeSet;
 use std::ops::Index;
 use std::sync::Arc;
 
@@ -64,13 +65,17 @@ pub struct Opaque {
 pub struct Member {
     pub name: Arc<str>,
     pub ty: TypeId,
+    /// In bytes, where a declaration gives it.
+    pub offset: Option<u32>,
 }
 
 #[derive(Clone, Debug, Default)]
 struct Tables {
     types: PrimaryMap<TypeId, (Type, Vec<Member>)>,
     ids: FxHashMap<Type, TypeId>,
-    member_indices: FxHashMap<(TypeId, Member), u32>,
+    member_indices: FxHashMap<(TypeId, Arc<str>, TypeId), u32>,
+    /// The structures whose members the text lists.
+    declared: BTreeSet<TypeId>,
 }
 
 /// The types of a shader. Clones share them until one adds a type.
@@ -105,10 +110,52 @@ impl Types {
     pub fn intern_member(&mut self, structure: TypeId, member: Member) -> u32 {
         let tables = Arc::make_mut(&mut self.0);
         let members = &mut tables.types[structure].1;
-        *tables.member_indices.entry((structure, member.clone())).or_insert_with(|| {
+        *tables.member_indices.entry((structure, member.name.clone(), member.ty)).or_insert_with(|| {
             members.push(member);
             members.len() as u32 - 1
         })
+    }
+
+    pub fn member_index(&self, structure: TypeId, name: &str, ty: TypeId) -> Option<u32> {
+        self.0.member_indices.get(&(structure, name.into(), ty)).copied()
+    }
+
+    /// The members' indices in their likeliest order in memory: as declared, or else as met, but for an array
+    /// without a length, which is last, and for names such as `field2`, which give their place away.
+    pub fn member_order(&self, structure: TypeId) -> Vec<u32> {
+        let members = self.members(structure);
+        let mut order: Vec<u32> = (0..members.len() as u32).collect();
+        if !self.is_declared(structure) {
+            order.sort_by_key(|&index| {
+                let Member { name, ty, .. } = &members[index as usize];
+                (
+                    self.array_size(*ty) == 0,
+                    name.strip_prefix("field").and_then(|number| number.parse::<u32>().ok()),
+                )
+            });
+        }
+        order
+    }
+
+    pub fn mark_declared(&mut self, structure: TypeId) {
+        Arc::make_mut(&mut self.0).declared.insert(structure);
+    }
+
+    pub fn is_declared(&self, structure: TypeId) -> bool {
+        self.0.declared.contains(&structure)
+    }
+
+    pub fn declared(&self) -> impl Iterator<Item = TypeId> {
+        self.0.declared.iter().copied()
+    }
+
+    /// The product of the lengths of all levels of arrays; 1 for any other type.
+    pub fn array_size(&self, ty: TypeId) -> u32 {
+        if let Type::Array { element, length } = self[ty] {
+            self.array_size(element).saturating_mul(length)
+        } else {
+            1
+        }
     }
 
     /// The element type and length of an array, or the column type and count of a matrix.

@@ -138,6 +138,12 @@ impl Intrinsic {
         self.op.source_named(name).map(|position| self.srcs[position])
     }
 
+    /// A `decl_reg`; a `length` of 0 is for a register that is not an array.
+    pub fn declare_register(def: Def, length: u32) -> Self {
+        let declaration = Self::new(IntrinsicOp::DeclReg, &[]).with_num_components(def.components.into());
+        declaration.with_bit_size(def.bit_size.into()).with_num_array_elems(length).with_divergent(1)
+    }
+
     /// The shape of each element of the register that a `decl_reg` declares.
     pub fn register_def(&self) -> Def {
         Def::new(self.num_components() as u8, self.bit_size() as u8)

@@ -6,6 +6,7 @@ mod dead_code;
 mod dead_flow;
 mod divergence;
 mod division;
+mod duplicate;
 mod expand;
 #[cfg(test)]
 mod expand_tests;
@@ -14,27 +15,33 @@ mod fold;
 mod int64;
 mod lcssa;
 mod phis;
+mod registers;
 mod rules;
 mod scalarize;
 mod shrink;
 mod simplify;
 mod splice;
+mod unroll;
 
 pub use copy::copy_propagate;
 pub use cse::eliminate_common_subexpressions;
 pub use dead_code::remove_dead_code;
 pub use dead_flow::remove_dead_control_flow;
 pub use divergence::analyze_divergence;
+pub(crate) use duplicate::{Copies, size};
 pub use expand::expand_alu;
 pub use flatten::flatten_ifs;
 pub use fold::fold_constants;
 pub use int64::lower_int64;
 pub use lcssa::convert_to_lcssa;
 pub use phis::{remove_trivial_phis, scalarize_phis};
+pub(crate) use registers::demote_to_registers;
+pub use registers::promote_registers;
 pub use rules::{Condition, Rules};
 pub use scalarize::scalarize_alu;
 pub use shrink::shrink_loads;
 pub use simplify::simplify;
+pub use unroll::unroll_loops;
 
 use crate::{Function, Rewrite};
 

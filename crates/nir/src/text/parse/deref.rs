@@ -85,8 +85,17 @@ impl<'a> Body<'a, '_, '_, '_> {
             .map(|deref| deref.ty)
             .filter(|&ty| matches!(types[ty], Type::Struct { .. }));
         let structure = structure.ok_or_else(|| start.error("this does not point to a structure"))?;
-        let member =
-            types.intern_member(structure, Member { name: name.replace(char::is_control, "_").into(), ty });
+        if types.is_declared(structure) && types.member_index(structure, name, ty).is_none() {
+            let (structure, ty) = (quote(&types.name(structure)), types.name(ty));
+            return Err(start.error(format!(
+                "the declaration of {structure} has no member {}",
+                quote(&format!("{ty} {name}"))
+            )));
+        }
+        let member = types.intern_member(
+            structure,
+            Member { name: name.replace(char::is_control, "_").into(), ty, offset: None },
+        );
         Ok(Deref { kind: DerefKind::Struct { parent, member }, modes, ty })
     }
 

@@ -11,6 +11,7 @@ mod intrinsic;
 mod operand;
 mod renamed;
 mod scanner;
+mod structure;
 mod tex;
 mod variable;
 
@@ -105,11 +106,7 @@ impl<'a> Parser<'a> {
     }
 
     fn warn(&mut self, origin: Origin, message: String) {
-        if self.warnings.len() < limits::DIAGNOSTICS
-            && self.warnings.iter().all(|known| known.message != message)
-        {
-            self.warnings.push(Diagnostic::new(origin, message));
-        }
+        diagnostic::note(&mut self.warnings, origin, message);
     }
 
     fn shader(&mut self) {
@@ -121,6 +118,8 @@ impl<'a> Parser<'a> {
                 self.variable(line, None)
             } else if line.eat_word("decl_function") {
                 self.function_declaration(line)
+            } else if line.eat_word("struct") {
+                self.structure(line)
             } else if line.eat_word("impl") {
                 let name = line.chunk().trim_end_matches('{');
                 bodies.push(self.function_body(name, Some(line.origin())));

@@ -174,11 +174,7 @@ impl<'a> Body<'a, '_, '_, '_> {
         let def = any_shape(&mut line, &mut None)?;
         let name = line.word();
         let length = if line.eat("[") { line.number()? } else { 0 };
-        let declaration = Intrinsic::new(IntrinsicOp::DeclReg, &[])
-            .with_num_components(def.components.into())
-            .with_bit_size(def.bit_size.into())
-            .with_num_array_elems(length)
-            .with_divergent(1);
+        let declaration = Intrinsic::declare_register(def, length);
         let handle = self.checked(InstKind::Intrinsic(declaration), Def::WORD)?;
         self.registers.insert(name, Register { handle, def });
         Ok(())

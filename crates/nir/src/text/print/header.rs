@@ -27,6 +27,17 @@ pub fn header(out: &mut Printed, info: &ShaderInfo) {
     }
 }
 
+pub fn structures(out: &mut Printed, types: &Types) {
+    for structure in types.declared() {
+        let member = |member: &Member| {
+            let layout = member.offset.map(|offset| format!("layout(offset={offset}) ")).unwrap_or_default();
+            format!("{layout}{} {}; ", types.name(member.ty), member.name)
+        };
+        let members: String = types.members(structure).iter().map(member).collect();
+        out.plain(format_args!("struct {} {{ {members}}}", types.name(structure)));
+    }
+}
+
 pub fn variable(shader: &Shader, variable: &Variable) -> String {
     let among =
         |known: &'static [&str]| known.iter().filter(|word| variable.is(word)).map(|word| word.to_string());

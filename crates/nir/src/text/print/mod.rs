@@ -40,6 +40,7 @@ impl Printed {
 pub fn print(shader: &Shader) -> Printed {
     let mut out = Printed::default();
     header::header(&mut out, &shader.info);
+    header::structures(&mut out, &shader.types);
     let mut locals = SecondaryMap::<FuncId, Vec<&Variable>>::new();
     for variable in shader.variables.values() {
         match variable.owner {

@@ -1,0 +1,105 @@
+//! Works out the shape of each texture, which NIR does not print in full.
+
+use launch::{Dim, ResourceName, Shape};
+
+use crate::*;
+
+/// The texture that an instruction reads, or the first that it may read if it picks one at run time.
+pub fn texture_name(func: &Function, tex: &Tex) -> ResourceName {
+    let handle = tex.src(TexSrc::TextureHandle).and_then(|handle| func.resource_name(handle));
+    handle.unwrap_or(ResourceName::slot(tex.texture_index))
+}
+
+/// Fills in [`Tex::shape`]: from `given`, else from the declared type, else by the number of coordinates.
+///
+/// It returns what it had to assume.
+pub fn resolve_texture_shapes(
+    shader: &mut Shader,
+    given: impl Fn(ResourceName) -> Option<Shape>,
+) -> Vec<Diagnostic> {
+    let func = shader.entry();
+    let accesses: Vec<_> = func.values().filter_map(|value| Some((value, func[value].as_tex()?))).collect();
+    let mut assumptions = Vec::new();
+    let mut shapes = Vec::new();
+    for &(value, tex) in accesses.iter().filter(|(_, tex)| tex.shape.is_none()) {
+        let name = texture_name(func, tex);
+        let possible: Vec<_> =
+            CANDIDATES.into_iter().filter(|&shape| fits(func, value, tex, shape)).collect();
+        let as_shape = |opaque: &Opaque| Shape { dim: opaque.dim.into(), array: opaque.is_array };
+        let in_slot = name.set.is_none().then(|| shader.declared_texture(name.index)).flatten().map(as_shape);
+        let stated = [given(name), in_slot].into_iter().flatten().find(|shape| possible.contains(shape));
+        let shape = stated.unwrap_or_else(|| {
+            // A bindless texture cannot be matched with its variable, but the variables narrow the choice.
+            let declared = shader
+                .variables_of(Modes::UNIFORM)
+                .filter_map(|(_, variable)| shader.types.opaque(variable.ty));
+            let declared: Vec<_> = declared.map(as_shape).collect();
+            let likely: Vec<_> = possible.iter().copied().filter(|shape| declared.contains(shape)).collect();
+            let choices = if likely.is_empty() { &possible } else { &likely };
+            let shape = choices.first().copied().unwrap_or_default();
+            if choices.len() > 1 && shape != Shape::default() {
+                let message = format!(
+                    "the shape of texture {name} is not printed, so it is assumed to be {}",
+                    describe(shape)
+                );
+                diagnostic::note(&mut assumptions, func[value].origin, message);
+            }
+            shape
+        });
+        shapes.push((value, shape));
+    }
+    for (value, shape) in shapes {
+        shader.entry_mut()[value].as_tex_mut().into_iter().for_each(|tex| tex.shape = Some(shape));
+    }
+    assumptions
+}
+
+fn describe(shape: Shape) -> String {
+    let dim = match shape.dim {
+        Dim::D1 => "1D",
+        Dim::D2 | Dim::Rect | Dim::Multisample => "2D",
+        Dim::D3 => "3D",
+        Dim::Cube => "a cube",
+        Dim::Buffer => "a buffer",
+    };
+    format!("{dim}{}", if shape.array { " array" } else { "" })
+}
+
+const fn shape(dim: Dim, array: bool) -> Shape {
+    Shape { dim, array }
+}
+
+/// The likeliest first.
+const CANDIDATES: [Shape; 11] = [
+    shape(Dim::D2, false),
+    shape(Dim::Cube, false),
+    shape(Dim::D2, true),
+    shape(Dim::D3, false),
+    shape(Dim::Cube, true),
+    shape(Dim::Multisample, false),
+    shape(Dim::Multisample, true),
+    shape(Dim::Buffer, false),
+    shape(Dim::D1, false),
+    shape(Dim::D1, true),
+    shape(Dim::Rect, false),
+];
+
+fn fits(func: &Function, value: Value, tex: &Tex, shape: Shape) -> bool {
+    let count = |role| tex.src(role).map(|src| usize::from(func.components(src)));
+    let coordinates = if tex.op == TexOp::Lod { shape.dim.coordinates() } else { shape.coordinates() };
+    let extents = shape.coordinates() - usize::from(shape.dim == Dim::Cube);
+    let suits_operation = match tex.op {
+        TexOp::Txs => usize::from(func.components(value)) == extents,
+        TexOp::TxfMs | TexOp::TxfMsFb | TexOp::TextureSamples | TexOp::SamplesIdentical => {
+            shape.dim == Dim::Multisample
+        }
+        TexOp::Txf => !matches!(shape.dim, Dim::Cube | Dim::Multisample),
+        _ => !matches!(shape.dim, Dim::Buffer | Dim::Multisample),
+    };
+    suits_operation
+        && tex.dim.is_none_or(|dim| Dim::from(dim) == shape.dim)
+        && count(TexSrc::Coord).is_none_or(|count| count == coordinates)
+        && count(TexSrc::Ddx).is_none_or(|count| count == shape.dim.coordinates())
+        && count(TexSrc::Offset)
+            .is_none_or(|count| count == shape.dim.coordinates() && shape.dim != Dim::Cube)
+}

@@ -1,0 +1,75 @@
+//! Quantities whose unit or range is each driver's own.
+
+use std::f64::consts::{PI, TAU};
+
+use super::{Prepared, Target};
+use crate::*;
+
+/// Reads the default uniform block as UBO 0.
+pub fn lower_uniform_loads(shader: &mut Shader, prepared: &mut Prepared) {
+    shader.entry_mut().rewrite(|b, value| {
+        let Some(load) = b.intrinsic_of(value, IntrinsicOp::LoadUniform).cloned() else {
+            return Rewrite::Keep;
+        };
+        prepared.assume(b.origin, "`load_uniform` is assumed to count words of UBO 0, as on ir3".into());
+        let offset = b.u2u(load.srcs[0], 32);
+        let word = b.iadd_imm(offset, load.base().into());
+        let srcs = [b.imm_u32(0), b.ishl_imm(word, 2)];
+        let new = Intrinsic::new(IntrinsicOp::LoadUbo, &srcs)
+            .with_align_mul(4)
+            .with_range_base((load.base() as u32).wrapping_mul(4));
+        Rewrite::Replace(b.intrinsic(new.with_range(load.range().saturating_mul(4)), b[value].def))
+    });
+}
+
+/// The hardware's sine and cosine are only accurate between -π and π.
+pub fn reduce_angles(func: &mut Function) {
+    func.rewrite(|b, value| {
+        let Some(alu) = b[value].as_alu().filter(|alu| matches!(alu.op, AluOp::Fsin | AluOp::Fcos)) else {
+            return Rewrite::Keep;
+        };
+        let (op, angle, bits) = (alu.op, alu.srcs[0].operand(b.components(value)), b.bit_size(value));
+        let [per_turn, half, turn, start] =
+            [1.0 / TAU, 0.5, TAU, -PI].map(|constant| b.imm_float(constant, bits));
+        b.flags |= AluFlags::EXACT;
+        let turns = b.ffma(angle, per_turn, half);
+        let fraction = b.ffract(turns);
+        let reduced = b.ffma(fraction, turn, start);
+        Rewrite::Replace(b.alu(op, &[reduced.into()]))
+    });
+}
+
+/// Makes `get_ssbo_size` count in the target's unit, and say so in its `offset_shift`.
+///
+/// A dump from ir3 counts in the unit of the GPU that it was made on, which the shift after it gives away.
+pub fn convert_ssbo_sizes(shader: &mut Shader, target: &Target, counts_bytes: bool) {
+    let func = shader.entry();
+    if !func
+        .insts
+        .values()
+        .any(|inst| inst.as_intrinsic().is_some_and(|intrinsic| intrinsic.op() == IntrinsicOp::GetSsboSize))
+    {
+        return;
+    }
+    let wanted = target.ssbo_size_shifts[usize::from(shader.is_vulkan())];
+    let shown = func.values().find_map(|value| {
+        let [size, shift] = func.operands_of(value, AluOp::Ishl)?;
+        func.intrinsic_of(size.value, IntrinsicOp::GetSsboSize)
+            .and(func.constant_u32(shift))
+            .filter(|&shift| shift <= 2)
+    });
+    shader.entry_mut().rewrite(|b, value| {
+        let Some(old) = b.intrinsic_of(value, IntrinsicOp::GetSsboSize).cloned() else {
+            return Rewrite::Keep;
+        };
+        let is_bindless = b.resource_name(old.srcs[0]).is_some_and(|name| name.set.is_some());
+        let given = match old.offset_shift() {
+            0 if counts_bytes => 0,
+            0 => shown.unwrap_or(if is_bindless { wanted } else { 0 }),
+            stated => stated,
+        };
+        let size = b.intrinsic(old.with_offset_shift(wanted), b[value].def);
+        let size = b.ishl_imm(size, wanted.saturating_sub(given));
+        Rewrite::Replace(b.ushr_imm(size, given.saturating_sub(wanted)))
+    });
+}

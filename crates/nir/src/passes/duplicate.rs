@@ -1,0 +1,55 @@
+//! Copying control flow, for inlining and unrolling.
+
+use rustc_hash::FxHashMap;
+
+use crate::*;
+
+/// What the values and blocks copied so far became.
+#[derive(Default)]
+pub(crate) struct Copies {
+    pub values: FxHashMap<Value, Value>,
+    blocks: FxHashMap<BlockId, BlockId>,
+}
+
+impl Copies {
+    /// A value that has not been copied stands for itself.
+    pub fn of(&self, value: Value) -> Value {
+        self.values.get(&value).copied().unwrap_or(value)
+    }
+
+    /// Copies `list` into `to`, from the function `from` or else from within `to`.
+    pub fn copy(&mut self, to: &mut Function, from: Option<&Function>, list: &[Node]) -> Vec<Node> {
+        let mut list = list.to_vec();
+        let mut new_values = Vec::new();
+        visit_nodes_mut(&mut list, &mut |node| {
+            let Node::Block(block) = node else { return };
+            let mut insts = from.unwrap_or(to)[*block].insts.clone();
+            for value in &mut insts {
+                let copy = to.insts.push(from.unwrap_or(to)[*value].clone());
+                self.values.insert(std::mem::replace(value, copy), copy);
+            }
+            new_values.extend_from_slice(&insts);
+            let copy = to.blocks.push(Block { insts });
+            self.blocks.insert(std::mem::replace(block, copy), copy);
+        });
+        for value in new_values {
+            to[value].for_each_src_mut(|src| *src = self.of(*src));
+            for (predecessor, _) in to[value].as_phi_mut().into_iter().flat_map(|phi| &mut phi.srcs) {
+                *predecessor = self.blocks.get(predecessor).copied().unwrap_or(*predecessor);
+            }
+        }
+        visit_nodes_mut(&mut list, &mut |node| {
+            if let Node::If(branch) = node {
+                branch.condition = self.of(branch.condition);
+            }
+        });
+        list
+    }
+}
+
+/// The number of instructions and nodes in a list.
+pub(crate) fn size(func: &Function, list: &[Node]) -> usize {
+    let mut size = 0;
+    visit_nodes(list, &mut |node| size += node.as_block().map_or(1, |block| func[block].insts.len()));
+    size
+}

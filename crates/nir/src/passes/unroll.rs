@@ -1,0 +1,164 @@
+//! Unrolls loops that run a small, known number of times.
+
+use rustc_hash::FxHashMap;
+
+use super::duplicate::{Copies, size};
+use super::splice::{append, resolve_phis};
+use crate::*;
+
+/// The most iterations, and the most instructions that they may come to; then the same for a loop marked `unroll`.
+const LIMITS: [(usize, usize); 2] = [(32, 1024), (256, 16384)];
+/// How deep an expression that steers a loop is followed.
+const MAX_DEPTH: u32 = 6;
+
+/// Unrolls the innermost loops whose only way out is one `if` with a `break`, on a counter.
+pub fn unroll_loops(func: &mut Function) -> bool {
+    let mut body = std::mem::take(&mut func.body);
+    let room = limits::INSTRUCTIONS.saturating_sub(size(func, &body)) / 2;
+    let changed = Unroller { func, room }.list(&mut body);
+    func.body = body;
+    changed
+}
+
+struct Unroller<'a> {
+    func: &'a mut Function,
+    /// How many instructions may still be added.
+    room: usize,
+}
+
+/// A loop's body, cut at the `if` that leaves it.
+struct Shape<'a> {
+    head: &'a [Node],
+    condition: Value,
+    leaves_if: bool,
+    leaving_arm: &'a [Node],
+    staying_arm: &'a [Node],
+    tail: &'a [Node],
+}
+
+impl Unroller<'_> {
+    fn list(&mut self, list: &mut Vec<Node>) -> bool {
+        let mut changed = false;
+        let mut rest = std::mem::take(list).into_iter();
+        while let Some(mut node) = rest.next() {
+            // A loop whose inside has just changed waits until that has been cleaned up.
+            let changed_within = node.lists_mut().fold(false, |changed, inner| self.list(inner) | changed);
+            let unrolled = match &node {
+                Node::Loop(repeat) if !changed_within => {
+                    self.unroll(repeat, list, Node::first_block(rest.as_slice()))
+                }
+                _ => None,
+            };
+            if unrolled.is_none() {
+                append(self.func, list, node);
+            }
+            changed |= changed_within || unrolled.is_some();
+        }
+        changed
+    }
+
+    fn unroll(&mut self, repeat: &Loop, out: &mut Vec<Node>, exit: BlockId) -> Option<()> {
+        let func = &mut *self.func;
+        let (before, latch) = (Node::last_block(out), Node::last_block(&repeat.body));
+        let shape = shape(func, &repeat.body)
+            .filter(|_| repeat.hint != Some(Hint::DontUnroll) && func.jump(before).is_none())?;
+        let header = Node::first_block(&repeat.body);
+        let carried = |phi: Value| Some((phi, func[phi].as_phi()?.src(before)?, func[phi].as_phi()?.src(latch)?));
+        let carried: Vec<_> = func.phis(header).map(carried).collect::<Option<_>>()?;
+        let (most_trips, most_size) = LIMITS[usize::from(repeat.hint == Some(Hint::Unroll))];
+        let each = size(func, &repeat.body);
+        let trips = trip_count(func, &shape, &carried, most_trips.min(most_size.min(self.room) / each))?;
+        self.room -= trips * each;
+
+        resolve_phis(func, Node::first_block(shape.tail), Node::last_block(shape.staying_arm));
+        resolve_phis(func, exit, Node::last_block(shape.leaving_arm));
+        func[Node::last_block(shape.leaving_arm)].insts.pop();
+        func[header].insts.drain(..carried.len());
+        let mut current: Vec<_> = carried.iter().map(|entry| entry.1).collect();
+        for _ in 0..trips {
+            let mut copies = Copies::default();
+            copies.values.extend(carried.iter().map(|entry| entry.0).zip(current));
+            for part in [shape.head, shape.staying_arm, shape.tail] {
+                copies.copy(func, None, part).into_iter().for_each(|node| append(func, out, node));
+            }
+            current = carried.iter().map(|entry| copies.of(entry.2)).collect();
+        }
+        // The original instructions make the last pass, so that what follows the loop still reads them.
+        for (&(phi, ..), last) in carried.iter().zip(current) {
+            func[phi].kind = InstKind::Alu(Alu::new(AluOp::Mov, &[last]));
+        }
+        func[header].insts.splice(0..0, carried.iter().map(|entry| entry.0));
+        shape.head.iter().chain(shape.leaving_arm).for_each(|node| append(func, out, node.clone()));
+        Some(())
+    }
+}
+
+/// The jumps that are not an inner loop's own.
+fn count_jumps(func: &Function, list: &[Node]) -> usize {
+    let count = |node: &Node| match node {
+        Node::Block(block) => usize::from(func.jump(*block).is_some()),
+        Node::If(branch) => count_jumps(func, &branch.then_body) + count_jumps(func, &branch.else_body),
+        Node::Loop(_) => 0,
+    };
+    list.iter().map(count).sum()
+}
+
+fn shape<'a>(func: &Function, body: &'a [Node]) -> Option<Shape<'a>> {
+    let breaks = |arm: &[Node]| func.jump(Node::last_block(arm)) == Some(Jump::Break);
+    let found = body.iter().enumerate().find_map(|(i, node)| {
+        let Node::If(If { condition, then_body, else_body, .. }) = node else { return None };
+        let leaves_if = breaks(then_body);
+        let (leaving_arm, staying_arm) =
+            if leaves_if { (then_body, else_body) } else { (else_body, then_body) };
+        let (head, tail) = (&body[..i], &body[i + 1..]);
+        breaks(leaving_arm).then_some(Shape {
+            head,
+            condition: *condition,
+            leaves_if,
+            leaving_arm,
+            staying_arm,
+            tail,
+        })
+    });
+    found.filter(|_| count_jumps(func, body) == 1)
+}
+
+/// Runs what can be run of the loop. `carried` has each phi with its first and its next value.
+fn trip_count(
+    func: &Function,
+    shape: &Shape,
+    carried: &[(Value, Value, Value)],
+    most: usize,
+) -> Option<usize> {
+    let step = |known: &FxHashMap<_, _>, pick: fn(&(Value, Value, Value)) -> Value| {
+        let scalars = carried.iter().filter(|entry| func.components(entry.0) == 1);
+        scalars.filter_map(|entry| Some((entry.0, evaluate(func, pick(entry).into(), known, 0)?))).collect()
+    };
+    let mut known = step(&FxHashMap::default(), |entry| entry.1);
+    for trips in 0..=most {
+        if (evaluate(func, shape.condition.into(), &known, 0)? != 0) == shape.leaves_if {
+            return Some(trips);
+        }
+        known = step(&known, |entry| entry.2);
+    }
+    None
+}
+
+fn evaluate(func: &Function, scalar: Scalar, known: &FxHashMap<Value, u64>, depth: u32) -> Option<u64> {
+    let scalar = func.chase(scalar);
+    if let Some(raw) = func.constant(scalar).or_else(|| known.get(&scalar.value).copied()) {
+        return Some(raw);
+    }
+    let alu = func[scalar.value].as_alu().filter(|alu| alu.op.is_per_component() && depth < MAX_DEPTH)?;
+    let operand =
+        |src: &AluSrc| evaluate(func, src.channel(scalar.component), known, depth + 1).map(|raw| [raw]);
+    let operands: Vec<_> = alu.srcs.iter().map(operand).collect::<Option<_>>()?;
+    let lanes: Vec<_> = operands
+        .iter()
+        .zip(&alu.srcs)
+        .map(|(raw, src)| Lanes { raw, bits: func.bit_size(src.value) })
+        .collect();
+    let mut result = [0];
+    alu.op.evaluate(&lanes, &mut result, func.bit_size(scalar.value));
+    Some(result[0])
+}
