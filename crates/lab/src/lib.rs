@@ -11,6 +11,7 @@ mod facts;
 pub mod link;
 mod options;
 mod run;
+mod shader;
 mod text;
 
 pub use assembly::{assemble, disassemble, hex};
@@ -19,7 +20,9 @@ pub use error::{Error, ErrorKind, Result};
 pub use explain::{BitField, bit_fields, explain_assembly, explain_nir};
 pub use options::{Effort, Options, TextureShape, gpu_names};
 pub use run::{
-    Accesses, Anatomy, Block, ConstRegion, Contents, DEFAULT_BUDGET, Event, Frame, FrameRequest, Hazard,
-    PendingWrite, Register, RunOptions, RunReport, Runner, Stall, Strip, Wave, latencies, run, word_text,
+    Accesses, Anatomy, Block, ConstRegion, Contents, DEFAULT_BUDGET, Engine, Event, Frame, FrameRequest,
+    Hazard, PendingWrite, Register, RunOptions, RunReport, Runner, Stall, Strip, Wave, latencies, run,
+    sample_inputs, word_text,
 };
+pub use shader::{Extract, NirText, NirView, Note, ShaderEntry, extract, list, nir};
 pub use text::{decode_text, printable};

@@ -4,6 +4,8 @@ mod asm;
 mod check;
 mod disasm;
 mod link;
+mod list;
+mod nir;
 mod run;
 
 use clap::Subcommand;
@@ -12,6 +14,8 @@ use crate::status::Outcome;
 
 #[derive(Subcommand)]
 pub enum Command {
+    Nir(nir::Args),
+    List(list::Args),
     Asm(asm::Args),
     Disasm(disasm::Args),
     Link(link::Args),
@@ -22,6 +26,8 @@ pub enum Command {
 impl Command {
     pub fn run(self) -> Outcome {
         match self {
+            Command::Nir(args) => nir::run(args),
+            Command::List(args) => list::run(args),
             Command::Asm(args) => asm::run(args),
             Command::Disasm(args) => disasm::run(args),
             Command::Link(args) => link::run(args),

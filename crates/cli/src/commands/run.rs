@@ -15,6 +15,12 @@ const WORDS_SHOWN: usize = 32;
 pub struct Args {
     /// NIR text or a log; - is standard input
     file: PathBuf,
+    /// What to run: our code on the emulator, or the NIR on the interpreter
+    #[arg(long, default_value = "emu", value_parser = ["emu", "nir"])]
+    engine: String,
+    /// Print the inputs as JSON, and run nothing
+    #[arg(long)]
+    print_inputs: bool,
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
@@ -30,6 +36,12 @@ pub struct RunArgs {
     /// A file with buffers, textures, attributes and so on [default: sample inputs]
     #[arg(long, value_name = "JSON")]
     inputs: Option<PathBuf>,
+    /// Which sample inputs to make
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// Mix zeros, infinities, NaNs and extreme integers into the sample inputs
+    #[arg(long)]
+    edge_values: bool,
     /// Run this code in the place of ours
     #[arg(long, value_name = "ASM")]
     listing: Option<PathBuf>,
@@ -46,6 +58,8 @@ impl RunArgs {
         let mut run = lab::RunOptions::default();
         run.inputs = files::read_optional(self.inputs.as_deref())?;
         run.listing = files::read_optional(self.listing.as_deref())?;
+        run.seed = self.seed;
+        run.edge_values = self.edge_values;
         run.budget = self.budget;
         run.latencies = self.latency.iter().cloned().collect();
         Ok(run)
@@ -53,7 +67,12 @@ impl RunArgs {
 }
 
 pub fn run(args: Args) -> Outcome {
-    let report = lab::run(&files::read_text(&args.file)?, &args.options.read()?, &args.run.read()?)?;
+    let (source, options, mut run) = (files::read_text(&args.file)?, args.options.read()?, args.run.read()?);
+    if args.print_inputs {
+        return files::print(&lab::sample_inputs(&source, &options, &run)?).map(|()| Status::Fine);
+    }
+    run.engine = if args.engine == "nir" { lab::Engine::Nir } else { lab::Engine::Emu };
+    let report = lab::run(&source, &options, &run)?;
     if args.json {
         files::print_json(&report)?;
     } else {

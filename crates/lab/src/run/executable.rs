@@ -65,7 +65,7 @@ impl Executable {
             workgroup_size: info.workgroup_size,
             subgroup_size: gpu.wave_size << u32::from(variant.double_threadsize),
             pointer_words: gpu.pointer_bits / 32,
-            ssbo_size_unit: if gpu.has_16bit_storage && hints::is_vulkan(shader) { 2 } else { 4 },
+            ssbo_size_unit: if gpu.has_16bit_storage && shader.is_vulkan() { 2 } else { 4 },
             uploads_ubo_ranges: !variant.push_ubo_with_preamble,
             uploads_constant_data: !gpu.loads_consts_by_preamble,
             consts_ubo: variant.consts_ubo,

@@ -14,11 +14,6 @@ fn intrinsics(function: &Function) -> impl Iterator<Item = &Intrinsic> {
     function.values().filter_map(|value| function[value].as_intrinsic())
 }
 
-pub(super) fn is_vulkan(shader: &Shader) -> bool {
-    !shader.info.flag("first_ubo_is_default_ubo")
-        && intrinsics(shader.entry()).any(|intrinsic| intrinsic.op() == IntrinsicOp::BindlessResourceIr3)
-}
-
 /// The outputs that hold integers.
 pub(super) fn output_types(shader: &Shader) -> BTreeMap<Slot, TexelType> {
     let stores = intrinsics(shader.entry()).filter(|intrinsic| intrinsic.op() == IntrinsicOp::StoreOutput);

@@ -4,6 +4,7 @@ mod anatomy;
 mod debugger;
 mod executable;
 mod hints;
+mod interpreter;
 mod liveness;
 mod picture;
 mod report;
@@ -17,6 +18,8 @@ use serde::{Deserialize, Serialize};
 pub use anatomy::{Accesses, Anatomy, Block, ConstRegion};
 pub use debugger::{Event, Frame, FrameRequest, PendingWrite, Register, Stall, Wave};
 pub(crate) use executable::Executable;
+pub(crate) use interpreter::Subject;
+pub use interpreter::sample_inputs;
 pub use picture::Strip;
 pub use report::{Contents, Hazard, RunReport, word_text};
 pub use runner::Runner;
@@ -34,6 +37,13 @@ pub struct RunOptions {
     /// The inputs, as JSON.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub inputs: Option<String>,
+    /// Without inputs, which samples to make, and whether to mix in zeros, infinities and the like.
+    #[serde(skip_serializing_if = "is_default")]
+    pub seed: u64,
+    #[serde(skip_serializing_if = "is_default")]
+    pub edge_values: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub engine: Engine,
     /// Code to run in the place of ours.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub listing: Option<String>,
@@ -45,6 +55,22 @@ pub struct RunOptions {
     pub latencies: BTreeMap<String, u32>,
 }
 
+/// What [`run`] runs.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Engine {
+    /// Machine code, on the emulator.
+    #[default]
+    Emu,
+    /// The NIR, on the interpreter.
+    Nir,
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
 /// The name of each latency, and its estimate for a fragment or compute shader, or else for the other stages.
 pub fn latencies(fragment_or_compute: bool) -> Vec<(&'static str, u32)> {
     let stage = if fragment_or_compute { launch::Stage::Fragment } else { launch::Stage::Vertex };
@@ -53,19 +79,13 @@ pub fn latencies(fragment_or_compute: bool) -> Vec<(&'static str, u32)> {
 
 /// Runs a shader once: one vertex, one fragment or a whole dispatch.
 pub fn run(source: &str, options: &Options, run: &RunOptions) -> Result<RunReport> {
-    let shader = nir::parse(source)
-        .map_err(|errors| {
-            let first = &errors[0];
-            Error::new(ErrorKind::Source, &first.message).at(source, first.origin.line, first.origin.column)
-        })?
-        .shader;
-    let inputs = run.given_inputs()?.unwrap_or_default();
-    let Some(listing) = &run.listing else {
-        return Err(Error::new(ErrorKind::Options, "give the code to run as a listing"));
-    };
-    let executable = Executable::of_listing(listing, &shader, options)?;
-    let outcome = executable.emulator(run)?.run(&inputs).map_err(|fault| executable.error(&fault))?;
-    Ok(RunReport::new(outcome.result, outcome.work.issue_slots))
+    match run.engine {
+        Engine::Emu => Runner::new(source, options, run)?.run(),
+        Engine::Nir => {
+            let subject = Subject::new(source, options, run)?;
+            Ok(subject.report(subject.interpret(source, run)?, 0))
+        }
+    }
 }
 
 impl RunOptions {

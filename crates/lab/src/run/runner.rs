@@ -6,11 +6,12 @@ use std::rc::Rc;
 use emu::{Emulator, Trace, Traced};
 use launch::Inputs;
 
-use super::{Executable, RunOptions, RunReport};
+use super::{Executable, RunOptions, RunReport, Subject};
 use crate::{Error, ErrorKind, Options, Result};
 
 /// A shader with its code and its inputs.
 pub struct Runner {
+    pub(super) subject: Subject,
     pub(super) executable: Executable,
     pub(super) emulator: Emulator,
     pub(super) inputs: Inputs,
@@ -20,20 +21,27 @@ pub struct Runner {
 
 impl Runner {
     pub fn new(source: &str, options: &Options, run: &RunOptions) -> Result<Runner> {
-        let shader = nir::parse(source).map_err(|errors| Error::new(ErrorKind::Source, &errors[0]))?.shader;
-        let inputs = run.given_inputs()?.unwrap_or_default();
+        let subject = Subject::new(source, options, run)?;
         let listing = run
             .listing
             .as_ref()
             .ok_or_else(|| Error::new(ErrorKind::Options, "give the code to run as a listing"))?;
-        let executable = Executable::of_listing(listing, &shader, options)?;
-        Ok(Runner { emulator: executable.emulator(run)?, executable, inputs, trace: RefCell::default() })
+        let mut executable = Executable::of_listing(listing, &subject.loaded.shader, options)?;
+        let inputs = subject.inputs.clone();
+        subject.loaded.bindings.redirect(&mut executable.launch.driver.aliases, &inputs);
+        Ok(Runner {
+            emulator: executable.emulator(run)?,
+            executable,
+            inputs,
+            subject,
+            trace: RefCell::default(),
+        })
     }
 
     /// Runs the code on the emulator.
     pub fn run(&self) -> Result<RunReport> {
         let outcome = self.emulator.run(&self.inputs).map_err(|fault| self.executable.error(&fault))?;
-        Ok(RunReport::new(outcome.result, outcome.work.issue_slots))
+        Ok(self.subject.report(outcome.result, outcome.work.issue_slots))
     }
 
     /// The inputs in use, as JSON.

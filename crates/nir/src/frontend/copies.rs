@@ -47,7 +47,8 @@ fn for_each_vector(
 /// Stores each variable's first value at the start of its function.
 pub fn lower_initializers(shader: &mut Shader, prepared: &mut Prepared) -> Result {
     let Shader { variables, types, functions, entry_point, .. } = shader;
-    let is_used = |id| move |inst: &Inst| inst.as_deref().is_some_and(|deref| deref.kind == DerefKind::Var(id));
+    let is_used =
+        |id| move |inst: &Inst| inst.as_deref().is_some_and(|deref| deref.kind == DerefKind::Var(id));
     for (id, shared) in variables.iter_mut().filter(|(_, variable)| variable.initializer.is_some()) {
         let variable = std::sync::Arc::make_mut(shared);
         let scalars = match variable.initializer.take() {

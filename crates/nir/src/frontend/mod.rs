@@ -101,11 +101,7 @@ fn needs_lowering(shader: &Shader, inst: &Inst) -> bool {
         InstKind::Intrinsic(intrinsic) => match intrinsic.op() {
             DeclReg => intrinsic.num_array_elems() == 0,
             CopyDeref | LoadUniform | LoadParam | DerefAtomic | DerefAtomicSwap => true,
-            op => {
-                system::is_derived(op)
-                    || subgroups::needs_lowering(op)
-                    || temporaries::has_modifier(intrinsic)
-            }
+            op => system::is_derived(op) || subgroups::needs_lowering(op) || has_register_modifier(intrinsic),
         },
         _ => false,
     }
@@ -119,7 +115,7 @@ fn lower_storage(shader: &mut Shader, prepared: &mut Prepared) -> Result {
     io::shadow_with_temporaries(shader);
     copies::split(shader)?;
     copies::lower_component_derefs(shader);
-    temporaries::lower_modifiers(shader.entry_mut());
+    lower_register_modifiers(shader.entry_mut());
     for round in 0..=UNROLL_ROUNDS {
         temporaries::lower(shader);
         let func = shader.entry_mut();

@@ -35,8 +35,10 @@ pub use fold::fold_constants;
 pub use int64::lower_int64;
 pub use lcssa::convert_to_lcssa;
 pub use phis::{remove_trivial_phis, scalarize_phis};
-pub(crate) use registers::demote_to_registers;
 pub use registers::promote_registers;
+pub(crate) use registers::{
+    demote_phis, demote_to_registers, has_register_modifier, lower_register_modifiers,
+};
 pub use rules::{Condition, Rules};
 pub use scalarize::scalarize_alu;
 pub use shrink::shrink_loads;

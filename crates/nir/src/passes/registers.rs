@@ -187,7 +187,8 @@ impl Builder<'_> {
 
 /// Leaves no phi, and no use of a value outside its block but for registers' handles.
 pub(crate) fn demote_to_registers(func: &mut Function) {
-    let mut handles = demote_phis(func);
+    demote_phis(func);
+    let mut handles = Vec::new();
     let mut home = SecondaryMap::<Value, Option<BlockId>>::new();
     for block in func.block_order() {
         let (declarations, rest): (Vec<_>, _) = func[block]
@@ -223,8 +224,8 @@ pub(crate) fn demote_to_registers(func: &mut Function) {
     func.place_first(demoter.handles);
 }
 
-/// Gives the registers that it made.
-fn demote_phis(func: &mut Function) -> Vec<Value> {
+/// Makes each phi a register that its predecessors store to.
+pub(crate) fn demote_phis(func: &mut Function) {
     let mut handles = Vec::new();
     for value in func.values().collect::<Vec<_>>() {
         let Some(phi) = func[value].as_phi().cloned() else { continue };
@@ -233,7 +234,7 @@ fn demote_phis(func: &mut Function) -> Vec<Value> {
         func[value].kind = InstKind::Intrinsic(Intrinsic::new(IntrinsicOp::LoadReg, &[handle]));
         handles.push(handle);
     }
-    handles
+    func.place_first(handles);
 }
 
 struct Demoter {
@@ -274,4 +275,27 @@ impl Demoter {
             _ => false,
         }
     }
+}
+
+pub(crate) fn has_register_modifier(access: &Intrinsic) -> bool {
+    access.legacy_fabs() | access.legacy_fneg() | access.legacy_fsat() != 0
+}
+
+/// Turns the `legacy_` indices of register accesses into instructions.
+pub(crate) fn lower_register_modifiers(func: &mut Function) {
+    func.rewrite(|b, value| {
+        let Some(old) = b[value].as_intrinsic().filter(|access| has_register_modifier(access)).cloned()
+        else {
+            return Rewrite::Keep;
+        };
+        let mut plain = old.clone().with_legacy_fabs(0).with_legacy_fneg(0).with_legacy_fsat(0);
+        if old.legacy_fsat() != 0 {
+            plain.srcs[0] = b.fsat(plain.srcs[0]);
+            b.effect(plain);
+            return Rewrite::Remove;
+        }
+        let loaded = b.intrinsic(plain, b[value].def);
+        let magnitude = if old.legacy_fabs() != 0 { b.fabs(loaded) } else { loaded };
+        Rewrite::Replace(if old.legacy_fneg() != 0 { b.fneg(magnitude) } else { magnitude })
+    });
 }

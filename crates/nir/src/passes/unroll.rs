@@ -63,7 +63,8 @@ impl Unroller<'_> {
         let shape = shape(func, &repeat.body)
             .filter(|_| repeat.hint != Some(Hint::DontUnroll) && func.jump(before).is_none())?;
         let header = Node::first_block(&repeat.body);
-        let carried = |phi: Value| Some((phi, func[phi].as_phi()?.src(before)?, func[phi].as_phi()?.src(latch)?));
+        let carried =
+            |phi: Value| Some((phi, func[phi].as_phi()?.src(before)?, func[phi].as_phi()?.src(latch)?));
         let carried: Vec<_> = func.phis(header).map(carried).collect::<Option<_>>()?;
         let (most_trips, most_size) = LIMITS[usize::from(repeat.hint == Some(Hint::Unroll))];
         let each = size(func, &repeat.body);

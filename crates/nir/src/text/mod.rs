@@ -6,7 +6,7 @@ mod print;
 
 pub use parse::Parsed;
 pub(crate) use parse::{guess_stage, parse_lines, stated_stage};
-pub use print::{Printed, print};
+pub use print::{Printed, print, print_legacy};
 
 /// One line of a shader, without whatever a log put in front of it.
 #[derive(Clone, Copy, Debug)]

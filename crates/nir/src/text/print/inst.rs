@@ -53,6 +53,10 @@ impl FunctionPrinter<'_> {
     }
 
     pub(super) fn source(&self, value: Value) -> String {
+        let is_folded = self.folding.as_ref().is_some_and(|folding| folding.is_folded[value]);
+        if let Some((load, handle)) = legacy::register_access(self.func, value).filter(|_| is_folded) {
+            return self.register(load, handle);
+        }
         let name = format!("%{}", self.numbers[value]);
         let Some(raw) = self.func[value].as_const() else { return name };
         let (bits, is_float) = (self.func.bit_size(value), self.is_float(value, raw));

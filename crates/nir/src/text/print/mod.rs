@@ -3,11 +3,13 @@
 mod header;
 mod indices;
 mod inst;
+mod legacy;
 
 use std::fmt::Write;
 
 use cranelift_entity::SecondaryMap;
 
+use crate::legacy::Folding;
 use crate::*;
 
 /// A shader's text, and where each instruction is in it.
@@ -38,6 +40,21 @@ impl Printed {
 }
 
 pub fn print(shader: &Shader) -> Printed {
+    print_with(shader, |_| None)
+}
+
+/// Prints with registers in the place of phis, and with write masks and source modifiers. The text parses
+/// again, and means the same.
+pub fn print_legacy(shader: &Shader) -> Printed {
+    let mut shader = shader.clone();
+    for func in shader.functions.values_mut() {
+        passes::lower_register_modifiers(func);
+        passes::demote_phis(func);
+    }
+    print_with(&shader, |func| Some(Folding::new(func)))
+}
+
+fn print_with(shader: &Shader, folding: impl Fn(&Function) -> Option<Folding>) -> Printed {
     let mut out = Printed::default();
     header::header(&mut out, &shader.info);
     header::structures(&mut out, &shader.types);
@@ -49,7 +66,8 @@ pub fn print(shader: &Shader) -> Printed {
         }
     }
     for (id, func) in &shader.functions {
-        FunctionPrinter::new(shader, id, func, &mut out).function(&locals[id]);
+        FunctionPrinter { folding: folding(func), ..FunctionPrinter::new(shader, id, func, &mut out) }
+            .function(&locals[id]);
     }
     out
 }
@@ -59,6 +77,8 @@ struct FunctionPrinter<'a> {
     id: FuncId,
     func: &'a Function,
     cfg: Cfg,
+    /// For the legacy view.
+    folding: Option<Folding>,
     numbers: SecondaryMap<Value, u32>,
     /// The values that something reads as floats, which decides how a constant is shown.
     read_as_float: SecondaryMap<Value, bool>,
@@ -78,7 +98,18 @@ impl<'a> FunctionPrinter<'a> {
             inst::for_each_float_source(&func[value], |src| read_as_float[src] = true);
         }
         let width = "32x4  %".len() + count.max(1).ilog10() as usize + 1;
-        Self { shader, id, func, cfg: Cfg::new(func), numbers, read_as_float, width, depth: 1, out }
+        Self {
+            shader,
+            id,
+            func,
+            cfg: Cfg::new(func),
+            folding: None,
+            numbers,
+            read_as_float,
+            width,
+            depth: 1,
+            out,
+        }
     }
 
     fn function(&mut self, locals: &[&Variable]) {
@@ -163,9 +194,12 @@ impl<'a> FunctionPrinter<'a> {
         let margin = self.divergence(true).len() + self.width + " = ".len();
         self.line(Origin::default(), &format!("{label:margin$}// preds:{predecessors}"));
         for &value in &self.func[block].insts {
-            let inst = &self.func[value];
-            let text = format!("{:margin$}{}", self.definition(value), self.operation(value));
-            self.line(inst.origin, &text);
+            let line = match &self.folding {
+                Some(folding) => self.legacy_line(folding, value),
+                None => Some((self.definition(value), self.operation(value))),
+            };
+            let Some((definition, operation)) = line else { continue };
+            self.line(self.func[value].origin, &format!("{definition:margin$}{operation}"));
             self.out.lines[self.id][value] = self.out.origins.len() as u32;
         }
         self.line(Origin::default(), &format!("{:margin$}// succs:{successors}", ""));

@@ -1,0 +1,50 @@
+//! `ir3lab list`
+
+use std::path::PathBuf;
+
+use lab::ShaderEntry;
+
+use crate::files;
+use crate::options::OptionArgs;
+use crate::status::{Outcome, Status};
+
+/// List the shaders in a log
+#[derive(clap::Args)]
+pub struct Args {
+    /// NIR text or a log; - is standard input
+    file: PathBuf,
+    /// Print the list as JSON
+    #[arg(long)]
+    json: bool,
+    /// List the driver's own shaders too, even where there are others
+    #[arg(long)]
+    all: bool,
+    #[command(flatten)]
+    options: OptionArgs,
+}
+
+pub fn run(args: Args) -> Outcome {
+    let shaders = lab::list(&files::read_text(&args.file)?)?;
+    if args.json {
+        return files::print_json(&shaders).map(|()| Status::Fine);
+    }
+    let shows_internal = args.all || shaders.iter().all(|shader| shader.internal);
+    let mut rows: Vec<_> =
+        shaders.iter().filter(|shader| shows_internal || !shader.internal).map(row).collect();
+    if rows.len() < shaders.len() {
+        rows.push(format!("and {} of the driver's own, which --all shows", shaders.len() - rows.len()));
+    }
+    files::print(&rows.join("\n"))?;
+    Ok(Status::Fine)
+}
+
+fn row(shader: &ShaderEntry) -> String {
+    let ShaderEntry { number, stage, name, line, .. } = shader;
+    let mut facts = shader.forms.clone();
+    facts.extend(shader.has_listing.then(|| format!("{} of Mesa's listings", shader.variants)));
+    facts.extend(shader.gpu.as_ref().map(|gpu| format!("perhaps for {gpu}")));
+    facts.extend(shader.internal.then(|| "the driver's own".into()));
+    facts.extend((!shader.whole).then(|| "incomplete".into()));
+    let mark = if shader.default { '*' } else { ' ' };
+    format!("{mark}{number:>3}  {stage:<9}  {name:<20}  line {line:<6}  {}", facts.join(", "))
+}

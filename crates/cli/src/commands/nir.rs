@@ -1,0 +1,36 @@
+//! `ir3lab nir`
+
+use std::path::PathBuf;
+
+use lab::NirView;
+
+use crate::files;
+use crate::options::OptionArgs;
+use crate::status::{Outcome, Status, remark};
+
+/// Parse and validate NIR, and print it in the syntax of Mesa 25.0
+#[derive(clap::Args)]
+pub struct Args {
+    /// NIR text or a log; - is standard input
+    file: PathBuf,
+    /// Show registers, write masks and folded modifiers
+    #[arg(long)]
+    legacy: bool,
+    /// Show the shader as the back end is given it
+    #[arg(long, conflicts_with = "legacy")]
+    lowered: bool,
+    #[command(flatten)]
+    options: OptionArgs,
+}
+
+pub fn run(args: Args) -> Outcome {
+    let view = match (args.legacy, args.lowered) {
+        (true, _) => NirView::Legacy,
+        (_, true) => NirView::Lowered,
+        _ => NirView::Plain,
+    };
+    let printed = lab::nir(&files::read_text(&args.file)?, &args.options.read()?, view)?;
+    printed.notes.iter().for_each(|note| remark(&format!("note: {note}")));
+    files::print(&printed.text)?;
+    Ok(Status::Fine)
+}

@@ -1,0 +1,86 @@
+//! Running the NIR itself, and making inputs for it.
+
+use launch::{CONST_WORDS, Driver, Inputs, PushConsts, PushKind, RegionKind, RunResult};
+use nir::IntrinsicOp;
+
+use super::{Executable, RunOptions, RunReport};
+use crate::shader::{Loaded, load, refusal};
+use crate::{Options, Result};
+
+/// A shader ready for either engine, with its inputs.
+#[derive(Clone)]
+pub(crate) struct Subject {
+    pub loaded: Loaded,
+    /// The options, with the shapes of the given inputs' textures.
+    pub options: Options,
+    /// What the NIR, as opposed to any code for it, expects of the driver.
+    pub driver: Driver,
+    pub inputs: Inputs,
+}
+
+impl Subject {
+    pub fn new(source: &str, options: &Options, run: &RunOptions) -> Result<Subject> {
+        let given = run.given_inputs()?;
+        let options = given.as_ref().map_or_else(|| options.clone(), |inputs| options.with_shapes_of(inputs));
+        let loaded = load(source, &options)?;
+        let driver = driver(&loaded, &options)?;
+        let sampling = nir::Sampling { seed: run.seed, edge_values: run.edge_values };
+        let inputs = given.unwrap_or_else(|| nir::sample_inputs(&loaded.shader, &driver, sampling));
+        Ok(Subject { loaded, options, driver, inputs })
+    }
+
+    /// A result, with what was assumed of the shader among its warnings.
+    pub fn report(&self, mut result: RunResult, issue_slots: u64) -> RunReport {
+        result.warnings.splice(0..0, self.loaded.notes.iter().map(ToString::to_string));
+        RunReport::new(result, issue_slots)
+    }
+
+    pub fn interpret(&self, source: &str, run: &RunOptions) -> Result<RunResult> {
+        let mut driver = self.driver.clone();
+        self.loaded.bindings.redirect(&mut driver.aliases, &self.inputs);
+        let options = nir::RunOptions {
+            budget: run.budget.unwrap_or(super::DEFAULT_BUDGET),
+            rounds_layers: !self.options.gpu()?.has_exact_texture_queries,
+        };
+        nir::interpret(&self.loaded.shader, &self.inputs, &driver, &options)
+            .map_err(|error| refusal(source, error))
+    }
+}
+
+/// Final NIR has its listing's const layout. Before that, the const file holds push constants alone.
+fn driver(loaded: &Loaded, options: &Options) -> Result<Driver> {
+    let (shader, facts) = (&loaded.shader, options.facts()?);
+    if let Some(listing) = loaded.listing.as_ref().filter(|_| loaded.is_final) {
+        return Ok(Driver {
+            aliases: Vec::new(),
+            ..Executable::of_listing(&listing.text, shader, options)?.launch.driver
+        });
+    }
+    let func = shader.entry();
+    let mut loads = func.values().filter_map(|value| func.intrinsic_of(value, IntrinsicOp::LoadConstIr3));
+    let is_shared = loads.any(|load| load.base() >= PushConsts::SHARED_FIRST_WORD as i32);
+    let push = facts.variant.map(|variant| variant.push_consts()).unwrap_or_default();
+    let mut driver = Driver {
+        push: PushConsts {
+            kind: if is_shared || push.kind == PushKind::Shared {
+                PushKind::Shared
+            } else {
+                PushKind::PerStage
+            },
+            ..push
+        },
+        workgroup_size: shader.info.workgroup_size,
+        subgroup_size: options.gpu()?.wave_size,
+        constant_data: facts.constant_data.unwrap_or_default(),
+        ..Driver::new(shader.info.stage)
+    };
+    if !loaded.is_final {
+        driver.layout.allocate(RegionKind::PushConsts, CONST_WORDS as u32 / 4, 1);
+    }
+    Ok(driver)
+}
+
+/// The inputs that a run would use, as JSON: those given, or else samples made from what the shader reads.
+pub fn sample_inputs(source: &str, options: &Options, run: &RunOptions) -> Result<String> {
+    Ok(Subject::new(source, options, run)?.inputs.to_json())
+}

@@ -1,0 +1,270 @@
+//! From a paste to the shader in it: `list`, `nir`, and what the other commands start from.
+
+use launch::{Dim, Inputs, ResourceName, Shape};
+use nir::paste::{Form, PastedShader};
+use nir::{Diagnostic, IntrinsicOp, Shader};
+use serde::{Deserialize, Serialize};
+
+use crate::{Error, ErrorKind, Options, Result, TextureShape, printable};
+
+/// Something that was ignored or assumed.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Note {
+    /// In the paste, from 1; 0 if it has no place there.
+    pub line: u32,
+    pub message: String,
+}
+
+impl From<Diagnostic> for Note {
+    fn from(diagnostic: Diagnostic) -> Note {
+        Note { line: diagnostic.origin.line, message: printable(&diagnostic.message) }
+    }
+}
+
+impl std::fmt::Display for Note {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        if self.line > 0 {
+            write!(f, "line {}: ", self.line)?;
+        }
+        f.write_str(&self.message)
+    }
+}
+
+/// One shader of a paste.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct ShaderEntry {
+    /// For [`Options::shader`], from 1.
+    pub number: u32,
+    pub stage: String,
+    pub name: String,
+    /// Whether the driver made it for its own use.
+    pub internal: bool,
+    pub has_listing: bool,
+    /// Of `front-end`, `input`, `final` and `other`, those that the paste has.
+    pub forms: Vec<String>,
+    /// How many listings the paste has for it.
+    pub variants: u32,
+    /// Where the dump that would be compiled starts, and whether it has both its start and its end.
+    pub line: u32,
+    pub whole: bool,
+    /// Whether it is the one taken when none is named.
+    pub default: bool,
+    /// A GPU that the paste names, or else the oldest that can run the listing, where that tells anything.
+    pub gpu: Option<String>,
+}
+
+/// The shaders in a paste.
+pub fn list(source: &str) -> Result<Vec<ShaderEntry>> {
+    let shaders = split(source)?;
+    let (default, named_gpu) = (nir::paste::default_choice(&shaders), named_gpu(source));
+    let forms = [
+        (Form::FrontEnd, "front-end"),
+        (Form::Input, "input"),
+        (Form::Final, "final"),
+        (Form::Other, "other"),
+    ];
+    let entry = |(index, shader): (usize, &PastedShader)| ShaderEntry {
+        number: index as u32 + 1,
+        stage: shader.stage.name().to_owned(),
+        name: printable(&shader.name),
+        internal: shader.is_internal,
+        has_listing: shader.listing().is_some(),
+        forms: forms
+            .iter()
+            .filter(|form| shader.dumps.iter().any(|dump| dump.form == form.0))
+            .map(|form| form.1.to_owned())
+            .collect(),
+        variants: shader.dumps.iter().filter(|dump| dump.listing.is_some()).count() as u32,
+        line: shader.best_dump().first_line(),
+        whole: shader.best_dump().is_whole,
+        default: index == default,
+        gpu: named_gpu.or_else(|| oldest_gpu(&shader.listing()?.text)).map(str::to_owned),
+    };
+    Ok(shaders.iter().enumerate().map(entry).collect())
+}
+
+/// A renderer's name, such as `FD630` or `Adreno (TM) 750`.
+fn named_gpu(source: &str) -> Option<&'static str> {
+    let mentions = ["Adreno (TM) ", "FD"].into_iter().flat_map(|start| source.split(start).skip(1));
+    mentions.filter_map(|rest| isa::Gpu::by_name(&format!("a{}", rest.get(..3)?))).map(|gpu| gpu.name).next()
+}
+
+fn oldest_gpu(listing: &str) -> Option<&'static str> {
+    let is_clean = |gpu: &&isa::Gpu| {
+        let options = Options { gpu: gpu.name.to_owned(), ..Options::default() };
+        crate::check(listing, &options)
+            .is_ok_and(|findings| findings.iter().all(|finding| !finding.is_hazard))
+    };
+    let default = isa::Gpu::by_name(&Options::default().gpu).filter(is_clean);
+    if default.is_some() { None } else { isa::Gpu::ALL.iter().find(is_clean).map(|gpu| gpu.name) }
+}
+
+/// One shader of a paste, without the rest of the log.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Extract {
+    /// A paste of its own that compiles to the same code.
+    pub source: String,
+    /// Mesa's code for it.
+    pub listing: Option<String>,
+}
+
+pub fn extract(source: &str, options: &Options) -> Result<Extract> {
+    let shaders = split(source)?;
+    let shader = choose(&shaders, options)?;
+    let dump = shader.best_dump();
+    let banner = if dump.form == Form::Final { "NIR (final form):\n" } else { "" };
+    let own_listing = dump.listing.as_ref().map_or("", |listing| &listing.text);
+    Ok(Extract {
+        source: [banner, &dump.text(), own_listing].concat(),
+        listing: shader.listing().map(|listing| listing.text.clone()),
+    })
+}
+
+/// How [`nir`] shows a shader.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum NirView {
+    /// As pasted, in the syntax of Mesa 25.0.
+    #[default]
+    Plain,
+    /// With registers, write masks and source modifiers, as back ends saw it until 2023.
+    Legacy,
+    /// As the back end is given it.
+    Lowered,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct NirText {
+    pub text: String,
+    /// For each line of the text, the line of the paste that it comes from, or 0.
+    pub source_lines: Vec<u32>,
+    pub notes: Vec<Note>,
+}
+
+/// Parses, validates and prints a shader.
+pub fn nir(source: &str, options: &Options, view: NirView) -> Result<NirText> {
+    let Loaded { shader, notes, .. } =
+        if view == NirView::Lowered { load(source, options)? } else { parse(source, options)? };
+    let printed = if view == NirView::Legacy { nir::print_legacy(&shader) } else { nir::print(&shader) };
+    Ok(NirText {
+        text: printed.text,
+        source_lines: printed.origins.iter().map(|origin| origin.line).collect(),
+        notes,
+    })
+}
+
+/// The shader that a command works on.
+#[derive(Clone)]
+pub(crate) struct Loaded {
+    pub shader: Shader,
+    pub notes: Vec<Note>,
+    /// Mesa's code for it, if the paste has that.
+    pub listing: Option<nir::paste::Listing>,
+    /// Whether Mesa has lowered it for a variant already, so that its consts are laid out as in `listing`.
+    pub is_final: bool,
+    /// Pass a driver's aliases through [`nir::Bindings::redirect`] before a run.
+    pub bindings: nir::Bindings,
+}
+
+/// Picks the shader, and brings it to the form that the back end and the interpreter take.
+pub(crate) fn load(source: &str, options: &Options) -> Result<Loaded> {
+    let (gpu, shapes) = (options.gpu()?, options.texture_shapes()?);
+    let gl_shift = if gpu.storage == isa::Storage::ByOffset { 0 } else { 2 };
+    let target = nir::Target {
+        rounds_layers: !gpu.has_exact_texture_queries,
+        has_uniform_shuffle: gpu.has_shfl,
+        ssbo_size_shifts: [gl_shift, if gpu.has_16bit_storage { 1 } else { gl_shift }],
+    };
+    let mut loaded = parse(source, options)?;
+    let prepared = nir::prepare(&mut loaded.shader, &target).map_err(|error| refusal(source, error))?;
+    let given = |name| shapes.iter().find(|shape| shape.0 == name).map(|shape| shape.1);
+    let assumed_shapes = nir::resolve_texture_shapes(&mut loaded.shader, given);
+    loaded.notes.extend(prepared.assumptions.into_iter().chain(assumed_shapes).map(Note::from));
+    Ok(Loaded { bindings: prepared.bindings, ..loaded })
+}
+
+/// An error at a place in the paste, whose column counts bytes.
+pub(crate) fn refusal(source: &str, Diagnostic { origin, message }: Diagnostic) -> Error {
+    let line = source.lines().nth((origin.line as usize).wrapping_sub(1)).unwrap_or_default();
+    let before = line.char_indices().take_while(|&(offset, _)| offset + 1 < origin.column as usize).count();
+    Error::new(ErrorKind::Source, message).at(source, origin.line, before as u32 + 1)
+}
+
+fn split(source: &str) -> Result<Vec<PastedShader<'_>>> {
+    nir::paste::split(source).map_err(|error| refusal(source, error))
+}
+
+fn choose<'s, 'a>(shaders: &'s [PastedShader<'a>], options: &Options) -> Result<&'s PastedShader<'a>> {
+    let number = options.shader.unwrap_or(nir::paste::default_choice(shaders) as u32 + 1);
+    shaders.get((number as usize).wrapping_sub(1)).ok_or_else(|| {
+        Error::new(
+            ErrorKind::Options,
+            format!("there is no shader {number}: the paste has 1 to {}", shaders.len()),
+        )
+    })
+}
+
+fn parse(source: &str, options: &Options) -> Result<Loaded> {
+    let shaders = split(source)?;
+    let chosen = choose(&shaders, options)?;
+    let dump = chosen.best_dump();
+    let nir::Parsed { shader, warnings } = dump.parse().map_err(|errors| {
+        let mut errors = errors.into_iter().map(|error| refusal(source, error));
+        let first = errors.next().unwrap_or_default();
+        let others =
+            format!("the paste has {} shaders, and another can be chosen by its number", shaders.len());
+        Error {
+            more: errors.chain((shaders.len() > 1).then(|| Error::new(ErrorKind::Source, others))).collect(),
+            ..first
+        }
+    })?;
+    let uses = |op| {
+        shader
+            .entry()
+            .insts
+            .values()
+            .any(|inst| inst.as_intrinsic().is_some_and(|intrinsic| intrinsic.op() == op))
+    };
+    let is_final = dump.form == Form::Final
+        || uses(IntrinsicOp::PreambleStartIr3)
+        || (uses(IntrinsicOp::LoadConstIr3) && shader.info.flag("first_ubo_is_default_ubo"));
+    let notes = warnings.into_iter().map(Note::from).collect();
+    Ok(Loaded {
+        notes,
+        listing: chosen.listing().cloned(),
+        is_final,
+        bindings: nir::Bindings::default(),
+        shader,
+    })
+}
+
+impl Options {
+    /// These options, with the shapes of the inputs' textures where they name none themselves.
+    pub(crate) fn with_shapes_of(&self, inputs: &Inputs) -> Options {
+        let shapes = inputs.textures.iter().map(|texture| TextureShape {
+            set: texture.set,
+            index: texture.index,
+            dim: serde_json::to_value(texture.dim)
+                .ok()
+                .and_then(|name| name.as_str().map(str::to_owned))
+                .unwrap_or_default(),
+            array: texture.array,
+        });
+        Options { shapes: self.shapes.iter().cloned().chain(shapes).collect(), ..self.clone() }
+    }
+
+    fn texture_shapes(&self) -> Result<Vec<(ResourceName, Shape)>> {
+        let read = |shape: &TextureShape| {
+            let dim: Dim = serde_json::from_value(shape.dim.as_str().into()).map_err(|error| {
+                Error::new(ErrorKind::Options, format!("the shape of texture {}: {error}", shape.index))
+            })?;
+            Ok((ResourceName { set: shape.set, index: shape.index }, Shape { dim, array: shape.array }))
+        };
+        self.shapes.iter().map(read).collect()
+    }
+}
