@@ -91,6 +91,12 @@ pub struct Gpu {
     /// Float array layers are truncated, and sizes and level counts are not one short.
     pub has_exact_texture_queries: bool,
     pub has_isamm: bool,
+    /// Gathers ignore the texture's swizzle, and sRGB ASTC textures convert their alpha too.
+    pub needs_sampler_workarounds: bool,
+    /// Clip distances need no help from the fragment shader.
+    pub has_clip_distances: bool,
+    /// Centroid and sample barycentrics are supplied without multisampling too.
+    pub has_single_sample_barycentrics: bool,
     /// An ALU result may have the other width than the sources.
     pub has_converting_alu: bool,
     pub has_compute: bool,
@@ -213,6 +219,9 @@ impl Gpu {
         has_vertex_id_with_base: false,
         has_exact_texture_queries: false,
         has_isamm: false,
+        needs_sampler_workarounds: false,
+        has_clip_distances: false,
+        has_single_sample_barycentrics: false,
         has_converting_alu: true,
         has_compute: false,
         has_stream_out: false,
@@ -285,6 +294,7 @@ impl Gpu {
         storage: Storage::ByAddress,
         has_exact_texture_queries: true,
         has_isamm: true,
+        needs_sampler_workarounds: true,
         has_converting_alu: false,
         has_compute: true,
         ..Gpu::A306
@@ -292,6 +302,7 @@ impl Gpu {
 
     pub const A530: Gpu = Gpu {
         name: "a530",
+        needs_sampler_workarounds: false,
         generation: Generation::A5xx,
         pointer_bits: 64,
         half_bools: true,
@@ -312,6 +323,8 @@ impl Gpu {
 
     pub const A630: Gpu = Gpu {
         name: "a630",
+        has_clip_distances: true,
+        has_single_sample_barycentrics: true,
         generation: Generation::A6xx,
         register_file: 96,
         merged_regs: true,
