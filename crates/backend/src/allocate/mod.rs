@@ -1,0 +1,116 @@
+//! Register allocation.
+//!
+//! Copies are settled first, on the SSA form, so that the scheduler sees every instruction that will
+//! run: `phis` and `vectors` decide which values share or adjoin registers. `assign` then packs the
+//! scheduled code's live ranges into the file without adding any.
+
+mod assign;
+mod budget;
+mod bundles;
+mod check;
+mod parallel_copy;
+mod phis;
+mod spill;
+mod vectors;
+mod webs;
+
+use isa::Reg;
+
+use crate::error::{Error, Result, require};
+use crate::ir::{File, Function, Liveness};
+use crate::options::DebugFlags;
+use crate::target::Target;
+use assign::{Assigner, Assignment, Limits, Precedence};
+pub use budget::Budget;
+pub use bundles::Bundles;
+pub use check::check;
+pub use phis::coalesce as coalesce_phis;
+pub use vectors::line_up as line_up_vectors;
+
+/// Half registers in a vec4, the unit of pressure.
+pub const PER_VEC4: u32 = 8;
+
+/// What allocation should try for, in vec4s.
+#[derive(Clone, Copy)]
+pub struct Aim {
+    /// Up to here, registers are better spent than sync flags.
+    pub comfortable: u32,
+    /// More would cost waves.
+    pub step: u32,
+    pub most: u32,
+}
+
+/// Gives every value a register, spilling if it must. Returns the footprint in vec4s.
+pub fn allocate(func: &mut Function, bundles: &Bundles, target: &Target, aim: Aim) -> Result<u32> {
+    let gpu = target.gpu;
+    let first_temporary = func.values.len();
+    let mut room = spill::Room { total: aim.most * PER_VEC4, halves: u32::from(Reg::FIBER_COUNT) };
+    let mut after_spilling = None;
+    if target.debug.contains(DebugFlags::SPILL_ALL) && gpu.has_private_memory {
+        spill::spill(func, spill::Room { total: 0, halves: 0 }, first_temporary, true);
+        after_spilling = Some(vectors::line_up(func));
+    }
+    loop {
+        match pack(func, after_spilling.as_ref().unwrap_or(bundles), target, aim) {
+            Ok(assignment) => {
+                func.values
+                    .iter_mut()
+                    .for_each(|(value, info)| info.reg = assignment.regs[value].or(info.reg));
+                return Ok(u32::from(assignment.footprint).div_ceil(4));
+            }
+            Err(File::Shared) => return Err(Error::unsupported("this many subgroup operations at once")),
+            Err(_) => {}
+        }
+        // The file also fills up through gaps, so keep asking for more room until something gives.
+        loop {
+            if room.total == 0 {
+                require(gpu, "private memory to spill registers to", |gpu| gpu.has_private_memory)?;
+                return Err(Error::new(format!(
+                    "the shader's arrays and vectors do not fit the {} vec4 registers that it may use",
+                    aim.most
+                )));
+            }
+            room = spill::Room {
+                total: room.total.saturating_sub(PER_VEC4 + room.total / 32),
+                halves: room.halves.saturating_sub(PER_VEC4),
+            };
+            if spill::spill(func, room, first_temporary, gpu.has_private_memory) {
+                break;
+            }
+        }
+        after_spilling = Some(vectors::line_up(func));
+    }
+}
+
+/// Takes the first way of packing that stays within the step, or else the tightest.
+fn pack(
+    func: &Function,
+    bundles: &Bundles,
+    target: &Target,
+    aim: Aim,
+) -> std::result::Result<Assignment, File> {
+    let liveness = Liveness::of(func);
+    let assigner = Assigner::new(func, target.gpu, &liveness, bundles);
+    let regs = |vec4s: u32| 4 * vec4s as u16;
+    let mut best: std::result::Result<Assignment, File> = Err(File::Fiber);
+    let attempts = [
+        (Precedence::Widest, aim.comfortable),
+        (Precedence::Widest, 0),
+        (Precedence::Earliest, 0),
+        (Precedence::Halves, 0),
+    ];
+    for (precedence, comfortable) in attempts {
+        let attempt =
+            assigner.assign(precedence, Limits { comfortable: regs(comfortable), most: regs(aim.most) });
+        let size = |assignment: &std::result::Result<Assignment, File>| {
+            assignment.as_ref().map_or(u16::MAX, |assignment| assignment.footprint)
+        };
+        if size(&attempt) < size(&best) || best.is_err() {
+            best = attempt;
+        }
+        if size(&best) <= regs(aim.step) {
+            break;
+        }
+    }
+    best
+}

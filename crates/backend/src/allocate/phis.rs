@@ -1,0 +1,66 @@
+//! Leaves SSA form: a phi shares its register with every source that it does not overlap, and the
+//! other sources become parallel copies at the ends of the predecessors.
+
+use std::cmp::Reverse;
+
+use super::parallel_copy;
+use super::webs::Webs;
+use crate::ir::{BlockId, Function, Inst, Liveness, Place, Src, new_value};
+
+pub fn coalesce(func: &mut Function) {
+    if func.blocks.values().all(|block| block.phis.is_empty()) {
+        return;
+    }
+    let liveness = Liveness::of(func);
+    let mut webs = Webs::new(liveness.ranges.clone());
+    let mut affinities = Vec::new();
+    for (id, block) in &func.blocks {
+        for phi in &block.phis {
+            for (src, &pred) in phi.srcs.iter().zip(&block.preds) {
+                if let Some(src) = src.place.scalar() {
+                    // An edge that would otherwise be empty is worth keeping so: it saves a jump.
+                    let weight =
+                        (func.blocks[pred].loop_depth, pred >= id, func.blocks[pred].insts.len() == 1);
+                    affinities.push((Reverse(weight), phi.dst, src));
+                }
+            }
+        }
+    }
+    affinities.sort_by_key(|affinity| affinity.0);
+    for (_, dst, src) in affinities {
+        let (dst, src) = (webs.leader(dst), webs.leader(src));
+        if webs.can_join(&func.values, dst, src) {
+            webs.join(dst, src);
+        }
+    }
+    func.rename(|value| webs.leader(value));
+    func.blocks.keys().for_each(|block| replace_by_copies(func, block));
+}
+
+fn replace_by_copies(func: &mut Function, block: BlockId) {
+    let phis = std::mem::take(&mut func.blocks[block].phis);
+    let Some(first) = phis.first() else { return };
+    for (edge, pred) in func.blocks[block].preds.clone().into_iter().enumerate() {
+        let copies: Vec<_> =
+            phis.iter().filter_map(|phi| Some((phi.dst, phi.srcs[edge].place.scalar()?))).collect();
+        let values = &mut func.values;
+        let moves = parallel_copy::sequence(&copies, |like| new_value(values, values[like].class));
+        for (dst, src) in moves {
+            let origin = phis.iter().find(|phi| phi.dst == dst).unwrap_or(first).origin;
+            let src = Src::value(src, func.values[src].class.half);
+            func.blocks[pred].insert_last(Inst::copy(Place::Value(dst), src, origin));
+        }
+        // What comes from outside the registers cannot be overwritten by the moves, so it goes last.
+        for phi in &phis {
+            match phi.srcs[edge].place {
+                Place::Value(_) => {}
+                Place::Nowhere => func.blocks[pred].insert_last(Inst::undef(phi.dst, phi.origin)),
+                _ => func.blocks[pred].insert_last(Inst::copy(
+                    Place::Value(phi.dst),
+                    phi.srcs[edge],
+                    phi.origin,
+                )),
+            }
+        }
+    }
+}

@@ -1,0 +1,224 @@
+//! Moves values to private memory until the rest fit.
+//!
+//! A victim is stored after each write and loaded before each read; a constant is made again
+//! instead. Victims are those that take the most room for the fewest accesses.
+
+use std::ops::Range;
+
+use cranelift_entity::SecondaryMap;
+use isa::{Fields, Opcode, Type};
+
+use crate::ir::{
+    Class, Effect, File, Function, Inst, Liveness, Memory, Origin, Place, Src, Value, Values, new_value,
+};
+
+/// The largest offset that `ldp` and `stp` hold, rounded down to a power of two.
+const OFFSET_REACH: u32 = 4096;
+
+/// How much may be live at once, in half registers.
+#[derive(Clone, Copy, Debug)]
+pub struct Room {
+    pub total: u32,
+    pub halves: u32,
+}
+
+/// Returns whether anything could be spilled. Values from `first_temporary` on are left alone: they
+/// come from earlier spills, and are as short-lived as can be.
+pub fn spill(func: &mut Function, room: Room, first_temporary: usize, has_private_memory: bool) -> bool {
+    let usage = Usage::of(func);
+    let may_spill = |value: Value| {
+        let info = func.values[value];
+        let is_plain = info.class.file == File::Fiber && info.reg.is_none() && !usage.pinned[value];
+        is_plain
+            && (value.as_u32() as usize) < first_temporary
+            && (has_private_memory || usage.constant(value).is_some())
+    };
+    let victims = choose_victims(func, room, &usage, may_spill);
+    let mut homes = SecondaryMap::new();
+    for &victim in &victims {
+        homes[victim] = Some(match usage.constant(victim) {
+            Some(inst) => Home::Recomputed(Box::new(inst.clone())),
+            None => {
+                func.private_bytes = func.private_bytes.next_multiple_of(4) + 4;
+                Home::Slot(func.private_bytes - 4)
+            }
+        });
+    }
+    rewrite(func, &homes);
+    !victims.is_empty()
+}
+
+#[derive(Clone)]
+enum Home {
+    Slot(u32),
+    Recomputed(Box<Inst>),
+}
+
+#[derive(Default)]
+struct Usage {
+    /// Reads and writes, weighted by loop depth.
+    cost: SecondaryMap<Value, u32>,
+    writes: SecondaryMap<Value, u32>,
+    constant_moves: SecondaryMap<Value, Option<Inst>>,
+    /// Arrays, and what the preamble or a tied operand uses.
+    pinned: SecondaryMap<Value, bool>,
+}
+
+impl Usage {
+    fn of(func: &Function) -> Usage {
+        let mut usage = Usage::default();
+        for block in func.blocks.values() {
+            for inst in &block.insts {
+                for value in inst.reads().chain(inst.writes()) {
+                    usage.cost[value] = usage.cost[value].saturating_add(1 << (2 * block.loop_depth.min(6)));
+                }
+                for place in inst.srcs.iter().map(|src| src.place).chain(inst.dsts.iter().copied()) {
+                    let in_preamble = block.in_preamble && !inst.is_launch();
+                    let is_tied = inst.is_tied() && inst.dsts.contains(&place);
+                    if let Some(value) = place.value() {
+                        usage.pinned[value] |= in_preamble || is_tied || place.scalar().is_none();
+                    }
+                }
+                inst.writes().for_each(|value| usage.writes[value] += 1);
+                if let (Some(value), Some(Place::Imm(_) | Place::Const(_))) =
+                    (inst.result(), inst.copied().map(|src| src.place))
+                {
+                    usage.constant_moves[value] = Some(inst.clone());
+                }
+            }
+        }
+        usage
+    }
+
+    fn constant(&self, value: Value) -> Option<&Inst> {
+        self.constant_moves[value].as_ref().filter(|_| self.writes[value] == 1)
+    }
+}
+
+fn choose_victims(
+    func: &Function,
+    room: Room,
+    usage: &Usage,
+    may_spill: impl Fn(Value) -> bool,
+) -> Vec<Value> {
+    let liveness = Liveness::of(func);
+    let steps = |value: Value| {
+        liveness.ranges[value]
+            .spans()
+            .iter()
+            .map(|span| -> Range<usize> { span.start.step()..span.end.step() })
+    };
+    let mut total = vec![0; liveness.end().step() + 1];
+    let mut halves = total.clone();
+    let mut candidates = Vec::new();
+    for (value, info) in &func.values {
+        for step in steps(value).flatten() {
+            total[step] += info.pressure();
+            halves[step] += if info.class.half { info.pressure() } else { 0 };
+        }
+        let length: usize = steps(value).map(|span| span.len()).sum();
+        if length > 1 && may_spill(value) {
+            let price = u64::from(usage.cost[value]) * if usage.constant(value).is_some() { 1 } else { 8 };
+            candidates.push(((price << 20) / length as u64, value));
+        }
+    }
+    candidates.sort_unstable();
+    let relieves = |value: &Value| {
+        let info = func.values[*value];
+        let is_crowded =
+            |step: usize| total[step] > room.total || info.class.half && halves[step] > room.halves;
+        let relieves = steps(*value).flatten().any(is_crowded);
+        for step in steps(*value).flatten().filter(|_| relieves) {
+            total[step] -= info.pressure();
+            halves[step] -= if info.class.half { info.pressure() } else { 0 };
+        }
+        relieves
+    };
+    candidates.into_iter().map(|(_, value)| value).filter(relieves).collect()
+}
+
+fn rewrite(func: &mut Function, homes: &SecondaryMap<Value, Option<Home>>) {
+    for block in func.blocks.values_mut() {
+        let old = std::mem::take(&mut block.insts);
+        let mut writer = Writer { values: &mut func.values, insts: &mut block.insts, base: None };
+        let mut stores = Vec::new();
+        for mut inst in old {
+            // Nothing may come between the inputs.
+            if !inst.is_launch() {
+                stores.drain(..).for_each(|(value, slot, origin)| writer.store(value, slot, origin));
+            }
+            let mut loaded: Vec<(Value, Value)> = Vec::new();
+            let origin = inst.origin;
+            inst.rename_reads(
+                &mut |value| match (&homes[value], loaded.iter().find(|pair| pair.0 == value)) {
+                    (None, _) => value,
+                    (_, Some(&(_, temporary))) => temporary,
+                    (Some(home), None) => {
+                        let temporary = writer.load(value, home, origin);
+                        loaded.push((value, temporary));
+                        temporary
+                    }
+                },
+            );
+            let home_of = |place: Place| homes[place.scalar()?].as_ref();
+            if inst.op == crate::ir::Op::Undef && home_of(inst.dsts[0]).is_some()
+                || inst.dsts.iter().any(|&dst| matches!(home_of(dst), Some(Home::Recomputed(_))))
+            {
+                continue;
+            }
+            for dst in &mut inst.dsts {
+                if let (Some(value), Some(&Home::Slot(slot))) = (dst.scalar(), home_of(*dst)) {
+                    let temporary = writer.temporary_like(value);
+                    *dst = Place::Value(temporary);
+                    stores.push((temporary, slot, origin));
+                }
+            }
+            writer.insts.push(inst);
+        }
+    }
+}
+
+struct Writer<'a> {
+    values: &'a mut Values,
+    insts: &'a mut Vec<Inst>,
+    /// The register that holds a base address in this block, and that address.
+    base: Option<(Value, u32)>,
+}
+
+impl Writer<'_> {
+    fn temporary_like(&mut self, value: Value) -> Value {
+        new_value(self.values, self.values[value].class)
+    }
+
+    fn load(&mut self, value: Value, home: &Home, origin: Origin) -> Value {
+        let temporary = self.temporary_like(value);
+        let mut inst = match home {
+            Home::Recomputed(inst) => Inst::clone(inst),
+            Home::Slot(slot) => {
+                self.access(Opcode::Ldp, value, *slot, origin).with_effect(Effect::reads(Memory::PRIVATE))
+            }
+        };
+        inst.dsts.clear();
+        self.insts.push(inst.writing(Place::Value(temporary)));
+        temporary
+    }
+
+    fn store(&mut self, value: Value, slot: u32, origin: Origin) {
+        let data = Src::value(value, self.values[value].class.half);
+        let inst = self.access(Opcode::Stp, value, slot, origin).reading(data);
+        self.insts.push(inst.with_effect(Effect::writes(Memory::PRIVATE)));
+    }
+
+    fn access(&mut self, opcode: Opcode, value: Value, slot: u32, origin: Origin) -> Inst {
+        let address = slot - slot % OFFSET_REACH;
+        let base = self.base.filter(|base| base.1 == address).map(|base| base.0).unwrap_or_else(|| {
+            let base = new_value(self.values, Class::FULL);
+            self.insts.push(Inst::copy(Place::Value(base), Src::word(address), origin));
+            base
+        });
+        self.base = Some((base, address));
+        let ty = if self.values[value].class.half { Type::U16 } else { Type::U32 };
+        let fields = Fields { ty, offset: (slot - address) as i32, count: 1, ..Fields::default() };
+        Inst::machine(opcode, fields, origin).reading(Src::value(base, false))
+    }
+}

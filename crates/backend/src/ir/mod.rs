@@ -1,0 +1,179 @@
+//! ir3 before registers are chosen: blocks of machine instructions on scalar values.
+//!
+//! A vector operand is a list of scalars that must end up side by side, so collecting and splitting
+//! cost nothing here; the allocator adds a move only where two lists cannot both be honoured.
+//! The form is SSA, arrays apart, until the coalescer gives the values of a phi one name.
+
+mod inst;
+mod liveness;
+mod print;
+
+use std::ops::Range;
+
+use cranelift_entity::{PrimaryMap, entity_impl};
+use isa::Reg;
+use launch::Slot;
+use smallvec::SmallVec;
+
+pub use inst::{Effect, Inst, Memory, Op, Origin, Place, Src};
+pub use liveness::{LiveRange, Liveness, Point};
+pub use print::Printed;
+
+/// A virtual register, or an array of them.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Value(u32);
+entity_impl!(Value, "%");
+
+/// Blocks are numbered in the order of their addresses.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct BlockId(u32);
+entity_impl!(BlockId, "b");
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum File {
+    /// One copy for each fiber.
+    Fiber,
+    /// One copy for the wave.
+    Shared,
+    Predicate,
+    A0,
+    A1,
+}
+
+/// The kind of register that a value needs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Class {
+    pub file: File,
+    pub half: bool,
+}
+
+impl Class {
+    pub const FULL: Class = Class::fiber(false);
+    pub const PREDICATE: Class = Class { file: File::Predicate, half: false };
+    pub const A0: Class = Class { file: File::A0, half: true };
+    pub const A1: Class = Class { file: File::A1, half: true };
+
+    pub const fn fiber(half: bool) -> Class {
+        Class { file: File::Fiber, half }
+    }
+
+    pub const fn shared(half: bool) -> Class {
+        Class { file: File::Shared, half }
+    }
+
+    /// Predicates and address registers, which are too few to share the general allocator.
+    pub fn is_special(self) -> bool {
+        !matches!(self.file, File::Fiber | File::Shared)
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct ValueInfo {
+    pub class: Class,
+    /// The number of registers; above 1 only for an array.
+    pub len: u16,
+    /// Where it lives: set from the start if the hardware dictates it, else by allocation.
+    pub reg: Option<Reg>,
+}
+
+impl ValueInfo {
+    /// The room that it takes in the per-fiber file, in half registers.
+    pub fn pressure(self) -> u32 {
+        match self.class {
+            Class { file: File::Fiber, half } => u32::from(self.len) * if half { 1 } else { 2 },
+            _ => 0,
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Phi {
+    pub dst: Value,
+    /// One for each predecessor, in their order.
+    pub srcs: SmallVec<[Src; 2]>,
+    pub origin: Origin,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Block {
+    pub phis: Vec<Phi>,
+    /// The last one is a branch, a jump or the end.
+    pub insts: Vec<Inst>,
+    pub preds: SmallVec<[BlockId; 2]>,
+    /// A branch's target, then the block that follows when it is not taken.
+    pub succs: SmallVec<[BlockId; 2]>,
+    /// Whether the fibers of a wave may take different successors.
+    pub divergent: bool,
+    pub loop_depth: u32,
+    pub in_preamble: bool,
+}
+
+impl Block {
+    /// Adds an instruction just before the one that leaves the block.
+    pub fn insert_last(&mut self, inst: Inst) {
+        self.insts.insert(self.insts.len().saturating_sub(1), inst);
+    }
+}
+
+pub type Values = PrimaryMap<Value, ValueInfo>;
+
+/// Makes a value that is one register of the class.
+pub fn new_value(values: &mut Values, class: Class) -> Value {
+    values.push(ValueInfo { class, len: 1, reg: None })
+}
+
+/// No edge leads from a block with two successors to one with phis.
+#[derive(Clone, Debug, Default)]
+pub struct Function {
+    pub blocks: PrimaryMap<BlockId, Block>,
+    pub values: Values,
+    /// What each operand of the final instruction is.
+    pub outputs: Vec<Slot>,
+    /// Bytes of private memory in use.
+    pub private_bytes: u32,
+}
+
+impl Function {
+    pub fn insts(&self) -> impl Iterator<Item = &Inst> {
+        self.blocks.values().flat_map(|block| &block.insts)
+    }
+
+    pub fn insts_mut(&mut self) -> impl Iterator<Item = &mut Inst> {
+        self.blocks.values_mut().flat_map(|block| &mut block.insts)
+    }
+
+    /// How often each value is read.
+    pub fn use_counts(&self) -> cranelift_entity::SecondaryMap<Value, u32> {
+        let mut counts = cranelift_entity::SecondaryMap::with_capacity(self.values.len());
+        for block in self.blocks.values() {
+            let phi_srcs = block.phis.iter().flat_map(|phi| &phi.srcs);
+            phi_srcs.filter_map(|src| src.place.value()).for_each(|value| counts[value] += 1);
+            block.insts.iter().flat_map(Inst::reads).for_each(|value| counts[value] += 1);
+        }
+        counts
+    }
+
+    /// Replaces every mention of a value.
+    pub fn rename(&mut self, mut new_name: impl FnMut(Value) -> Value) {
+        for block in self.blocks.values_mut() {
+            for phi in &mut block.phis {
+                phi.dst = new_name(phi.dst);
+                phi.srcs.iter_mut().for_each(|src| src.place.rename(&mut new_name));
+            }
+            block.insts.iter_mut().for_each(|inst| inst.rename(&mut new_name));
+        }
+    }
+
+    /// The register numbers that an allocated place may touch; a relative one, its whole array.
+    pub fn regs_of(&self, place: Place) -> Option<(Class, Range<u16>)> {
+        let info = self.values[place.value()?];
+        let first = info.reg?.0;
+        Some(match place {
+            Place::Element { offset, relative: false, .. } => {
+                let reg = first.wrapping_add_signed(offset);
+                (info.class, reg..reg + 1)
+            }
+            _ => (info.class, first..first + info.len),
+        })
+    }
+}

@@ -1,0 +1,102 @@
+//! Inserts the nops that ALU results need, as a fixed point over the edges between stretches.
+
+use isa::Gpu;
+
+use super::layout::Stretch;
+use super::line::{Access, Cause, Line, LineId, Wait};
+use crate::timing::{self, Unit};
+
+/// An ALU result that some reader could still be too early for.
+#[derive(Clone)]
+struct InFlight {
+    access: Access,
+    producer: LineId,
+    /// The fewest slots that have passed since, on any path.
+    age: u32,
+}
+
+pub fn insert_nops(stretches: &mut [Stretch], gpu: &Gpu) {
+    let mut entry: Vec<Vec<InFlight>> = vec![Vec::new(); stretches.len()];
+    let mut needed: Vec<Vec<(usize, u32, Wait)>> = vec![Vec::new(); stretches.len()];
+    let mut stale = vec![true; stretches.len()];
+    let mut index = 0;
+    while index < stretches.len() {
+        if !std::mem::take(&mut stale[index]) {
+            index += 1;
+            continue;
+        }
+        let mut in_flight = entry[index].clone();
+        let lines = stretches[index].lines.iter().enumerate();
+        needed[index] = lines
+            .filter_map(|(at, line)| step(&mut in_flight, line, gpu).map(|(nops, wait)| (at, nops, wait)))
+            .collect();
+        let mut next = index + 1;
+        for &succ in &stretches[index].succs {
+            if merge(&mut entry[succ], &in_flight) {
+                stale[succ] = true;
+                next = next.min(succ);
+            }
+        }
+        index = next;
+    }
+    for (stretch, needed) in stretches.iter_mut().zip(needed).filter(|(_, needed)| !needed.is_empty()) {
+        let lines = std::mem::take(&mut stretch.lines);
+        stretch.lines.reserve(lines.len() + needed.len());
+        let mut needed = needed.into_iter().peekable();
+        for (at, line) in lines.into_iter().enumerate() {
+            if let Some((_, count, wait)) = needed.next_if(|entry| entry.0 == at) {
+                stretch.lines.push(Line { waits: vec![wait], ..Line::nops(count, line.origin) });
+            }
+            stretch.lines.push(line);
+        }
+    }
+}
+
+/// Returns the nops that must come before the line, and why.
+fn step(in_flight: &mut Vec<InFlight>, line: &Line, gpu: &Gpu) -> Option<(u32, Wait)> {
+    let mut worst: Option<(u32, Wait)> = None;
+    for read in &line.reads {
+        for write in in_flight.iter().filter(|write| write.access.overlaps(read)) {
+            let slots =
+                timing::delay(gpu, write.access.class, read.class, line.instr.opcode, read.operand.into());
+            if slots > write.age + worst.map_or(0, |worst| worst.0) {
+                let wait = Wait {
+                    cause: Cause::Delay(slots),
+                    producer: Some(write.producer),
+                    register: read.register(),
+                };
+                worst = Some((slots - write.age, wait));
+            }
+        }
+    }
+    let own_slots = if timing::fills_slot(line.instr.opcode, line.unit) { line.instr.slots() } else { 0 };
+    in_flight.retain_mut(|write| {
+        write.age += worst.map_or(0, |worst| worst.0) + own_slots;
+        write.age < gpu.non_alu_delay
+    });
+    if line.unit == Unit::Alu {
+        in_flight.extend(line.writes.iter().map(|access| InFlight {
+            access: access.clone(),
+            producer: line.id,
+            age: 0,
+        }));
+    }
+    worst
+}
+
+/// Returns whether that made anything stricter.
+fn merge(known: &mut Vec<InFlight>, arriving: &[InFlight]) -> bool {
+    let mut changed = false;
+    for write in arriving {
+        let is_same = |other: &&mut InFlight| {
+            other.access.cells == write.access.cells && other.access.class == write.access.class
+        };
+        match known.iter_mut().find(is_same) {
+            Some(other) if other.age <= write.age => continue,
+            Some(other) => other.clone_from(write),
+            None => known.push(write.clone()),
+        }
+        changed = true;
+    }
+    changed
+}

@@ -1,0 +1,268 @@
+//! Lays the blocks out as stretches of code, with only the jumps that are needed.
+
+use cranelift_entity::EntityRef;
+use isa::{Flags, Gpu, Mods, Opcode, Reg};
+use smallvec::{SmallVec, smallvec};
+
+use super::line::Line;
+use crate::ir::{BlockId, Function};
+
+/// The most instructions in both arms of a branch that is worth predicating.
+const LONGEST_PREDICATED: usize = 8;
+
+/// Code that is entered only at its start. Stretches are numbered in address order.
+#[derive(Clone, Debug, Default)]
+pub struct Stretch {
+    pub lines: Vec<Line>,
+    /// Where a fiber may go next.
+    pub succs: SmallVec<[usize; 2]>,
+    /// Whether its last line may part the fibers of a wave.
+    pub diverges: bool,
+    pub in_preamble: bool,
+}
+
+/// A block while its way out is still being decided.
+pub struct Draft {
+    pub body: Vec<Line>,
+    pub exit: Line,
+    /// As in the IR: a branch's target, then the other way.
+    succs: SmallVec<[usize; 2]>,
+    diverges: bool,
+    pub in_preamble: bool,
+    /// It runs into the next block, and `succs` only tells where a fiber's own path goes.
+    predicated: bool,
+}
+
+pub fn draft(func: &Function, gpu: &Gpu) -> Vec<Draft> {
+    let draft = |id: BlockId| {
+        let block = &func.blocks[id];
+        let mut body = Vec::with_capacity(block.insts.len());
+        block
+            .insts
+            .iter()
+            .filter_map(|inst| Line::of(inst, func, gpu))
+            .for_each(|line| line.expand(gpu, &mut body));
+        let exit = body.pop()?;
+        let succs = block.succs.iter().map(|succ| succ.index()).collect();
+        Some(Draft {
+            body,
+            exit,
+            succs,
+            diverges: block.divergent,
+            in_preamble: block.in_preamble,
+            predicated: false,
+        })
+    };
+    func.blocks.keys().filter_map(draft).collect()
+}
+
+/// Turns short divergent branches into predication, where that needs no extra nops.
+pub fn predicate(drafts: &mut [Draft], gpu: &Gpu) {
+    if !gpu.has_predication || gpu.needs_predication_nops {
+        return;
+    }
+    for head in 0..drafts.len().saturating_sub(3) {
+        let [branch, first, second, ..] = &mut drafts[head..] else { continue };
+        let join = head + 3;
+        let on_p0x = branch.exit.is(Opcode::Br) && branch.exit.instr.srcs[0].reg() == Some(Reg::P0);
+        let is_diamond = branch.succs[..] == [head + 2, head + 1]
+            && first.succs[..] == [join]
+            && second.succs[..] == [join];
+        let lines = || first.body.iter().chain(&second.body);
+        let is_plain = |line: &Line| {
+            line.unit == crate::timing::Unit::Alu
+                && !line.writes.iter().any(|access| access.reg.is_predicate())
+        };
+        let has_two_arms = !first.body.is_empty() && !second.body.is_empty();
+        if !(on_p0x
+            && is_diamond
+            && branch.diverges
+            && has_two_arms
+            && lines().count() <= LONGEST_PREDICATED
+            && lines().all(is_plain))
+        {
+            continue;
+        }
+        let skips_when_clear = std::mem::take(&mut branch.exit.instr.srcs[0].mods).contains(Mods::NEG);
+        let (enter, switch) =
+            if skips_when_clear { (Opcode::PredT, Opcode::PredF) } else { (Opcode::PredF, Opcode::PredT) };
+        first.exit = branch.exit.clone();
+        (branch.exit.instr.opcode, first.exit.instr.opcode) = (enter, switch);
+        second.exit = Line::bare(Opcode::PredE, Flags::empty(), branch.exit.origin);
+        first.succs.push(head + 2);
+        for draft in [branch, first, second] {
+            (draft.predicated, draft.diverges) = (true, false);
+        }
+    }
+}
+
+/// Sends branches straight to where empty blocks would lead them. A backward jump is never skipped:
+/// the fibers of a loop meet at its last block.
+fn thread_jumps(drafts: &mut [Draft]) {
+    let mut destination: Vec<usize> = (0..drafts.len()).collect();
+    for (index, draft) in drafts.iter().enumerate().rev() {
+        if draft.body.is_empty() && draft.exit.is(Opcode::Jump) && draft.succs[0] > index {
+            destination[index] = destination[draft.succs[0]];
+        }
+    }
+    for (index, draft) in drafts.iter_mut().enumerate().filter(|(_, draft)| !draft.predicated) {
+        draft.succs.iter_mut().filter(|succ| **succ > index).for_each(|succ| *succ = destination[*succ]);
+        if matches!(draft.succs[..], [a, b] if a == b) && !draft.in_preamble {
+            draft.exit = Line::bare(Opcode::Jump, Flags::empty(), draft.exit.origin);
+            (draft.succs, draft.diverges) = (smallvec![draft.succs[0]], false);
+        }
+    }
+}
+
+/// How many edges from reachable blocks lead to each block. The ends count as reached.
+fn entries(drafts: &[Draft]) -> Vec<u32> {
+    let mut entries = vec![0; drafts.len()];
+    entries[0] += 1;
+    entries[drafts.len() - 1] += 1;
+    for (index, draft) in drafts.iter().enumerate() {
+        if entries[index] > 0 {
+            draft.succs.iter().for_each(|&succ| entries[succ] += 1);
+        }
+    }
+    entries
+}
+
+/// Makes a branch that is followed only by the jump back of its loop do that jump itself.
+fn absorb_backward_jumps(drafts: &mut [Draft], entries: &mut [u32]) {
+    let live: Vec<usize> = (0..drafts.len()).filter(|&index| entries[index] > 0).collect();
+    for window in live.windows(3) {
+        let [branch, latch, after] = [window[0], window[1], window[2]];
+        let is_bare_latch =
+            drafts[latch].body.is_empty() && drafts[latch].exit.is(Opcode::Jump) && entries[latch] == 1;
+        let ways = &drafts[branch].succs;
+        if is_bare_latch
+            && ways.contains(&latch)
+            && ways.contains(&after)
+            && is_invertible(&drafts[branch].exit)
+        {
+            let header = drafts[latch].succs[0];
+            drafts[branch].succs.iter_mut().filter(|succ| **succ == latch).for_each(|succ| *succ = header);
+            entries[latch] = 0;
+        }
+    }
+}
+
+fn is_invertible(branch: &Line) -> bool {
+    inverse(branch.instr.opcode).is_some()
+}
+
+fn inverse(opcode: Opcode) -> Option<Opcode> {
+    match opcode {
+        Opcode::Br => Some(Opcode::Br),
+        Opcode::Braa => Some(Opcode::Brao),
+        Opcode::Brao => Some(Opcode::Braa),
+        Opcode::Bany => Some(Opcode::Ball),
+        Opcode::Ball => Some(Opcode::Bany),
+        _ => None,
+    }
+}
+
+/// The last stretch holds only the program's end.
+pub fn lay_out(mut drafts: Vec<Draft>) -> Vec<Stretch> {
+    thread_jumps(&mut drafts);
+    let mut entries = entries(&drafts);
+    absorb_backward_jumps(&mut drafts, &mut entries);
+    let last_loop_end =
+        (0..drafts.len()).rev().find(|&index| drafts[index].succs.iter().any(|&succ| succ <= index));
+    let mut out = Writer { stretches: Vec::new(), starts: vec![0; drafts.len() + 1], jumps: Vec::new() };
+    let end = drafts.len();
+    for (index, mut draft) in drafts.into_iter().enumerate().filter(|(index, _)| entries[*index] > 0) {
+        let next = (index + 1..end).find(|&next| entries[next] > 0);
+        out.starts[index] = out.stretches.len();
+        out.stretches.push(Stretch { in_preamble: draft.in_preamble, ..Stretch::default() });
+        for line in std::mem::take(&mut draft.body) {
+            // A killed fiber could keep a loop spinning, so it leaves for the end.
+            let leaves = (line.terminates && Some(index) <= last_loop_end).then(|| line.clone());
+            out.push(line);
+            if let Some(mut branch) = leaves {
+                (branch.instr.opcode, branch.terminates) = (Opcode::Br, false);
+                out.jump(branch, end, true);
+                out.fall_into_new_stretch();
+            }
+        }
+        out.leave(draft, next);
+    }
+    out.starts[end] = out.stretches.len() - 1;
+    out.finish()
+}
+
+struct Writer {
+    stretches: Vec<Stretch>,
+    /// The first stretch of each block; one more entry stands for the program's end.
+    starts: Vec<usize>,
+    /// Edges from a stretch to a block, and whether the stretch's last line takes it.
+    jumps: Vec<(usize, usize, bool)>,
+}
+
+impl Writer {
+    fn current(&mut self) -> &mut Stretch {
+        let last = self.stretches.len() - 1;
+        &mut self.stretches[last]
+    }
+
+    fn push(&mut self, line: Line) {
+        self.current().lines.push(line);
+    }
+
+    fn jump(&mut self, line: Line, block: usize, diverges: bool) {
+        self.push(line);
+        self.current().diverges = diverges;
+        self.jumps.push((self.stretches.len() - 1, block, true));
+    }
+
+    fn fall_into(&mut self, block: usize) {
+        self.jumps.push((self.stretches.len() - 1, block, false));
+    }
+
+    fn fall_into_new_stretch(&mut self) {
+        let (next, in_preamble) = (self.stretches.len(), self.current().in_preamble);
+        self.current().succs.push(next);
+        self.stretches.push(Stretch { in_preamble, ..Stretch::default() });
+    }
+
+    fn leave(&mut self, Draft { mut exit, succs, diverges, predicated, .. }: Draft, next: Option<usize>) {
+        match succs[..] {
+            [] => {
+                self.fall_into_new_stretch();
+                self.push(exit);
+            }
+            _ if predicated => {
+                self.push(exit);
+                succs.iter().for_each(|&succ| self.fall_into(succ));
+            }
+            [only] if Some(only) == next => self.fall_into(only),
+            [only] => self.jump(exit, only, false),
+            [mut taken, mut other, ..] => {
+                if let Some(inverse) = inverse(exit.instr.opcode).filter(|_| Some(taken) == next) {
+                    exit.instr.opcode = inverse;
+                    exit.instr.srcs.iter_mut().for_each(|src| src.mods ^= Mods::NEG);
+                    (taken, other) = (other, taken);
+                }
+                let origin = exit.origin;
+                self.jump(exit, taken, diverges);
+                if Some(other) == next {
+                    self.fall_into(other);
+                } else {
+                    self.fall_into_new_stretch();
+                    self.jump(Line::bare(Opcode::Jump, Flags::empty(), origin), other, false);
+                }
+            }
+        }
+    }
+
+    fn finish(mut self) -> Vec<Stretch> {
+        for (from, block, is_taken) in self.jumps {
+            let stretch = &mut self.stretches[from];
+            stretch.succs.push(self.starts[block]);
+            if let Some(line) = stretch.lines.last_mut().filter(|_| is_taken) {
+                line.target = Some(self.starts[block]);
+            }
+        }
+        self.stretches
+    }
+}

@@ -1,0 +1,242 @@
+//! Machine instructions with their registers filled in, and what each reads and writes.
+
+use std::ops::Range;
+
+use isa::{Fields, Flags, Gpu, Instr, Opcode, Operand, Options, Reg};
+use smallvec::SmallVec;
+
+use crate::ir::{Class, File, Function, Inst, Origin, Place, Src};
+use crate::timing::{Unit, cell};
+
+/// Names a line for as long as it exists, wherever it moves.
+pub type LineId = u32;
+
+/// One register, or one whole array, that a line touches.
+#[derive(Clone, Debug)]
+pub struct Access {
+    pub cells: Range<u16>,
+    pub class: Class,
+    pub reg: Reg,
+    /// Which source it is part of.
+    pub operand: u8,
+}
+
+impl Access {
+    pub fn of(gpu: &Gpu, func: &Function, place: Place, operand: usize) -> Option<Access> {
+        let (class, regs) = func.regs_of(place)?;
+        Some(Access::of_regs(gpu, class, regs, operand))
+    }
+
+    pub fn of_regs(gpu: &Gpu, class: Class, regs: Range<u16>, operand: usize) -> Access {
+        Access { reg: Reg(regs.start), cells: cell::of_regs(gpu, class, regs), class, operand: operand as u8 }
+    }
+
+    fn consts() -> Access {
+        Access { cells: cell::CONSTS..cell::CONSTS + 1, class: Class::FULL, reg: Reg::NONE, operand: 0 }
+    }
+
+    pub fn overlaps(&self, other: &Access) -> bool {
+        self.cells.start < other.cells.end && other.cells.start < self.cells.end
+    }
+
+    /// The register, unless this stands for the const file.
+    pub fn register(&self) -> Option<Operand> {
+        (self.reg != Reg::NONE).then(|| Operand::new(isa::Value::Reg(self.reg), self.class.half))
+    }
+}
+
+/// Why an instruction waits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cause {
+    /// An ALU result needs this many slots.
+    Delay(u32),
+    /// A queued result is awaited with these flags.
+    Result(Flags),
+    /// A queued instruction may not have read the register yet.
+    Source,
+}
+
+/// The reason for a nop or a sync flag.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Wait {
+    pub cause: Cause,
+    /// The instruction waited for; none for a prefetch.
+    pub producer: Option<u32>,
+    /// None for the const file.
+    pub register: Option<Operand>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Line {
+    pub id: LineId,
+    pub instr: Instr,
+    pub unit: Unit,
+    pub reads: SmallVec<[Access; 3]>,
+    pub writes: SmallVec<[Access; 1]>,
+    /// The stretch that it may jump to.
+    pub target: Option<usize>,
+    pub origin: Origin,
+    pub waits: Vec<Wait>,
+    /// A `kill` whose fibers may leave.
+    pub terminates: bool,
+}
+
+impl Line {
+    /// An instruction that touches no register.
+    pub fn bare(opcode: Opcode, flags: Flags, origin: Origin) -> Line {
+        let instr = Instr { flags, ..Instr::bare(opcode) };
+        let (reads, writes) = (SmallVec::new(), SmallVec::new());
+        Line {
+            id: 0,
+            instr,
+            unit: Unit::Control,
+            reads,
+            writes,
+            target: None,
+            origin,
+            waits: Vec::new(),
+            terminates: false,
+        }
+    }
+
+    pub fn nops(count: u32, origin: Origin) -> Line {
+        let mut line = Line::bare(Opcode::Nop, Flags::empty(), origin);
+        line.instr.repeat = count as u8 - 1;
+        line
+    }
+
+    pub fn is(&self, opcode: Opcode) -> bool {
+        self.instr.opcode == opcode
+    }
+
+    /// None for what takes no instruction.
+    pub fn of(inst: &Inst, func: &Function, gpu: &Gpu) -> Option<Line> {
+        let opcode = inst.opcode()?;
+        let mut line = Line::bare(opcode, inst.flags, inst.origin);
+        line.unit = Unit::of(inst, &func.values, gpu);
+        line.terminates = inst.is(Opcode::Kill);
+        line.instr.fields = inst.fields;
+        if !inst.dsts.is_empty() {
+            let half =
+                inst.writes().next().map_or(inst.fields.ty.is_half(), |value| func.values[value].class.half);
+            line.instr.dsts.push(Operand::new(locate(func, inst.dsts.iter().copied(), Reg::NONE), half));
+            line.writes.extend(inst.dsts.iter().filter_map(|&place| Access::of(gpu, func, place, 0)));
+        }
+        for (index, operand) in inst.operands().enumerate() {
+            line.add_source(func, gpu, operand, index);
+        }
+        line.reads.extend(inst.address.and_then(|address| Access::of(gpu, func, Place::Value(address), 0)));
+        if opcode.writes_consts() {
+            line.writes.push(Access::consts());
+        }
+        line.spell_implicit_operands();
+        let is_idle_move =
+            inst.copied().is_some() && line.instr.dsts[0] == line.instr.srcs[0] && !line.instr.is_relative();
+        (!is_idle_move).then_some(line)
+    }
+
+    fn add_source(&mut self, func: &Function, gpu: &Gpu, operand: &[Src], index: usize) {
+        let value = locate(func, operand.iter().map(|src| src.place), Reg(0));
+        let first = operand[0];
+        self.instr.srcs.push(Operand { value, half: first.half, mods: first.mods });
+        for (src, position) in operand.iter().zip(0..) {
+            self.reads.extend(match (src.place, value) {
+                // The hardware reads a hole like any other register. Only the outputs have no stated length.
+                (Place::Nowhere, isa::Value::Reg(base))
+                    if !matches!(self.instr.opcode, Opcode::End | Opcode::ChMask) =>
+                {
+                    let file = if base.is_shared() { File::Shared } else { File::Fiber };
+                    Some(Access::of_regs(
+                        gpu,
+                        Class { file, half: first.half },
+                        base.0 + position..base.0 + position + 1,
+                        index,
+                    ))
+                }
+                (place, _) if place.is_const() => Some(Access::consts()),
+                (place, _) => Access::of(gpu, func, place, index),
+            });
+        }
+    }
+
+    /// Drops the operands that the IR needs for liveness but the encoding has no place for.
+    fn spell_implicit_operands(&mut self) {
+        let instr = &mut self.instr;
+        match instr.opcode {
+            Opcode::End | Opcode::ChMask => instr.srcs.clear(),
+            Opcode::BrcstActive => instr.srcs.truncate(1),
+            Opcode::MovMsk => instr.repeat = self.writes.len() as u8 - 1,
+            Opcode::AtomicB => {
+                if let isa::Value::Reg(reg) = &mut instr.srcs[2].value {
+                    *reg = reg.offset(instr.fields.ty.bits() as u16 / 32);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// Appends the line, and the instructions that must go with it.
+    pub fn expand(mut self, gpu: &Gpu, lines: &mut Vec<Line>) {
+        let origin = self.origin;
+        let echo = |line: &Line| Line {
+            instr: line.instr.clone(),
+            ..Line::bare(Opcode::Nop, Flags::empty(), origin)
+        };
+        let ss_nop = || Line::bare(Opcode::Nop, Flags::SS, origin);
+        match self.instr.opcode {
+            Opcode::DsxPp | Opcode::DsyPp => {
+                let mut second = echo(&self);
+                second.instr.fields.options |= Options::PROJECT;
+                lines.extend([self, second]);
+            }
+            Opcode::Samgp0 => {
+                let mut parts = [echo(&self), self.clone(), self.clone()];
+                let settings = [
+                    (Opcode::Samgp1, Flags::empty()),
+                    (Opcode::Samgp2, Flags::SY),
+                    (Opcode::Samgp3, Flags::SY),
+                ];
+                parts
+                    .iter_mut()
+                    .zip(settings)
+                    .for_each(|(part, settings)| (part.instr.opcode, part.instr.flags) = settings);
+                lines.extend([self].into_iter().chain(parts));
+            }
+            Opcode::ResInfo | Opcode::ResInfoB => lines.extend([self, ss_nop()]),
+            Opcode::Stsc if gpu.needs_doubled_stsc => lines.extend([self.clone(), ss_nop(), self]),
+            Opcode::Shpe => {
+                self.instr.flags |= Flags::SS | Flags::SY;
+                lines.push(self);
+            }
+            _ => lines.push(self),
+        }
+    }
+
+    /// `bary.f r63.x, 0, r0.x`, which only serves to carry `(ei)`.
+    pub fn empty_varying_read(gpu: &Gpu, flags: Flags, origin: Origin) -> Line {
+        let srcs = [Operand::imm(0), Operand::full(Reg(0))];
+        let instr =
+            Instr { flags, ..Instr::new(Opcode::BaryF, Fields::default(), [Operand::full(Reg::NONE)], srcs) };
+        let reads = smallvec::smallvec![Access::of_regs(gpu, Class::FULL, 0..2, 1)];
+        Line { instr, unit: Unit::Alu, reads, ..Line::bare(Opcode::Nop, flags, origin) }
+    }
+}
+
+/// What an operand names, given its scalars; `absent` if none of them is anywhere.
+pub fn locate(func: &Function, places: impl Iterator<Item = Place>, absent: Reg) -> isa::Value {
+    let mut located = places.zip(0..).filter_map(|(place, position): (Place, u16)| {
+        Some(match place {
+            Place::Nowhere => return None,
+            Place::Imm(bits) => isa::Value::Imm(bits),
+            Place::Const(word) => isa::Value::Const(word),
+            Place::RelativeConst(offset) => isa::Value::RelativeConst(offset),
+            Place::Element { offset, relative: true, .. } => {
+                isa::Value::RelativeReg(func.regs_of(place)?.1.start as i16 + offset)
+            }
+            Place::Value(_) | Place::Element { .. } => {
+                isa::Value::Reg(Reg(func.regs_of(place)?.1.start - position))
+            }
+        })
+    });
+    located.next().unwrap_or(isa::Value::Reg(absent))
+}

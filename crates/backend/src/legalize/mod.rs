@@ -1,0 +1,143 @@
+//! From allocated blocks to the instructions that the hardware runs: jumps, sync flags and nops.
+
+mod delay;
+mod layout;
+mod line;
+mod markers;
+mod pack;
+mod reconverge;
+mod sync;
+
+use isa::{Flags, Instr, Opcode};
+use launch::Stage;
+
+use crate::ir::{Function, Op, Origin};
+use crate::options::DebugFlags;
+use crate::target::Target;
+use crate::timing::BOTH_FLAGS;
+use layout::Stretch;
+use line::{Access, Line};
+pub use line::{Cause, Wait, locate};
+
+/// Where an instruction came from, and what it waits for. Producers are indices into the code.
+#[derive(Clone, Debug, Default)]
+pub struct Provenance {
+    /// One for each repetition.
+    pub origins: smallvec::SmallVec<[Origin; 1]>,
+    pub waits: Vec<Wait>,
+}
+
+pub struct Code {
+    pub instrs: Vec<Instr>,
+    pub provenance: Vec<Provenance>,
+    pub branch_stack: u32,
+}
+
+pub fn legalize(func: &Function, target: &Target) -> Code {
+    let gpu = target.gpu;
+    let launch = func.insts().take_while(|inst| inst.is_launch());
+    let prefetch_results = launch.filter(|inst| inst.op == Op::Prefetch).flat_map(|inst| &inst.dsts);
+    let prefetched: Vec<Access> =
+        prefetch_results.filter_map(|&place| Access::of(gpu, func, place, 0)).collect();
+
+    let mut drafts = layout::draft(func, gpu);
+    markers::mark_last_relative_accesses(&mut drafts);
+    markers::mark_last_varying_read(&mut drafts, gpu, !prefetched.is_empty());
+    layout::predicate(&mut drafts, gpu);
+    let mut stretches = layout::lay_out(drafts);
+    close(&mut stretches, target);
+    apply_debug_flags(&mut stretches, target.debug);
+    let mut count = 0;
+    for line in stretches.iter_mut().flat_map(|stretch| &mut stretch.lines) {
+        count += 1;
+        line.id = count;
+    }
+
+    let reconvergence = reconverge::analyze(&stretches);
+    // These stages go on in the wave of the one before, whose work may still be pending.
+    let inherits_wave = matches!(target.stage, Stage::TessCtrl | Stage::Geometry);
+    sync::place_flags(
+        &mut stretches,
+        &reconvergence,
+        &prefetched,
+        if inherits_wave { BOTH_FLAGS } else { Flags::empty() },
+    );
+    delay::insert_nops(&mut stretches, gpu);
+    markers::mark_joins(&mut stretches, &reconvergence.joins, gpu);
+
+    let mut repeats = Vec::new();
+    for stretch in &mut stretches {
+        if !target.debug.contains(DebugFlags::EXPAND_RPT) {
+            pack::merge_repeats(&mut stretch.lines, gpu, |gone, kept| {
+                repeats.push((gone.id, gone.origin, kept.id))
+            });
+        }
+        pack::fold_nops(&mut stretch.lines, gpu);
+    }
+    flatten(stretches, count, &repeats, reconvergence.depth)
+}
+
+/// Adds what has to stand around the last instruction.
+fn close(stretches: &mut [Stretch], target: &Target) {
+    let Some(Stretch { lines, .. }) = stretches.last_mut() else { return };
+    let origin = Origin::default();
+    if lines.last().is_some_and(|line| line.is(Opcode::ChMask)) {
+        lines.push(Line::bare(Opcode::ChSh, Flags::empty(), origin));
+    } else if target.stage == Stage::Compute && target.gpu.needs_closing_lock {
+        let lock = Line::bare(Opcode::Lock, BOTH_FLAGS | Flags::JP, origin);
+        lines.splice(0..0, [lock, Line::bare(Opcode::Unlock, Flags::empty(), origin)]);
+    }
+}
+
+/// `fullsync` and `fullnop` rule out a missing flag or nop as the cause of a fault.
+fn apply_debug_flags(stretches: &mut [Stretch], debug: DebugFlags) {
+    for stretch in
+        stretches.iter_mut().filter(|_| debug.intersects(DebugFlags::FULL_SYNC | DebugFlags::FULL_NOP))
+    {
+        for line in std::mem::take(&mut stretch.lines) {
+            let goes_with_previous = line.unit == crate::timing::Unit::Control
+                && line.instr.opcode.category() == isa::Category::Texture;
+            if debug.contains(DebugFlags::FULL_SYNC) && !goes_with_previous {
+                stretch.lines.push(Line::bare(Opcode::Nop, BOTH_FLAGS, line.origin));
+            }
+            if debug.contains(DebugFlags::FULL_NOP) && !goes_with_previous {
+                stretch.lines.push(Line::nops(6, line.origin));
+            }
+            stretch.lines.push(line);
+        }
+    }
+}
+
+/// Numbers the instructions, and turns references to stretches and lines into such numbers.
+fn flatten(stretches: Vec<Stretch>, ids: u32, repeats: &[(u32, Origin, u32)], branch_stack: u32) -> Code {
+    let mut starts = Vec::with_capacity(stretches.len());
+    let mut index_of = vec![0; ids as usize + 1];
+    let mut count = 0;
+    for stretch in &stretches {
+        starts.push(count);
+        for line in &stretch.lines {
+            index_of[line.id as usize] = count;
+            count += 1;
+        }
+    }
+    repeats.iter().for_each(|&(gone, _, kept)| index_of[gone as usize] = index_of[kept as usize]);
+    let mut code = Code {
+        instrs: Vec::with_capacity(count as usize),
+        provenance: Vec::with_capacity(count as usize),
+        branch_stack,
+    };
+    for Line { mut instr, target, origin, mut waits, .. } in
+        stretches.into_iter().flat_map(|stretch| stretch.lines)
+    {
+        if let Some(target) = target {
+            instr.fields.target = starts[target] as i32 - code.instrs.len() as i32;
+        }
+        waits.iter_mut().for_each(|wait| wait.producer = wait.producer.map(|id| index_of[id as usize]));
+        code.instrs.push(instr);
+        code.provenance.push(Provenance { origins: smallvec::smallvec![origin], waits });
+    }
+    repeats.iter().for_each(|&(_, origin, kept)| {
+        code.provenance[index_of[kept as usize] as usize].origins.push(origin)
+    });
+    code
+}

@@ -1,0 +1,228 @@
+//! Brings NIR to its final form for one GPU and variant key.
+
+mod access_sizes;
+mod algebra;
+mod bindings;
+mod bounds;
+mod clip;
+mod fragment;
+mod link;
+mod locals;
+mod multiply;
+mod narrow;
+mod offsets;
+mod outputs;
+mod preamble;
+mod prefetch;
+mod push_constants;
+mod resources;
+mod sampler_key;
+mod subgroups;
+mod system_values;
+mod tessellation;
+mod textures;
+mod ubo_ranges;
+
+use launch::Stage;
+use nir::{Builder, Function, Intrinsic, IntrinsicOp, Rewrite, Shader, Value, passes};
+
+use crate::error::{Error, Result, require};
+use crate::options::Facts;
+use crate::pipeline::{Pass, Pipeline};
+use crate::target::Target;
+pub use bindings::descriptor_set;
+pub use resources::{ImageSlots, Resources};
+
+/// Something that the text left out, and what was taken for it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Note {
+    pub origin: nir::Origin,
+    pub message: String,
+}
+
+#[derive(Clone)]
+pub struct Lowered {
+    pub shader: Shader,
+    pub resources: Resources,
+    pub notes: Vec<Note>,
+}
+
+/// What the passes work on.
+struct Lowering<'a> {
+    target: &'a Target<'a>,
+    facts: &'a Facts,
+    shader: Shader,
+    resources: Resources,
+    notes: Vec<Note>,
+}
+
+type Step = (Pass, fn(&mut Lowering) -> Result<()>);
+
+#[rustfmt::skip]
+const STEPS: &[Step] = &[
+    (Pass::required("push-constants", "Moves push constants to where this GPU keeps them."), push_constants::place),
+    (Pass::required("outputs", "Leaves one store of each output, at the end; a geometry shader keeps one emit."), outputs::gather),
+    (Pass::required("clip-planes", "Computes the distances to the user clip planes."), clip::lower),
+    (Pass::required("dual-color-blend", "Makes the second colour the second blend source."), outputs::force_dual_blend),
+    (Pass::required("tessellation-io", "Passes patches and their factors through global memory."), tessellation::lower),
+    (Pass::required("stage-link", "Passes outputs to a control or geometry shader through memory."), link::lower),
+    (Pass::required("fragment-inputs", "Applies rasterflat and msaa, and reads the varyings first."), fragment::lower_inputs),
+    (Pass::required("subgroups", "Builds subgroup operations from the few that the hardware has."), subgroups::lower),
+    (Pass::required("system-values", "Reads system values from the driver's parameters."), system_values::lower),
+    (Pass::required("large-constants", "Moves arrays that only hold constants to the constant data."), locals::lower_constant_tables),
+    (Pass::required("locals", "Puts small arrays in registers, and large ones in private memory."), locals::lower_variables),
+    (Pass::required("bindings", "Names resources by descriptor or by slot, as this GPU does."), bindings::lower),
+    (Pass::required("textures", "Expands the texture operations that the hardware lacks."), textures::lower),
+    (Pass::required("sampler-key", "Works around multisample, ASTC and gather quirks, as the key says."), sampler_key::lower),
+    (Pass::required("access-sizes", "Splits memory accesses into those that the hardware can do."), access_sizes::lower),
+    (Pass::required("expand", "Expands compound and 64-bit arithmetic."), algebra::expand),
+    (Pass::required("widen", "Widens the 8-bit and 16-bit arithmetic that this GPU lacks."), narrow::widen),
+    (Pass::required("optimize", "Folds constants, and removes copies and repeated or dead code."), algebra::optimize),
+    (Pass::optional("ubo-ranges", "Keeps the parts of UBOs that are read in the const file."), ubo_ranges::promote),
+    (Pass::optional("flatten", "Turns short branches into selects."), algebra::flatten),
+    (Pass::optional("preamble", "Computes what is the same for a whole draw once, before it."), preamble::hoist),
+    (Pass::required("io-offsets", "Counts buffer offsets in the units that the hardware takes."), offsets::lower),
+    (Pass::required("imul", "Builds 32-bit products from narrower ones."), multiply::lower),
+    (Pass::optional("late-algebraic", "Fuses operations into the hardware's three-source ones."), algebra::fuse),
+    (Pass::optional("branch-conditions", "Shapes conditions for branches on two predicates."), algebra::shape_conditions),
+    (Pass::optional("prefetch", "Lets the hardware start plain samples before the shader."), prefetch::choose),
+    (Pass::required("divergence", "Closes loops over their values, and finds what differs between fibers."), finish),
+];
+
+const BINNING: Pass = Pass::required("binning", "Drops the outputs that sorting into tiles does not need.");
+
+pub fn passes() -> impl Iterator<Item = Pass> {
+    STEPS.iter().map(|step| step.0).chain([BINNING])
+}
+
+pub fn lower(shader: &Shader, target: &Target, facts: &Facts, pipeline: &mut Pipeline) -> Result<Lowered> {
+    check_stage(shader, target)?;
+    let mut lowering = Lowering {
+        target,
+        facts,
+        shader: shader.clone(),
+        resources: Resources::default(),
+        notes: Vec::new(),
+    };
+    lowering.adopt_facts();
+    for (pass, run) in STEPS {
+        if pipeline.start(pass) {
+            run(&mut lowering)?;
+            pipeline.finish_nir(pass, &lowering.shader, &lowering.resources)?;
+        }
+    }
+    let Lowering { shader, resources, notes, .. } = lowering;
+    Ok(Lowered { shader, resources, notes })
+}
+
+pub fn keep_binning_outputs(lowered: &mut Lowered, pipeline: &mut Pipeline) -> Result<()> {
+    pipeline.start(&BINNING);
+    outputs::keep_for_binning(lowered.shader.entry_mut());
+    pipeline.finish_nir(&BINNING, &lowered.shader, &lowered.resources)
+}
+
+fn check_stage(shader: &Shader, target: &Target) -> Result<()> {
+    let (gpu, info) = (target.gpu, &shader.info);
+    for stage in [Some(target.stage), target.chained_to()].into_iter().flatten() {
+        match stage {
+            Stage::TessCtrl | Stage::TessEval => require(gpu, "tessellation", |gpu| gpu.has_tessellation)?,
+            Stage::Geometry => require(gpu, "geometry shaders", |gpu| gpu.has_geometry)?,
+            Stage::Compute => require(gpu, "compute shaders", |gpu| gpu.has_compute)?,
+            Stage::Vertex | Stage::Fragment => {}
+        }
+    }
+    if info.workgroup_invocations() > gpu.max_workgroup_fibers {
+        return Err(Error::new(format!("a workgroup has at most {} invocations", gpu.max_workgroup_fibers)));
+    }
+    if info.shared_size > gpu.workgroup_memory_bytes {
+        return Err(Error::new(format!(
+            "a workgroup has at most {} bytes of shared memory",
+            gpu.workgroup_memory_bytes
+        )));
+    }
+    Ok(())
+}
+
+/// Selection relies on values being numbered in program order.
+fn finish(cx: &mut Lowering) -> Result<()> {
+    passes::remove_dead_code(cx.func());
+    passes::convert_to_lcssa(cx.func());
+    cx.func().compact();
+    passes::analyze_divergence(&mut cx.shader);
+    cx.resources.check_size(cx.target)
+}
+
+impl Lowering<'_> {
+    fn func(&mut self) -> &mut Function {
+        self.shader.entry_mut()
+    }
+
+    fn note(&mut self, origin: nir::Origin, message: impl Into<String>) {
+        self.notes.push(Note { origin, message: message.into() });
+    }
+
+    /// Vulkan names everything by descriptor; GL has a default uniform block.
+    fn is_vulkan(&self) -> bool {
+        !self.shader.info.flag("first_ubo_is_default_ubo")
+    }
+}
+
+/// The intrinsics of a function, in program order.
+fn intrinsics(func: &Function) -> impl Iterator<Item = (Value, &Intrinsic)> {
+    func.values().filter_map(|value| Some((value, func[value].as_intrinsic()?)))
+}
+
+/// Quicker than a sweep, though it may see an instruction that has been removed.
+fn may_use(func: &Function, wanted: impl Fn(IntrinsicOp) -> bool) -> bool {
+    func.insts.values().any(|inst| inst.as_intrinsic().is_some_and(|intrinsic| wanted(intrinsic.op())))
+}
+
+/// Visits the intrinsics that `wanted` picks, each with a copy of itself.
+fn rewrite_intrinsics(
+    func: &mut Function,
+    wanted: impl Fn(IntrinsicOp) -> bool,
+    mut visit: impl FnMut(&mut Builder, Value, Intrinsic) -> Rewrite,
+) -> bool {
+    may_use(func, &wanted)
+        && func.rewrite(|b, value| {
+            match b[value].as_intrinsic().filter(|intrinsic| wanted(intrinsic.op())).cloned() {
+                Some(intrinsic) => visit(b, value, intrinsic),
+                None => Rewrite::Keep,
+            }
+        })
+}
+
+/// The runs of set bits in a write mask, as first component and count.
+fn runs_of(mut mask: u32) -> impl Iterator<Item = (u8, u8)> {
+    std::iter::from_fn(move || {
+        let first = (mask != 0).then(|| mask.trailing_zeros())?;
+        let count = (mask >> first).trailing_ones();
+        mask &= u32::MAX.checked_shl(first + count).unwrap_or(0);
+        Some((first as u8, count as u8))
+    })
+}
+
+/// Mesa's index into the primitive map for a varying.
+fn link_index(slot: launch::Slot) -> Option<u32> {
+    use launch::Slot;
+    let next = |slot: Slot| slot.offset(1).unwrap_or(slot);
+    let built_in = [
+        Slot::POS,
+        Slot::PSIZ,
+        Slot::COL0,
+        next(Slot::COL0),
+        Slot::BFC0,
+        next(Slot::BFC0),
+        Slot::FOGC,
+        Slot::CLIP_DIST0,
+        next(Slot::CLIP_DIST0),
+        Slot::CLIP_VERTEX,
+        Slot::LAYER,
+        Slot::VIEWPORT,
+        Slot::PRIMITIVE_SHADING_RATE,
+    ];
+    let generic = (Slot::VAR0..Slot::PATCH0)
+        .contains(&slot)
+        .then(|| built_in.len() as u32 + slot.number() - Slot::VAR0.number());
+    generic.or_else(|| built_in.iter().position(|&known| known == slot).map(|index| index as u32))
+}

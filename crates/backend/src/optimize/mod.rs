@@ -1,0 +1,9 @@
+//! Clean-ups on ir3 in SSA form.
+
+mod cse;
+mod dead_code;
+mod fold;
+
+pub use cse::eliminate_common_subexpressions;
+pub use dead_code::remove_dead_code;
+pub use fold::fold_operands;

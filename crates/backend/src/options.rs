@@ -1,0 +1,60 @@
+//! What a compilation is asked for.
+
+use bitflags::bitflags;
+use isa::{Gpu, Variant};
+use launch::ConstLayout;
+
+use crate::key::Key;
+
+bitflags! {
+    /// Switches for ruling out a part of the compiler as the cause of a fault.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct DebugFlags: u8 {
+        const NO_PREAMBLE = 1 << 0;
+        const NO_UBO_OPT = 1 << 1;
+        const NO_FP16 = 1 << 2;
+        const SPILL_ALL = 1 << 3;
+        const FULL_SYNC = 1 << 4;
+        const FULL_NOP = 1 << 5;
+        const EXPAND_RPT = 1 << 6;
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Effort {
+    #[default]
+    Fast,
+    /// Tries more schedules and allocations, a fixed number of them.
+    Best,
+}
+
+/// What the NIR text leaves out.
+#[derive(Clone, Debug, Default)]
+pub struct Facts {
+    /// How the driver placed push constants and UBOs for the GPU that the NIR was dumped on.
+    pub variant: Option<Variant>,
+    /// What `load_constant` reads.
+    pub constant_data: Vec<u32>,
+    /// The NIR has been through a variant compiler already.
+    pub is_final: bool,
+    /// The layout that final-form NIR was lowered for.
+    pub layout: Option<ConstLayout>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Options {
+    pub gpu: &'static Gpu,
+    pub key: Key,
+    pub debug: DebugFlags,
+    pub effort: Effort,
+    pub facts: Facts,
+    /// The names of optional passes to leave out.
+    pub skip: Vec<String>,
+}
+
+impl Options {
+    pub fn new(gpu: &'static Gpu) -> Options {
+        let (key, debug, effort, facts) = Default::default();
+        Options { gpu, key, debug, effort, facts, skip: Vec::new() }
+    }
+}

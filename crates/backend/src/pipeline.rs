@@ -1,0 +1,110 @@
+//! The one wrapper that every pass runs behind: it can skip, watch and validate.
+
+use crate::error::{Error, Result};
+use crate::ir::{Function, Printed};
+use crate::lower::Resources;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Pass {
+    pub name: &'static str,
+    /// Whether the code is still right without it.
+    pub optional: bool,
+    pub doc: &'static str,
+}
+
+impl Pass {
+    pub const fn required(name: &'static str, doc: &'static str) -> Pass {
+        Pass { name, optional: false, doc }
+    }
+
+    pub const fn optional(name: &'static str, doc: &'static str) -> Pass {
+        Pass { name, optional: true, doc }
+    }
+}
+
+/// The program as a pass left it.
+pub enum State<'a> {
+    /// With what a driver would have to set up to run it.
+    Nir(&'a nir::Shader, &'a Resources),
+    Ir3(Ir3<'a>),
+    Code(&'a [isa::Instr]),
+}
+
+pub struct Ir3<'a>(pub(crate) &'a Function);
+
+impl Ir3<'_> {
+    pub fn print(&self) -> Printed {
+        self.0.print()
+    }
+}
+
+/// Hears of each pass, so that it can time it or keep a snapshot.
+pub trait Observer {
+    fn started(&mut self, _pass: &Pass) {}
+    fn finished(&mut self, _pass: &Pass, _state: State) {}
+    /// Whether to print the ir3 view, which takes longer than some passes do.
+    fn wants_views(&self) -> bool {
+        true
+    }
+}
+
+/// Watches nothing.
+pub struct Unobserved {
+    pub views: bool,
+}
+
+impl Observer for Unobserved {
+    fn wants_views(&self) -> bool {
+        self.views
+    }
+}
+
+pub struct Pipeline<'a> {
+    pub observer: &'a mut dyn Observer,
+    pub skip: &'a [String],
+}
+
+impl Pipeline<'_> {
+    /// Returns whether the pass is to run.
+    pub fn start(&mut self, pass: &Pass) -> bool {
+        let runs = !(pass.optional && self.skip.iter().any(|name| name == pass.name));
+        if runs {
+            self.observer.started(pass);
+        }
+        runs
+    }
+
+    pub fn finish_nir(&mut self, pass: &Pass, shader: &nir::Shader, resources: &Resources) -> Result<()> {
+        self.observer.finished(pass, State::Nir(shader, resources));
+        if cfg!(debug_assertions)
+            && let Some(fault) = nir::validate(shader).err().and_then(|faults| faults.into_iter().next())
+        {
+            return Err(Error::new(format!(
+                "internal error: {} left invalid NIR: {}",
+                pass.name, fault.message
+            ))
+            .at(fault.origin));
+        }
+        Ok(())
+    }
+
+    pub fn run(&mut self, pass: &Pass, func: &mut Function, run: impl FnOnce(&mut Function)) {
+        if self.start(pass) {
+            run(func);
+            self.observer.finished(pass, State::Ir3(Ir3(func)));
+        }
+    }
+
+    /// For a required pass that has a result.
+    pub fn produce<T>(
+        &mut self,
+        pass: &Pass,
+        func: &mut Function,
+        run: impl FnOnce(&mut Function) -> T,
+    ) -> T {
+        self.observer.started(pass);
+        let result = run(func);
+        self.observer.finished(pass, State::Ir3(Ir3(func)));
+        result
+    }
+}

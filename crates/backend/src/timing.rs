@@ -1,0 +1,130 @@
+//! When results land and sources are free: what the schedulers plan with and legalize enforces.
+
+use std::ops::Range;
+
+use isa::{Category, Flags, Gpu, Opcode, Options, Reg};
+
+use crate::ir::{Class, File, Function, Inst, Op, Place, Values};
+
+pub const BOTH_FLAGS: Flags = Flags::SS.union(Flags::SY);
+
+/// The part of the core that runs an instruction, as far as timing goes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unit {
+    /// Reads at issue; its result needs delay slots.
+    Alu,
+    /// Its results are at once visible to itself, and to others after `(ss)`.
+    Scalar,
+    /// Reads late; `result` awaits what it writes, and any flag of `frees` what it reads.
+    Queue { result: Flags, frees: Flags },
+    /// Control flow, barriers, and what is not a real instruction.
+    Control,
+}
+
+impl Unit {
+    const SHORT: Unit = Unit::Queue { result: Flags::SS, frees: Flags::SS };
+    const LONG: Unit = Unit::Queue { result: Flags::SY, frees: BOTH_FLAGS };
+
+    pub fn of(inst: &Inst, values: &Values, gpu: &Gpu) -> Unit {
+        use Opcode::*;
+        let opcode = match inst.op {
+            Op::Machine(opcode) => opcode,
+            Op::Prefetch => return Unit::LONG,
+            Op::Input(_) | Op::Demote | Op::Undef => return Unit::Control,
+        };
+        let is_shared = |value| values[value].class.file == File::Shared;
+        match opcode.category() {
+            Category::Flow | Category::Sync => Unit::Control,
+            Category::Sfu => Unit::SHORT,
+            Category::Texture => Unit::LONG,
+            Category::Memory => match opcode {
+                Ldc if inst.fields.has(Options::SCALAR) => {
+                    Unit::Queue { result: BOTH_FLAGS, frees: Flags::SS }
+                }
+                ResInfo | ResInfoB | AtomicL => Unit::Queue { result: Flags::SS, frees: Flags::SS },
+                Ldl | Ldlw | Ldlv | GetFiberId | Shfl | Stc | Stsc => Unit::SHORT,
+                _ if opcode.is_store() => Unit::SHORT,
+                _ => Unit::LONG,
+            },
+            _ if !inst.writes().any(is_shared) => Unit::Alu,
+            _ if gpu.has_scalar_alu
+                && opcode != MovMsk
+                && inst.srcs.iter().filter_map(|src| src.place.value()).all(is_shared) =>
+            {
+                Unit::Scalar
+            }
+            _ => Unit::SHORT,
+        }
+    }
+}
+
+/// Whether issuing the instruction counts towards the delay slots of others.
+pub fn fills_slot(opcode: Opcode, unit: Unit) -> bool {
+    use Opcode::*;
+    match opcode.category() {
+        Category::Flow => !matches!(opcode, Jump | Br | Braa | Brao),
+        _ => unit == Unit::Alu,
+    }
+}
+
+/// Whether `(ss)` has to go on a `nop` before the instruction.
+pub fn lacks_ss_bit(opcode: Opcode) -> bool {
+    opcode.category() >= Category::Texture
+}
+
+/// The slots between an ALU write of `written` and its reading, as `read`, by an operand of `reader`.
+pub fn delay(gpu: &Gpu, written: Class, read: Class, reader: Opcode, operand: usize) -> u32 {
+    if matches!(reader, Opcode::End | Opcode::ChMask) {
+        return 0;
+    }
+    if written.is_special() || !reader.is_alu() {
+        return gpu.non_alu_delay;
+    }
+    let slots = if written.half == read.half { gpu.alu_delay } else { gpu.non_alu_delay };
+    if reader.is_mad() && operand == 2 { slots - gpu.mad_src3_late } else { slots }
+}
+
+/// An estimate of the slots until a queued result lands. It steers scheduling only.
+pub fn latency(inst: &Inst, double_wave: bool) -> u32 {
+    let count = inst.writes().count() as u32;
+    let pick = |single: u32, double: u32| if double_wave { double } else { single };
+    match (inst.opcode(), inst.category()) {
+        (None, _) | (_, Some(Category::Texture)) => pick(47 + 4 * count, 25 + 3 * count),
+        (Some(Opcode::Ldc | Opcode::LdcK), _) => pick(18 + 4 * count, 10 + 4 * count),
+        (Some(Opcode::Ldl | Opcode::Ldlw | Opcode::Ldlv | Opcode::GetFiberId), _)
+        | (_, Some(Category::Sfu)) => 10,
+        (Some(Opcode::Ldg | Opcode::LdgA | Opcode::Ldp | Opcode::LdibB | Opcode::Ldib | Opcode::Ldgb), _)
+        | (Some(Opcode::AtomicB | Opcode::AtomicS | Opcode::AtomicG), _) => pick(110, 87),
+        _ => 6,
+    }
+}
+
+/// Numbers the 16-bit cells of all register files, so that operands overlap exactly when cells do.
+pub mod cell {
+    use super::*;
+
+    const FIBER: u16 = 2 * Reg::FIBER_COUNT;
+    const SPLIT_HALVES: u16 = FIBER;
+    const FIRST_SHARED: u16 = SPLIT_HALVES + Reg::FIBER_COUNT;
+    const FIRST_SPECIAL: u16 = FIRST_SHARED + 2 * Reg::SHARED_COUNT;
+    pub const SHARED: Range<u16> = FIRST_SHARED..FIRST_SPECIAL;
+    /// Stands for the whole const file.
+    pub const CONSTS: u16 = FIRST_SPECIAL + Reg::NONE.0 - Reg::A0.0;
+    pub const COUNT: u16 = CONSTS + 1;
+
+    pub fn of_regs(gpu: &Gpu, class: Class, regs: Range<u16>) -> Range<u16> {
+        let (first_cell, first_reg) = match class.file {
+            File::Fiber if class.half && !gpu.merged_regs => (SPLIT_HALVES, 0),
+            File::Fiber => (0, 0),
+            File::Shared => (FIRST_SHARED, Reg::FIRST_SHARED.0),
+            _ => (FIRST_SPECIAL, Reg::A0.0),
+        };
+        let width = if class.half || class.is_special() { 1 } else { 2 };
+        let cell = |reg: u16| first_cell + (reg - first_reg) * width;
+        cell(regs.start)..cell(regs.end)
+    }
+
+    pub fn of_place(gpu: &Gpu, func: &Function, place: Place) -> Option<(Class, Range<u16>)> {
+        func.regs_of(place).map(|(class, regs)| (class, of_regs(gpu, class, regs)))
+    }
+}
