@@ -21,6 +21,9 @@ pub struct OptionArgs {
     /// A flag as in Mesa's IR3_SHADER_DEBUG, such as nopreamble; repeatable
     #[arg(long, value_name = "FLAG", value_delimiter = ',')]
     debug: Vec<String>,
+    /// An optional pass to leave out, as `compile --emit passes` names it; repeatable
+    #[arg(long, value_name = "PASS", value_delimiter = ',')]
+    skip: Vec<String>,
     /// How hard the compiler tries
     #[arg(long, value_enum, default_value = "fast")]
     effort: Effort,
@@ -46,6 +49,7 @@ impl OptionArgs {
         options.gpu = self.gpu.to_lowercase();
         options.key = self.key.iter().cloned().collect();
         options.debug = self.debug.iter().cloned().collect();
+        options.skip = self.skip.iter().cloned().collect();
         options.effort = match self.effort {
             Effort::Fast => lab::Effort::Fast,
             Effort::Best => lab::Effort::Best,

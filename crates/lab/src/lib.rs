@@ -5,6 +5,7 @@
 
 mod assembly;
 mod check;
+mod compile;
 mod error;
 mod explain;
 mod facts;
@@ -16,6 +17,7 @@ mod text;
 
 pub use assembly::{assemble, disassemble, hex};
 pub use check::{Finding, check};
+pub use compile::{Compiled, Compiler, Line, Pass, Setting, View, compile, debug_flags, key_fields};
 pub use error::{Error, ErrorKind, Result};
 pub use explain::{BitField, bit_fields, explain_assembly, explain_nir};
 pub use options::{Effort, Options, TextureShape, gpu_names};

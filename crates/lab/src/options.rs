@@ -31,6 +31,9 @@ pub struct Options {
     /// For textures whose shape the NIR does not print.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub shapes: Vec<TextureShape>,
+    /// The names of optional passes to leave out.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub skip: BTreeSet<String>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -71,6 +74,7 @@ impl Default for Options {
             shader: None,
             facts: None,
             shapes: vec![],
+            skip: BTreeSet::new(),
         }
     }
 }

@@ -26,21 +26,19 @@ pub fn lower(cx: &mut Lowering) -> Result<()> {
     {
         return Ok(());
     }
-    let (outer_levels, inner_levels) = match (
-        cx.target.key.tessellation,
-        cx.shader.info.number("primitive_mode"),
-    ) {
-        (1, _) | (0, 2) => (4, 2),
-        (2, _) | (0, 1) => (3, 1),
-        (3, _) | (0, 3) => (2, 0),
-        _ => {
-            cx.note(
+    let (outer_levels, inner_levels) =
+        match (cx.target.key.tessellation, cx.shader.info.number("primitive_mode")) {
+            (1, _) | (0, 2) => (4, 2),
+            (2, _) | (0, 1) => (3, 1),
+            (3, _) | (0, 3) => (2, 0),
+            _ => {
+                cx.note(
                 nir::Origin::default(),
                 "the key's tessellation is 0 and the header has no primitive mode, so triangles are assumed",
             );
-            (3, 1)
-        }
-    };
+                (3, 1)
+            }
+        };
     let (vertices, stores_id) =
         (cx.shader.info.number("tcs_vertices_out"), cx.target.key.tcs_store_primid != 0);
     if stage == Stage::TessCtrl && !(1..=32).contains(&vertices) {

@@ -2,6 +2,7 @@
 
 mod asm;
 mod check;
+mod compile;
 mod disasm;
 mod link;
 mod list;
@@ -16,6 +17,7 @@ use crate::status::Outcome;
 pub enum Command {
     Nir(nir::Args),
     List(list::Args),
+    Compile(compile::Args),
     Asm(asm::Args),
     Disasm(disasm::Args),
     Link(link::Args),
@@ -28,6 +30,7 @@ impl Command {
         match self {
             Command::Nir(args) => nir::run(args),
             Command::List(args) => list::run(args),
+            Command::Compile(args) => compile::run(args),
             Command::Asm(args) => asm::run(args),
             Command::Disasm(args) => disasm::run(args),
             Command::Link(args) => link::run(args),

@@ -44,6 +44,20 @@ impl Executable {
         Ok(executable)
     }
 
+    /// Our own code. It goes through its listing, like anybody's.
+    pub fn compiled(source: &str, loaded: &crate::shader::Loaded, options: &Options) -> Result<Executable> {
+        let built =
+            crate::compile::build(source, loaded, options, &mut backend::Unobserved { views: false })?;
+        let text = built.program.listing(options.gpu()?, &built.stats, &built.variant).text;
+        let backend::Compiled { variant, constant_data, aliases, .. } = built;
+        Executable::new(
+            text,
+            &loaded.shader,
+            options,
+            Beside { variant: Some(variant), constant_data, aliases },
+        )
+    }
+
     /// The code of a listing. It is assembled and decoded, so that what runs is what the words say.
     pub fn new(text: String, shader: &Shader, options: &Options, beside: Beside) -> Result<Executable> {
         let gpu = options.gpu()?;

@@ -7,7 +7,7 @@ use emu::{Emulator, Trace, Traced};
 use launch::Inputs;
 
 use super::{Executable, RunOptions, RunReport, Subject};
-use crate::{Error, ErrorKind, Options, Result};
+use crate::{Options, Result};
 
 /// A shader with its code and its inputs.
 pub struct Runner {
@@ -22,11 +22,10 @@ pub struct Runner {
 impl Runner {
     pub fn new(source: &str, options: &Options, run: &RunOptions) -> Result<Runner> {
         let subject = Subject::new(source, options, run)?;
-        let listing = run
-            .listing
-            .as_ref()
-            .ok_or_else(|| Error::new(ErrorKind::Options, "give the code to run as a listing"))?;
-        let mut executable = Executable::of_listing(listing, &subject.loaded.shader, options)?;
+        let mut executable = match &run.listing {
+            Some(listing) => Executable::of_listing(listing, &subject.loaded.shader, options)?,
+            None => Executable::compiled(source, &subject.loaded, options)?,
+        };
         let inputs = subject.inputs.clone();
         subject.loaded.bindings.redirect(&mut executable.launch.driver.aliases, &inputs);
         Ok(Runner {

@@ -1,0 +1,119 @@
+//! `compile`: from a paste to the four views.
+
+mod passes;
+mod settings;
+mod views;
+
+use std::collections::BTreeMap;
+
+use backend::{Observer, Unobserved};
+use serde::{Deserialize, Serialize};
+
+use crate::shader::{self, Loaded};
+use crate::{Error, ErrorKind, Note, Options, Result, RunOptions, printable};
+pub use passes::Pass;
+pub use settings::{Setting, debug_flags, key_fields};
+pub use views::{Line, View};
+
+/// A compiled shader, in every form.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Compiled {
+    /// `vertex`, `tess_ctrl`, `tess_eval`, `geometry`, `fragment` or `compute`.
+    pub stage: String,
+    pub final_nir: View,
+    /// Machine instructions in SSA form, before they have an order and registers.
+    pub ir3: View,
+    /// The listing, in Mesa's grammar. It assembles to exactly `hex`.
+    pub scheduled: View,
+    /// The words, each as `hhhhhhhh_llllllll`.
+    pub hex: Vec<String>,
+    /// The line of the listing that holds each word.
+    pub code_lines: Vec<u32>,
+    /// Counted as Mesa counts them: `instrs`, `nops`, `full_regs`, `max_waves` and so on.
+    pub stats: BTreeMap<String, u32>,
+    /// What a driver needs besides the listing. A switch is 0 or 1, and an absent UBO is -1.
+    pub variant: BTreeMap<String, i64>,
+    /// The words of the UBO that `variant` calls `consts_ubo`.
+    pub constant_data: Vec<u32>,
+    pub notes: Vec<Note>,
+}
+
+/// Compiles the shader of a paste.
+pub fn compile(source: &str, options: &Options) -> Result<Compiled> {
+    Compiler::new(source, options)?.compile()
+}
+
+/// A shader that has been read, and can be compiled without reading it again.
+pub struct Compiler<'a> {
+    source: &'a str,
+    loaded: Loaded,
+    options: backend::Options,
+}
+
+impl<'a> Compiler<'a> {
+    pub fn new(source: &'a str, options: &Options) -> Result<Self> {
+        let loaded = shader::load(source, options)?;
+        Ok(Compiler { source, options: options.for_backend(&loaded)?, loaded })
+    }
+
+    /// Takes the shapes of the textures from a run's inputs, where the options name none.
+    pub fn for_run(source: &'a str, options: &Options, run: &RunOptions) -> Result<Self> {
+        Compiler::new(
+            source,
+            &run.given_inputs()?.map_or_else(|| options.clone(), |inputs| options.with_shapes_of(&inputs)),
+        )
+    }
+
+    pub fn compile(&self) -> Result<Compiled> {
+        let built = self.build(&mut Unobserved { views: true })?;
+        let notes =
+            built.notes.iter().map(|note| Note { line: note.origin.line, message: note.message.clone() });
+        let notes = self.loaded.notes.iter().cloned().chain(notes).collect();
+        Ok(Compiled { notes, ..views::of(&built, self.options.gpu) })
+    }
+
+    /// Only the machine code, which is quicker.
+    pub fn words(&self) -> Result<Vec<u64>> {
+        Ok(self.build(&mut Unobserved { views: false })?.words)
+    }
+
+    /// The program after each pass. `clock` tells the time in microseconds, since nothing here does I/O.
+    pub fn passes(&self, clock: &dyn Fn() -> f64) -> Result<Vec<Pass>> {
+        let mut recorder = passes::Recorder::new(&self.loaded.shader, clock, self.options.gpu);
+        self.build(&mut recorder)?;
+        Ok(recorder.finish(&self.options.skip))
+    }
+
+    fn build(&self, observer: &mut dyn Observer) -> Result<backend::Compiled> {
+        backend::compile(&self.loaded.shader, &self.options, observer)
+            .map_err(|error| refusal(self.source, error))
+    }
+}
+
+/// Compiles a shader that has been loaded already.
+pub(crate) fn build(
+    source: &str,
+    loaded: &Loaded,
+    options: &Options,
+    observer: &mut dyn Observer,
+) -> Result<backend::Compiled> {
+    backend::compile(&loaded.shader, &options.for_backend(loaded)?, observer)
+        .map_err(|error| refusal(source, error))
+}
+
+fn refusal(source: &str, error: backend::Error) -> Error {
+    // What concerns the whole shader is shown at its start.
+    let origin = if error.origin.line == 0 { nir::Origin { line: 1, column: 1 } } else { error.origin };
+    let context = error.excerpt.map(|excerpt| {
+        let lines: Vec<_> = excerpt.lines().map(printable).collect();
+        Error {
+            cause: format!("in the final NIR:\n{}", lines.join("\n")),
+            ..Error::new(ErrorKind::Source, "")
+        }
+    });
+    Error {
+        more: context.into_iter().collect(),
+        ..shader::refusal(source, nir::Diagnostic::new(origin, error.message))
+    }
+}

@@ -1,0 +1,110 @@
+//! The text of each view, and what ties its lines to those of the others.
+
+use backend::{Cause, Provenance, Wait};
+use isa::{Flags, Gpu};
+use serde::{Deserialize, Serialize};
+
+use super::Compiled;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct View {
+    pub text: String,
+    /// One for each line of the text.
+    pub lines: Vec<Line>,
+}
+
+/// Where a line comes from, as lines of the earlier views, counted from 1. One with `(rptN)` has several.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Line {
+    pub source: Vec<u32>,
+    pub final_nir: Vec<u32>,
+    pub ir3: Vec<u32>,
+    /// Why it has a sync flag, or is or is followed by a nop.
+    pub why: Option<String>,
+}
+
+pub(super) fn of(built: &backend::Compiled, gpu: &Gpu) -> Compiled {
+    let shader = &built.final_nir;
+    let final_nir = nir::print(shader);
+    let of_paste = |line: u32| (line > 0).then_some(line);
+    let of_values = |values: &[Option<nir::Value>]| Line {
+        source: values
+            .iter()
+            .flatten()
+            .filter_map(|&value| of_paste(shader.entry()[value].origin.line))
+            .collect(),
+        final_nir: values
+            .iter()
+            .flatten()
+            .filter_map(|&value| final_nir.line_of(shader.entry_point, value))
+            .collect(),
+        ..Line::default()
+    };
+    let ir3 = View {
+        text: built.ir3.text.clone(),
+        lines: built.ir3.origins.iter().map(|&value| of_values(&[value])).collect(),
+    };
+
+    let listing = built.program.listing(gpu, &built.stats, &built.variant);
+    let mut lines = vec![Line::default(); listing.text.lines().count()];
+    for (Provenance { origins, waits }, &line) in built.provenance.iter().zip(&listing.lines) {
+        let reasons: Vec<_> = waits.iter().map(|wait| explain(wait, built, &listing.lines)).collect();
+        lines[line as usize - 1] = Line {
+            ir3: origins.iter().filter_map(|origin| Some(origin.ir3_line?.get())).collect(),
+            why: (!reasons.is_empty()).then(|| reasons.join(" ")),
+            ..of_values(&origins.iter().map(|origin| origin.nir).collect::<Vec<_>>())
+        };
+    }
+    let nir_lines = final_nir
+        .origins
+        .iter()
+        .map(|origin| Line { source: of_paste(origin.line).into_iter().collect(), ..Line::default() })
+        .collect();
+    Compiled {
+        stage: shader.info.stage.name().to_owned(),
+        final_nir: View { text: final_nir.text, lines: nir_lines },
+        ir3,
+        scheduled: View { text: listing.text, lines },
+        hex: crate::hex(&built.words),
+        code_lines: listing.lines,
+        stats: numbers(&built.stats),
+        variant: numbers(&built.variant),
+        constant_data: built.constant_data.clone(),
+        notes: Vec::new(),
+    }
+}
+
+/// The numeric fields of a record, by name.
+fn numbers<N: TryFrom<i64>>(record: &impl Serialize) -> std::collections::BTreeMap<String, N> {
+    let Ok(serde_json::Value::Object(fields)) = serde_json::to_value(record) else {
+        return Default::default();
+    };
+    fields.into_iter().filter_map(|(name, value)| Some((name, N::try_from(value.as_i64()?).ok()?))).collect()
+}
+
+fn explain(wait: &Wait, built: &backend::Compiled, lines: &[u32]) -> String {
+    let producer = wait.producer.map_or_else(
+        || "the prefetch".to_owned(),
+        |index| format!("{} on line {}", built.program.code[index as usize].opcode, lines[index as usize]),
+    );
+    let register = match wait.register.and_then(|operand| Some((operand.reg()?, operand.half))) {
+        Some((reg, true)) if !reg.is_address() => format!("h{reg}"),
+        Some((reg, _)) => reg.to_string(),
+        None => "the const file".to_owned(),
+    };
+    match wait.cause {
+        Cause::Delay(slots) => {
+            format!("{register}, written by {producer}, cannot be read until {slots} slots have passed.")
+        }
+        Cause::Source => {
+            format!("(ss) waits until {producer} has read {register}, before that is overwritten.")
+        }
+        Cause::Result(flags) => {
+            let names = [(Flags::SY, "(sy)"), (Flags::SS, "(ss)")]
+                .map(|(flag, name)| if flags.contains(flag) { name } else { "" });
+            format!("{} waits until {producer} has written {register}.", names.concat())
+        }
+    }
+}
