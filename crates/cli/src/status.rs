@@ -11,6 +11,7 @@ pub enum Status {
     WrongUsage = 2,
     /// A hazard or a mismatch was found.
     Finding = 3,
+    NotCompared = 4,
 }
 
 /// A command that could not do its work.

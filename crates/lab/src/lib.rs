@@ -14,6 +14,7 @@ mod options;
 mod run;
 mod shader;
 mod text;
+mod verify;
 
 pub use assembly::{assemble, disassemble, hex};
 pub use check::{Finding, check};
@@ -28,3 +29,4 @@ pub use run::{
 };
 pub use shader::{Extract, NirText, NirView, Note, ShaderEntry, extract, list, nir};
 pub use text::{decode_text, printable};
+pub use verify::{Tally, Trial, Verdict, Verification, verify};

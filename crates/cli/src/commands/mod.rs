@@ -8,6 +8,7 @@ mod link;
 mod list;
 mod nir;
 mod run;
+mod verify;
 
 use clap::Subcommand;
 
@@ -23,6 +24,7 @@ pub enum Command {
     Link(link::Args),
     Check(check::Args),
     Run(run::Args),
+    Verify(verify::Args),
 }
 
 impl Command {
@@ -36,6 +38,7 @@ impl Command {
             Command::Link(args) => link::run(args),
             Command::Check(args) => check::run(args),
             Command::Run(args) => run::run(args),
+            Command::Verify(args) => verify::run(args),
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use emu::{Emulator, Fault, Launch};
 use isa::{Gpu, Instr, Listing, Needs, Occupancy, Opcode, Value, Variant};
-use launch::{Alias, Driver, PushKind, RegionKind, Stage};
+use launch::{Alias, Driver, Inputs, PushKind, RegionKind, Stage};
 use nir::Shader;
 
 use super::{RunOptions, hints};
@@ -103,8 +103,9 @@ impl Executable {
         Ok(Executable { gpu, text, listing, launch })
     }
 
-    pub fn emulator(&self, run: &RunOptions) -> Result<Emulator> {
+    pub fn emulator(&self, run: &RunOptions, bindings: &nir::Bindings, inputs: &Inputs) -> Result<Emulator> {
         let mut launch = self.launch.clone();
+        bindings.redirect(&mut launch.driver.aliases, inputs);
         launch.budget = run.budget.unwrap_or(launch.budget);
         for (name, &cycles) in &run.latencies {
             let mut named = launch.latencies.named();

@@ -36,14 +36,23 @@ impl Subject {
     }
 
     pub fn interpret(&self, source: &str, run: &RunOptions) -> Result<RunResult> {
-        let mut driver = self.driver.clone();
-        self.loaded.bindings.redirect(&mut driver.aliases, &self.inputs);
-        let options = nir::RunOptions {
-            budget: run.budget.unwrap_or(super::DEFAULT_BUDGET),
-            rounds_layers: !self.options.gpu()?.has_exact_texture_queries,
-        };
-        nir::interpret(&self.loaded.shader, &self.inputs, &driver, &options)
+        let options =
+            nir::RunOptions { budget: run.budget.unwrap_or(super::DEFAULT_BUDGET), ..Default::default() };
+        self.interpret_on(&self.inputs, self.driver.subgroup_size, options)
             .map_err(|error| refusal(source, error))
+    }
+
+    /// On other inputs, and in waves of another size.
+    pub fn interpret_on(
+        &self,
+        inputs: &Inputs,
+        subgroup_size: u32,
+        options: nir::RunOptions,
+    ) -> std::result::Result<RunResult, nir::Diagnostic> {
+        let mut driver = Driver { subgroup_size, ..self.driver.clone() };
+        self.loaded.bindings.redirect(&mut driver.aliases, inputs);
+        let rounds_layers = self.options.gpu().is_ok_and(|gpu| !gpu.has_exact_texture_queries);
+        nir::interpret(&self.loaded.shader, inputs, &driver, &nir::RunOptions { rounds_layers, ..options })
     }
 }
 

@@ -11,30 +11,37 @@ use crate::{Options, Result};
 
 /// A shader with its code and its inputs.
 pub struct Runner {
-    pub(super) subject: Subject,
-    pub(super) executable: Executable,
-    pub(super) emulator: Emulator,
-    pub(super) inputs: Inputs,
+    pub(crate) subject: Subject,
+    pub(crate) run: RunOptions,
+    pub(crate) executable: Executable,
+    pub(crate) emulator: Emulator,
+    pub(crate) inputs: Inputs,
     /// The stretch that the debugger looked at last.
-    pub(super) trace: RefCell<Option<(Traced, Rc<Trace>)>>,
+    pub(crate) trace: RefCell<Option<(Traced, Rc<Trace>)>>,
 }
 
 impl Runner {
     pub fn new(source: &str, options: &Options, run: &RunOptions) -> Result<Runner> {
         let subject = Subject::new(source, options, run)?;
-        let mut executable = match &run.listing {
+        let executable = match &run.listing {
             Some(listing) => Executable::of_listing(listing, &subject.loaded.shader, options)?,
             None => Executable::compiled(source, &subject.loaded, options)?,
         };
         let inputs = subject.inputs.clone();
-        subject.loaded.bindings.redirect(&mut executable.launch.driver.aliases, &inputs);
+
         Ok(Runner {
-            emulator: executable.emulator(run)?,
+            emulator: executable.emulator(run, &subject.loaded.bindings, &inputs)?,
+            run: run.clone(),
             executable,
             inputs,
             subject,
             trace: RefCell::default(),
         })
+    }
+
+    /// Front-end NIR finds its resources by binding, so an emulator is made for one set of inputs.
+    pub(crate) fn emulator_for(&self, inputs: &Inputs) -> Result<Emulator> {
+        self.executable.emulator(&self.run, &self.subject.loaded.bindings, inputs)
     }
 
     /// Runs the code on the emulator.

@@ -6,6 +6,7 @@
 mod alu;
 mod flow;
 mod io;
+mod liberty;
 mod memory;
 mod private;
 mod subgroup;
@@ -16,6 +17,7 @@ use cranelift_entity::SecondaryMap;
 use launch::{ConstFile, Driver, Fragment, Inputs, Memory, Outputs, RunResult};
 use rustc_hash::FxHashMap;
 
+pub use self::liberty::Liberty;
 use crate::*;
 
 /// The most scalars that a run holds for values, and the most for private arrays.
@@ -27,11 +29,12 @@ pub struct RunOptions {
     pub budget: u64,
     /// Whether an array texture's layer is rounded. Otherwise it is cut, as the NIR has added 0.5 to it.
     pub rounds_layers: bool,
+    pub liberty: Liberty,
 }
 
 impl Default for RunOptions {
     fn default() -> Self {
-        Self { budget: 20_000_000, rounds_layers: false }
+        Self { budget: 20_000_000, rounds_layers: false, liberty: Liberty::None }
     }
 }
 
@@ -48,7 +51,9 @@ pub fn interpret(
     for z in 0..layers {
         for y in 0..rows {
             for x in 0..columns {
-                machine.run_group([x, y, z])?;
+                let in_turn =
+                    |turn: u32, count: u32| options.liberty.in_turn(turn as usize, count as usize) as u32;
+                machine.run_group([in_turn(x, columns), in_turn(y, rows), in_turn(z, layers)])?;
             }
         }
     }
@@ -121,7 +126,7 @@ impl<'a> Machine<'a> {
             memory,
             consts,
             shared: vec![0; shader.info.shared_size as usize],
-            private: private::Private::new(shader, lanes)?,
+            private: private::Private::new(shader, lanes, options.liberty.unwritten())?,
             preamble: FxHashMap::default(),
             quad: inputs.quad(),
             is_helper: Vec::new(),
@@ -132,6 +137,7 @@ impl<'a> Machine<'a> {
 
     fn run_group(&mut self, workgroup: [u32; 3]) -> Result<()> {
         self.workgroup = workgroup;
+        self.shared.fill(self.options.liberty.unwritten() as u8);
         self.is_helper = (0..self.lanes).map(|lane| self.began_as_helper(lane)).collect();
         self.spend(1, Origin::default())?;
         self.run_list(&self.func.body, (0..self.lanes).collect(), &mut flow::Exits::default()).map(drop)
@@ -206,6 +212,7 @@ impl<'a> Machine<'a> {
             InstKind::Undef | InstKind::Deref(_) | InstKind::Phi(_) | InstKind::Jump(_) => {}
             InstKind::Call(_) | InstKind::Unknown(_) => return Err(unsupported(inst)),
         }
+        self.take_liberty(value, active);
         Ok(())
     }
 
@@ -226,7 +233,8 @@ impl<'a> Machine<'a> {
                     .try_for_each(|wave| self.subgroup(value, intrinsic, wave))?;
             }
             _ => {
-                for &lane in active.iter() {
+                for turn in 0..active.len() {
+                    let lane = active[self.options.liberty.in_turn(turn, active.len())];
                     let access = Invocation { intrinsic, lane, def: self.func[value].def };
                     let result = self.memory_access(access).or_else(|| self.private_access(access));
                     let result = result

@@ -21,7 +21,7 @@ pub struct Private {
 }
 
 impl Private {
-    pub fn new(shader: &Shader, lanes: usize) -> Result<Self> {
+    pub fn new(shader: &Shader, lanes: usize, unwritten: u64) -> Result<Self> {
         let func = shader.entry();
         let scratch_size = shader.info.scratch_size as usize;
         let (mut starts, mut count) = (FxHashMap::default(), 0);
@@ -44,8 +44,18 @@ impl Private {
                 return Err(too_large(func[value].origin));
             }
         }
-        let scratch = if func.values().next().is_some() { vec![0; scratch_size * lanes] } else { Vec::new() };
-        Ok(Self { starts, scalars_per_lane: count, scalars: vec![0; count * lanes], scratch_size, scratch })
+        let scratch = if func.values().next().is_some() {
+            vec![unwritten as u8; scratch_size * lanes]
+        } else {
+            Vec::new()
+        };
+        Ok(Self {
+            starts,
+            scalars_per_lane: count,
+            scalars: vec![unwritten; count * lanes],
+            scratch_size,
+            scratch,
+        })
     }
 
     pub fn scratch(&mut self, lane: Lane) -> &mut [u8] {

@@ -1,0 +1,67 @@
+//! `ir3lab verify`
+
+use std::path::PathBuf;
+
+use lab::Verdict;
+
+use super::run::RunArgs;
+use crate::files;
+use crate::options::OptionArgs;
+use crate::status::{Outcome, Status};
+
+/// Compare the NIR on the interpreter with its code on the emulator
+#[derive(clap::Args)]
+pub struct Args {
+    /// NIR text or a log; - is standard input
+    file: PathBuf,
+    /// Print the result as JSON, with the inputs of a failure
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    run: RunArgs,
+    #[command(flatten)]
+    options: OptionArgs,
+}
+
+pub fn run(args: Args) -> Outcome {
+    let verification = lab::verify(&files::read_text(&args.file)?, &args.options.read()?, &args.run.read()?)?;
+    if args.json {
+        files::print_json(&verification)?;
+    } else {
+        files::print(&describe(&verification))?;
+    }
+    Ok(match verification.verdict {
+        Verdict::Match => Status::Fine,
+        Verdict::NotCompared => Status::NotCompared,
+        _ => Status::Finding,
+    })
+}
+
+fn name(verdict: Verdict) -> &'static str {
+    match verdict {
+        Verdict::Match => "match",
+        Verdict::NotCompared => "not compared",
+        Verdict::Hazard => "hazard",
+        _ => "mismatch",
+    }
+}
+
+/// The verdict with its chief reason, then all that was tried.
+fn describe(verification: &lab::Verification) -> String {
+    let lab::Verification { verdict, trials, hazards, .. } = verification;
+    let hazards = hazards.iter().map(|hazard| format!("line {}: {}", hazard.line, hazard.message));
+    let reason = match verdict {
+        Verdict::Match => {
+            let matches = trials.iter().filter(|trial| trial.verdict == Verdict::Match).count();
+            Some(format!("the code does what the NIR says on {matches} of {} sets of inputs", trials.len()))
+        }
+        _ => trials.iter().find(|trial| trial.verdict == *verdict).map(|trial| trial.grounds.clone()),
+    };
+    let mut lines =
+        vec![format!("{}: {}", name(*verdict), reason.or(hazards.clone().next()).unwrap_or_default())];
+    lines.extend(
+        trials.iter().map(|trial| format!("  {}: {} ({})", trial.name, name(trial.verdict), trial.grounds)),
+    );
+    lines.extend(hazards.map(|hazard| format!("  hazard at {hazard}")));
+    lines.join("\n")
+}

@@ -1,0 +1,172 @@
+//! Runs that use the freedom which NIR leaves to a compiler and a GPU.
+//!
+//! A word of the result that changes in such a run cannot be held against generated code.
+
+use super::{Lane, Machine};
+use crate::*;
+
+/// A float result is moved by up to this many units in the last place: for 16 bits, and for more.
+const ULPS: [f64; 2] = [2.0, 4.0];
+
+/// One kind of freedom, with a seed that says how it is used.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Liberty {
+    #[default]
+    None,
+    /// Float results are a little off.
+    Rounding(u32),
+    /// Unwritten storage and `undefined` hold noise, and so does whatever is computed from an infinity, a NaN
+    /// or a denormal.
+    Undefined(u32),
+    /// Workgroups, and the invocations within an instruction, go in another order.
+    Order(u32),
+}
+
+/// The same bits on every host, unlike a hasher's.
+fn noise(seed: u32, a: usize, b: usize) -> u64 {
+    let mix = |x: u64, shift: u32| (x ^ x >> shift).wrapping_mul(0xd6e8_feb8_6659_fd93);
+    let mixed = [a, b].into_iter().fold(u64::from(seed) + 1, |sum, part| mix(mix(sum, 32) ^ part as u64, 29));
+    mixed ^ mixed >> 32
+}
+
+impl Liberty {
+    /// What fills storage that nothing has written.
+    pub(super) fn unwritten(self) -> u64 {
+        if let Liberty::Undefined(seed) = self { noise(seed, 0, 0) | 1 } else { 0 }
+    }
+
+    /// Which of `count` things comes at place `turn`.
+    pub(super) fn in_turn(self, turn: usize, count: usize) -> usize {
+        let Liberty::Order(seed) = self else { return turn };
+        let turn = (turn + count * seed as usize / 5) % count;
+        if seed % 2 == 0 { count - 1 - turn } else { turn }
+    }
+}
+
+impl Machine<'_> {
+    /// Changes the value that an instruction has just defined, as far as the liberty allows.
+    pub(super) fn take_liberty(&mut self, value: Value, active: &[Lane]) {
+        let (Liberty::Rounding(seed) | Liberty::Undefined(seed)) = self.options.liberty else { return };
+        for scalar in self.func.channels(value) {
+            let row = self.row(scalar).start;
+            for &lane in active {
+                // Lanes with one value keep one value, so that what is uniform stays so.
+                let noise = noise(seed, row, self.file[row + lane] as u32 as usize);
+                let changed = match (&self.func[value].kind, self.options.liberty) {
+                    (InstKind::Alu(alu), Liberty::Rounding(_)) => {
+                        self.rounded_otherwise(scalar, alu, lane, noise)
+                    }
+                    (InstKind::Alu(alu), _) => {
+                        self.is_irregular(scalar, alu, lane).then(|| self.any_value(value, noise))
+                    }
+                    (InstKind::Tex(tex), Liberty::Rounding(_)) if tex.dest_type.base == BaseType::Float => {
+                        self.moved(scalar, lane, 0.0, noise).filter(|_| !self.looks_exact(scalar, lane))
+                    }
+                    (InstKind::Undef, Liberty::Undefined(_)) => Some(self.any_value(value, noise)),
+                    _ => None,
+                };
+                self.file[row + lane] = changed.unwrap_or(self.file[row + lane]);
+            }
+        }
+    }
+
+    /// A float of modest size, which as an integer is any at all.
+    fn any_value(&self, value: Value, noise: u64) -> u64 {
+        match self.func.bit_size(value) {
+            bits @ (1 | 8) => noise & number::mask(bits),
+            bits => number::from_float(4.0 * fraction(noise), bits),
+        }
+    }
+
+    fn float(&self, scalar: Scalar, lane: Lane) -> f64 {
+        number::to_float(self.get(scalar, lane), self.func.bit_size(scalar.value))
+    }
+
+    /// The float operands of one component of a result.
+    fn float_sources<'s>(&'s self, result: Scalar, alu: &'s Alu) -> impl Iterator<Item = Scalar> + 's {
+        let floats =
+            alu.srcs.iter().zip(alu.op.info().inputs).filter(|(_, port)| port.ty.base == BaseType::Float);
+        floats.flat_map(move |(src, port)| {
+            let components = if port.components == 0 {
+                result.component..result.component + 1
+            } else {
+                0..port.components
+            };
+            components.map(|component| src.channel(component))
+        })
+    }
+
+    fn is_irregular(&self, result: Scalar, alu: &Alu, lane: Lane) -> bool {
+        let is_irregular = |scalar: Scalar| {
+            let least = if self.func.bit_size(scalar.value) == 16 {
+                half::f16::MIN_POSITIVE.to_f64()
+            } else {
+                f32::MIN_POSITIVE.into()
+            };
+            let size = self.float(scalar, lane).abs();
+            !size.is_finite() || size != 0.0 && size < least
+        };
+        let output = alu.op.info().output.ty.base;
+        // A float outside an integer's range has no defined conversion.
+        let limit =
+            libm::exp2(f64::from(self.func.bit_size(result.value) - u8::from(output == BaseType::Int)));
+        let range = if output == BaseType::Int { -limit..limit } else { -0.999..limit };
+        let overflows = |source| {
+            alu.op.is_conversion()
+                && matches!(output, BaseType::Int | BaseType::Uint)
+                && !range.contains(&self.float(source, lane))
+        };
+        output == BaseType::Float && is_irregular(result)
+            || self.float_sources(result, alu).any(|source| is_irregular(source) || overflows(source))
+    }
+
+    fn rounded_otherwise(&self, result: Scalar, alu: &Alu, lane: Lane, noise: u64) -> Option<u64> {
+        use AluOp::*;
+        let largest_source = || {
+            self.float_sources(result, alu).map(|source| self.float(source, lane).abs()).fold(0.0, f64::max)
+        };
+        match alu.op {
+            PackHalf2x16Split => Some(self.get(result, lane) ^ noise & 0x1_0001),
+            _ if alu.op.info().output.ty.base != BaseType::Float => None,
+            Fneg | Fabs | Fsat | Fmin | Fmax | Fsign | Ffloor | Fceil | Ftrunc | FroundEven => None,
+            // A GPU makes these out of approximations, so it may miss even a round result.
+            Fsin | Fcos => self.moved(result, lane, largest_source().max(1.0), noise),
+            Fdiv | Fpow | Fmod | Frem | Flrp => self.moved(
+                result,
+                lane,
+                if matches!(alu.op, Fdiv | Fpow) { 0.0 } else { largest_source() },
+                noise,
+            ),
+            _ if self.looks_exact(result, lane)
+                && self.float_sources(result, alu).all(|source| self.looks_exact(source, lane)) =>
+            {
+                None
+            }
+            // A sum may be regrouped, which leaves errors on the scale of its terms.
+            Fadd | Fsub | Ffma => self.moved(result, lane, largest_source(), noise),
+            _ => self.moved(result, lane, 0.0, noise),
+        }
+    }
+
+    /// So many of the last bits are 0 that nothing is likely to have been rounded off.
+    fn looks_exact(&self, scalar: Scalar, lane: Lane) -> bool {
+        self.get(scalar, lane).trailing_zeros() >= if self.func.bit_size(scalar.value) == 16 { 7 } else { 12 }
+    }
+
+    /// A float that is off by a few units in the last place of itself, or of `scale` if that is larger.
+    fn moved(&self, scalar: Scalar, lane: Lane, scale: f64, noise: u64) -> Option<u64> {
+        let (float, bits) = (self.float(scalar, lane), self.func.bit_size(scalar.value));
+        let reach = if bits == 16 {
+            ULPS[0] * half::f16::EPSILON.to_f64()
+        } else {
+            ULPS[1] * f64::from(f32::EPSILON)
+        };
+        let moved = float + reach * fraction(noise) * float.abs().max(scale);
+        moved.is_finite().then(|| number::from_float(moved, bits))
+    }
+}
+
+/// From -1 to 1.
+fn fraction(noise: u64) -> f64 {
+    f64::from(noise as i32) / -f64::from(i32::MIN)
+}
