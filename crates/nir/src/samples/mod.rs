@@ -100,6 +100,7 @@ struct Filler {
 impl Filler {
     fn fill(self, words: &Words, numbers: &mut Numbers) -> Vec<u32> {
         let word = |i| match words.usage(i) {
+            _ if words.is_only_written == Some(true) => 0,
             usage if usage.is_invocation_bound() => self.bound,
             usage => numbers.word(usage),
         };

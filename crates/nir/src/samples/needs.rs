@@ -18,6 +18,7 @@ const CHOICES: u32 = 4;
 #[derive(Default)]
 pub struct Words {
     pub length: usize,
+    pub is_only_written: Option<bool>,
     fixed: BTreeMap<usize, Usage>,
     /// Words read at a variable offset: the period, and the place within it.
     periodic: BTreeMap<(usize, usize), Usage>,
@@ -227,6 +228,8 @@ fn note_access(
         return words.reach(ELEMENTS as usize);
     };
     let data = access.src_named("value").map_or(def, |value| func[value].def);
+    words.is_only_written =
+        Some(words.is_only_written.unwrap_or(true) && !def.exists() && access.op().has(Index::WriteMask));
     let bytes = u32::from(data.bit_size / 8);
     let unit = match access.op() {
         IntrinsicOp::LoadUboVec4 | IntrinsicOp::CopyUboToUniformIr3 => 16,
@@ -248,12 +251,21 @@ fn note_access(
         let place = (access.align_offset().wrapping_add(start(0)).wrapping_add(at)) % period;
         *words.periodic.entry((period as usize / 4, place as usize / 4)).or_default() |= usage;
     }
-    let addend = func
-        .operands_of::<2>(offset, AluOp::Iadd)
-        .and_then(|terms| terms.into_iter().find_map(|term| func.constant_int(term)));
     let stride = period.max(bytes * u32::from(data.components));
-    let guess = start(addend.unwrap_or(0).max(0) as u32).saturating_add(stride * invocations.max(ELEMENTS));
+    let guess = start(least(func, offset.into(), 4)).saturating_add(stride * invocations.max(ELEMENTS));
     let known =
         access.range_base().checked_add(access.range()).filter(|&end| access.range() != 0 && end != u32::MAX);
     words.reach(known.unwrap_or(guess) as usize / 4);
+}
+
+/// What an offset is when all that is not constant in it is 0.
+fn least(func: &Function, offset: Scalar, depth: u32) -> u32 {
+    if let Some(constant) = func.constant_int(offset) {
+        return constant.clamp(0, MAX_WORDS as i64) as u32;
+    }
+    let combined = [AluOp::Iadd, AluOp::Ishl, AluOp::Imul].into_iter().filter(|_| depth > 0).find_map(|op| {
+        let [a, b] = func.operands_of(offset, op)?.map(|operand| least(func, operand, depth - 1).into());
+        Some(op.evaluate_binary(a, b, 32) as u32)
+    });
+    combined.unwrap_or(0)
 }

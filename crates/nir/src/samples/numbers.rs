@@ -43,7 +43,8 @@ impl Numbers {
         if usage.contains(Usage::INDEX) {
             1 + self.below(2)
         } else if usage.contains(Usage::LOOP_BOUND) && usage.is_integer() {
-            2 + self.below(6)
+            // A loop over the fields of a word is short whatever they hold.
+            2 + self.below(if usage.contains(Usage::BITS) { 0x1000 } else { 6 })
         } else if usage.contains(Usage::HALVES) {
             [0, 16]
                 .map(|shift| (crate::number::from_float(self.float().into(), 16) as u32) << shift)

@@ -51,11 +51,18 @@ pub struct Usages<'a> {
     all: SecondaryMap<Value, [Usage; MAX_COMPONENTS]>,
     /// The values that come from an invocation's number.
     is_numbered: SecondaryMap<Value, bool>,
+    /// How anything that is read back from shared or private memory is used.
+    reloaded: Usage,
 }
 
 impl<'a> Usages<'a> {
     pub fn new(func: &'a Function) -> Self {
-        let mut usages = Self { func, all: SecondaryMap::new(), is_numbered: SecondaryMap::new() };
+        let mut usages = Self {
+            func,
+            all: SecondaryMap::new(),
+            is_numbered: SecondaryMap::new(),
+            reloaded: Usage::empty(),
+        };
         for value in func.values() {
             let mut is_numbered = func.intrinsic_of(value, IntrinsicOp::LoadLocalInvocationId).is_some();
             func[value]
@@ -72,7 +79,7 @@ impl<'a> Usages<'a> {
             }
             _ => {}
         });
-        // The second sweep carries uses round loops.
+        // The second sweep carries uses round loops and through memory.
         for _ in 0..2 {
             func.values().rev().for_each(|value| usages.spread(value));
         }
@@ -113,12 +120,24 @@ impl<'a> Usages<'a> {
                 }
             }
             InstKind::Intrinsic(intrinsic) => {
+                use IntrinsicOp::*;
                 let op = intrinsic.op();
+                if matches!(op, LoadShared | LoadScratch | LoadDeref | LoadReg | LoadRegIndirect) {
+                    self.reloaded |= self.get(value.into());
+                }
                 for (&src, &(role, _)) in intrinsic.srcs.iter().zip(op.info().sources) {
                     let usage = match role {
                         "value" if op.has(Index::SrcType) => Usage::of(intrinsic.src_type(), 32),
                         "value" if op.has(Index::ReductionOp) => {
                             Usage::of(intrinsic.reduction_op().info().output.ty, 32)
+                        }
+                        "value"
+                            if matches!(
+                                op,
+                                StoreShared | StoreScratch | StoreDeref | StoreReg | StoreRegIndirect
+                            ) =>
+                        {
+                            self.reloaded
                         }
                         "value" => self.get(value.into()),
                         "data" | "compare" => Usage::INTEGER,
