@@ -233,7 +233,15 @@ fn parse(source: &str, options: &Options) -> Result<Loaded> {
     let is_final = dump.form == Form::Final
         || uses(IntrinsicOp::PreambleStartIr3)
         || (uses(IntrinsicOp::LoadConstIr3) && shader.info.flag("first_ubo_is_default_ubo"));
-    let notes = warnings.into_iter().map(Note::from).collect();
+    let mut notes: Vec<_> = warnings.into_iter().map(Note::from).collect();
+    if shaders.len() > 1 && options.shader.is_none() {
+        let message = format!(
+            "the paste has {} shaders, of which this {} shader was taken",
+            shaders.len(),
+            chosen.stage
+        );
+        notes.insert(0, Note { line: dump.first_line(), message });
+    }
     Ok(Loaded {
         notes,
         listing: chosen.listing().cloned(),

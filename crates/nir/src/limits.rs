@@ -2,7 +2,9 @@
 
 /// Bytes in a paste.
 pub const PASTE_BYTES: usize = 64 << 20;
-/// Instructions in a shader, as pasted and after inlining and unrolling.
+/// Lines in a paste.
+pub const PASTE_LINES: usize = 4_000_000;
+/// Instructions and declarations in a shader, as pasted and after inlining and unrolling.
 pub const INSTRUCTIONS: usize = 200_000;
 /// Levels of ifs and loops, and of derefs.
 pub const NESTING: usize = 256;

@@ -1,5 +1,7 @@
 //! Reduces initialisers, copies and accesses to single components to loads and stores of whole vectors.
 
+use rustc_hash::FxHashSet;
+
 use super::{Prepared, Result, too_many_instructions, try_rewrite};
 use crate::diagnostic::quote;
 use crate::passes::copy_propagate;
@@ -47,12 +49,13 @@ fn for_each_vector(
 /// Stores each variable's first value at the start of its function.
 pub fn lower_initializers(shader: &mut Shader, prepared: &mut Prepared) -> Result {
     let Shader { variables, types, functions, entry_point, .. } = shader;
-    let is_used =
-        |id| move |inst: &Inst| inst.as_deref().is_some_and(|deref| deref.kind == DerefKind::Var(id));
+    let derefs =
+        functions.values().flat_map(|func| func.insts.keys().filter_map(|value| func.deref_variable(value)));
+    let used: FxHashSet<_> = derefs.collect();
     for (id, shared) in variables.iter_mut().filter(|(_, variable)| variable.initializer.is_some()) {
         let variable = std::sync::Arc::make_mut(shared);
         let scalars = match variable.initializer.take() {
-            _ if !functions.values().any(|func| func.insts.values().any(is_used(id))) => continue,
+            _ if !used.contains(&id) => continue,
             Some(Initializer::Scalars(scalars)) => scalars,
             Some(Initializer::Zero) => Vec::new(),
             _ => {

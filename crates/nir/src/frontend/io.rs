@@ -7,6 +7,9 @@ use super::{Prepared, Result, add_scaled, system, try_rewrite};
 use crate::diagnostic::quote;
 use crate::*;
 
+/// The most clip and cull distances.
+const MAX_COMPACT_LENGTH: u32 = 8;
+
 /// Gives each output a temporary that is copied out once, as ir3 expects; likewise each input that is indexed.
 ///
 /// A control shader's outputs are memory that its invocations share, so they stay as they are.
@@ -69,6 +72,37 @@ fn is_per_vertex(stage: Stage, variable: &Variable) -> bool {
     (reads_vertices || writes_vertices)
         && !variable.is("patch")
         && variable.slot() != Some(Slot::PRIMITIVE_ID)
+}
+
+/// A compact array's elements are components, which no offset can pick, so each gets an access of its own.
+pub fn expand_compact_indices(shader: &mut Shader) {
+    let Shader { variables, types, functions, entry_point, .. } = shader;
+    functions[*entry_point].rewrite(|b, value| {
+        let mut expand = || {
+            let access = b[value]
+                .as_intrinsic()
+                .filter(|access| access.op().source_named("deref") == Some(0))?
+                .clone();
+            let DerefKind::Array { parent, index } = b[access.srcs[0]].as_deref()?.kind else { return None };
+            (variables[b.deref_variable(parent)?].is("compact") && b.constant(index).is_none())
+                .then_some(())?;
+            let length = types.elements(b[parent].as_deref()?.ty)?.1.min(MAX_COMPACT_LENGTH);
+            let (def, mut picked) = (b[value].def, None);
+            for element in 0..length {
+                let mut one = access.clone();
+                one.srcs[0] = b.deref_array_imm(types, parent, element);
+                let is_this = b.ieq_imm(index, element.into());
+                if def.exists() {
+                    let loaded = b.intrinsic(one, def);
+                    picked = Some(picked.map_or(loaded, |other| b.bcsel(is_this, loaded, other)));
+                } else {
+                    b.if_then(is_this, |b| _ = b.effect(one));
+                }
+            }
+            if def.exists() { picked.map(Rewrite::Replace) } else { Some(Rewrite::Remove) }
+        };
+        expand().unwrap_or(Rewrite::Keep)
+    });
 }
 
 pub fn lower(shader: &mut Shader, prepared: &mut Prepared) -> Result {
@@ -163,7 +197,7 @@ impl<'a> Place<'a> {
                     let skipped: u32 =
                         before.map(|other| types.slot_count(types.members(whole)[other as usize].ty)).sum();
                     offset = b.iadd_imm(offset, skipped.into());
-                    super::layout::note_members(types, whole, b.origin, prepared, |_| String::new());
+                    super::layout::note_members(types, whole, None, b.origin, prepared);
                 }
                 _ => return Err("an input or output cannot be reached this way".into()),
             }

@@ -4,6 +4,8 @@ use super::Prepared;
 use crate::diagnostic::quote;
 use crate::*;
 
+const MEMBERS_SHOWN: usize = 64;
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Rules {
     Std140,
@@ -87,30 +89,30 @@ impl Rules {
     }
 }
 
-/// Reports the members assumed for a structure that the text does not declare, as a declaration to correct.
+/// Reports what was assumed of a structure, as a declaration to correct. `placed` has its members' offsets.
 pub fn note_members(
     types: &Types,
     structure: TypeId,
+    placed: Option<(Rules, &[u32])>,
     origin: Origin,
     prepared: &mut Prepared,
-    prefix: impl Fn(u32) -> String,
 ) {
-    let start = format!("the members of {} are not printed", quote(&types.name(structure)));
+    let members = types.members(structure);
     if types.is_declared(structure)
-        || prepared.assumptions.iter().any(|known| known.message.starts_with(&start))
+        && (placed.is_none() || members.iter().all(|member| member.offset.is_some()))
     {
         return;
     }
-    let member = |index: u32| {
-        let Member { name, ty, .. } = &types.members(structure)[index as usize];
-        format!("{}{} {name}; ", prefix(index), types.name(*ty))
+    let declare = |index: u32| {
+        let Member { name, ty, .. } = &members[index as usize];
+        let layout = placed.map(|(_, offsets)| format!("layout(offset={}) ", offsets[index as usize]));
+        format!("{}{} {name}; ", layout.unwrap_or_default(), types.name(*ty))
     };
-    let members: String = types.member_order(structure).into_iter().take(64).map(member).collect();
-    let name = types.name(structure);
-    prepared.assume(
-        origin,
-        format!(
-            "{start}. If this is wrong, add it to the header and correct it: struct {name} {{ {members}}}"
-        ),
+    let list: String = types.member_order(structure).into_iter().take(MEMBERS_SHOWN).map(declare).collect();
+    let (name, rules) = (types.name(structure), placed.map_or("this", |(rules, _)| rules.name()));
+    let message = format!(
+        "the layout of {} is not printed, so {rules} is assumed; to correct it, put this in the header and edit it:",
+        quote(&name)
     );
+    prepared.assume(origin, format!("{message} struct {name} {{ {list}}}"));
 }

@@ -36,6 +36,7 @@ struct Lowering<'a> {
     shared_end: u32,
     uniform_end: u32,
     shared_overlaps: bool,
+    member_offsets: FxHashMap<(TypeId, Modes), Vec<u32>>,
 }
 
 pub fn lower(shader: &mut Shader, prepared: &mut Prepared) -> Result {
@@ -48,6 +49,7 @@ pub fn lower(shader: &mut Shader, prepared: &mut Prepared) -> Result {
         offsets: FxHashMap::default(),
         shared_end: 0,
         uniform_end: 0,
+        member_offsets: FxHashMap::default(),
         shared_overlaps,
     };
     try_rewrite(&mut functions[*entry_point], |b, value| lowering.access(b, value))?;
@@ -114,17 +116,14 @@ impl Lowering<'_> {
         let bytes = || types.scalar(whole).map_or(4, |scalar| scalar_bytes(scalar.bits));
         match (step.kind, &types[whole]) {
             (DerefKind::Struct { member, .. }, _) => {
-                let offsets = rules.members(types, whole).0;
+                let offsets = self.member_offsets.entry((whole, address.mode)).or_insert_with(|| {
+                    let offsets = rules.members(types, whole).0;
+                    if address.mode != Modes::SHARED {
+                        note_members(types, whole, Some((rules, &offsets)), b.origin, self.prepared);
+                    }
+                    offsets
+                });
                 address.constant = address.constant.wrapping_add(offsets[member as usize]);
-                if address.mode != Modes::SHARED {
-                    self.prepared.assume(
-                        b.origin,
-                        format!("buffer layouts are not printed, so {} is assumed here", rules.name()),
-                    );
-                    note_members(types, whole, b.origin, self.prepared, |i| {
-                        format!("layout(offset={}) ", offsets[i as usize])
-                    });
-                }
             }
             (DerefKind::PtrAsArray { index, .. }, _) => address.step(b, index, address.pointer_stride, 0),
             // An array of blocks is one of buffers.

@@ -131,6 +131,7 @@ fn lower_storage(shader: &mut Shader, prepared: &mut Prepared) -> Result {
         }
         optimize(func);
     }
+    io::expand_compact_indices(shader);
     io::lower(shader, prepared)
 }
 

@@ -3,7 +3,8 @@
 use std::iter::Peekable;
 
 use super::clean::{Channel, CleanLine};
-use super::statement::{continues, is_statement, nesting_change, opens_fragment};
+use super::reader::Reader;
+use super::statement::{is_boundary, opens_fragment, starts_shader};
 use super::{Dump, Form, Listing};
 use crate::{Diagnostic, Stage, limits, text};
 
@@ -24,12 +25,14 @@ pub fn find<'a>(lines: impl Iterator<Item = CleanLine<'a>>) -> Result<Vec<Dump<'
                     format!("the paste passes the limit of {} dumps", limits::DUMPS),
                 ));
             }
-            dumps.push(dump(line, &mut lines, announced.take()));
+            let reader = Reader::read(line, &mut lines);
+            dumps.extend(reader.is_nir().then(|| dump(reader, announced.take())));
         } else if let Some(stage) = listing_stage(text) {
             let listing = listing(&line, stage == "BVERT", &mut lines);
-            if let Some(dump) = dumps.last_mut().filter(|dump| {
-                dump.listing.is_none() && Some(dump.stage()) == Stage::from_listing_name(stage)
-            }) {
+            if let Some(dump) = dumps
+                .last_mut()
+                .filter(|dump| dump.listing.is_none() && Some(dump.stage) == Stage::from_listing_name(stage))
+            {
                 dump.listing = Some(listing);
             }
         } else if !text.is_empty() && !text.starts_with("--") {
@@ -37,10 +40,6 @@ pub fn find<'a>(lines: impl Iterator<Item = CleanLine<'a>>) -> Result<Vec<Dump<'
         }
     }
     Ok(dumps)
-}
-
-fn starts_shader(text: &str) -> bool {
-    text::stated_stage(text).is_some_and(|stage| stage.is_ok() || text.contains("MESA_SHADER_"))
 }
 
 /// A dump can start in the middle of a line: in a C++ raw string, or after unfinished output.
@@ -63,123 +62,18 @@ fn listing_stage(text: &str) -> Option<&str> {
     text.strip_prefix("Native code for ")?.split(' ').find(|word| Stage::from_listing_name(word).is_some())
 }
 
-/// Lines that end whatever came before them.
-fn is_boundary(text: &str) -> bool {
-    match text.as_bytes().first() {
-        Some(b's') => starts_shader(text),
-        Some(b'`' | b'~' | b'-' | b')' | b'N' | b'd') => {
-            ["```", "~~~", "---", ")\"", "NIR (", "Native code for", "dump nir"]
-                .iter()
-                .any(|start| text.starts_with(start))
-        }
-        _ => false,
-    }
-}
-
-/// What Mesa prints among a shader's lines that is no part of it.
-fn is_remark(text: &str) -> bool {
-    text.starts_with("error: ") || text.starts_with("Unhandled ") || text.starts_with("@@ ")
-}
-
-fn dump<'a>(
-    first: CleanLine<'a>,
-    rest: &mut Peekable<impl Iterator<Item = CleanLine<'a>>>,
-    announced: Option<Form>,
-) -> Dump<'a> {
-    let channel = first.channel;
-    let mut reader = Reader {
-        lines: Vec::new(),
-        place: Place::Header,
-        has_start: !is_statement(first.text.trim()) || first.text.starts_with("decl_var"),
-    };
-    reader.push(first);
-    let mut after_blank = false;
-    while let Some(line) = rest.next_if(|line| {
-        line.channel != channel && !is_boundary(line.text.trim_start())
-            || reader.takes(line.text.trim_start(), after_blank)
-    }) {
-        let text = line.text.trim_start();
-        let in_body = reader.place != Place::Header;
-        match reader.lines.last_mut() {
-            _ if text.is_empty() || is_remark(text) => {}
-            Some(last)
-                if !after_blank
-                    && line.channel != Channel::MesaLog
-                    && continues(last, &line.text, in_body)
-                    && (line.channel == channel
-                        || last.text.matches('(').count() > last.text.matches(')').count()) =>
-            {
-                *last.text.to_mut() += &format!(" {text}");
-            }
-            _ if line.channel != channel && !is_statement(text) => {}
-            _ => {
-                after_blank = false;
-                reader.push(line);
-                continue;
-            }
-        }
-        after_blank = text.is_empty();
-    }
-    let Reader { lines, place, has_start } = reader;
-    let is_whole = has_start && place == Place::AfterFunction;
+fn dump(reader: Reader, announced: Option<Form>) -> Dump {
+    let (is_whole, lines) = (reader.is_whole(), reader.lines);
+    let stated = text::stated_stage(&lines[0].text).and_then(Result::ok);
+    let stage = stated
+        .unwrap_or_else(|| text::guess_stage(&lines.iter().map(CleanLine::as_line).collect::<Vec<_>>()));
     Dump {
         form: announced.unwrap_or(Form::Other),
         is_whole,
         listing: None,
+        stage,
         lines,
         is_announced: announced.is_some(),
-    }
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Place {
-    Header,
-    /// Within this many braces.
-    Function(i32),
-    /// Among instructions that no `impl` opened.
-    Fragment(i32),
-    AfterFunction,
-}
-
-struct Reader<'a> {
-    lines: Vec<CleanLine<'a>>,
-    place: Place,
-    has_start: bool,
-}
-
-impl<'a> Reader<'a> {
-    /// A shader has no closing mark: it ends where what follows a function is not another.
-    fn takes(&self, text: &str, after_blank: bool) -> bool {
-        match self.place {
-            _ if text.is_empty() => true,
-            _ if is_boundary(text) => false,
-            Place::AfterFunction => {
-                text.starts_with("decl_function ") || text.starts_with("impl ") && self.has_start
-            }
-            Place::Fragment(_) => !after_blank || is_statement(text) || text.contains('%'),
-            Place::Header | Place::Function(_) => true,
-        }
-    }
-
-    fn push(&mut self, mut line: CleanLine<'a>) {
-        if let Some(end) = line.text.find(" error: ") {
-            line.text.to_mut().truncate(end);
-        }
-        let text = line.text.trim();
-        let change = nesting_change(text);
-        self.place = match self.place {
-            Place::Header | Place::AfterFunction if text.starts_with("impl ") => Place::Function(1),
-            Place::Header
-                if is_statement(text) && !text.starts_with("decl_var") && !text.starts_with(['/', '}']) =>
-            {
-                Place::Fragment(change)
-            }
-            Place::Header | Place::AfterFunction => Place::Header,
-            Place::Function(1) | Place::Fragment(0) if change < 0 => Place::AfterFunction,
-            Place::Function(depth) => Place::Function(depth + change),
-            Place::Fragment(depth) => Place::Fragment(depth + change),
-        };
-        self.lines.push(line);
     }
 }
 

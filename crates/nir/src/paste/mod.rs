@@ -3,6 +3,7 @@
 mod clean;
 mod dumps;
 mod foreign;
+mod reader;
 mod statement;
 
 use rustc_hash::FxHashMap;
@@ -30,6 +31,7 @@ pub struct Dump<'a> {
     pub is_whole: bool,
     /// Mesa's code for this dump, where that follows it.
     pub listing: Option<Listing>,
+    stage: Stage,
     lines: Vec<CleanLine<'a>>,
     /// Whether a banner or the name of a pass comes just before it.
     is_announced: bool,
@@ -72,13 +74,6 @@ impl Dump<'_> {
             self.lines.iter().map(|line| line.text.trim()).take_while(|text| !text.starts_with("impl "));
         header.find_map(|text| text.strip_prefix(key)?.split_once(':')).map_or("", |parts| parts.1.trim())
     }
-
-    fn stage(&self) -> Stage {
-        let stated = text::stated_stage(&self.lines[0].text).and_then(Result::ok);
-        stated.unwrap_or_else(|| {
-            text::guess_stage(&self.lines.iter().map(CleanLine::as_line).collect::<Vec<_>>())
-        })
-    }
 }
 
 impl<'a> PastedShader<'a> {
@@ -104,6 +99,10 @@ pub fn split(paste: &str) -> Result<Vec<PastedShader<'_>>, Diagnostic> {
         let message = format!("the paste passes the limit of {} MB", limits::PASTE_BYTES >> 20);
         return Err(Diagnostic::new(Origin { line: 1, column: 1 }, message));
     }
+    if paste.bytes().filter(|&byte| byte == b'\n').count() > limits::PASTE_LINES {
+        let message = format!("the paste passes the limit of {} lines", limits::PASTE_LINES);
+        return Err(Diagnostic::new(Origin { line: 1, column: 1 }, message));
+    }
     let shaders = group(dumps::find(clean::lines(paste))?);
     if shaders.is_empty() { Err(foreign::explain(paste)) } else { Ok(shaders) }
 }
@@ -126,7 +125,7 @@ fn group(dumps: Vec<Dump>) -> Vec<PastedShader> {
     let mut shaders: Vec<PastedShader> = Vec::new();
     let mut latest: FxHashMap<_, (usize, bool)> = FxHashMap::default();
     for dump in dumps {
-        let (stage, name) = (dump.stage(), dump.header("name").to_owned());
+        let (stage, name) = (dump.stage, dump.header("name").to_owned());
         let hash = dump.header("source_").trim_matches(['{', '}', '0', 'x', ',', ' ']).to_owned();
         let is_related = |index: usize| match hash.is_empty() {
             true => index + 1 == shaders.len() && (dump.is_announced || !name.is_empty()),

@@ -81,11 +81,9 @@ pub fn nesting_change(text: &str) -> i32 {
 
 /// Whether `next` is the rest of a line that a mail program broke after `previous`.
 pub fn continues(previous: &CleanLine, next: &str, in_body: bool) -> bool {
-    let next_word = next.split(' ').next().unwrap_or(next);
-    if next_word.is_empty()
-        || next.starts_with('\t')
-        || previous.text.len() + 1 + next_word.len() < SHORTEST_FOLD
-    {
+    let indent = next.len() - next.trim_ascii_start().len();
+    let first_word = || next.split(' ').next().map_or(0, str::len);
+    if indent > 0 || previous.text.len() + 1 + first_word() < SHORTEST_FOLD {
         return false;
     }
     let is_header_line = || {
@@ -98,4 +96,21 @@ pub fn continues(previous: &CleanLine, next: &str, in_body: bool) -> bool {
     };
     previous.text.ends_with('=')
         || !if in_body { is_statement(next) || next.starts_with("...") } else { is_header_line() }
+}
+
+pub fn starts_shader(text: &str) -> bool {
+    crate::text::stated_stage(text).is_some_and(|stage| stage.is_ok() || text.contains("MESA_SHADER_"))
+}
+
+/// Lines that end whatever came before them.
+pub fn is_boundary(text: &str) -> bool {
+    match text.as_bytes().first() {
+        Some(b's') => starts_shader(text),
+        Some(b'`' | b'~' | b'-' | b')' | b'N' | b'd') => {
+            ["```", "~~~", "---", ")\"", "NIR (", "Native code for", "dump nir"]
+                .iter()
+                .any(|start| text.starts_with(start))
+        }
+        _ => false,
+    }
 }

@@ -127,7 +127,8 @@ fn indices(func: &Function, intrinsic: &Intrinsic, data: Def) -> Outcome {
         "`cluster_size` must be a power of two up to 128"
     );
     if op.has(Index::Io) {
-        let end = intrinsic.component() + u32::from(data.components);
+        let mask = if op.has(Index::WriteMask) { intrinsic.write_mask() } else { data.full_mask() };
+        let end = intrinsic.component() + u32::BITS - mask.leading_zeros();
         ensure!(end <= 4, "a slot has 4 components, but this reaches {end}");
     }
     if op == IntrinsicOp::LoadParam {

@@ -28,6 +28,11 @@ impl<'a> Body<'a, '_, '_, '_> {
             Some(found) => found,
             None => return self.unknown(name.to_owned(), line, def),
         };
+        if matches!(name, "fmad" | "ffma_weak") {
+            let message =
+                "this Mesa's `ffma` is fused, but Adreno rounds the product: all three run as `fmad`";
+            self.parser.warn(self.b.origin, message.into());
+        }
         let mut flags = commented_flags(line.comment());
         flags.set(AluFlags::EXACT, line.eat("!") || flags.contains(AluFlags::EXACT));
         let saturate = line.eat(".sat");

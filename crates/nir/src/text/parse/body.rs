@@ -127,10 +127,8 @@ impl<'a> Body<'a, '_, '_, '_> {
             if let Err(error) = self.line(line) {
                 self.parser.errors.push(error);
             }
-            if self.parser.instruction_count > limits::INSTRUCTIONS {
-                let message = format!("the shader passes the limit of {} instructions", limits::INSTRUCTIONS);
-                self.parser.give_up(line.error(message));
-            } else if self.open.len() > limits::NESTING {
+            self.parser.check_size(line);
+            if self.open.len() > limits::NESTING {
                 self.parser
                     .give_up(line.error(format!("ifs and loops nest past the limit of {}", limits::NESTING)));
             }

@@ -105,6 +105,14 @@ impl<'a> Parser<'a> {
         self.gave_up = true;
     }
 
+    fn check_size(&mut self, line: Scanner) {
+        if self.instruction_count > limits::INSTRUCTIONS && !self.gave_up {
+            self.give_up(
+                line.error(format!("the shader passes the limit of {} instructions", limits::INSTRUCTIONS)),
+            );
+        }
+    }
+
     fn warn(&mut self, origin: Origin, message: String) {
         diagnostic::note(&mut self.warnings, origin, message);
     }
@@ -132,6 +140,8 @@ impl<'a> Parser<'a> {
                 self.header_line(line)
             };
             self.errors.extend(outcome.err());
+            self.instruction_count += usize::from(!line.rest().contains(':'));
+            self.check_size(line);
         }
         self.finish(start, &bodies);
     }

@@ -1,0 +1,128 @@
+//! Reads the lines of one dump. A shader has no closing mark, so this follows its braces.
+
+use std::iter::Peekable;
+
+use super::clean::{Channel, CleanLine};
+use super::statement::{continues, defines_value, is_boundary, is_statement, nesting_change, starts_shader};
+
+/// Beyond this, a line is not searched for open brackets.
+const LONGEST_FOLD: usize = 4096;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Place {
+    Header,
+    /// Within this many braces.
+    Function(i32),
+    /// Among instructions that no `impl` opened.
+    Fragment(i32),
+    AfterFunction,
+}
+
+pub struct Reader<'a> {
+    pub lines: Vec<CleanLine<'a>>,
+    channel: Channel,
+    place: Place,
+    has_start: bool,
+    after_blank: bool,
+}
+
+/// What Mesa or a diff prints among a shader's lines that is no part of it.
+fn is_remark(text: &str) -> bool {
+    text.starts_with("error: ") || text.starts_with("Unhandled ") || text.starts_with("@@ ")
+}
+
+fn is_code(text: &str) -> bool {
+    is_statement(text) && !text.starts_with("decl_var") && !text.starts_with(['/', '}'])
+}
+
+impl<'a> Reader<'a> {
+    pub fn read(first: CleanLine<'a>, rest: &mut Peekable<impl Iterator<Item = CleanLine<'a>>>) -> Self {
+        let has_start = !is_code(first.text.trim_start());
+        let mut reader = Self {
+            lines: Vec::new(),
+            channel: first.channel,
+            place: Place::Header,
+            has_start,
+            after_blank: false,
+        };
+        reader.push(first);
+        while let Some(line) = rest.next_if(|line| reader.reaches(line)) {
+            let is_blank = line.text.is_empty();
+            reader.take(line);
+            reader.after_blank = is_blank;
+        }
+        reader
+    }
+
+    pub fn is_whole(&self) -> bool {
+        self.has_start && self.place == Place::AfterFunction
+    }
+
+    /// Other languages have `struct` and `impl` lines too.
+    pub fn is_nir(&self) -> bool {
+        self.lines.iter().map(|line| line.text.trim_start()).any(|text| {
+            starts_shader(text)
+                || defines_value(text)
+                || ["decl_", "impl main", "@"].iter().any(|start| text.starts_with(start))
+        })
+    }
+
+    /// Whether the dump goes on to this line.
+    fn reaches(&self, line: &CleanLine) -> bool {
+        let text = line.text.trim_ascii_start();
+        match self.place {
+            _ if text.is_empty() => true,
+            _ if is_boundary(text) => false,
+            Place::AfterFunction => {
+                text.starts_with("decl_function ") || (text.starts_with("impl ") && self.has_start)
+            }
+            Place::Fragment(_) => !self.after_blank || is_statement(text) || text.contains('%'),
+            Place::Header | Place::Function(_) => true,
+        }
+    }
+
+    fn take(&mut self, line: CleanLine<'a>) {
+        let text = line.text.trim_ascii_start();
+        if text.is_empty() || is_remark(text) {
+            return;
+        }
+        let is_folded = self.is_folded(&line);
+        match self.lines.last_mut() {
+            Some(last) if is_folded => last.text.to_mut().extend([" ", text]),
+            // Other output that has got in between.
+            _ if line.channel != self.channel && !is_statement(text) => {}
+            _ => self.push(line),
+        }
+    }
+
+    /// The rest of a folded line has lost the logger's prefix, if there was one.
+    fn is_folded(&self, line: &CleanLine) -> bool {
+        let Some(last) = self.lines.last().filter(|_| !self.after_blank && line.channel == Channel::Plain)
+        else {
+            return false;
+        };
+        let is_open = || {
+            last.text.len() < LONGEST_FOLD && last.text.matches('(').count() > last.text.matches(')').count()
+        };
+        let is_nir = || is_open() || line.text.starts_with(['(', '%']) || last.text.ends_with([',', '=']);
+        continues(last, &line.text, self.place != Place::Header)
+            && (self.channel == Channel::Plain || is_nir())
+    }
+
+    fn push(&mut self, mut line: CleanLine<'a>) {
+        if let Some(end) = line.text.contains(':').then(|| line.text.find(" error: ")).flatten() {
+            line.text.to_mut().truncate(end);
+        }
+        let text = line.text.trim_ascii();
+        let change = nesting_change(text);
+        self.place = match self.place {
+            Place::Header | Place::AfterFunction if text.starts_with("impl ") => Place::Function(1),
+            Place::Header if is_code(text) => Place::Fragment(change),
+            Place::Header | Place::AfterFunction => Place::Header,
+            Place::Function(1) | Place::Fragment(0) if change < 0 => Place::AfterFunction,
+            Place::Function(depth) => Place::Function(depth + change),
+            Place::Fragment(depth) => Place::Fragment(depth + change),
+        };
+        self.lines.push(line);
+    }
+}
