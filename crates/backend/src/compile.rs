@@ -108,11 +108,9 @@ fn generate(
     pipeline.run(&CSE, &mut func, optimize::eliminate_common_subexpressions);
     pipeline.run(&DCE, &mut func, optimize::remove_dead_code);
     let inputs = varyings::place(&mut func, gpu, varyings);
-    let mut immediates = main.map_or_else(
-        || Immediates::new(resources.room_for_immediates(target)),
-        |main| main.immediates.frozen(),
-    );
-    pipeline.run(&FIT, &mut func, |func| fit::fit_operands(func, &mut immediates));
+    let immediates = pipeline.produce(&FIT, &mut func, |func| {
+        fit::fit(func, target, &mut resources, main.map(|main| &main.immediates))
+    });
     let mut ir3 = Printed::default();
     if pipeline.observer.wants_views() {
         func.remember_lines();
@@ -138,7 +136,11 @@ fn generate(
         binning: main.is_some() && target.stage == Stage::Vertex,
         name: shader.info.get("name").map(str::to_owned),
         layout: std::mem::take(&mut resources.layout),
-        immediates: program::immediate_table(&immediates),
+        immediates: if gpu.loads_consts_by_preamble {
+            Vec::new()
+        } else {
+            program::immediate_table(&immediates)
+        },
         code: code.instrs,
         inputs,
         ..Program::default()

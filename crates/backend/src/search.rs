@@ -74,11 +74,11 @@ pub fn schedule_and_allocate(
         }
         Ok(())
     })?;
-    pipeline.run(&RESCHEDULE, func, |func| {
-        schedule::reschedule(func, target.gpu, double_wave, &tactics[..tactics.len() - 1])
-    });
     if cfg!(debug_assertions) {
         allocate::check(func, target.gpu).map_err(|fault| Error::new(format!("internal error: {fault}")))?;
     }
+    pipeline.run(&RESCHEDULE, func, |func| {
+        schedule::reschedule(func, target.gpu, double_wave, &tactics[..tactics.len() - 1])
+    });
     Ok(())
 }

@@ -22,7 +22,7 @@ pub fn line_up(func: &mut Function) -> Bundles {
     let mut liveness = Liveness::of(func);
     let webs = Webs::new(std::mem::take(&mut liveness.ranges));
     let mut liner = Liner { webs, bundles: Bundles::default(), read_late_in: SecondaryMap::new() };
-    let mut vectors = Vec::new();
+    let (mut vectors, launch_end) = (Vec::new(), liveness.launched(func));
     for (id, block) in &func.blocks {
         for (index, inst) in block.insts.iter().enumerate() {
             liner.note_late_reads(inst, id);
@@ -40,7 +40,7 @@ pub fn line_up(func: &mut Function) -> Bundles {
         let site = Site { block, point: liveness.point(block, index), values: &mut func.values };
         match part {
             Part::Result => {
-                let (before, after) = liner.line_up_result(inst, site, liveness.point(block, launched));
+                let (before, after) = liner.line_up_result(inst, site, launch_end);
                 copies[block].extend(before.into_iter().map(|copy| (2 * index + 1, copy)));
                 copies[block].extend(after.into_iter().map(|copy| (2 * (index + 1).max(launched), copy)));
             }
@@ -150,7 +150,7 @@ impl Liner {
             _ if inst.is_tied() || inst.rereads_sources() => site.point,
             _ => site.point.written(),
         };
-        let life = start..site.point.skip(1).max(launched);
+        let life = start..if inst.is_launch() { launched } else { site.point.skip(1) };
         let lined_up = if inst.is_tied() && !is_tied_in_place(inst) {
             self.fresh_run(&wanted, life, &mut site)
         } else {

@@ -2,8 +2,42 @@
 
 mod immediates;
 mod operands;
+mod preamble_loads;
 mod special;
 
+use crate::ir::Function;
+use crate::lower::Resources;
+use crate::target::Target;
 pub use immediates::Immediates;
-pub use operands::fit_operands;
 pub use special::assign_special_registers;
+
+/// The moves that a table loaded by the preamble must save to be worth its copy; and worth a whole preamble.
+const LEAST_SAVED: [usize; 2] = [2, 4];
+
+/// Fits the operands, and returns the table of immediates. A binning pass must make do with the `given` one.
+pub fn fit(
+    func: &mut Function,
+    target: &Target,
+    resources: &mut Resources,
+    given: Option<&Immediates>,
+) -> Immediates {
+    let mut immediates =
+        given.map_or_else(|| Immediates::new(resources.room_for_immediates(target)), Immediates::frozen);
+    if !target.gpu.loads_consts_by_preamble {
+        operands::fit_operands(func, &mut immediates);
+        return immediates;
+    }
+    let mut with_table = func.clone();
+    operands::fit_operands(&mut with_table, &mut immediates);
+    if given.is_some()
+        || immediates.words().len() >= LEAST_SAVED[usize::from(!preamble_loads::has_work(func))]
+    {
+        *func = with_table;
+        preamble_loads::load_immediates(func, &immediates, resources, target);
+    } else {
+        immediates = Immediates::default();
+        operands::fit_operands(func, &mut immediates);
+    }
+    preamble_loads::drop_if_idle(func);
+    immediates
+}

@@ -120,6 +120,14 @@ impl Liveness {
         self.starts[block.index()].skip(1 + index)
     }
 
+    /// Until here every input keeps its register, wanted or not: the preamble must spare them all.
+    pub fn launched(&self, func: &Function) -> Point {
+        let main = func.blocks.iter().find(|(_, block)| !block.in_preamble);
+        main.map_or(self.end(), |(id, block)| {
+            self.point(id, block.insts.iter().take_while(|inst| inst.is_launch()).count())
+        })
+    }
+
     pub fn end(&self) -> Point {
         self.starts[self.starts.len() - 1]
     }
@@ -153,10 +161,10 @@ impl Liveness {
     fn build_ranges(&mut self, func: &Function) {
         self.ranges.resize(func.values.len());
         let mut live_until: Vec<Option<Point>> = vec![None; func.values.len()];
-        let mut spans = Vec::new();
+        let (mut spans, launched) = (Vec::new(), self.launched(func));
         for (id, block) in &func.blocks {
             let whole = self.block_span(id);
-            let launched = self.point(id, block.insts.iter().take_while(|inst| inst.is_launch()).count());
+
             self.live_out[id].iter().for_each(|value| live_until[value.index()] = Some(whole.end));
             for (index, inst) in block.insts.iter().enumerate().rev() {
                 let point = self.point(id, index);

@@ -12,6 +12,14 @@ use crate::error::Result;
 /// The most instructions in an `if` that are cheaper to run for nothing than to branch around.
 const LONGEST_FLATTENED: usize = 8;
 
+static MISSING: LazyLock<Rules> = LazyLock::new(|| {
+    Rules::new(&[
+        "fisfinite(a@32) => ult(iand(a, 0x7fffffff), 0x7f800000)",
+        "fisfinite(a@16) => ult(iand(a, 0x7fff), 0x7c00)",
+        "fmulz(a, b) => bcsel(feq(fmin(fabs(a), fabs(b)), 0.0), 0.0, fmul(a, b))",
+    ])
+});
+
 static EVERY_GPU: LazyLock<Rules> = LazyLock::new(|| {
     Rules::new(&[
         "iadd(a, ineg(b)) => isub(a, b)",
@@ -49,6 +57,13 @@ static THREE_WAY_ADD: LazyLock<Rules> =
 pub fn expand(cx: &mut Lowering) -> Result<()> {
     let func = cx.func();
     passes::expand_alu(func);
+    if func
+        .insts
+        .values()
+        .any(|inst| inst.as_alu().is_some_and(|alu| matches!(alu.op, AluOp::Fisfinite | AluOp::Fmulz)))
+    {
+        MISSING.apply(func);
+    }
     passes::scalarize_phis(func);
     if func.insts.values().any(|inst| inst.def.bit_size == 64) {
         passes::lower_int64(func);
@@ -195,7 +210,7 @@ mod tests {
 
     #[test]
     fn rules_keep_the_meaning() {
-        for rules in [&EVERY_GPU, &SHIFT_AND_LOGIC, &THREE_WAY_ADD] {
+        for rules in [&MISSING, &EVERY_GPU, &SHIFT_AND_LOGIC, &THREE_WAY_ADD] {
             assert_eq!(rules.find_counterexample(), None);
         }
     }

@@ -54,7 +54,13 @@ impl Resources {
     }
 
     pub fn room_for_immediates(&self, target: &Target) -> Range<u32> {
-        if target.gpu.loads_consts_by_preamble { 0..0 } else { self.layout.end_vec4()..self.limit }
+        if !target.gpu.loads_consts_by_preamble {
+            return self.layout.end_vec4()..self.limit;
+        }
+        // One copy by the preamble brings them all.
+        let unit = target.gpu.const_upload_unit;
+        let first = self.layout.end_vec4().next_multiple_of(unit);
+        first..(self.limit - self.limit % unit).min(first + 256)
     }
 
     pub(crate) fn constant_data_ubo(&mut self) -> u32 {
