@@ -24,7 +24,7 @@ pub use fault::{Cause, Fault};
 pub use latency::Latencies;
 use machine::Machine;
 pub use stages::{Linkage, Pixel, Tile};
-pub use trace::{Pending, Stall, Step, Trace, TraceRequest, Traced, Written};
+pub use trace::{Pending, Read, Stall, Step, Trace, TraceRequest, Traced, Written};
 use trace::{Recorder, Search};
 pub use wave::Mask;
 

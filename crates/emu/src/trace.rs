@@ -42,7 +42,7 @@ pub struct Step {
     pub cycles: u64,
     pub lanes: Mask,
     pub helpers: Mask,
-    pub reads: Vec<Name>,
+    pub reads: Vec<Read>,
     pub writes: Vec<Written>,
     /// The results that are on their way after it.
     pub pending: Vec<Pending>,
@@ -60,9 +60,16 @@ pub struct Stall {
     pub place: Option<Place>,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Read {
+    pub name: Name,
+    pub repetition: u16,
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Written {
     pub name: Name,
+    pub repetition: u16,
     pub lanes: Mask,
     /// The register's whole row afterwards.
     row: Row,
@@ -177,12 +184,14 @@ impl Recorder {
         });
     }
 
-    pub fn note_read(&mut self, name: Name) {
-        self.current.iter_mut().for_each(|step| step.reads.push(name));
+    pub fn note_read(&mut self, name: Name, repetition: u16) {
+        self.current.iter_mut().for_each(|step| step.reads.push(Read { name, repetition }));
     }
 
-    pub fn note_write(&mut self, name: Name, lanes: Mask, row: &[u32]) {
-        self.current.iter_mut().for_each(|step| step.writes.push(Written { name, lanes, row: row.to_vec() }));
+    pub fn note_write(&mut self, name: Name, repetition: u16, lanes: Mask, row: &[u32]) {
+        self.current
+            .iter_mut()
+            .for_each(|step| step.writes.push(Written { name, repetition, lanes, row: row.to_vec() }));
     }
 
     pub fn note_hazard(&mut self) {

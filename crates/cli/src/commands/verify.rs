@@ -59,6 +59,7 @@ fn describe(verification: &lab::Verification) -> String {
     };
     let mut lines =
         vec![format!("{}: {}", name(*verdict), reason.or(hazards.clone().next()).unwrap_or_default())];
+    lines.extend(trials.iter().filter_map(|trial| trial.cause.clone()));
     lines.extend(
         trials.iter().map(|trial| format!("  {}: {} ({})", trial.name, name(trial.verdict), trial.grounds)),
     );

@@ -124,7 +124,7 @@ impl Issue<'_, '_> {
             });
         }
         if let Some(recorder) = &mut self.machine.recorder {
-            recorder.note_read(name);
+            recorder.note_read(name, self.repetition);
         }
         extract(cell, &mut row);
         row
@@ -172,7 +172,7 @@ impl Issue<'_, '_> {
         let collision = self.wave.scoreboard.add_write(write, |reader| emulator.ops[reader].timing.scalar);
         self.report(Place::Register(name), collision);
         if let Some(recorder) = &mut self.machine.recorder {
-            recorder.note_write(name, lanes, self.wave.registers.row(cell.row));
+            recorder.note_write(name, self.repetition, lanes, self.wave.registers.row(cell.row));
         }
     }
 

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use emu::Linkage;
 use isa::{Gpu, Opcode, Prefetch, Program, Variant};
 use launch::{Alias, ResourceKind, ResourceName, Slot, Stage, TexelType};
-use nir::{Access, BaseType, Function, Intrinsic, IntrinsicOp, IoSemantics, Shader, TexOp, TexSrc};
+use nir::{Access, BaseType, Function, Intrinsic, IntrinsicOp, IoFlags, IoSemantics, Shader, TexOp, TexSrc};
 
 /// No GPU has more images in a stage.
 const MAX_IMAGES: u32 = 32;
@@ -72,14 +72,19 @@ pub(super) fn image_slots(shader: &Shader, gpu: &Gpu) -> Vec<Alias> {
         .collect()
 }
 
-/// With dual-source blending a listing calls the first colour `DATA0`, even where the NIR calls it `COLOR`.
+/// A listing calls the two sources of a blend `DATA0` and `DATA1`, whatever the NIR calls them.
 pub(super) fn restore_output_names(shader: &Shader, program: &mut Program) {
-    if written_slots(shader).contains(&Slot::COLOR) {
-        program
-            .outputs
-            .iter_mut()
-            .filter(|output| output.slot == Slot::DATA0)
-            .for_each(|output| output.slot = Slot::COLOR);
+    let writes_color = written_slots(shader).contains(&Slot::COLOR);
+    let is_second_source = |intrinsic: &Intrinsic| {
+        intrinsic.op() == IntrinsicOp::StoreOutput && intrinsic.io().flags.contains(IoFlags::DUALSRC)
+    };
+    let has_second_source = intrinsics(shader.entry()).any(is_second_source);
+    for output in &mut program.outputs {
+        if writes_color && output.slot == Slot::DATA0 {
+            output.slot = Slot::COLOR;
+        } else if has_second_source && Some(output.slot) == Slot::DATA0.offset(1) {
+            output.slot = Slot::DUAL_SRC_BLEND;
+        }
     }
 }
 
@@ -102,9 +107,9 @@ pub(super) fn linkage(shader: &Shader, gpu: &Gpu, variant: &Variant, tessellatio
     const TRIANGLES: [u32; 2] = [3, 1];
     const ISOLINES: [u32; 2] = [2, 0];
     let (info, written) = (&shader.info, written_slots(shader));
-    let is_per_vertex = |slot: &Slot| {
-        !matches!(*slot, Slot::TESS_LEVEL_OUTER | Slot::TESS_LEVEL_INNER) && *slot < Slot::PATCH0
-    };
+    // The levels are arrays of scalars, whose `slots` reach over the next few numbers.
+    let is_per_vertex =
+        |slot: &Slot| !(Slot::TESS_LEVEL_OUTER..Slot::VIEW_INDEX).contains(slot) && *slot < Slot::PATCH0;
     let mut ubos = spare_ubos(shader)
         .filter(|&ubo| ![variant.consts_ubo, variant.driver_params_ubo].contains(&Some(ubo)));
     Linkage {

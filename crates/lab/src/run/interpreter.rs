@@ -1,7 +1,7 @@
 //! Running the NIR itself, and making inputs for it.
 
 use launch::{CONST_WORDS, Driver, Inputs, PushConsts, PushKind, RegionKind, RunResult};
-use nir::IntrinsicOp;
+use nir::{Diagnostic, IntrinsicOp, Shader};
 
 use super::{Executable, RunOptions, RunReport};
 use crate::shader::{Loaded, load, refusal};
@@ -38,21 +38,32 @@ impl Subject {
     pub fn interpret(&self, source: &str, run: &RunOptions) -> Result<RunResult> {
         let options =
             nir::RunOptions { budget: run.budget.unwrap_or(super::DEFAULT_BUDGET), ..Default::default() };
-        self.interpret_on(&self.inputs, self.driver.subgroup_size, options)
+        self.interpret_as(&self.loaded.shader, self.driver.clone(), &self.inputs, options)
             .map_err(|error| refusal(source, error))
     }
 
-    /// On other inputs, and in waves of another size.
-    pub fn interpret_on(
+    /// Runs some form of the shader, such as a pass has left it, on any inputs.
+    pub fn interpret_as(
         &self,
+        shader: &Shader,
+        driver: Driver,
         inputs: &Inputs,
-        subgroup_size: u32,
         options: nir::RunOptions,
-    ) -> std::result::Result<RunResult, nir::Diagnostic> {
-        let mut driver = Driver { subgroup_size, ..self.driver.clone() };
+    ) -> std::result::Result<RunResult, Diagnostic> {
+        let (driver, options) = self.set_up(driver, inputs, options);
+        nir::interpret(shader, inputs, &driver, &options)
+    }
+
+    /// Completes what the interpreter needs for these inputs and this GPU.
+    pub fn set_up(
+        &self,
+        mut driver: Driver,
+        inputs: &Inputs,
+        options: nir::RunOptions,
+    ) -> (Driver, nir::RunOptions) {
         self.loaded.bindings.redirect(&mut driver.aliases, inputs);
         let rounds_layers = self.options.gpu().is_ok_and(|gpu| !gpu.has_exact_texture_queries);
-        nir::interpret(&self.loaded.shader, inputs, &driver, &nir::RunOptions { rounds_layers, ..options })
+        (driver, nir::RunOptions { rounds_layers, ..options })
     }
 }
 

@@ -1,6 +1,8 @@
 //! `verify`: the NIR on the interpreter against the code on the emulator.
 
 mod compare;
+mod passes;
+mod suspect;
 mod trial;
 
 use launch::{Inputs, Slot, Varying};

@@ -1,11 +1,12 @@
 //! Both engines on one set of inputs.
 
-use launch::{Inputs, RunResult, Slot, Stage};
+use emu::Emulator;
+use launch::{Driver, Inputs, RunResult, Slot, Stage};
 use nir::{BaseType, Liberty, Shader};
 use serde::{Deserialize, Serialize};
 
 use super::compare::{Difference, Judge, Place};
-use super::{Tally, Verdict};
+use super::{Tally, Verdict, suspect};
 use crate::{Result, Runner, printable, word_text};
 
 /// The relative errors that need no further evidence, in a shader with 16-bit floats and in one without.
@@ -20,70 +21,107 @@ pub struct Trial {
     pub verdict: Verdict,
     /// Why, in a sentence.
     pub grounds: String,
+    /// After a mismatch: the hazard, the pass of our compiler or the line of the listing that is likely to be at fault.
+    pub cause: Option<String>,
     pub tally: Tally,
     /// After a mismatch or a hazard, the inputs as JSON.
     pub inputs: Option<String>,
 }
 
+impl Trial {
+    fn new(verdict: Verdict, grounds: String) -> Trial {
+        Trial {
+            name: String::new(),
+            verdict,
+            grounds: printable(&grounds),
+            cause: None,
+            tally: Tally::default(),
+            inputs: None,
+        }
+    }
+}
+
 impl Runner {
     /// `budget` is the interpreter's.
     pub(super) fn trial(&self, name: &str, inputs: &Inputs, budget: u64) -> Result<Trial> {
-        let conclude = |verdict, grounds: String, tally| {
-            let inputs = (verdict > Verdict::Match).then(|| inputs.to_json());
-            Ok(Trial { name: name.to_owned(), verdict, grounds: printable(&grounds), tally, inputs })
-        };
-        let wave_size = self.executable.launch.driver.subgroup_size;
+        let shader = &self.subject.loaded.shader;
         let interpret = |liberty| {
-            self.subject.interpret_on(
+            self.subject.interpret_as(
+                shader,
+                self.nir_driver(),
                 inputs,
-                wave_size,
                 nir::RunOptions { budget, liberty, ..Default::default() },
             )
         };
-        let expected = match interpret(Liberty::None) {
-            Ok(expected) => expected,
-            Err(error) => {
-                return conclude(
-                    Verdict::NotCompared,
-                    format!("the interpreter stopped at {error}"),
-                    Tally::default(),
-                );
+        let trial = match interpret(Liberty::None) {
+            Err(error) => Trial::new(Verdict::NotCompared, format!("the interpreter stopped at {error}")),
+            Ok(expected) => {
+                let (is_wanted, interpret) =
+                    (&|place| self.is_wanted(place), &|liberty| interpret(liberty).ok());
+                self.judge_code(
+                    inputs,
+                    &Judge { expected: &expected, tolerance: tolerance(shader), is_wanted, interpret },
+                )?
             }
         };
-        if let Some(reason) = self.lacking(&expected) {
-            return conclude(Verdict::NotCompared, reason.to_owned(), Tally::default());
+        Ok(Trial {
+            name: name.to_owned(),
+            inputs: (trial.verdict > Verdict::Match).then(|| inputs.to_json()),
+            ..trial
+        })
+    }
+
+    /// The NIR's driver, with waves as wide as the code's.
+    fn nir_driver(&self) -> Driver {
+        Driver { subgroup_size: self.executable.launch.driver.subgroup_size, ..self.subject.driver.clone() }
+    }
+
+    fn judge_code(&self, inputs: &Inputs, judge: &Judge<'_>) -> Result<Trial> {
+        if let Some(reason) = self.lacking(judge.expected) {
+            return Ok(Trial::new(Verdict::NotCompared, reason.to_owned()));
         }
-        let judge = Judge {
-            expected: &expected,
-            tolerance: tolerance(&self.subject.loaded.shader),
-            is_wanted: &|place| self.is_wanted(place),
-            interpret: &|liberty| interpret(liberty).ok(),
-        };
-        let found = match self.emulator_for(inputs)?.run(inputs) {
+        let emulator = self.emulator_for(inputs)?;
+        let found = match emulator.run(inputs) {
             Ok(outcome) => outcome.result,
             Err(fault) => {
                 let verdict =
                     if judge.excuses(&fault.cause) { Verdict::NotCompared } else { Verdict::Mismatch };
-                return conclude(
-                    verdict,
-                    format!("the NIR finishes, but the code stops at {fault}"),
-                    Tally::default(),
-                );
+                return Ok(Trial::new(verdict, format!("the NIR finishes, but the code stops at {fault}")));
             }
         };
         let (tally, difference) = judge.compare(&found);
-        match (difference, found.hazards.first()) {
-            (Some(difference), _) => {
-                conclude(Verdict::Mismatch, describe_difference(difference, tally), tally)
-            }
-            (None, Some(hazard)) => {
-                conclude(Verdict::Hazard, format!("line {}: {}", hazard.line, hazard.message), tally)
-            }
+        // An index out of range can land on any register, pending or not.
+        let hazard = found.hazards.first().filter(|_| judge.expected.warnings.is_empty());
+        let at_hazard = hazard.map(|hazard| format!("line {}: {}", hazard.line, hazard.message));
+        let trial = match (difference, at_hazard) {
+            (Some(difference), at_hazard) => Trial {
+                cause: at_hazard.or_else(|| self.blame(&emulator, inputs, judge, difference)),
+                ..Trial::new(Verdict::Mismatch, describe_difference(difference, tally))
+            },
+            (None, Some(at_hazard)) => Trial::new(Verdict::Hazard, at_hazard),
             (None, None) if tally.equal + tally.rounded == 0 => {
-                conclude(Verdict::NotCompared, describe_tally(tally), tally)
+                Trial::new(Verdict::NotCompared, describe_tally(tally))
             }
-            (None, None) => conclude(Verdict::Match, describe_tally(tally), tally),
+            (None, None) => Trial::new(Verdict::Match, describe_tally(tally)),
+        };
+        Ok(Trial { tally, ..trial })
+    }
+
+    fn blame(
+        &self,
+        emulator: &Emulator,
+        inputs: &Inputs,
+        judge: &Judge<'_>,
+        difference: Difference,
+    ) -> Option<String> {
+        if self.run.listing.is_none() {
+            return self.blame_pass(inputs, judge);
         }
+        let (driver, options) = self.subject.set_up(self.nir_driver(), inputs, nir::RunOptions::default());
+        let known = nir::words_computed(&self.subject.loaded.shader, inputs, &driver, &options).ok()?;
+        let line = suspect::line(emulator, self.executable.gpu, inputs, &known, difference)?;
+        let text = self.executable.text.lines().nth(line as usize - 1)?.trim();
+        Some(printable(&format!("the wrong value seems to start at line {line}: {text:.120}")))
     }
 
     /// Why a comparison would say nothing, if that is plain before the code has run.
@@ -99,9 +137,10 @@ impl Runner {
         }
     }
 
-    /// The NIR writes some slots only for a later pass, and a binning shader keeps few.
+    /// The NIR writes some slots only for a later pass, a binning shader keeps few, and spare levels are dropped.
     fn is_wanted(&self, place: Place) -> bool {
         let (program, stage) = (&self.executable.listing.program, self.subject.driver.stage);
+        let [outer, inner] = self.executable.launch.linkage.levels;
         match place {
             Place::Discarded => stage == Stage::Fragment,
             Place::VertexCount => stage == Stage::Geometry,
@@ -110,6 +149,8 @@ impl Runner {
             {
                 slot == Slot::POS || program.outputs.iter().any(|output| output.slot == slot)
             }
+            Place::Output { slot: Slot::TESS_LEVEL_OUTER, component, .. } => component < outer as usize,
+            Place::Output { slot: Slot::TESS_LEVEL_INNER, component, .. } => component < inner as usize,
             Place::Output { .. } | Place::Memory { .. } => true,
         }
     }

@@ -6,7 +6,7 @@ use super::{Invocation, Machine, Vector, narrow, widen};
 use crate::*;
 
 /// The most vertices of a patch, and the most that a geometry shader emits.
-const MAX_VERTICES: usize = 1024;
+pub(super) const MAX_VERTICES: usize = 1024;
 
 impl Machine<'_> {
     fn slot(&self, at: Invocation) -> Slot {
@@ -39,7 +39,19 @@ impl Machine<'_> {
                 let varying = self.inputs.varying(self.slot(at));
                 std::array::from_fn(|component| varying.at(component, weights))
             }
-            LoadPerVertexInput => self.inputs.vertex_input(self.source(at, "vertex") as usize, self.slot(at)),
+            LoadPerVertexInput => {
+                let (vertex, info) = (self.source(at, "vertex"), &self.shader.info);
+                let count = if info.stage == Stage::Geometry {
+                    info.number("vertices_in")
+                } else {
+                    self.inputs.sysvals.get("patch_vertices_in", 0)
+                };
+                if vertex >= count.into() {
+                    self.memory
+                        .warn("vertex", format_args!("vertex {vertex} is read, but there are only {count}"));
+                }
+                self.inputs.vertex_input(vertex as usize, self.slot(at))
+            }
             LoadOutput | LoadPerVertexOutput => {
                 let slot = self.slot(at);
                 self.outputs_of(at).get(&slot).copied().unwrap_or_default().map(Option::unwrap_or_default)

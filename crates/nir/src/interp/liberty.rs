@@ -106,6 +106,11 @@ impl Machine<'_> {
             let size = self.float(scalar, lane).abs();
             !size.is_finite() || size != 0.0 && size < least
         };
+        if alu.op == AluOp::B2b1 {
+            // A wide boolean is 0 or all ones.
+            let wide = alu.srcs[0].channel(result.component);
+            return ![0, number::mask(self.func.bit_size(wide.value))].contains(&self.get(wide, lane));
+        }
         let output = alu.op.info().output.ty.base;
         // A float outside an integer's range has no defined conversion.
         let limit =

@@ -13,6 +13,8 @@ mod subgroup;
 mod system;
 mod texture;
 
+use std::collections::BTreeSet;
+
 use cranelift_entity::SecondaryMap;
 use launch::{ConstFile, Driver, Fragment, Inputs, Memory, Outputs, RunResult};
 use rustc_hash::FxHashMap;
@@ -22,6 +24,7 @@ use crate::*;
 
 /// The most scalars that a run holds for values, and the most for private arrays.
 const MAX_SCALARS: usize = 1 << 25;
+const MAX_WORDS_KEPT: usize = 1 << 20;
 
 #[derive(Clone, Copy, Debug)]
 pub struct RunOptions {
@@ -46,18 +49,21 @@ pub fn interpret(
     options: &RunOptions,
 ) -> Result<RunResult> {
     let mut machine = Machine::new(shader, inputs, driver, *options)?;
-    let [columns, rows, layers] =
-        if shader.info.stage == Stage::Compute { inputs.workgroups } else { [1; 3] };
-    for z in 0..layers {
-        for y in 0..rows {
-            for x in 0..columns {
-                let in_turn =
-                    |turn: u32, count: u32| options.liberty.in_turn(turn as usize, count as usize) as u32;
-                machine.run_group([in_turn(x, columns), in_turn(y, rows), in_turn(z, layers)])?;
-            }
-        }
-    }
+    machine.run()?;
     Ok(machine.finish())
+}
+
+/// Runs like [`interpret`], and gives every word that an instruction computed, up to a million of them.
+pub fn words_computed(
+    shader: &Shader,
+    inputs: &Inputs,
+    driver: &Driver,
+    options: &RunOptions,
+) -> Result<BTreeSet<u32>> {
+    let mut machine = Machine::new(shader, inputs, driver, *options)?;
+    machine.computed = Some(BTreeSet::new());
+    machine.run()?;
+    Ok(machine.computed.unwrap_or_default())
 }
 
 type Result<T> = std::result::Result<T, Diagnostic>;
@@ -91,6 +97,7 @@ struct Machine<'a> {
     is_helper: Vec<bool>,
     outputs: Outputs,
     vertices: Vec<Outputs>,
+    computed: Option<BTreeSet<u32>>,
 }
 
 impl<'a> Machine<'a> {
@@ -132,7 +139,40 @@ impl<'a> Machine<'a> {
             is_helper: Vec::new(),
             outputs: Outputs::new(),
             vertices: Vec::new(),
+            computed: None,
         })
+    }
+
+    fn run(&mut self) -> Result<()> {
+        let func = self.func;
+        if func.values().any(|value| func.intrinsic_of(value, IntrinsicOp::LoadGsHeaderIr3).is_some()) {
+            return self.run_for_each_vertex();
+        }
+        let [columns, rows, layers] =
+            if self.shader.info.stage == Stage::Compute { self.inputs.workgroups } else { [1; 3] };
+        let liberty = self.options.liberty;
+        let in_turn = |turn: u32, count: u32| liberty.in_turn(turn as usize, count as usize) as u32;
+        for z in 0..layers {
+            for y in 0..rows {
+                for x in 0..columns {
+                    self.run_group([in_turn(x, columns), in_turn(y, rows), in_turn(z, layers)])?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// A geometry shader as ir3 has it runs once for each vertex that it may emit, and discards if there is none.
+    fn run_for_each_vertex(&mut self) -> Result<()> {
+        for vertex in 0..self.shader.info.number("vertices_out").min(io::MAX_VERTICES as u32) {
+            self.run_group([vertex, 0, 0])?;
+            let mut outputs = std::mem::take(&mut self.outputs);
+            // Mesa numbers the flags as the second slot after the last, and prints the name that goes with that.
+            let flags = Slot::PATCH0.offset(1).and_then(|slot| outputs.remove(&slot));
+            outputs.extend(flags.map(|flags| (Slot::GS_VERTEX_FLAGS, flags)));
+            self.vertices.extend((!self.is_helper[0]).then_some(outputs));
+        }
+        Ok(())
     }
 
     fn run_group(&mut self, workgroup: [u32; 3]) -> Result<()> {
@@ -213,6 +253,16 @@ impl<'a> Machine<'a> {
             InstKind::Call(_) | InstKind::Unknown(_) => return Err(unsupported(inst)),
         }
         self.take_liberty(value, active);
+        if let Some(mut computed) = self.computed.take() {
+            let words =
+                self.func.channels(value).flat_map(|scalar| active.iter().map(move |&lane| (scalar, lane)));
+            let words = words
+                .map(|(scalar, lane)| self.get(scalar, lane))
+                .flat_map(|raw| [raw as u32, (raw >> 32) as u32]);
+            let room = MAX_WORDS_KEPT.saturating_sub(computed.len());
+            computed.extend(words.take(room));
+            self.computed = Some(computed);
+        }
         Ok(())
     }
 

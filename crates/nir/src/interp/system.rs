@@ -9,8 +9,9 @@ impl Machine<'_> {
         let (op, lane, wave) = (at.intrinsic.op(), at.lane as u32, self.wave_size() as u32);
         let [width, height, depth] = self.shader.info.workgroup_size;
         let three = |[x, y, z]: [u32; 3]| [x, y, z, 0];
-        let given =
-            |name: &str, first: usize| std::array::from_fn(|i| self.inputs.sysvals.get(name, first + i));
+        let given = |name: &str, first: usize| -> [u32; 4] {
+            std::array::from_fn(|i| self.inputs.sysvals.get(name, first + i))
+        };
         let fragment = self.quad[at.lane % 4];
         let (floats, words): (bool, [u32; 4]) = match op {
             LoadLocalInvocationId => {
@@ -27,6 +28,7 @@ impl Machine<'_> {
             LoadSubgroupInvocation => (false, [lane % wave; 4]),
             LoadSubgroupId => (false, [lane / wave; 4]),
             LoadInvocationId if self.shader.info.stage == Stage::TessCtrl => (false, [lane; 4]),
+            LoadGsHeaderIr3 => (false, [self.workgroup[0] << 16 | given("invocation_id", 0)[0] << 11; 4]),
             LoadHelperInvocation => (false, [self.began_as_helper(at.lane).into(); 4]),
             IsHelperInvocation => (false, [self.is_helper[at.lane].into(); 4]),
             PreambleStartIr3 => (false, [1; 4]),

@@ -52,7 +52,14 @@ pub fn sample_inputs(shader: &Shader, driver: &Driver, sampling: Sampling) -> In
             let mut vertex = || {
                 needs.slots.iter().map(|(&slot, usage)| (slot, vertex_input(usage, &mut numbers))).collect()
             };
-            inputs.vertices = (0..shader.info.number("vertices_in").clamp(3, 6)).map(|_| vertex()).collect();
+            // A patch has enough vertices for a quad, and one for each of a control shader's invocations.
+            let count = if stage == Stage::Geometry {
+                shader.info.number("vertices_in").clamp(1, 6)
+            } else {
+                shader.info.number("tcs_vertices_out").clamp(4, 32)
+            };
+            inputs.vertices = (0..count).map(|_| vertex()).collect();
+            inputs.sysvals.set("patch_vertices_in", [count]);
             inputs.varyings =
                 inputs.vertices[0].iter().map(|(&slot, value)| (slot, Varying::constant(value.0))).collect();
         }

@@ -40,7 +40,9 @@ impl Numbers {
     }
 
     pub fn word(&mut self, usage: Usage) -> u32 {
-        if usage.contains(Usage::INDEX) {
+        if usage.contains(Usage::BOOLEAN) {
+            self.below(2).wrapping_neg()
+        } else if usage.contains(Usage::INDEX) {
             1 + self.below(2)
         } else if usage.contains(Usage::LOOP_BOUND) && usage.is_integer() {
             // A loop over the fields of a word is short whatever they hold.

@@ -20,6 +20,8 @@ bitflags! {
         const LOOP_BOUND = 1 << 5;
         /// It is tested for order against an invocation's number.
         const INVOCATION_BOUND = 1 << 6;
+        /// It is 0 or all ones.
+        const BOOLEAN = 1 << 7;
     }
 }
 
@@ -162,6 +164,7 @@ impl<'a> Usages<'a> {
         {
             let usage = match alu.op {
                 Mov | Bcsel => own,
+                B2b1 => Usage::INTEGER | Usage::BOOLEAN,
                 U2u16 | Ushr if i == 0 && own.contains(Usage::HALVES) => Usage::HALVES,
                 Iand | Ushr | Ishr if i == 0 => Usage::INTEGER | Usage::BITS | (steers - Usage::INDEX),
                 Ilt | Ige | Ult | Uge if self.is_numbered[alu.srcs[1 - i].value] => {
