@@ -46,7 +46,7 @@ fn make(file: &Path, args: &Args) -> Result<String, Failure> {
     session.options = args.options.read()?;
     session.run.inputs = files::read_optional(args.inputs.as_deref())?;
     session.run.listing = files::read_optional(args.listing.as_deref())?;
-    Ok(format!("{}#{}", args.base, link::encode(&session)?))
+    Ok(format!("{}#{}", args.base, link::encode(&link::for_sharing(session))?))
 }
 
 fn contents(url: &str) -> Result<String, Failure> {

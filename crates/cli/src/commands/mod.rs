@@ -3,6 +3,7 @@
 mod asm;
 mod check;
 mod compile;
+mod completions;
 mod disasm;
 mod link;
 mod list;
@@ -25,6 +26,7 @@ pub enum Command {
     Check(check::Args),
     Run(run::Args),
     Verify(verify::Args),
+    Completions(completions::Args),
 }
 
 impl Command {
@@ -36,6 +38,7 @@ impl Command {
             Command::Asm(args) => asm::run(args),
             Command::Disasm(args) => disasm::run(args),
             Command::Link(args) => link::run(args),
+            Command::Completions(args) => completions::run(args),
             Command::Check(args) => check::run(args),
             Command::Run(args) => run::run(args),
             Command::Verify(args) => verify::run(args),

@@ -12,7 +12,7 @@ use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use flate2::{Compress, Compression, Decompress, FlushCompress, FlushDecompress, Status};
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, ErrorKind, Options, Result, RunOptions};
+use crate::{Compiler, Error, ErrorKind, Options, Result, RunOptions};
 
 const PREFIX: &str = "v1.";
 const DICTIONARY: &[u8] = include_bytes!("dictionary-1.txt");
@@ -57,6 +57,22 @@ pub fn fingerprint(hex: &[String]) -> String {
         "{:08x}",
         bytes.fold(0x811c_9dc5_u32, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
     )
+}
+
+/// The session with the fingerprint of its code, and with only the chosen shader if its source is a log of several.
+pub fn for_sharing(mut session: Session) -> Session {
+    let is_log = crate::list(&session.source)
+        .is_ok_and(|shaders| shaders.len() > 1 || shaders.iter().any(|shader| shader.forms.len() > 1));
+    if let Some(extract) = is_log.then(|| crate::extract(&session.source, &session.options).ok()).flatten() {
+        let listing = extract.listing.filter(|listing| !extract.source.contains(listing));
+        session.source = extract.source + &listing.unwrap_or_default();
+        session.pinned.iter_mut().chain([&mut session.options]).for_each(|options| options.shader = None);
+        // The lines of the source have moved.
+        session.view.retain(|_, value| !value.starts_with("source:"));
+    }
+    let compiled = Compiler::for_run(&session.source, &session.options, &session.run)
+        .and_then(|compiler| compiler.words());
+    Session { fingerprint: compiled.ok().map(|words| fingerprint(&crate::hex(&words))), ..session }
 }
 
 /// The fragment of a link, without its `#`. It records this version of ir3lab.

@@ -12,6 +12,7 @@ use super::liveness::{live_counts, successors, touched};
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Anatomy {
+    pub stage: String,
     pub hex: Vec<String>,
     /// The line of each word.
     pub lines: Vec<u32>,
@@ -85,6 +86,7 @@ impl Runner {
                 .for_each(|&name| registers.entry(name).or_default().read.push(line));
         }
         Anatomy {
+            stage: driver.stage.name().to_owned(),
             hex: crate::hex(&listing.words),
             lines: listing.lines.clone(),
             live: live_counts(program, &touched),

@@ -1,0 +1,99 @@
+//! The examples, and the lessons that are built on them.
+
+#[cfg(test)]
+mod claims;
+mod course;
+
+use lab::link::Session;
+
+pub use course::LESSONS;
+
+/// A shader as Mesa 25.0.7 logged it for an a630.
+pub struct Example {
+    pub name: &'static str,
+    pub shows: &'static str,
+    nir: &'static str,
+    mesa_listing: &'static str,
+}
+
+macro_rules! example {
+    ($name:literal, $shows:literal) => {
+        Example {
+            name: $name,
+            shows: $shows,
+            nir: include_str!(concat!("../../static/examples/", $name, ".nir")),
+            mesa_listing: include_str!(concat!("../../static/examples/", $name, ".mesa.asm")),
+        }
+    };
+}
+
+const MANDELBROT: Example = example!("mandelbrot", "a loop that diverges");
+const GRADIENT: Example = example!("gradient", "the smallest useful shader");
+const LIT_SPHERE: Example = example!("lit-sphere", "uniforms, a preamble, discard");
+const RIPPLE: Example = example!("ripple", "textures and (sy)");
+const RAYMARCH: Example = example!("raymarch", "a long loop of arithmetic");
+const HALF_PRECISION: Example = example!("half-precision", "16-bit floats");
+const TRANSFORM: Example = example!("transform", "a vertex shader");
+const PREFIX_SUM: Example = example!("prefix-sum", "workgroup memory and barriers");
+const HISTOGRAM: Example = example!("histogram", "atomics");
+const VOTE_IN_BRANCH: Example = example!("vote-in-branch", "a real miscompile by Mesa, found");
+
+pub const EXAMPLES: &[Example] = &[
+    MANDELBROT,
+    GRADIENT,
+    LIT_SPHERE,
+    RIPPLE,
+    RAYMARCH,
+    HALF_PRECISION,
+    TRANSFORM,
+    PREFIX_SUM,
+    HISTOGRAM,
+    VOTE_IN_BRANCH,
+];
+
+impl Example {
+    /// The NIR with Mesa's listing after it, as in a log. The miscompile is in Mesa's code, so there that runs.
+    pub fn session(&self) -> Session {
+        if self.name == VOTE_IN_BRANCH.name { self.running_mesas() } else { self.compiled() }
+    }
+
+    fn compiled(&self) -> Session {
+        of_source(format!("{}\n{}", self.nir, self.mesa_listing))
+    }
+
+    fn running_mesas(&self) -> Session {
+        let mut session = self.compiled();
+        session.run.listing = Some(self.mesa_listing.to_owned());
+        session
+    }
+}
+
+fn of_source(source: String) -> Session {
+    let mut session = Session::default();
+    session.source = source;
+    session
+}
+
+/// What stands between backquotes in its texts is code.
+pub struct Lesson {
+    pub title: &'static str,
+    pub text: &'static str,
+    /// The label of the button that makes the change.
+    pub invitation: &'static str,
+    /// What the change shows.
+    pub outcome: &'static str,
+    start: fn() -> Session,
+    change: fn(&mut Session),
+}
+
+impl Lesson {
+    pub fn session(&self) -> Session {
+        (self.start)()
+    }
+
+    pub fn tried(&self) -> Session {
+        let mut session = self.session();
+        (self.change)(&mut session);
+        session
+    }
+}

@@ -1,0 +1,77 @@
+//! The Yew app. It draws what the worker answers, and computes little itself.
+
+mod chrome;
+mod engine;
+mod examples;
+mod focus;
+mod host;
+mod layout;
+mod panes;
+mod shelf;
+mod store;
+mod widgets;
+
+use yew::prelude::*;
+
+use crate::query::{Code, Compile, Ran, Run};
+use chrome::{Inspector, Notices, Summary, Toolbar};
+use engine::{Answer, use_answer};
+use focus::{Focus, Pointer};
+use store::{Action, State, Store};
+
+pub fn start() {
+    yew::Renderer::<App>::new().render();
+}
+
+#[component]
+fn App() -> Html {
+    let store = use_reducer(State::at_load);
+    use_effect_with((), {
+        let store = store.dispatcher();
+        move |()| {
+            let opener = store.clone();
+            host::on_file(move |bytes| opener.dispatch(Action::OpenFile(bytes)));
+            let listener = gloo_events::EventListener::new(&host::window(), "hashchange", move |_| {
+                store.dispatch(Action::OpenLink(host::fragment()));
+            });
+            move || drop(listener)
+        }
+    });
+    use_effect_with(store.is_as_linked, |is_as_linked| {
+        if !is_as_linked {
+            host::forget_fragment();
+        }
+    });
+    html! {
+        <ContextProvider<Store> context={store}>
+            <Workbench />
+        </ContextProvider<Store>>
+    }
+}
+
+/// Asks for the two answers that most panes need.
+#[component]
+fn Workbench() -> Html {
+    let code = use_answer(Some(Compile));
+    let ran = use_answer(Some(Run));
+    let pointer = use_reducer_eq(Pointer::default);
+    html! {
+        <ContextProvider<Answer<Code>> context={code}>
+        <ContextProvider<Answer<Ran>> context={ran}>
+        <ContextProvider<Focus> context={pointer}>
+            <div class={classes!("app", host::is_embedded().then_some("embedded"))}>
+                <header><Toolbar /><Summary /><Notices /></header>
+                <layout::Columns />
+                <Inspector />
+            </div>
+        </ContextProvider<Focus>>
+        </ContextProvider<Answer<Ran>>>
+        </ContextProvider<Answer<Code>>>
+    }
+}
+
+/// A context that [`App`] or [`Workbench`] provides.
+#[hook]
+fn use_shared<T: Clone + PartialEq + 'static>() -> T {
+    use_context().expect("every component is inside the workbench")
+}

@@ -1,0 +1,25 @@
+//! The panes, one module each.
+
+mod compare;
+mod debugger;
+mod flow;
+mod inputs;
+mod lesson;
+mod machine;
+mod passes;
+mod picture;
+mod resources;
+mod results;
+mod texts;
+mod words;
+
+pub use compare::{Comparer, GpuTable};
+pub use debugger::Debugger;
+pub use flow::Flow;
+pub use inputs::{Inputs, InputsJson};
+pub use lesson::Lesson;
+pub use machine::{Hex, Scheduled};
+pub use passes::PassList;
+pub use resources::Resources;
+pub use results::Results;
+pub use texts::{LegacyNir, Source, Stage};

@@ -1,0 +1,123 @@
+//! A fragment shader's picture, drawn strip by strip, and a map of the cycles that it took.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use lab::Strip;
+use lab::link::Session;
+use wasm_bindgen::{Clamped, JsCast};
+use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement, ImageData};
+use yew::prelude::*;
+
+use super::debugger::debug_pixel;
+use crate::page::engine::{Ticket, ask};
+use crate::page::store::{Action, Store, act};
+use crate::page::use_shared;
+use crate::page::widgets::{checkbox, grouped};
+use crate::query::{Draw, PICTURE_SIZE, STRIP_ROWS};
+
+const HEAT: &str = "heat";
+const STRIPS: usize = (PICTURE_SIZE / STRIP_ROWS) as usize;
+/// The map runs from the first colour to the second, which also differ in lightness.
+const COLD_AND_HOT: [[u32; 3]; 2] = [[24, 32, 84], [255, 214, 92]];
+
+#[derive(Default)]
+struct Progress {
+    strips: Vec<Strip>,
+    failure: Option<String>,
+    ticket: Option<Ticket>,
+}
+
+/// Asks for one strip at a time, so that other work can go between.
+fn draw_next(progress: Rc<RefCell<Progress>>, session: Rc<Session>, redraw: UseForceUpdateHandle) {
+    let (done, weak) = (progress.borrow().strips.len(), Rc::downgrade(&progress));
+    let ticket = ask(session.clone(), Draw(done as u32 * STRIP_ROWS), move |strip| {
+        let Some(progress) = weak.upgrade() else { return };
+        match strip {
+            Ok(strip) => progress.borrow_mut().strips.push(strip),
+            Err(error) => progress.borrow_mut().failure = Some(error.cause),
+        }
+        if done + 1 < STRIPS && progress.borrow().failure.is_none() {
+            draw_next(progress, session, redraw.clone());
+        }
+        redraw.force_update();
+    });
+    progress.borrow_mut().ticket = Some(ticket);
+}
+
+#[component]
+pub fn Picture() -> Html {
+    let (store, canvas, redraw) = (use_shared::<Store>(), use_node_ref(), use_force_update());
+    let wanted = (store.session().clone(), store.paused);
+    let progress = use_memo(wanted.clone(), |_| Rc::<RefCell<Progress>>::default());
+    use_effect_with(wanted, {
+        let progress = (*progress).clone();
+        move |(session, paused)| {
+            if !paused {
+                draw_next(progress.clone(), session.clone(), redraw);
+            }
+            move || drop(progress.borrow_mut().ticket.take())
+        }
+    });
+    let shows_heat = store.view(HEAT).unwrap_or(false);
+    let (done, failure) = (progress.borrow().strips.len(), progress.borrow().failure.clone());
+    let (least, most) = cycle_range(&progress.borrow().strips);
+    use_effect_with((done, shows_heat, store.session().clone()), {
+        let (canvas, progress) = (canvas.clone(), progress.clone());
+        move |_| {
+            paint(&canvas, &progress.borrow().strips, shows_heat);
+        }
+    });
+    let onclick = {
+        let store = store.clone();
+        move |event: MouseEvent| {
+            let side = event.target_unchecked_into::<web_sys::Element>().client_width().max(1);
+            let pixel = |offset: i32| (offset.max(0) * PICTURE_SIZE as i32 / side) as u32;
+            // A click by keyboard has no position.
+            let [x, y] = if event.detail() == 0 {
+                [PICTURE_SIZE / 2; 2]
+            } else {
+                [event.offset_x(), event.offset_y()].map(pixel)
+            };
+            debug_pixel(&store, x.min(PICTURE_SIZE - 1), y.min(PICTURE_SIZE - 1));
+        }
+    };
+    let side = PICTURE_SIZE.to_string();
+    html! {
+        <figure aria-busy={(done < STRIPS && failure.is_none()).to_string()}>
+            <button {onclick} aria-label="The shader's picture. Choose a pixel to debug it" title="Click a pixel to debug its wave">
+                <canvas ref={canvas} width={side.clone()} height={side} />
+            </button>
+            <figcaption>
+                {checkbox("Heat map", shows_heat, act(&store, |on: bool| Action::View(HEAT, on.to_string())))}
+                <span>{failure.unwrap_or_else(|| format!("{}–{} cycles a wave", grouped(least.into()), grouped(most.into())))}</span>
+            </figcaption>
+        </figure>
+    }
+}
+
+fn cycle_range(strips: &[Strip]) -> (u32, u32) {
+    let cycles = || strips.iter().flat_map(|strip| strip.cycles.iter().copied());
+    (cycles().min().unwrap_or(0), cycles().max().unwrap_or(0))
+}
+
+/// Rows that are not done yet are left clear, so no part of an older picture stays.
+fn paint(canvas: &NodeRef, strips: &[Strip], shows_heat: bool) -> Option<()> {
+    let (least, most) = cycle_range(strips);
+    let heat = |cycles: &u32| {
+        let share = (255 * u64::from(cycles - least) / u64::from(most - least).max(1)) as u32;
+        let [cold, hot] = COLD_AND_HOT;
+        let channel = |index: usize| ((cold[index] * (255 - share) + hot[index] * share) / 255) as u8;
+        [channel(0), channel(1), channel(2), u8::MAX]
+    };
+    let mut rgba = Vec::new();
+    for strip in strips {
+        if shows_heat { rgba.extend(strip.cycles.iter().flat_map(heat)) } else { rgba.extend(&strip.rgba) }
+    }
+    rgba.resize((4 * PICTURE_SIZE * PICTURE_SIZE) as usize, 0);
+    let context: CanvasRenderingContext2d =
+        canvas.cast::<HtmlCanvasElement>()?.get_context("2d").ok()??.unchecked_into();
+    context
+        .put_image_data(&ImageData::new_with_u8_clamped_array(Clamped(&rgba), PICTURE_SIZE).ok()?, 0.0, 0.0)
+        .ok()
+}

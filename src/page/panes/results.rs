@@ -1,0 +1,166 @@
+//! What the emulator made of the inputs, beside what the interpreter made.
+
+use lab::RunReport;
+use yew::prelude::*;
+
+use super::picture::Picture;
+use super::words::Format;
+use crate::page::engine::{Answer, use_answer};
+use crate::page::store::{Action, Store, act};
+use crate::page::use_shared;
+use crate::page::widgets::{answered, grouped, hint, number_field};
+use crate::query::{Code, Ran, Verify};
+
+const MOST_ROWS: usize = 96;
+
+#[component]
+pub fn Results() -> Html {
+    let (store, code, ran) =
+        (use_shared::<Store>(), use_shared::<Answer<Code>>(), use_shared::<Answer<Ran>>());
+    let format = Format::of(&store);
+    let is_fragment = code.latest().is_some_and(|code| code.machine.stage == "fragment");
+    let report = answered(&ran, |ran| {
+        let RunReport { cycles, issue_slots, preamble_cycles, hazards, warnings, discarded, .. } =
+            &ran.emulated;
+        let [all, issuing, stalled, preamble] =
+            [*cycles, *issue_slots, cycles.saturating_sub(*issue_slots), *preamble_cycles].map(grouped);
+        html! {
+            <div class="scroll" tabindex="0" role="group" aria-label="Outputs">
+                <p>{sentence(&ran.trial.grounds)}if *discarded { {" The fragment was discarded."} }</p>
+                {hint(&format!("{all} cycles: {issuing} issuing and {stalled} stalled. The preamble takes {preamble} more."))}
+                <ul class="remarks">
+                    for hazard in hazards { <li class="bad">{format!("Line {}: {}", hazard.line, hazard.message)}</li> }
+                    for warning in warnings { <li>{warning}</li> }
+                    if let Err(error) = &ran.interpreted { <li>{format!("The interpreter stopped: {}", error.cause)}</li> }
+                </ul>
+                {table(&ran.emulated, ran.interpreted.as_ref().ok(), format)}
+                <MoreTrials />
+            </div>
+        }
+    });
+    html! {
+        <div class="beside results">
+            if is_fragment { <Picture /> }
+            <div class="pane">{report}<Model /></div>
+        </div>
+    }
+}
+
+fn sentence(clause: &str) -> String {
+    let mut characters = clause.trim_end_matches('.').chars();
+    characters
+        .next()
+        .map(|first| format!("{}{}.", first.to_uppercase(), characters.as_str()))
+        .unwrap_or_default()
+}
+
+/// The same comparison on further sets of samples, once it is asked for.
+#[component]
+fn MoreTrials() -> Html {
+    let (store, is_wanted) = (use_shared::<Store>(), use_state(|| false));
+    let verification = use_answer(is_wanted.then_some(Verify));
+    if !*is_wanted {
+        return html! { <button onclick={move |_| is_wanted.set(true)}>{"Verify on more inputs"}</button> };
+    }
+    let trial = |trial: &lab::Trial| {
+        let inputs = trial.inputs.clone();
+        let adopt = act(&store, move |_| {
+            let inputs = inputs.clone();
+            Action::edit(|session| session.run.inputs = inputs)
+        });
+        html! {
+            <li>
+                <b>{sentence(&trial.name)}</b>{" "}{sentence(&trial.grounds)}{" "}
+                if trial.inputs.is_some() { <button onclick={adopt}>{"Use these inputs"}</button> }
+            </li>
+        }
+    };
+    answered(
+        &verification,
+        |it| html! { <ul class="remarks" aria-label="Trials">{for it.trials.iter().map(trial)}</ul> },
+    )
+}
+
+/// Every word that a run gave, with its name.
+fn words(report: &RunReport) -> impl Iterator<Item = (String, Option<u32>)> {
+    let vertices =
+        report.vertices.iter().enumerate().map(|(index, slots)| (format!("vertex {index} "), slots));
+    let slots = [(String::new(), &report.outputs)].into_iter().chain(vertices).flat_map(|(vertex, slots)| {
+        slots.iter().map(move |(slot, words)| {
+            (
+                format!(
+                    "{vertex}{}",
+                    slot.trim_start_matches("FRAG_RESULT_").trim_start_matches("VARYING_SLOT_")
+                ),
+                words,
+            )
+        })
+    });
+    let components = slots.flat_map(|(slot, words)| {
+        "xyzw".chars().zip(*words).map(move |(letter, word)| (format!("{slot}.{letter}"), word))
+    });
+    let memory =
+        [("ssbo", &report.buffers), ("image", &report.images)].into_iter().flat_map(|(kind, all)| {
+            all.iter().flat_map(move |it| {
+                (0..).zip(&it.data).map(move |(at, &word)| (format!("{kind} {}[{at}]", it.index), Some(word)))
+            })
+        });
+    components.chain(memory)
+}
+
+/// The words that differ come first, so that they are seen however many there are.
+fn table(emulated: &RunReport, interpreted: Option<&RunReport>, format: Format) -> Html {
+    const MOST_COMPARED: usize = 8192;
+    let expected: std::collections::BTreeMap<_, _> =
+        interpreted.into_iter().flat_map(words).take(MOST_COMPARED).collect();
+    let both = words(emulated)
+        .take(MOST_COMPARED)
+        .map(|(name, word)| (word, expected.get(&name).copied().flatten(), name));
+    let mut rows: Vec<_> = both.filter(|(word, wanted, _)| word.or(*wanted).is_some()).collect();
+    let differs = |word: Option<u32>, wanted: Option<u32>| wanted.is_some() && word != wanted;
+    if rows.len() > MOST_ROWS {
+        rows.sort_by_key(|(word, wanted, _)| !differs(*word, *wanted));
+    }
+    let show = |word: Option<u32>| word.map_or("undefined".to_owned(), |word| format.show(word));
+    html! {
+        if !rows.is_empty() {
+            <table aria-label="Results">
+                <thead><tr><td /><th scope="col">{"emulator"}</th><th scope="col">{"interpreter"}</th></tr></thead>
+                <tbody>
+                    for (word, wanted, name) in rows.iter().take(MOST_ROWS) {
+                        <tr><th scope="row">{name}</th><td>{show(*word)}</td><td>if differs(*word, *wanted) { <b>{"≠ "}</b> }{show(*wanted)}</td></tr>
+                    }
+                </tbody>
+            </table>
+            if rows.len() > MOST_ROWS { {hint(&format!("Only {MOST_ROWS} words are shown, those that differ first."))} }
+        }
+    }
+}
+
+/// The parameters of the timing model.
+#[component]
+fn Model() -> Html {
+    const LONGEST_LATENCY: u64 = 100_000;
+    let (store, code) = (use_shared::<Store>(), use_shared::<Answer<Code>>());
+    let run = &store.session().run;
+    let has_double_waves =
+        code.latest().is_some_and(|code| ["fragment", "compute"].contains(&code.machine.stage.as_str()));
+    let latency = |(name, estimate): (&'static str, u32)| {
+        let set = act(&store, move |cycles| {
+            Action::configure(move |session| {
+                session.run.latencies.insert(name.to_owned(), cycles as u32);
+            })
+        });
+        number_field(name, run.latencies.get(name).copied().unwrap_or(estimate).into(), LONGEST_LATENCY, set)
+    };
+    let budget = act(&store, |cycles| Action::configure(move |session| session.run.budget = Some(cycles)));
+    html! {
+        <details>
+            <summary>{"Estimated latencies and cycle budget"}</summary>
+            <div class="controls">
+                {for lab::latencies(has_double_waves).into_iter().map(latency)}
+                {number_field("budget", run.budget.unwrap_or(lab::DEFAULT_BUDGET), u32::MAX.into(), budget)}
+            </div>
+        </details>
+    }
+}

@@ -1,0 +1,81 @@
+//! Labelled controls.
+
+use wasm_bindgen::JsValue;
+use web_sys::HtmlInputElement;
+use yew::prelude::*;
+
+/// The value of the input or select that an event came from.
+pub fn value_of(event: &Event) -> String {
+    let value = event.target().and_then(|target| js_sys::Reflect::get(&target, &"value".into()).ok());
+    value.as_ref().and_then(JsValue::as_string).unwrap_or_default()
+}
+
+/// Each choice is a value and its text.
+pub fn select<T: AsRef<str>>(
+    label: &str,
+    chosen: &str,
+    choices: impl IntoIterator<Item = (T, T)>,
+    choose: Callback<String>,
+) -> Html {
+    let option = |(value, text): (T, T)| {
+        let selected = value.as_ref() == chosen;
+        // The key replaces an option whose state changes: the attribute alone does not move a used select.
+        html! { <option key={format!("{}{selected}", value.as_ref())} value={value.as_ref().to_owned()} {selected}>{text.as_ref()}</option> }
+    };
+    html! {
+        <label class="field">
+            <span>{label}</span>
+            <select aria-label={label.to_owned()} onchange={choose.reform(|event: Event| value_of(&event))}>
+                {for choices.into_iter().map(option)}
+            </select>
+        </label>
+    }
+}
+
+pub fn checkbox(label: &str, checked: bool, set: Callback<bool>) -> Html {
+    let onchange = set.reform(|event: Event| event.target_unchecked_into::<HtmlInputElement>().checked());
+    html! { <label class="field"><input type="checkbox" {checked} {onchange} /><span>{label}</span></label> }
+}
+
+/// A whole number from 0 to `max`.
+pub fn number_field(label: &str, value: u64, max: u64, set: Callback<u64>) -> Html {
+    let onchange = set.reform(move |event: Event| value_of(&event).parse().unwrap_or(value).min(max));
+    html! {
+        <label class="field">
+            <span>{label}</span>
+            <input type="number" min="0" max={max.to_string()} value={value.to_string()} {onchange} />
+        </label>
+    }
+}
+
+#[derive(Properties, PartialEq)]
+pub struct MenuProps {
+    pub id: &'static str,
+    pub title: AttrValue,
+    #[prop_or_default]
+    pub primary: bool,
+    /// Exists only while the menu is open.
+    pub children: Html,
+}
+
+/// A button and its popover.
+#[component]
+pub fn Menu(props: &MenuProps) -> Html {
+    let (is_open, popover) = (use_state_eq(|| false), use_node_ref());
+    let ontoggle = {
+        let (is_open, popover) = (is_open.setter(), popover.clone());
+        move |_| {
+            is_open.set(
+                popover.cast::<web_sys::Element>().is_some_and(|it| it.matches(":popover-open") == Ok(true)),
+            )
+        }
+    };
+    html! {
+        <>
+            <button popovertarget={props.id} class={classes!(props.primary.then_some("primary"))}>{&props.title}</button>
+            <div ref={popover} id={props.id} popover="auto" class="menu" role="dialog" aria-label={&props.title} {ontoggle}>
+                if *is_open { {props.children.clone()} }
+            </div>
+        </>
+    }
+}

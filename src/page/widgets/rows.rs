@@ -1,0 +1,161 @@
+//! A list of lines of any length, of which only the visible ones are drawn.
+
+use wasm_bindgen::prelude::*;
+use web_sys::Element;
+use yew::prelude::*;
+
+use crate::page::focus::Linked;
+use crate::page::host;
+use crate::query::Diff;
+use crate::syntax::{self, Class};
+
+/// In pixels, as in the style sheet.
+const ROW_HEIGHT: i32 = 18;
+const ROWS_BEYOND_VIEW: i32 = 6;
+const LONGEST_SHOWN: usize = 400;
+
+#[derive(Default)]
+pub struct Row {
+    pub gutter: Html,
+    pub contents: Html,
+    pub class: &'static str,
+}
+
+impl Row {
+    pub fn numbered(number: u32, contents: Html) -> Row {
+        Row { gutter: html! { {number} }, contents, class: "" }
+    }
+}
+
+#[derive(Properties, PartialEq)]
+pub struct Props {
+    pub label: AttrValue,
+    pub count: usize,
+    /// Draws a row, by its number from 1.
+    pub row: Callback<u32, Row>,
+    #[prop_or_default]
+    pub linked: Linked,
+    /// The row that is on top at first.
+    #[prop_or(1)]
+    pub start: u32,
+    /// The label of a list that scrolls with this one.
+    #[prop_or_default]
+    pub twin: Option<&'static str>,
+}
+
+#[component]
+pub fn Rows(props: &Props) -> Html {
+    let (list, top, height) = (use_node_ref(), use_state_eq(|| 0), use_state_eq(|| 600));
+    use_effect_with(list.clone(), {
+        let height = height.setter();
+        move |list| {
+            let report = Closure::new(move |pixels| height.set(pixels));
+            let stop = list.cast().map(|list| host::watch_height(&list, &report));
+            move || drop((stop.map(|stop| stop.call0(&JsValue::NULL)), report))
+        }
+    });
+    use_effect_with((list.clone(), props.start), |(list, start)| {
+        list.cast::<Element>().inspect(|list| list.set_scroll_top((*start as i32 - 1) * ROW_HEIGHT));
+    });
+    let Linked { related, reveal, selected, point, select, .. } = props.linked.clone();
+    use_effect_with((list.clone(), related.clone()), move |(list, related)| {
+        list.cast().filter(|_| reveal).inspect(|list| scroll_to_any(list, related));
+    });
+
+    let count = props.count as i32;
+    let first = (*top - ROWS_BEYOND_VIEW).clamp(0, count);
+    let end = (*top + *height / ROW_HEIGHT + ROWS_BEYOND_VIEW).clamp(first, count);
+    let rows = (first as u32 + 1..=end as u32).map(|number| {
+        let Row { gutter, contents, class } = props.row.emit(number);
+        let states = [(related.binary_search(&number).is_ok(), "related"), (selected == Some(number), "selected")];
+        let class = classes!("row", class, super::classes_where(states));
+        html! { <div key={number} {class} data-row={number.to_string()}><span class="gutter">{gutter}</span><code>{contents}</code></div> }
+    });
+    let onscroll = {
+        let (top, twin) = (top.setter(), props.twin);
+        move |event: Event| {
+            let pixels = event.target_unchecked_into::<Element>().scroll_top();
+            top.set(pixels / ROW_HEIGHT);
+            twin.and_then(list_labelled)
+                .filter(|twin| (twin.scroll_top() - pixels).abs() > 1)
+                .inspect(|twin| twin.set_scroll_top(pixels));
+        }
+    };
+    let onkeydown = {
+        let (select, page, from) =
+            (select.clone(), *height / ROW_HEIGHT, selected.map_or(*top, |row| row as i32));
+        move |event: KeyboardEvent| {
+            let Some(by) = rows_moved(&event.key(), page, count) else { return };
+            event.prevent_default();
+            select.emit((from + by).clamp(1, count.max(1)) as u32);
+        }
+    };
+    let style = format!("padding-top: {}px; height: {}px", first * ROW_HEIGHT, count * ROW_HEIGHT);
+    html! {
+        <div ref={list} class="rows" role="group" tabindex="0" aria-label={&props.label} {onscroll} {onkeydown}
+            onclick={move |event| { row_at(&event).inspect(|(row, _)| select.emit(*row)); }}
+            onmousemove={point.reform(|event| row_at(&event).unwrap_or_default())}
+            onmouseleave={point.reform(|_| (0, String::new()))}>
+            <div {style}>{for rows}</div>
+        </div>
+    }
+}
+
+fn list_labelled(label: &str) -> Option<Element> {
+    host::window().document()?.query_selector(&format!(".rows[aria-label='{label}']")).ok()?
+}
+
+fn rows_moved(key: &str, page: i32, count: i32) -> Option<i32> {
+    let moves = [
+        ("ArrowDown", 1),
+        ("ArrowUp", -1),
+        ("PageDown", page),
+        ("PageUp", -page),
+        ("End", count),
+        ("Home", -count),
+    ];
+    moves.into_iter().find(|(name, _)| *name == key).map(|(_, by)| by)
+}
+
+/// The row and the token that the pointer is on.
+fn row_at(event: &MouseEvent) -> Option<(u32, String)> {
+    let target: Element = event.target_dyn_into()?;
+    let row = target.closest("[data-row]").ok()??.get_attribute("data-row")?.parse().ok()?;
+    Some((row, target.text_content().filter(|_| target.class_name().starts_with("t-")).unwrap_or_default()))
+}
+
+/// Leaves the list alone if one of the rows can be seen already.
+fn scroll_to_any(list: &Element, rows: &[u32]) {
+    let top_of = |row: &u32| (*row as i32).saturating_sub(1).saturating_mul(ROW_HEIGHT);
+    let visible =
+        list.scroll_top() - ROW_HEIGHT / 2..=list.scroll_top() + list.client_height() - ROW_HEIGHT / 2;
+    if let Some(first) = rows.first().filter(|_| !rows.iter().any(|row| visible.contains(&top_of(row)))) {
+        list.set_scroll_top(top_of(first) - list.client_height() / 3);
+    }
+}
+
+/// A line with its tokens coloured, and each that equals `marked` outlined.
+pub fn coloured(line: &str, marked: &str) -> Html {
+    let cut = line.char_indices().nth(LONGEST_SHOWN).map_or(line.len(), |(at, _)| at);
+    let (mut parts, mut at) = (vec![], 0);
+    for (range, class) in syntax::tokens(&line[..cut]) {
+        let token = &line[range.clone()];
+        let names_storage = matches!(class, Class::Value | Class::Register | Class::Const);
+        let class = classes!(class.css(), (token == marked && names_storage).then_some("marked"));
+        parts.push(html! { <>{&line[at..range.start]}<span {class}>{token}</span></> });
+        at = range.end;
+    }
+    html! { <>{for parts}{&line[at..cut]}if cut < line.len() { {"…"} }</> }
+}
+
+pub fn diff_rows(label: &'static str, Diff(text): &Diff) -> Html {
+    let (count, text) = (text.line_count(), text.clone());
+    let row = Callback::from(move |number| {
+        let (sign, line) = text.line(number).split_at_checked(1).unwrap_or_default();
+        let class =
+            [("+", "added"), ("-", "removed"), ("@", "gap")].into_iter().find(|(known, _)| *known == sign);
+        let gutter = html! { if sign != "@" { {sign} } };
+        Row { gutter, contents: coloured(line, ""), class: class.map_or("", |(_, class)| class) }
+    });
+    html! { if count == 0 { {super::hint("No difference.")} } else { <Rows {label} {count} {row} /> } }
+}

@@ -1,0 +1,143 @@
+//! What the page asks of the worker, and what it gets back. Both travel as JSON.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use lab::link::Session;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::views::{Form, Text, Views};
+
+/// The picture is a square of this side, and is drawn in strips of so many rows.
+pub const PICTURE_SIZE: u32 = 256;
+pub const STRIP_ROWS: u32 = 16;
+
+/// The worker's first message.
+pub const READY: &str = "ready";
+
+#[derive(Serialize, Deserialize)]
+pub struct Message {
+    /// The session that this and later requests are about, if it has changed.
+    pub session: Option<Rc<Session>>,
+    pub request: Request,
+}
+
+pub trait Query: Clone + PartialEq + Into<Request> + 'static {
+    type Answer: Serialize + DeserializeOwned;
+}
+
+macro_rules! queries {
+    ($($query:ident -> $answer:ty, $activity:literal;)*) => {
+        #[derive(Clone, Serialize, Deserialize)]
+        pub enum Request { $($query($query),)* }
+
+        impl Request {
+            /// What the page says while it waits.
+            pub fn activity(&self) -> &'static str {
+                match self { $(Request::$query(_) => $activity,)* }
+            }
+
+            /// Answers by the query's [`crate::worker::Answer`].
+            pub fn answer(self, bench: &crate::worker::Bench) -> serde_json::Result<String> {
+                use crate::worker::Answer;
+                match self { $(Request::$query(query) => serde_json::to_string(&query.answer(bench)),)* }
+            }
+        }
+
+        $(
+            impl Query for $query { type Answer = $answer; }
+
+            impl From<$query> for Request {
+                fn from(query: $query) -> Request { Request::$query(query) }
+            }
+        )*
+    };
+}
+
+queries! {
+    Compile -> Code, "Compiling";
+    Shaders -> Vec<lab::ShaderEntry>, "Reading the log";
+    Run -> Ran, "Running";
+    Verify -> lab::Verification, "Verifying";
+    SampleInputs -> String, "Making inputs";
+    Legacy -> Text, "Converting";
+    Passes -> Vec<Pass>, "Recording the passes";
+    PassDiff -> Diff, "Comparing";
+    Compare -> Comparison, "Comparing";
+    AllGpus -> Vec<(String, lab::Result<Figures>)>, "Compiling for every GPU";
+    Draw -> lab::Strip, "Drawing";
+    Debug -> lab::Frame, "Tracing";
+    Link -> String, "Making the link";
+}
+
+macro_rules! messages {
+    ($($item:item)*) => { $(#[derive(Clone, PartialEq, Serialize, Deserialize)] $item)* };
+}
+
+/// Statistics by name.
+pub type Figures = BTreeMap<String, u32>;
+
+messages! {
+    pub struct Compile;
+    pub struct Shaders;
+    pub struct Run;
+    pub struct Verify;
+    /// As JSON.
+    pub struct SampleInputs;
+    pub struct Legacy;
+    pub struct Passes;
+    /// What the pass of this name changed.
+    pub struct PassDiff(pub String);
+    pub struct AllGpus;
+    /// The strip of the picture that starts at this row.
+    pub struct Draw(pub u32);
+    pub struct Debug(pub lab::FrameRequest);
+
+    pub struct Compare {
+        pub form: Form,
+        /// With Mesa's listing in the paste, not with the pinned options.
+        pub with_mesa: bool,
+    }
+
+    pub struct Link {
+        pub view: BTreeMap<String, String>,
+    }
+
+    /// The compiler's work. Where assembly has been edited, `Scheduled` and all that follows from it are of that.
+    pub struct Code {
+        pub views: Views,
+        /// Why a scheduled line has its nops or flags.
+        pub reasons: BTreeMap<u32, String>,
+        /// What was assumed, each with its line of the source or 0.
+        pub notes: Vec<(u32, String)>,
+        /// Of the compiler's own code.
+        pub fingerprint: String,
+        /// The listing that follows the NIR in the paste.
+        pub mesa_listing: Option<String>,
+        pub machine: lab::Anatomy,
+        pub findings: Vec<lab::Finding>,
+    }
+
+    pub struct Ran {
+        pub emulated: lab::RunReport,
+        pub interpreted: lab::Result<lab::RunReport>,
+        pub trial: lab::Trial,
+    }
+
+    pub struct Pass {
+        /// Without its text.
+        pub about: lab::Pass,
+        /// In lines of text; `None` if it changed nothing.
+        pub growth: Option<i64>,
+    }
+
+    /// Lines that start with ` `, `+` or `-`.
+    pub struct Diff(pub Text);
+
+    pub struct Comparison {
+        pub diff: Diff,
+        pub theirs: Figures,
+        pub ours: Figures,
+    }
+}

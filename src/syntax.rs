@@ -1,0 +1,129 @@
+//! Splits a line of NIR or assembly into coloured tokens, for the editors and the views alike.
+
+use std::ops::Range;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Class {
+    Opcode,
+    /// An SSA value.
+    Value,
+    Register,
+    Const,
+    Number,
+    Flag,
+    Keyword,
+    Comment,
+}
+
+impl Class {
+    pub fn css(self) -> &'static str {
+        match self {
+            Class::Opcode => "t-opcode",
+            Class::Value => "t-value",
+            Class::Register => "t-register",
+            Class::Const => "t-const",
+            Class::Number => "t-number",
+            Class::Flag => "t-flag",
+            Class::Keyword => "t-keyword",
+            Class::Comment => "t-comment",
+        }
+    }
+}
+
+const KEYWORDS: [&str; 12] = [
+    "impl",
+    "block",
+    "if",
+    "else",
+    "loop",
+    "break",
+    "continue",
+    "return",
+    "decl_var",
+    "decl_function",
+    "con",
+    "div",
+];
+
+/// The tokens that have a class, in order, as byte ranges.
+pub fn tokens(line: &str) -> Vec<(Range<usize>, Class)> {
+    let comment = ["//", ";"].iter().filter_map(|mark| line.find(mark)).min();
+    let code = &line[..comment.unwrap_or(line.len())];
+    // In NIR the operation follows the `=`; in assembly it is the first word. A header has none.
+    let is_header =
+        code.split_whitespace().next().is_some_and(|first| first.ends_with(':') || first == "Native");
+    let mut opcode_from =
+        (!is_header).then(|| code.find(" = ").filter(|&at| !code[..at].contains(" (")).unwrap_or(0));
+    let (mut found, mut at) = (vec![], 0);
+    while let Some(range) = next_word(code, at) {
+        at = range.end;
+        let mut class = classify(&code[range.clone()]);
+        let is_name = class.is_none() && code[range.start..].starts_with(|c: char| c.is_ascii_alphabetic());
+        if is_name && opcode_from.is_some_and(|from| from <= range.start) {
+            class = Some(Class::Opcode);
+        }
+        if class == Some(Class::Opcode) || (class == Some(Class::Keyword) && opcode_from == Some(0)) {
+            opcode_from = None;
+        }
+        found.extend(class.map(|class| (range, class)));
+    }
+    found.extend(comment.map(|start| (start..line.len(), Class::Comment)));
+    found
+}
+
+/// The next word, or a word in parentheses that is a flag or a type, with the parentheses.
+fn next_word(code: &str, from: usize) -> Option<Range<usize>> {
+    let is_word = |c: char| c.is_ascii_alphanumeric() || c == '_' || c == '.';
+    let start = from + code[from..].find(|c: char| is_word(c) || "%@".contains(c))?;
+    let is_value = code[start..].starts_with('%') || code[start..].starts_with("ssa_");
+    let length = code[start + 1..].find(|c: char| !is_word(c) || (is_value && c == '.'));
+    let end = length.map_or(code.len(), |length| start + 1 + length);
+    let word = &code[start..end];
+    let is_bracketed = code[..start].ends_with('(') && code[end..].starts_with(')');
+    let is_flag = is_bracketed && word.starts_with(|c: char| c.is_ascii_lowercase()) && !word.contains('.');
+    Some(if is_flag { start - 1..end + 1 } else { start..end })
+}
+
+/// The class of a token, as far as it shows without its line.
+pub fn classify(word: &str) -> Option<Class> {
+    let names = |files: &[&str]| {
+        let place =
+            files.iter().find_map(|file| word.strip_prefix(file)).and_then(|rest| rest.split_once('.'));
+        place.is_some_and(|(number, component)| number.parse::<u16>().is_ok() && component.len() == 1)
+    };
+    Some(match word.chars().next()? {
+        '(' => Class::Flag,
+        '@' => Class::Opcode,
+        '%' => Class::Value,
+        '0'..='9' => Class::Number,
+        _ if word.starts_with("ssa_") => Class::Value,
+        _ if names(&["r", "hr", "a", "p", "up"]) => Class::Register,
+        _ if names(&["c", "hc"]) => Class::Const,
+        _ if KEYWORDS.contains(&word) => Class::Keyword,
+        _ => return None,
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn classes(line: &str) -> String {
+        let named = tokens(line).into_iter().map(|(range, class)| format!("{class:?}[{}]", &line[range]));
+        named.collect::<Vec<_>>().join(" ")
+    }
+
+    #[test]
+    fn assembly_and_nir_are_told_apart_line_by_line() {
+        assert_eq!(
+            classes("(ss)(rpt2)mad.f32 r4.w, (r)hc5.x, 2 ; é"),
+            "Flag[(ss)] Flag[(rpt2)] Opcode[mad.f32] Register[r4.w] Flag[(r)] Const[hc5.x] Number[2] Comment[; é]"
+        );
+        assert_eq!(
+            classes("  div 32 %9 = fmul %7.x, %2 (0.5)"),
+            "Keyword[div] Number[32] Value[%9] Opcode[fmul] Value[%7] Value[%2] Number[0.5]"
+        );
+        assert_eq!(classes("decl_var shader_in vec2 uv"), "Keyword[decl_var]");
+        assert_eq!(classes("shader: MESA_SHADER_VERTEX"), "");
+    }
+}

@@ -1,0 +1,138 @@
+//! The texts that the page shows, and which of their lines belong together.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+/// The forms of a shader, in the order that the compiler makes them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Form {
+    Source,
+    FinalNir,
+    Ir3,
+    Scheduled,
+}
+
+impl Form {
+    pub const ALL: [Form; 4] = [Form::Source, Form::FinalNir, Form::Ir3, Form::Scheduled];
+
+    /// Its name in links.
+    pub fn id(self) -> &'static str {
+        ["source", "final-nir", "ir3", "scheduled"][self as usize]
+    }
+
+    pub fn title(self) -> &'static str {
+        ["Source", "Final NIR", "ir3", "Scheduled"][self as usize]
+    }
+
+    pub fn from_id(id: &str) -> Option<Form> {
+        Form::ALL.into_iter().find(|form| form.id() == id)
+    }
+}
+
+/// A line of one form, from 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Place {
+    pub form: Form,
+    pub line: u32,
+}
+
+impl Place {
+    pub fn id(self) -> String {
+        format!("{}:{}", self.form.id(), self.line)
+    }
+
+    pub fn from_id(id: &str) -> Option<Place> {
+        let (form, line) = id.split_once(':')?;
+        Some(Place { form: Form::from_id(form)?, line: line.parse().ok()? })
+    }
+}
+
+/// A text whose lines can be reached at once.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(from = "String", into = "String")]
+pub struct Text {
+    whole: String,
+    lines: Vec<Range<usize>>,
+}
+
+impl Text {
+    pub fn whole(&self) -> &str {
+        &self.whole
+    }
+
+    pub fn line_count(&self) -> usize {
+        self.lines.len()
+    }
+
+    /// Empty if there is no such line.
+    pub fn line(&self, number: u32) -> &str {
+        self.lines.get((number as usize).wrapping_sub(1)).map_or("", |range| &self.whole[range.clone()])
+    }
+}
+
+impl From<String> for Text {
+    fn from(whole: String) -> Text {
+        let span = |start: &mut usize, line: &str| {
+            let range = *start..*start + line.trim_end().len();
+            *start += line.len();
+            Some(range)
+        };
+        Text { lines: whole.split_inclusive('\n').scan(0, span).collect(), whole }
+    }
+}
+
+impl From<Text> for String {
+    fn from(text: Text) -> String {
+        text.whole
+    }
+}
+
+/// One form's text, and where each line came from.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct View {
+    pub text: Text,
+    pub origins: Vec<Origin>,
+}
+
+/// A line, the index of an earlier form, and a line there that it came from. A tuple keeps messages short.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Origin(pub u32, pub u8, pub u32);
+
+/// A view for each form but the source, which the page has already.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Views(pub [View; 4]);
+
+impl Views {
+    pub fn of(&self, form: Form) -> &View {
+        &self.0[form as usize]
+    }
+
+    /// The lines of `form` that `place` came from, or that came from it, in order.
+    pub fn relatives(&self, place: Place, form: Form) -> Vec<u32> {
+        let (earlier, later) = (form.min(place.form), form.max(place.form));
+        let pairs = self.of(later).origins.iter().filter(|origin| origin.1 == earlier as u8);
+        let pairs =
+            pairs.map(|&Origin(line, _, origin)| if form == later { (origin, line) } else { (line, origin) });
+        let relatives = pairs.filter(|(known, _)| *known == place.line).map(|(_, relative)| relative);
+        let itself = (form == place.form).then_some(place.line);
+        BTreeSet::from_iter(relatives.chain(itself)).into_iter().collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn relatives_are_found_in_both_directions() {
+        let mut views = Views::default();
+        views.0[Form::Scheduled as usize].origins =
+            vec![Origin(2, 0, 7), Origin(3, 0, 8), Origin(3, 1, 4), Origin(4, 0, 7)];
+        assert_eq!(views.relatives(Place { form: Form::Source, line: 7 }, Form::Scheduled), [2, 4]);
+        assert_eq!(views.relatives(Place { form: Form::Scheduled, line: 3 }, Form::FinalNir), [4]);
+        assert!(views.relatives(Place { form: Form::Scheduled, line: 1 }, Form::Source).is_empty());
+        assert!(views.relatives(Place { form: Form::Scheduled, line: 99 }, Form::Source).is_empty());
+    }
+}

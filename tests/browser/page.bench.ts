@@ -1,0 +1,75 @@
+// Prints how large and how quick the page is. These are measurements, so nothing here fails on a figure.
+import { readdirSync, readFileSync } from "node:fs";
+import { gzipSync } from "node:zlib";
+import { example, expect, type Playground, test } from "./playground.ts";
+
+const report = (name: string, value: number, unit: string) =>
+  console.log(`${name}: ${Math.round(value)} ${unit}`);
+const median = (values: number[]) => values.toSorted((a, b) => a - b)[values.length >> 1] ?? 0;
+
+/** Notes the time whenever the summary becomes current, and at each key. */
+function watch(): void {
+  addEventListener("keydown", () => performance.mark("key"), true);
+  new MutationObserver((changes) => {
+    const isSummary = changes.some(({ target }) => (target as Element).matches(".figures"));
+    if (isSummary && !document.querySelector('.figures[aria-busy="true"]')) performance.mark("current");
+  }).observe(document, { subtree: true, attributeFilter: ["aria-busy"] });
+}
+
+async function lastMark(lab: Playground, name: string): Promise<number> {
+  return lab.page.evaluate((mark) => performance.getEntriesByName(mark).at(-1)?.startTime ?? 0, name);
+}
+
+test.beforeEach(({ page }) => page.addInitScript(watch));
+
+test("size", () => {
+  const files = readdirSync("dist", { recursive: true, withFileTypes: true }).filter((entry) =>
+    entry.isFile(),
+  );
+  const sizes = files.map((file) => gzipSync(readFileSync(`${file.parentPath}/${file.name}`)).length);
+  report("all files, gzipped", sizes.reduce((sum, size) => sum + size) / 1000, "kB");
+});
+
+test("first result", async ({ lab }) => {
+  await lab.open();
+  report("navigation to the first result", await lastMark(lab, "current"), "ms");
+});
+
+test("keystroke", async ({ lab }) => {
+  await lab.open();
+  for (const name of ["gradient", "mandelbrot", "raymarch", "transform", "prefix-sum"]) {
+    await lab.openExample(name);
+    await lab.editor().press("End");
+    const times = [];
+    for (let count = 0; count < 7; count++) {
+      await lab.page.waitForTimeout(200);
+      await lab.page.keyboard.press("Space");
+      await lab.page.waitForTimeout(600);
+      await lab.settled();
+      times.push((await lastMark(lab, "current")) - (await lastMark(lab, "key")));
+    }
+    report(`keystroke to views and result, ${name}, median of 7`, median(times), "ms");
+  }
+});
+
+test("long shader", async ({ lab }) => {
+  const value = (index: number) => `%${index < 0 ? 12 : 1000 + index}`;
+  const step = (_: unknown, at: number) =>
+    `32 ${value(at)} = ${at % 2 ? "fmin" : "fadd"} ${value(at - 1)}, %40.x\n`;
+  const chain = Array.from({ length: 10_000 }, step).join("");
+  await lab.open();
+  await lab.page.evaluate(() => {
+    const note = ({ duration }: PerformanceEntry) => performance.mark("long", { detail: duration });
+    new PerformanceObserver((tasks) => tasks.getEntries().forEach(note)).observe({ type: "longtask" });
+  });
+  await lab.paste(
+    example("gradient.nir").replace(/div 32 +%20 = fneg %12/, `${chain}32 %20 = fneg ${value(9999)}`),
+  );
+  await expect.poll(() => lab.figure("issue slots"), { timeout: 60_000 }).toBeGreaterThan(10_000);
+  await lab.view("Scheduled").press("End");
+  await lab.view("ir3").hover();
+  const tasks = await lab.page.evaluate(() =>
+    performance.getEntriesByName("long").map((it) => (it as PerformanceMark).detail),
+  );
+  console.log(`main-thread tasks over 50 ms with 10,000 lines: ${tasks.join(", ") || "none"}`);
+});

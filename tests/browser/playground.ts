@@ -1,0 +1,132 @@
+// The page as the tests drive it. Every test also fails on a script error or a request to another host.
+import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { test as base, expect, type Locator, type Page } from "@playwright/test";
+
+export { expect };
+
+export const example = (file: string) => readFileSync(`static/examples/${file}`, "utf8");
+
+/** What the native command line prints. */
+export function ir3lab(words: string[], input = ""): string {
+  return execFileSync(process.env.IR3LAB_BIN ?? "ir3lab", words, { input, encoding: "utf8", stdio: "pipe" });
+}
+
+export class Playground {
+  constructor(readonly page: Page) {}
+
+  get verdict(): Locator {
+    return this.page.locator(".verdict");
+  }
+
+  get inspector(): Locator {
+    return this.page.getByLabel("Explanation");
+  }
+
+  async open(address = "./"): Promise<void> {
+    await this.page.goto(address);
+    await this.settled();
+  }
+
+  /** Waits until nothing on the page is out of date; the picture may still be growing. */
+  async settled(): Promise<void> {
+    await expect(this.verdict).toBeVisible();
+    await expect(this.page.locator('[aria-busy="true"]:not(figure)')).toHaveCount(0);
+  }
+
+  async press(name: string | RegExp): Promise<void> {
+    await this.page.getByRole("button", { name, exact: true }).click();
+  }
+
+  async openExample(name: string): Promise<void> {
+    await this.press("Open");
+    await this.press(new RegExp(`^${name}\\D*$`));
+    await this.settled();
+  }
+
+  async chooseGpu(name: string): Promise<void> {
+    await this.page.getByLabel("GPU", { exact: true }).selectOption(name);
+    await this.settled();
+  }
+
+  editor(label = "NIR source"): Locator {
+    return this.page.getByRole("textbox", { name: label });
+  }
+
+  /** Replaces an editor's text, as pasting does. */
+  async paste(text: string, label?: string): Promise<void> {
+    await this.editor(label).press("ControlOrMeta+a");
+    await this.editor(label).evaluate(async (editor, pasted) => {
+      const clipboardData = new DataTransfer();
+      clipboardData.setData("text/plain", pasted);
+      editor.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true }));
+      await new Promise((typingHasPaused) => setTimeout(typingHasPaused, 100));
+    }, text);
+  }
+
+  view(label: string): Locator {
+    return this.page.getByRole("group", { name: label, exact: true });
+  }
+
+  /** The first row of a view that has this text, scrolled to. */
+  async row(label: string, text: string): Promise<Locator> {
+    const index = (await this.lines(label)).findIndex((line) => line.includes(text));
+    expect(index, `${text} in ${label}`).toBeGreaterThanOrEqual(0);
+    await this.view(label).evaluate((list, row) => list.scrollTo(0, 18 * (row - 3)), index);
+    return this.view(label).locator(`[data-row="${index + 1}"]`);
+  }
+
+  /** All lines of a view, gathered by scrolling through it. */
+  lines(label: string): Promise<string[]> {
+    return this.view(label).evaluate(async (list) => {
+      const lines: string[] = [];
+      for (let top = 0; top < list.scrollHeight; top += list.clientHeight) {
+        list.scrollTop = top;
+        await new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn)));
+        for (const row of list.querySelectorAll<HTMLElement>("[data-row]")) {
+          lines[Number(row.dataset.row) - 1] = row.querySelector("code")?.textContent ?? "";
+        }
+      }
+      return lines;
+    });
+  }
+
+  async words(): Promise<string[]> {
+    return (await this.lines("Hex")).filter((line) => line !== "");
+  }
+
+  /** A figure of the summary, by its unit. */
+  async figure(unit: string): Promise<number> {
+    const text = await this.page.locator(".figures > span", { hasText: unit }).locator("b").innerText();
+    return Number(text.replace(/\D/g, ""));
+  }
+
+  async link(): Promise<string> {
+    await this.press("Share");
+    const link = await this.page.getByLabel("Link", { exact: true }).inputValue();
+    await this.page.keyboard.press("Escape");
+    return link;
+  }
+}
+
+export const test = base.extend<{ lab: Playground; stranger: Playground }>({
+  lab: async ({ page, baseURL }, use) => {
+    const faults: string[] = [];
+    page.on("pageerror", (error) => faults.push(error.message));
+    page.on("request", (request) => {
+      const isOwn = request
+        .url()
+        .replace("blob:", "")
+        .startsWith(new URL(baseURL ?? "").origin);
+      if (!isOwn) faults.push(`request to ${request.url()}`);
+    });
+    await use(new Playground(page));
+    expect(faults).toEqual([]);
+  },
+  /** Somebody else's browser, which has stored nothing. */
+  stranger: async ({ browser }, use) => {
+    const context = await browser.newContext();
+    await use(new Playground(await context.newPage()));
+    await context.close();
+  },
+});

@@ -1,0 +1,117 @@
+import { example, expect, ir3lab, test } from "./playground.ts";
+
+test("a typed input changes the result, and samples come back", async ({ lab }) => {
+  await lab.open();
+  await lab.openExample("gradient");
+  const red = lab.page.getByRole("row", { name: "DATA0.x" }).getByRole("cell");
+  await lab.page.getByLabel("VARYING_SLOT_VAR0 word 0").fill("3");
+  await lab.page.keyboard.press("Enter");
+  await expect(red).toHaveText(["3.0", "3.0"]);
+  await lab.press("Back to samples");
+  await expect(red.first()).not.toHaveText("3.0");
+});
+
+test("the seed changes the samples, and bad JSON is marked", async ({ lab }) => {
+  await lab.open();
+  await lab.openExample("transform");
+  const results = lab.page.getByRole("table", { name: "Results" });
+  const before = await results.textContent();
+  await lab.page.getByLabel("Seed").fill("5");
+  await lab.page.keyboard.press("Enter");
+  await expect(results).not.toHaveText(before ?? "");
+
+  await lab.press("JSON");
+  await lab.paste('{"buffers": nonsense}', "Inputs as JSON");
+  await expect(lab.page.getByRole("region", { name: "JSON" }).locator(".cm-lintRange-error")).toBeVisible();
+});
+
+test("edited assembly is checked and run at once, as text or as hex", async ({ lab }) => {
+  await lab.open();
+  await lab.openExample("gradient");
+  await lab.press("Edit");
+  await lab.paste(example("gradient.mesa.asm").replace("(rpt1)nop\n", ""), "Assembly");
+  await expect(lab.page.getByLabel("Hazards")).toContainText(/mad\.f32.*bary\.f|bary\.f.*mad\.f32/);
+  await expect(lab.page.getByRole("row", { name: "DATA0.z" })).toContainText("≠");
+
+  await lab.paste(ir3lab(["asm", "-"], "mov.u32u32 r0.x, 7\nend"), "Assembly");
+  await expect(lab.editor("Assembly")).toContainText("mov.u32u32 r0.x, 7");
+  await lab.settled();
+  expect(await lab.words()).toEqual(["204cc000_00000007", "03000000_00000000"]);
+});
+
+test("the emulator draws the picture, and a click debugs that pixel", async ({ lab }) => {
+  await lab.open();
+  await lab.openExample("gradient");
+  await expect(lab.page.locator("figure")).toHaveAttribute("aria-busy", "false");
+  const canvas = lab.page.locator("canvas");
+  const pixel = () =>
+    canvas.evaluate((it: HTMLCanvasElement) => [
+      ...(it.getContext("2d")?.getImageData(64, 192, 1, 1).data ?? []),
+    ]);
+  expect(await pixel()).toEqual([64, 192, 207, 255]);
+  await lab.page.getByLabel("Heat map").check();
+  await expect.poll(pixel).toEqual([24, 32, 84, 255]);
+
+  await canvas.click({ position: { x: 64, y: 192 } });
+  await expect(lab.page.getByLabel("Wave", { exact: true })).toHaveValue(/^6[34],19[12]$/);
+  await lab.press("Continue");
+  await expect(lab.page.getByRole("table", { name: "Registers" })).toContainText(/0\.25\d+/);
+});
+
+test("the debugger steps both ways, stops at a breakpoint and explains a stall", async ({ lab }) => {
+  await lab.open();
+  await lab.openExample("ripple");
+  await lab.press("Debugger");
+  const status = lab.view("The wave").getByRole("status");
+  await lab.press("Step");
+  await expect(status).toContainText("Step 1 of");
+  await expect(lab.view("The wave")).toContainText("On the way");
+  await lab.press("Back");
+  await expect(status).toContainText("Step 0 of");
+
+  await (await lab.row("Scheduled", "(ss)")).click();
+  await lab.press(/^Break at/);
+  await lab.press("Continue");
+  await expect(status).toContainText("(ss)");
+  await expect(lab.view("Timeline").locator(".stall").first()).toHaveAttribute(
+    "title",
+    /\d+ cycles at \(s[sy]\) for/,
+  );
+});
+
+test("an endless run can be cancelled, and the page goes on working", async ({ lab }) => {
+  await lab.open();
+  await lab.page.getByText("Estimated latencies").click();
+  await lab.page.getByLabel("budget").fill("4000000000");
+  await lab.press("Edit");
+  await lab.paste("top: jump #top", "Assembly");
+  await lab.press("Cancel");
+  await expect(lab.page.getByRole("alert")).toContainText("Stopped");
+  await expect(lab.page.locator(".figures").first()).toHaveAttribute("aria-busy", "true");
+  await lab.press("Back to compiled");
+  await lab.settled();
+  await expect(lab.verdict).toContainText("Matches");
+});
+
+test("a dead worker is restarted, and what killed it is not run again on load", async ({ lab }) => {
+  await lab.open();
+  await expect(lab.page.locator("figure")).toHaveAttribute("aria-busy", "false");
+  await lab.page.workers()[0]?.evaluate(() => {
+    self.postMessage = () => {
+      throw new Error("simulated crash");
+    };
+  });
+  await lab.page.getByLabel("GPU", { exact: true }).selectOption("a750");
+  await expect(lab.page.getByText("the compiler crashed").first()).toBeVisible();
+
+  await lab.page.reload();
+  await expect(lab.page.getByRole("alert")).toContainText("Stopped");
+  await lab.press("Compile it");
+  await expect(lab.verdict).toContainText("Matches");
+});
+
+test("a verification tries further inputs, edge values among them", async ({ lab }) => {
+  await lab.open();
+  await lab.press("Verify on more inputs");
+  await expect(lab.page.getByRole("list", { name: "Trials" })).toContainText("Edge values");
+});

@@ -1,0 +1,105 @@
+import { expect, test } from "./playground.ts";
+
+test("pointing at an instruction lights up its relatives and explains it", async ({ lab }) => {
+  await lab.open();
+  await lab.openExample("gradient");
+  await (await lab.row("Scheduled", "mad.f32")).locator(".t-opcode").hover();
+  await expect(lab.view("ir3").locator(".related")).toContainText("mad.f32");
+  await expect(lab.view("Final NIR").locator(".related")).toContainText(/ffma|fmad|fadd/);
+  await expect(lab.editor().locator(".related")).toContainText("fadd");
+  await expect(lab.view("Hex").locator(".related")).toContainText(/^[67]/);
+  await expect(lab.inspector).toContainText("a * b + c");
+  await expect(lab.inspector.getByLabel("Bit fields")).toContainText("category cat3");
+});
+
+test("values and registers show their definitions and uses", async ({ lab }) => {
+  await lab.open();
+  await lab.openExample("gradient");
+  await lab.editor().locator(".t-value", { hasText: "%12" }).first().hover();
+  await expect(lab.inspector).toContainText("Defined on line 21; used on line 23.");
+  await (await lab.row("Scheduled", "mad.f32")).locator(".t-register").first().hover();
+  await expect(lab.inspector).toContainText(/Written on lines? \d+.*; read on line/);
+});
+
+test("the keyboard moves the selection, and a sync flag says what it waits for", async ({ lab }) => {
+  await lab.open();
+  await lab.openExample("ripple");
+  const line = (await lab.lines("Scheduled")).findIndex((text) => text.includes("(sy)"));
+  await lab.view("Scheduled").press("Home");
+  for (let row = 0; row < line; row++) await lab.page.keyboard.press("ArrowDown");
+  await expect(lab.view("Scheduled").locator(".selected")).toContainText("(sy)");
+  await expect(lab.inspector).toContainText(/Why.*r\d+\.[xyzw]/);
+});
+
+test("passes are listed with their diffs, and idle ones are folded", async ({ lab }) => {
+  await lab.open();
+  await lab.press("Passes");
+  const passes = lab.page.getByRole("list", { name: "Passes" }).getByRole("button");
+  await passes.nth(1).click();
+  await expect(lab.view("What the pass changed").locator(".added, .removed").first()).toBeVisible();
+  await expect(passes.filter({ hasText: "no change" })).toHaveCount(0);
+  await lab.page.getByLabel(/changed nothing/).check();
+  await expect(passes.filter({ hasText: "no change" }).first()).toBeAttached();
+  await lab.page.getByLabel("Search the passes").fill("no such pass");
+  await expect(passes).toHaveCount(0);
+});
+
+test("flow, resources, live registers and the legacy view describe the code", async ({ lab }) => {
+  await lab.open();
+  await expect(lab.view("Scheduled").getByTitle("Live registers").last()).toHaveText(/^[1-9]/);
+  await lab.press("Flow");
+  await expect(lab.page.locator(".flow .backward")).toHaveCount(1);
+  await lab.press("Legacy NIR");
+  expect((await lab.lines("Legacy NIR")).join("\n")).toMatch(/fadd .*-/);
+
+  await lab.openExample("lit-sphere");
+  await lab.press("Resources");
+  await expect(lab.view("Occupancy and consts")).toContainText("16 of 16 waves, of 128 fibers each");
+  await expect(lab.page.getByRole("table", { name: "Regions of the const file" })).toContainText("preamble");
+});
+
+test("the code is compared with Mesa's, with pinned options, and across GPUs", async ({ lab }) => {
+  await lab.open();
+  await lab.openExample("gradient");
+  await lab.press("Compare");
+  const sides = lab.page.getByRole("table", { name: "Statistics compared" }).locator("tbody tr");
+  await expect(sides.first().locator("> *")).toContainText(["Mesa", "7", "2"]);
+
+  await lab.press("Pin these options");
+  await expect(lab.page.getByText("No difference.")).toBeVisible();
+  await lab.chooseGpu("a306");
+  await expect(sides).toContainText(["a630", "a306"]);
+  await expect(lab.view("Differences").locator(".added").first()).toBeAttached();
+
+  await lab.press("All GPUs");
+  await expect(
+    lab.page.getByRole("table", { name: "Statistics on every GPU" }).locator("tbody tr"),
+  ).toHaveCount(10);
+  await lab.press("a750");
+  await expect(lab.page.getByLabel("GPU", { exact: true })).toHaveValue("a750");
+});
+
+test("a lesson opens its shader, and its button makes the change", async ({ lab }) => {
+  await lab.open();
+  await lab.press("Lessons");
+  await lab.press("Delay slots");
+  await lab.settled();
+  await expect(lab.verdict).toContainText("Matches");
+  await lab.press("Delete the nop");
+  await expect(lab.verdict).toContainText("✕");
+  await expect(lab.page.getByText("before they are written")).toBeVisible();
+});
+
+test("an optional pass can be switched off", async ({ lab }) => {
+  await lab.open();
+  await lab.openExample("lit-sphere");
+  expect(await lab.figure("in the preamble")).toBeGreaterThan(20);
+  await lab.press("Passes");
+  await lab.page
+    .getByRole("list", { name: "Passes" })
+    .getByRole("button", { name: /preamble/ })
+    .first()
+    .click();
+  await lab.page.getByLabel("Run this pass").uncheck();
+  await expect.poll(() => lab.figure("in the preamble")).toBeLessThan(20);
+});

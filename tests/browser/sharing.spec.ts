@@ -1,0 +1,130 @@
+import { readFileSync } from "node:fs";
+import { deflateSync } from "node:zlib";
+import { example, expect, ir3lab, test } from "./playground.ts";
+
+const GRADIENT = example("gradient.nir");
+
+/** A link of version 1, made from its description and not by ir3lab. */
+function linkOf(settings: object, source: string): string {
+  const dictionary = readFileSync("crates/lab/src/link/dictionary-1.txt");
+  return `./#v1.${deflateSync(`${JSON.stringify(settings)}\n${source}`, { dictionary }).toString("base64url")}`;
+}
+
+test("a link holds inputs, assembly, open views and the selection", async ({ lab, stranger }) => {
+  await lab.open();
+  await lab.openExample("gradient");
+  await lab.page.getByLabel("VARYING_SLOT_VAR0 word 0").fill("0.125");
+  await lab.press("Run Mesa's");
+  await lab.press("Flow");
+  await (await lab.row("Final NIR", "@store_output")).click();
+
+  await stranger.open(await lab.link());
+  await expect(stranger.page.getByRole("row", { name: "DATA0.x" })).toContainText("0.125");
+  await expect(stranger.editor("Assembly")).toContainText("sha1");
+  await expect(stranger.page.getByRole("button", { name: "Flow" })).toHaveAttribute("aria-pressed", "true");
+  await expect(stranger.view("Final NIR").locator(".selected")).toContainText("@store_output");
+  await expect(stranger.page.getByRole("alert")).toHaveCount(0);
+});
+
+test("the command line's link opens, and a cut one says so", async ({ lab, baseURL }) => {
+  const link = ir3lab(["link", "-", "--gpu", "a530", "--base", baseURL ?? ""], GRADIENT).trim();
+  await lab.open(link);
+  await expect(lab.page.getByLabel("GPU", { exact: true })).toHaveValue("a530");
+  await expect(lab.editor()).toContainText("fneg %12");
+  await lab.page.goto(link.slice(0, -9));
+  await expect(lab.page.getByRole("alert")).toContainText("cut off or damaged");
+});
+
+test("a link says when the compiler now gives other code", async ({ lab }) => {
+  await lab.open(linkOf({ version: "0.0.1", fingerprint: "00000000" }, GRADIENT));
+  await expect(lab.page.getByRole("alert")).toContainText("other code than ir3lab 0.0.1");
+});
+
+test("names in a link stay text", async ({ lab }) => {
+  const markup = "<img src=x><b id=bold>";
+  await lab.open(
+    linkOf({ version: markup, fingerprint: "0" }, GRADIENT.replace("\n", `\nname: ${markup}\n`)),
+  );
+  await expect(lab.page.getByRole("alert")).toContainText(markup);
+  expect((await lab.lines("Scheduled"))[0]).toContain(markup);
+  await expect(lab.page.locator("#bold, img[src=x]")).toHaveCount(0);
+});
+
+test("work survives a reload, an example and a link", async ({ lab }) => {
+  await lab.open();
+  await lab.paste(`// my own work\n${GRADIENT}`);
+  await lab.page.reload();
+  await expect(lab.editor()).toContainText("my own work");
+
+  await lab.openExample("ripple");
+  await lab.open(linkOf({}, GRADIENT));
+  await expect(lab.editor()).not.toContainText("my own work");
+  await lab.press("Open");
+  await lab.press(/^mandelbrot.*\d/);
+  await expect(lab.editor()).toContainText("my own work");
+});
+
+test("a file can be opened or dropped, however it was saved", async ({ lab }) => {
+  await lab.open();
+  await lab.press("Open");
+  const buffer = Buffer.from(`\ufeff${example("transform.nir").replaceAll("\n", "\r\n")}`, "utf16le");
+  await lab.page.getByLabel("Open a file").setInputFiles({ name: "log.txt", mimeType: "text/plain", buffer });
+  await expect(lab.page.getByRole("row", { name: "POS.x" })).toBeVisible();
+
+  const dataTransfer = await lab.page.evaluateHandle((text) => {
+    const dragged = new DataTransfer();
+    dragged.items.add(new File([text], "shader.nir"));
+    return dragged;
+  }, GRADIENT);
+  await lab.editor().dispatchEvent("drop", { dataTransfer });
+  await expect(lab.page.getByRole("row", { name: "DATA0.x" })).toBeVisible();
+});
+
+test("the downloads hold the code, and the bug report the finding", async ({ lab, context }) => {
+  await context.grantPermissions(["clipboard-read", "clipboard-write"]);
+  await lab.open();
+  await lab.openExample("vote-in-branch");
+  const hex = await lab.words();
+  await lab.press("Share");
+  const download = async (button: string) => {
+    const [file] = await Promise.all([lab.page.waitForEvent("download"), lab.press(button)]);
+    return file.path();
+  };
+  for (const button of ["Listing", "For IR3_SHADER_OVERRIDE_PATH"]) {
+    expect(
+      ir3lab(["asm", await download(button)])
+        .trim()
+        .split("\n"),
+    ).toEqual(hex);
+  }
+  expect(
+    ir3lab(["asm", "-"], ir3lab(["disasm", await download("Binary")]))
+      .trim()
+      .split("\n"),
+  ).toEqual(hex);
+
+  await lab.press("Copy bug report");
+  await expect(lab.page.getByText("Copied the report")).toBeVisible();
+  expect(await lab.page.evaluate(() => navigator.clipboard.readText())).toMatch(
+    /^\[.*\]\(http.*#v1\..*line \d+: /s,
+  );
+});
+
+test("an embedded page leads to the full one, and keeps nothing", async ({ lab }) => {
+  await lab.open(linkOf({}, GRADIENT).replace("#", "?embed#"));
+  await expect(lab.verdict).toContainText("Matches");
+  await expect(lab.page.getByRole("link", { name: "Open in the playground" })).toHaveAttribute(
+    "href",
+    /\/#v1\./,
+  );
+  expect(await lab.page.evaluate(() => localStorage.length)).toBe(0);
+});
+
+test("the page works offline after one visit", async ({ lab, context }) => {
+  await lab.open();
+  await lab.page.waitForFunction(() => navigator.serviceWorker.controller !== null);
+  await context.setOffline(true);
+  await lab.page.reload();
+  await lab.openExample("ripple");
+  await expect(lab.verdict).toContainText("Matches");
+});

@@ -1,0 +1,18 @@
+// Bundles the page's scripts and styles into target/www, from where Trunk copies them.
+import { build } from "esbuild";
+
+await build({
+  entryPoints: {
+    "assets/boot": "www/boot.ts",
+    "assets/worker-boot": "www/worker-boot.ts",
+    "assets/host": "www/host.ts",
+    "assets/style": "www/style/index.css",
+    "service-worker": "www/service-worker/index.ts",
+  },
+  outdir: "target/www",
+  external: ["./app.js", "./worker.js"],
+  bundle: true,
+  minify: true,
+  format: "esm",
+  legalComments: "eof",
+});

@@ -1,0 +1,34 @@
+// Keeps one whole build, so that the page works offline. The page itself is asked of the network first,
+// and names its own build's folder, so an update never mixes the files of two builds.
+
+declare const self: ServiceWorkerGlobalScope;
+/** Put before this script by `cargo xtask dist`. */
+declare const BUILD: { folder: string; files: string[] };
+
+const PAGE = self.registration.scope;
+const CACHE = PAGE + BUILD.folder;
+
+async function keepThisBuild(): Promise<void> {
+  const cache = await caches.open(CACHE);
+  const assets = BUILD.files.map((file) => `${BUILD.folder}/${file}`);
+  await cache.addAll([new Request(PAGE, { cache: "no-cache" }), ...assets]);
+  await self.skipWaiting();
+}
+
+/** The build before this one stays, because an open tab may have to restart its worker. */
+async function dropOldBuilds(): Promise<void> {
+  const others = (await caches.keys()).filter((name) => name.startsWith(`${PAGE}assets-`) && name !== CACHE);
+  await Promise.all(others.slice(0, -1).map((name) => caches.delete(name)));
+  await self.clients.claim();
+}
+
+async function answer(request: Request): Promise<Response> {
+  if (request.mode !== "navigate") return (await caches.match(request)) ?? fetch(request);
+  return fetch(request).catch(
+    async () => (await caches.match(PAGE, { cacheName: CACHE })) ?? Response.error(),
+  );
+}
+
+self.addEventListener("install", (event) => event.waitUntil(keepThisBuild()));
+self.addEventListener("activate", (event) => event.waitUntil(dropOldBuilds()));
+self.addEventListener("fetch", (event) => event.respondWith(answer(event.request)));

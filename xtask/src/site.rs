@@ -1,0 +1,68 @@
+//! Builds the static site in `dist/`.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::PathBuf;
+use std::{env, fs};
+
+use anyhow::Result;
+
+use crate::shell::{command, npm, root, run};
+use crate::tools;
+
+#[derive(Clone, Copy)]
+pub enum Profile {
+    Quick,
+    Web,
+}
+
+impl Profile {
+    pub fn quick_if(quick: bool) -> Profile {
+        if quick { Profile::Quick } else { Profile::Web }
+    }
+}
+
+pub fn folder() -> PathBuf {
+    root().join("dist")
+}
+
+pub fn build(profile: Profile) -> Result<()> {
+    tools::wasm_target()?;
+    tools::node_modules()?;
+    let mut wasm_bindgen = tools::wasm_bindgen()?;
+    let mut trunk = command(tools::trunk()?);
+    run(npm().args(["run", "--silent", "bundle"]))?;
+
+    // Trunk downloads its helpers unless it finds them on the PATH.
+    wasm_bindgen.pop();
+    let inherited = env::var_os("PATH").unwrap_or_default();
+    trunk.env("PATH", env::join_paths([wasm_bindgen].into_iter().chain(env::split_paths(&inherited)))?);
+    trunk.env_remove("NO_COLOR").args(["build", "--offline"]);
+    if let Profile::Web = profile {
+        trunk.args(["--release", "--cargo-profile", "web"]);
+    }
+    run(&mut trunk)?;
+    stamp()
+}
+
+/// Names the folder of assets after its contents, so that no cache can mix the files of two builds, and
+/// tells the page and the service worker.
+fn stamp() -> Result<()> {
+    let (site, mut hasher) = (folder(), DefaultHasher::new());
+    let mut assets =
+        fs::read_dir(site.join("assets"))?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
+    assets.sort();
+    for asset in assets.iter().chain([&site.join("index.html")]) {
+        fs::read(asset)?.hash(&mut hasher);
+    }
+    let stamped = format!("assets-{:08x}", hasher.finish() as u32);
+    fs::rename(site.join("assets"), site.join(&stamped))?;
+
+    let page = fs::read_to_string(site.join("index.html"))?;
+    fs::write(site.join("index.html"), page.replace("assets/", &format!("{stamped}/")))?;
+    let names: Vec<_> = assets.iter().filter_map(|asset| asset.file_name()).collect();
+    let worker = fs::read_to_string(site.join("service-worker.js"))?;
+    Ok(fs::write(
+        site.join("service-worker.js"),
+        format!("const BUILD = {{ folder: {stamped:?}, files: {names:?} }};\n{worker}"),
+    )?)
+}

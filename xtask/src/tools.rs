@@ -1,0 +1,111 @@
+//! Finds the tools, and installs the missing ones into the user's cache folder, where other clones find them.
+
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use anyhow::{Context, Result};
+
+use crate::shell::{cargo, command, npm, on_path, output, root, run};
+
+const WASM_TARGET: &str = "wasm32-unknown-unknown";
+const TRUNK_VERSION: &str = "0.21.14";
+
+pub fn wasm_target() -> Result<()> {
+    let libraries = output(command("rustc").args(["--print", "target-libdir", "--target", WASM_TARGET]));
+    if libraries.is_some_and(|folder| Path::new(folder.trim()).exists()) {
+        return Ok(());
+    }
+    eprintln!("Adding Rust's WebAssembly target.");
+    run(command("rustup").args(["target", "add", WASM_TARGET]))
+}
+
+pub fn node_modules() -> Result<()> {
+    let modified = |path| fs::metadata(root().join(path)).and_then(|file| file.modified()).ok();
+    if modified("node_modules/.package-lock.json") >= modified("package-lock.json") {
+        return Ok(());
+    }
+    eprintln!("Installing the editor, the bundler and the test runner into node_modules/.");
+    run(npm().args(["ci", "--ignore-scripts", "--no-audit", "--no-fund"]))
+}
+
+pub fn trunk() -> Result<PathBuf> {
+    cached("trunk", TRUNK_VERSION, |folder| {
+        let package = format!("trunk={TRUNK_VERSION}");
+        let prebuilt = || {
+            run(command("micromamba")
+                .args(["create", "-qy", "-c", "conda-forge", &package, "-p"])
+                .arg(folder))
+        };
+        if on_path("micromamba").is_some() && prebuilt().is_ok() {
+            return Ok(());
+        }
+        build_from_source(&["trunk", "--locked"], TRUNK_VERSION, folder)
+    })
+}
+
+/// The generator must have exactly the version of the library.
+pub fn wasm_bindgen() -> Result<PathBuf> {
+    let package =
+        output(cargo().args(["pkgid", "wasm-bindgen"])).context("wasm-bindgen is not in Cargo.lock")?;
+    let version = package.trim().rsplit('@').next().unwrap_or_default();
+    cached("wasm-bindgen", version, |folder| {
+        build_from_source(&["wasm-bindgen-cli", "--bin", "wasm-bindgen"], version, folder)
+    })
+}
+
+/// `None` stands for Playwright's own copy.
+pub fn chromium() -> Result<Option<PathBuf>> {
+    let find = || {
+        let named = env::var_os("CHROMIUM").map(PathBuf::from);
+        named.or_else(|| ["chromium", "chromium-browser", "google-chrome"].into_iter().find_map(on_path))
+    };
+    if find().is_none() {
+        eprintln!("Installing Chromium for the browser tests; set CHROMIUM to use another copy.");
+        let is_root = output(command("id").arg("-u")).is_some_and(|id| id.trim() == "0");
+        if is_root && on_path("apt-get").is_some() {
+            run(command("apt-get").args(["update", "-qq"]))?;
+            run(command("apt-get")
+                .args(["install", "-qqy", "chromium"])
+                .env("DEBIAN_FRONTEND", "noninteractive"))?;
+        } else {
+            node_modules()?;
+            run(npm().args(["exec", "--", "playwright", "install", "chromium"]))?;
+        }
+    }
+    Ok(find())
+}
+
+/// The program from the PATH or the cache, whichever has this version; `install` fills a folder's `bin/`.
+fn cached(program: &str, version: &str, install: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
+    let folder = cache_folder()?.join(format!("{program}-{version}"));
+    let in_cache = folder.join("bin").join(program);
+    let has_version =
+        |path: &PathBuf| output(command(path).arg("--version")).is_some_and(|text| text.contains(version));
+    if let Some(found) = on_path(program).into_iter().chain([in_cache.clone()]).find(has_version) {
+        return Ok(found);
+    }
+    eprintln!(
+        "Installing {program} {version} into {}. This happens once, and may take minutes.",
+        folder.display()
+    );
+    install(&folder)?;
+    Ok(in_cache)
+}
+
+/// These tools run for seconds, so a quick build is worth more than a fast program.
+fn build_from_source(package: &[&str], version: &str, folder: &Path) -> Result<()> {
+    let quick = [("OPT_LEVEL", "1"), ("LTO", "off"), ("CODEGEN_UNITS", "16")];
+    let settings = quick.map(|(name, value)| (format!("CARGO_PROFILE_RELEASE_{name}"), value));
+    run(cargo()
+        .arg("install")
+        .args(package)
+        .args(["--version", version, "--root"])
+        .arg(folder)
+        .envs(settings))
+}
+
+fn cache_folder() -> Result<PathBuf> {
+    let named = ["XDG_CACHE_HOME", "LOCALAPPDATA"].into_iter().find_map(env::var_os).map(PathBuf::from);
+    let base = named.or_else(|| Some(env::home_dir()?.join(".cache")));
+    Ok(base.context("there is no home folder to keep tools in; set XDG_CACHE_HOME")?.join("ir3lab"))
+}
