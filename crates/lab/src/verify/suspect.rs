@@ -119,12 +119,12 @@ impl Search<'_> {
             let (instr, repetition) = (&code[step.index], self.written(source).repetition);
             let only_copies = instr.opcode == Opcode::Mov && instr.fields.src_ty == instr.fields.ty;
             let is_partial_product = matches!(instr.opcode, Opcode::MullU | Opcode::MadShM16);
-            let reads = step.reads.iter().filter(|read| read.repetition == repetition);
+            let reads =
+                step.reads.iter().filter(|read| read.repetition == repetition && !read.name.reg.is_address());
             let producers: Vec<_> =
                 reads.filter_map(|read| self.producer(source.step, read.name, lane)).collect();
-            if !is_partial_product
-                && (!only_copies || producers.is_empty() && !instr.srcs.iter().any(|src| src.is_imm()))
-            {
+            let reads_const = instr.srcs.iter().any(|src| src.is_const());
+            if !is_partial_product && (!only_copies || reads_const) && !self.is_known(source, lane) {
                 earliest = earliest.min(source);
             }
             // An address is worked out in the hardware's units, and what was loaded from it is the better evidence.

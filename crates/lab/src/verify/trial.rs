@@ -121,7 +121,7 @@ impl Runner {
         let known = nir::words_computed(&self.subject.loaded.shader, inputs, &driver, &options).ok()?;
         let line = suspect::line(emulator, self.executable.gpu, inputs, &known, difference)?;
         let text = self.executable.text.lines().nth(line as usize - 1)?.trim();
-        Some(printable(&format!("the wrong value seems to start at line {line}: {text:.120}")))
+        Some(printable(&format!("the wrong value can be traced back to line {line}: {text:.120}")))
     }
 
     /// Why a comparison would say nothing, if that is plain before the code has run.

@@ -57,7 +57,16 @@ impl Machine<'_> {
                         self.rounded_otherwise(scalar, alu, lane, noise)
                     }
                     (InstKind::Alu(alu), _) => {
-                        self.is_irregular(scalar, alu, lane).then(|| self.any_value(value, noise))
+                        {
+                            // A NaN gets through a product with 0, and a number through a comparison, so the seeds take turns.
+                            let is_nan = seed % 2 == 1 && alu.op.info().output.ty.base == BaseType::Float;
+                            let other = if is_nan {
+                                number::from_float(f64::NAN, self.func.bit_size(value))
+                            } else {
+                                self.any_value(value, noise)
+                            };
+                            self.is_irregular(scalar, alu, lane).then_some(other)
+                        }
                     }
                     (InstKind::Tex(tex), Liberty::Rounding(_)) if tex.dest_type.base == BaseType::Float => {
                         self.moved(scalar, lane, 0.0, noise).filter(|_| !self.looks_exact(scalar, lane))
