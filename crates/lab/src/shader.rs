@@ -223,13 +223,7 @@ fn parse(source: &str, options: &Options) -> Result<Loaded> {
             ..first
         }
     })?;
-    let uses = |op| {
-        shader
-            .entry()
-            .insts
-            .values()
-            .any(|inst| inst.as_intrinsic().is_some_and(|intrinsic| intrinsic.op() == op))
-    };
+    let uses = |op| shader.entry().has_intrinsic(op);
     let is_final = dump.form == Form::Final
         || uses(IntrinsicOp::PreambleStartIr3)
         || (uses(IntrinsicOp::LoadConstIr3) && shader.info.flag("first_ubo_is_default_ubo"));

@@ -1,6 +1,6 @@
 //! Running the NIR itself, and making inputs for it.
 
-use launch::{CONST_WORDS, Driver, Inputs, PushConsts, PushKind, RegionKind, RunResult};
+use launch::{CONST_WORDS, Driver, Inputs, PushConsts, PushKind, RegionKind, RunResult, Stage};
 use nir::{Diagnostic, IntrinsicOp, Shader};
 
 use super::{Executable, RunOptions, RunReport};
@@ -63,7 +63,20 @@ impl Subject {
     ) -> (Driver, nir::RunOptions) {
         self.loaded.bindings.redirect(&mut driver.aliases, inputs);
         let rounds_layers = self.options.gpu().is_ok_and(|gpu| !gpu.has_exact_texture_queries);
-        (driver, nir::RunOptions { rounds_layers, ..options })
+        (driver, nir::RunOptions { rounds_layers, clip_planes: self.clip_planes(), ..options })
+    }
+
+    /// The key's clip planes, if it falls to this shader to apply them.
+    fn clip_planes(&self) -> u8 {
+        let key = |name: &str| self.options.key.get(name).copied().unwrap_or(0);
+        let applies = match self.loaded.shader.info.stage {
+            Stage::Vertex => key("tessellation") == 0 && key("has_gs") == 0,
+            Stage::TessEval => key("has_gs") == 0,
+            Stage::Geometry => true,
+            Stage::Fragment => self.options.gpu().is_ok_and(|gpu| !gpu.has_clip_distances),
+            Stage::TessCtrl | Stage::Compute => false,
+        };
+        if applies && !self.loaded.is_final { key("ucp_enables") as u8 } else { 0 }
     }
 }
 

@@ -44,11 +44,7 @@ pub fn reduce_angles(func: &mut Function) {
 /// A dump from ir3 counts in the unit of the GPU that it was made on, which the shift after it gives away.
 pub fn convert_ssbo_sizes(shader: &mut Shader, target: &Target, counts_bytes: bool) {
     let func = shader.entry();
-    if !func
-        .insts
-        .values()
-        .any(|inst| inst.as_intrinsic().is_some_and(|intrinsic| intrinsic.op() == IntrinsicOp::GetSsboSize))
-    {
+    if !func.has_intrinsic(IntrinsicOp::GetSsboSize) {
         return;
     }
     let wanted = target.ssbo_size_shifts[usize::from(shader.is_vulkan())];

@@ -4,6 +4,7 @@
 //! So a barrier needs no work, and a subgroup is a run of neighbouring lanes.
 
 mod alu;
+mod clip;
 mod flow;
 mod io;
 mod liberty;
@@ -32,12 +33,14 @@ pub struct RunOptions {
     pub budget: u64,
     /// Whether an array texture's layer is rounded. Otherwise it is cut, as the NIR has added 0.5 to it.
     pub rounds_layers: bool,
+    /// A bit for each user clip plane: a vertex gets its distance, and a fragment outside it is discarded.
+    pub clip_planes: u8,
     pub liberty: Liberty,
 }
 
 impl Default for RunOptions {
     fn default() -> Self {
-        Self { budget: 20_000_000, rounds_layers: false, liberty: Liberty::None }
+        Self { budget: 20_000_000, rounds_layers: false, clip_planes: 0, liberty: Liberty::None }
     }
 }
 
@@ -144,8 +147,7 @@ impl<'a> Machine<'a> {
     }
 
     fn run(&mut self) -> Result<()> {
-        let func = self.func;
-        if func.values().any(|value| func.intrinsic_of(value, IntrinsicOp::LoadGsHeaderIr3).is_some()) {
+        if self.func.has_intrinsic(IntrinsicOp::LoadGsHeaderIr3) {
             return self.run_for_each_vertex();
         }
         let [columns, rows, layers] =
@@ -178,7 +180,9 @@ impl<'a> Machine<'a> {
     fn run_group(&mut self, workgroup: [u32; 3]) -> Result<()> {
         self.workgroup = workgroup;
         self.shared.fill(self.options.liberty.unwritten() as u8);
-        self.is_helper = (0..self.lanes).map(|lane| self.began_as_helper(lane)).collect();
+        let is_clipped =
+            |lane: Lane| self.shader.info.stage == Stage::Fragment && self.is_clipped(self.quad[lane].offset);
+        self.is_helper = (0..self.lanes).map(|lane| self.began_as_helper(lane) || is_clipped(lane)).collect();
         self.spend(1, Origin::default())?;
         self.run_list(&self.func.body, (0..self.lanes).collect(), &mut flow::Exits::default()).map(drop)
     }
@@ -187,15 +191,16 @@ impl<'a> Machine<'a> {
         self.shader.info.stage == Stage::Fragment && self.quad[lane].helper
     }
 
-    fn finish(self) -> RunResult {
+    fn finish(mut self) -> RunResult {
         let discarded =
             self.shader.info.stage == Stage::Fragment && self.is_helper.iter().all(|&helper| helper);
-        let outputs = if discarded || self.shader.info.stage == Stage::Geometry {
-            Outputs::new()
-        } else {
-            self.outputs
-        };
-        RunResult { outputs, vertices: self.vertices, discarded, ..self.memory.into_result() }
+        let (mut outputs, mut vertices) =
+            (std::mem::take(&mut self.outputs), std::mem::take(&mut self.vertices));
+        if discarded || self.shader.info.stage == Stage::Geometry {
+            outputs.clear();
+        }
+        vertices.iter_mut().chain([&mut outputs]).for_each(|outputs| self.add_clip_distances(outputs));
+        RunResult { outputs, vertices, discarded, ..self.memory.into_result() }
     }
 
     fn spend(&mut self, steps: usize, origin: Origin) -> Result<()> {

@@ -69,6 +69,10 @@ impl Function {
         self[value].as_intrinsic().filter(|intrinsic| intrinsic.op() == op)
     }
 
+    pub fn has_intrinsic(&self, op: IntrinsicOp) -> bool {
+        self.values().any(|value| self.intrinsic_of(value, op).is_some())
+    }
+
     /// The resource that a handle or a slot's number names. Where that is picked at run time, the constant part.
     pub fn resource_name(&self, handle: Value) -> Option<ResourceName> {
         let bindless = self.intrinsic_of(self.chase(handle).value, IntrinsicOp::BindlessResourceIr3);

@@ -60,9 +60,8 @@ impl Shader {
 
     /// For a shader in ir3's input form: whether it comes from Vulkan, and not from GL.
     pub fn is_vulkan(&self) -> bool {
-        let func = self.entry();
         !self.info.flag("first_ubo_is_default_ubo")
-            && func.values().any(|value| func.intrinsic_of(value, IntrinsicOp::BindlessResourceIr3).is_some())
+            && self.entry().has_intrinsic(IntrinsicOp::BindlessResourceIr3)
     }
 
     /// The declared type of the texture in a plain slot.

@@ -69,6 +69,9 @@ pub fn sample_inputs(shader: &Shader, driver: &Driver, sampling: Sampling) -> In
             .iter()
             .for_each(|name| inputs.sysvals.set(name, [numbers.below(3)]));
     }
+    if !matches!(stage, Stage::Fragment | Stage::Compute) && sampling.seed != 0 {
+        inputs.sysvals.set("user_clip_plane", [(); 32].map(|()| numbers.float().to_bits()));
+    }
     inputs
 }
 

@@ -43,7 +43,7 @@ impl<'a> Body<'a, '_, '_, '_> {
         let id = self.parser.variables.get(name).copied().unwrap_or_else(|| {
             self.parser.warn(self.b.origin, format!("the variable {} is not declared", quote(name)));
             let owner = (modes == Modes::FUNCTION_TEMP).then_some(self.id);
-            let variable = Variable::new(name.replace(char::is_control, "_"), modes, ty);
+            let variable = Variable::new(name.replace(|c: char| c.is_control() || c == '(', "_"), modes, ty);
             self.parser.declare(name, Variable { owner, origin: self.b.origin, ..variable })
         });
         Ok(Deref { kind: DerefKind::Var(id), modes, ty })
