@@ -1,0 +1,72 @@
+//! What bad text is told.
+
+use crate::*;
+
+fn messages(text: &str) -> Vec<String> {
+    parse(text).unwrap_err().iter().map(Diagnostic::to_string).collect()
+}
+
+#[track_caller]
+fn check(text: &str, expected: &str) {
+    assert_eq!(messages(text), lines(expected));
+}
+
+#[test]
+fn each_bad_line_is_reported_once() {
+    check(
+        "32x2 %a = undefined\n16 %h = undefined\n32 %b = fadd %a.z, %a.x\n32 %c = fadd %b, %h\n32 %d = fneg %e\n32 %b = fneg %d",
+        "line 3, column 17: `z` does not name components of a value that has 2
+         line 4, column 9: source 2 of `fadd` has 16 bits, but needs 32
+         line 5, column 14: `%e` is not defined before this use
+         line 6, column 4: `%b` is already defined on line 3",
+    );
+}
+
+#[test]
+fn control_flow_is_checked() {
+    check(
+        "1 %c = undefined\nif %c {\n32 %a = undefined\n}\n32 %p = phi b1: %a\n32 %b = fneg %a\nbreak",
+        "line 5, column 9: this phi needs one source for each predecessor (b1, b2)
+         line 6, column 9: the `undefined` of line 3 is not computed on every path to this use
+         line 7, column 1: `break` is not inside a loop",
+    );
+    check(
+        "impl main {\nloop {\n32 %a = undefined",
+        "line 2, column 1: the text ends before this is closed with `}`",
+    );
+}
+
+#[test]
+fn other_languages_are_named() {
+    for (text, language) in [
+        ("#version 450\nstruct Light {\n vec3 at;\n};\nvoid main() {}", "GLSL"),
+        ("; SPIR-V\nOpCapability Shader", "SPIR-V"),
+        ("0001:0002:  _meta:collect ssa_3", "the debug IR"),
+        ("Unknown intrinsic: div 32 %3 = @load_global (%2)", "a single instruction, `@load_global`"),
+    ] {
+        assert!(messages(text)[0].contains(&format!("this is {language}")), "{:?}", messages(text));
+    }
+}
+
+#[test]
+fn limits_are_refused_by_name() {
+    let many: String = (0..=limits::INSTRUCTIONS).map(|i| format!("1 %{i} = undef\n")).collect();
+    for (text, limit) in [
+        (many, "200000 instructions"),
+        ("impl main {\n".to_owned() + &"loop {\n".repeat(100_000), "limit of 256"),
+        ("shader: compute\nworkgroup_size: 65536, 65536, 2\n@nop".into(), "workgroup size"),
+        ("shader: compute\nscratch: 4000000000\n@nop".into(), "scratch size"),
+        ("decl_var vec4[65536][65536] a\n@nop".into(), "16777216 scalars"),
+        ("struct S { S inner; }\ndecl_var S s\n@nop".into(), "contains itself"),
+        (" ".repeat(limits::PASTE_BYTES + 1), "64 MB"),
+    ] {
+        assert!(messages(&text)[0].contains(limit), "{:?}", messages(&text));
+    }
+}
+
+#[test]
+fn a_text_cut_anywhere_never_panics() {
+    let text = examples().remove(3).1;
+    let refused = text.char_indices().step_by(7).filter(|&(end, _)| parse(&text[..end]).is_err()).count();
+    assert!(refused + 1 >= text.len() / 7);
+}

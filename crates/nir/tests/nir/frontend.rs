@@ -1,0 +1,168 @@
+//! Front-end NIR, lowered and then run.
+
+use crate::*;
+
+#[test]
+fn each_example_means_the_same_from_spir_v_as_after_mesa() {
+    let results = |text: &str| {
+        let (shader, _) = prepared(text).unwrap();
+        let driver = Driver::new(shader.info.stage);
+        let inputs = sample_inputs(&shader, &driver, Sampling::default());
+        let result = interpret(&shader, &inputs, &driver, &RunOptions::default()).unwrap();
+        let outputs: Vec<_> = result.outputs.keys().flat_map(|&slot| floats(&result, slot)).collect();
+        (outputs, result.buffers.into_iter().map(|buffer| buffer.data).collect::<Vec<_>>())
+    };
+    for (lowered, source) in examples() {
+        let (want, got) = (results(&lowered), results(&source));
+        assert_eq!((got.0.len(), &got.1), (want.0.len(), &want.1));
+        assert!(got.0.iter().zip(&want.0).all(|(got, want)| (got - want).abs() < 1e-3), "{got:?} {want:?}");
+    }
+}
+
+#[test]
+fn ir3s_own_input_is_left_alone() {
+    for (text, _) in examples() {
+        assert_eq!(print(&prepared(&text).unwrap().0).text, print(&parsed(&text)).text);
+    }
+}
+
+const CALLER: &str = "shader: fragment
+    decl_var shader_in INTERP_MODE_FLAT uint n (VARYING_SLOT_VAR0.x, 0, 0)
+    decl_var shader_out uint result (FRAG_RESULT_DATA0.x, 0, 0)
+    decl_function main ()
+    impl main {
+        32 %in = deref_var &n (shader_in uint)
+        32 %n = @load_deref (%in)
+        32 %out = deref_var &result (shader_out uint)
+        call root(u1; %out, limit %n
+    }
+    decl_function root(u1; (32 return, 32 limit)
+    impl root(u1; {
+        32 %pointer = @load_param (param_idx=0)
+        32 %out = deref_cast (uint *)%pointer (function_temp uint)
+        32 %limit = @load_param (param_idx=1)
+        32 %one = load_const (1)
+        32 %nine = load_const (9)
+        loop {
+            32 %i = phi %one, %next
+            32 %square = imul %i, %i
+            1 %found = uge %square, %limit
+            if %found {
+                @store_deref (%out, %i)
+                return
+            }
+            32 %next = iadd %i, %one
+            1 %hopeless = ult %nine, %next
+            if %hopeless {
+                break
+            }
+        }
+        32 %failure = ineg %next
+        @store_deref (%out, %failure)
+    }";
+
+#[test]
+fn a_call_returns_from_within_a_loop() {
+    let root = |n: u32| {
+        run(CALLER, &format!(r#"{{"varyings": {{"VARYING_SLOT_VAR0": [{n}]}}}}"#)).outputs[&Slot::DATA0][0]
+    };
+    assert_eq!([10, 81, 82].map(root), [Some(4), Some(9), Some(10u32.wrapping_neg())]);
+}
+
+#[test]
+fn recursion_is_refused() {
+    let error = prepared(&CALLER.replace("return\n", "call root(u1; %out, %i\n")).unwrap_err();
+    assert!(error.message.contains("recursive"), "{error}");
+}
+
+#[test]
+fn structures_in_arrays_are_copied_and_indexed() {
+    let body = "decl_var uint[2][2] table = { { { 1 }, { 2 } }, { { 3 }, { 4 } } }
+                decl_var Pair[2] pairs
+                32 %table = deref_var &table (function_temp uint[2][2])
+                32 %row = deref_array &(*%table)[%id] (function_temp uint[2])
+                32 %pairs = deref_var &pairs (function_temp Pair[2])
+                32 %pair = deref_array &(*%pairs)[%id] (function_temp Pair)
+                32 %both = deref_struct &%pair->both (function_temp uint[2])
+                @copy_deref (%both, %row)
+                32 %second = deref_array &(*%both)[1] (function_temp uint)
+                32 %out = @load_deref (%second)";
+    assert_eq!(each_lane(2, body), [2, 4]);
+}
+
+fn block_reader(declaration: &str) -> String {
+    format!(
+        "shader: fragment\n{declaration}
+         decl_var shader_out vec3 color (FRAG_RESULT_DATA0.xyz, 0, 0)
+         32 %0 = load_const (0)
+         32x3 %index = @vulkan_resource_index (%0) (desc_set=1, binding=5, desc_type=UBO)
+         32x3 %descriptor = @load_vulkan_descriptor (%index) (desc_type=UBO)
+         32x3 %block = deref_cast (Block *)%descriptor (ubo Block)
+         32x3 %weights = deref_struct &%block->weights (ubo float[2])
+         32x3 %weight = deref_array &(*%weights)[1] (ubo float)
+         32 %w = @load_deref (%weight)
+         32x3 %turn = deref_struct &%block->turn (ubo mat2x16a0BRM)
+         32x3 %column = deref_array &(*%turn)[1] (ubo vec2x16a0B)
+         32x2 %c = @load_deref (%column)
+         32x3 %all = vec3 %w, %c.x, %c.y
+         32 %color = deref_var &color (shader_out vec3)
+         @store_deref (%color, %all)"
+    )
+}
+
+#[test]
+fn a_layout_is_assumed_and_reported_until_it_is_declared() {
+    let words: Vec<f32> = (0..24).map(|word| word as f32).collect();
+    let inputs = format!(
+        r#"{{"buffers": [{{"kind": "ubo", "set": 1, "index": 9, "binding": 5, "data": {words:?}}}]}}"#
+    );
+    assert_eq!(floats(&run(&block_reader(""), &inputs), Slot::DATA0), [4.0, 9.0, 13.0]);
+    let assumption = prepared(&block_reader("")).unwrap().1.assumptions.remove(0).message;
+    let (_, offered) = assumption.split_once("edit it: ").unwrap();
+    assert_eq!(
+        offered,
+        "struct Block { layout(offset=0) float[2] weights; layout(offset=32) mat2x16a0BRM turn; }"
+    );
+
+    let corrected = block_reader(&offered.replace("offset=0", "offset=64"));
+    assert_eq!(floats(&run(&corrected, &inputs), Slot::DATA0), [20.0, 9.0, 13.0]);
+    assert_eq!(prepared(&corrected).unwrap().1.assumptions, []);
+}
+
+#[test]
+fn shuffles_and_ballot_queries_are_built_from_what_ir3_has() {
+    assert_eq!(each_lane(4, "32 %from = ushr %id, %1\n32 %out = @shuffle (%at, %from)"), [0, 0, 4, 4]);
+    assert_eq!(each_lane(4, "32 %out = @shuffle_xor (%id, %1)"), [1, 0, 3, 2]);
+    let query = |query: &str| {
+        each_lane(40, &format!("32x4 %b = load_const (6, 0x30, 0, 0)\n32 %out = @{query} (%b)"))
+    };
+    assert_eq!(query("ballot_bit_count_exclusive")[35..], [2, 2, 3, 4, 4]);
+    assert_eq!((query("ballot_find_lsb")[0], query("ballot_find_msb")[0]), (1, 37));
+}
+
+#[test]
+fn a_control_shader_indexes_its_levels() {
+    let text = "shader: tess_ctrl\ntcs_vertices_out: 3
+                decl_var patch shader_out float[4] levels (VARYING_SLOT_TESS_LEVEL_OUTER.x, 0, 0) compact
+                32 %id = @load_invocation_id\n32 %level = u2f32 %id
+                32 %levels = deref_var &levels (shader_out float[4])
+                32 %own = deref_array &(*%levels)[%id] (shader_out float)
+                @store_deref (%own, %level)";
+    assert_eq!(floats(&run(text, "{}"), Slot::TESS_LEVEL_OUTER), [0.0, 1.0, 2.0]);
+}
+
+#[test]
+fn a_shape_is_given_declared_or_assumed() {
+    let shape = |header: &str, given: Option<launch::Shape>| {
+        let mut shader =
+            parsed(&format!("{header}\n32x3 %c = undefined\n32x4 %t = tex %c (coord), 1 (texture)"));
+        let assumed = resolve_texture_shapes(&mut shader, |_| given).len();
+        (
+            shader.entry()[shader.entry().values().last().unwrap()].as_tex().unwrap().shape.unwrap().dim,
+            assumed,
+        )
+    };
+    assert_eq!(shape("", None), (launch::Dim::Cube, 1));
+    assert_eq!(shape("decl_var uniform sampler3D s (0, 0, 1)", None), (launch::Dim::D3, 0));
+    assert_eq!(shape("", Some(launch::Shape { dim: launch::Dim::D2, array: true })), (launch::Dim::D2, 0));
+}

@@ -1,0 +1,204 @@
+//! Random programs with divergent control flow keep their results through every pass and both views.
+
+use std::fmt::Write;
+
+use ir3lab_nir::passes::*;
+
+use crate::*;
+
+const PROGRAMS: u64 = 300;
+const LANES: usize = 8;
+const REGISTERS: u64 = 4;
+
+/// Writes a program on registers in the old syntax, which needs no phis.
+struct Generator {
+    state: u64,
+    text: String,
+    names: u32,
+}
+
+impl Generator {
+    fn below(&mut self, limit: u64) -> u64 {
+        self.state =
+            self.state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+        (self.state >> 33) % limit
+    }
+
+    fn pick(&mut self, words: &[&'static str]) -> &'static str {
+        words[self.below(words.len() as u64) as usize]
+    }
+
+    fn line(&mut self, line: String) {
+        writeln!(self.text, "{line}").unwrap();
+    }
+
+    fn name(&mut self) -> u32 {
+        self.names += 1;
+        self.names
+    }
+
+    fn operand(&mut self) -> String {
+        match self.below(4) {
+            0 => format!("%k{}", self.below(4)),
+            _ => format!("r{}.{}", self.below(REGISTERS), self.pick(&["x", "y"])),
+        }
+    }
+
+    fn open_if(&mut self) {
+        let (name, op, a, b) =
+            (self.name(), self.pick(&["ult", "ieq", "ine", "ige"]), self.operand(), self.operand());
+        self.line(format!("1 %{name} = {op} {a}, {b}\nif %{name} {{"));
+    }
+
+    fn list(&mut self, depth: u32, in_loop: bool) {
+        for _ in 0..self.below(5) {
+            match self.below(if depth < 4 { 9 } else { 5 }) {
+                0..4 => {
+                    let op =
+                        self.pick(&["iadd", "isub", "imul", "ixor", "umin", "ushr", "iand", "umul_high"]);
+                    let (register, mask, a, b) =
+                        (self.below(REGISTERS), self.pick(&[".x", ".y", ""]), self.operand(), self.operand());
+                    self.line(format!("r{register}{mask} = {op} {a}, {b}"));
+                }
+                4 => self.store(),
+                5..8 => {
+                    self.open_if();
+                    self.arm(depth, in_loop);
+                    self.line("} else {".into());
+                    self.arm(depth, in_loop);
+                    self.line("}".into());
+                }
+                _ => self.counted_loop(depth),
+            }
+        }
+    }
+
+    fn arm(&mut self, depth: u32, in_loop: bool) {
+        self.list(depth + 1, in_loop);
+        match self.below(16) {
+            0 => self.line("return".into()),
+            1 | 2 if in_loop => self.line("break".into()),
+            3 if in_loop => self.line("continue".into()),
+            _ => {}
+        }
+    }
+
+    fn counted_loop(&mut self, depth: u32) {
+        let (name, trips) = (100 + self.name(), self.below(4));
+        self.line(format!(
+            "decl_reg 32 r{name}\nr{name} = mov %k0\nloop {{\n1 %done{name} = uge r{name}, %k{trips}"
+        ));
+        self.line(format!(
+            "if %done{name} {{\nbreak\n}}\nr{name} = iadd r{name}, %k1\nr0.x = iadd r0.x, r{name}"
+        ));
+        self.arm(depth, true);
+        self.line("}".into());
+    }
+
+    /// Mixes a register into the invocation's word of the result.
+    fn store(&mut self) {
+        let (name, value) = (self.name(), self.operand());
+        self.line(format!(
+            "32 %old{name} = @load_ssbo (%k0, %at)\n32 %new{name} = imad %old{name}, %k3, {value}"
+        ));
+        self.line(format!("@store_ssbo (%new{name}, %k0, %at)"));
+    }
+}
+
+fn program(seed: u64) -> String {
+    let mut generator = Generator {
+        state: seed,
+        text: format!("shader: compute\nworkgroup_size: {LANES}\nimpl main {{\n"),
+        names: 0,
+    };
+    (0..4).for_each(|k| generator.line(format!("32 %k{k} = load_const ({k})")));
+    generator.line("32x3 %id = @load_local_invocation_id\n32 %at = ishl %id.x, %k2".into());
+    for register in 0..REGISTERS {
+        let start = generator.pick(&["%id.x", "%k1", "%k2"]);
+        generator.line(format!("decl_reg 32x2 r{register}\nr{register} = vec2 {start}, %k3"));
+    }
+    (0..3).for_each(|_| generator.list(0, false));
+    (0..4).for_each(|_| generator.store());
+    generator.text + "}\n"
+}
+
+fn result(shader: &Shader) -> Vec<u32> {
+    validate(shader).unwrap_or_else(|errors| panic!("{}\n{}", errors[0], print(shader).text));
+    let inputs =
+        Inputs::from_json(&format!(r#"{{"buffers": [{{"kind": "ssbo", "data": {:?}}}]}}"#, [1; LANES]))
+            .unwrap();
+    interpret(shader, &inputs, &Driver::new(Stage::Compute), &RunOptions::default())
+        .unwrap()
+        .buffers
+        .remove(0)
+        .data
+}
+
+type Pass = fn(&mut Function) -> bool;
+
+const PASSES: [Pass; 15] = [
+    copy_propagate,
+    fold_constants,
+    simplify,
+    remove_dead_code,
+    remove_dead_control_flow,
+    remove_trivial_phis,
+    eliminate_common_subexpressions,
+    scalarize_alu,
+    scalarize_phis,
+    expand_alu,
+    convert_to_lcssa,
+    unroll_loops,
+    optimize,
+    |func| flatten_ifs(func, 6),
+    |func| optimize(func) | unroll_loops(func),
+];
+
+#[test]
+fn passes_in_any_order_keep_the_result() {
+    for seed in 0..PROGRAMS {
+        let mut shader = parsed(&program(seed));
+        let expected = result(&shader);
+        assert!(promote_registers(shader.entry_mut()));
+        let mut order = Generator { state: !seed, text: String::new(), names: 0 };
+        for _ in 0..8 {
+            let pass = order.below(PASSES.len() as u64) as usize;
+            PASSES[pass](shader.entry_mut());
+            assert_eq!(result(&shader), expected, "seed {seed}, pass {pass}");
+        }
+        for text in [print(&shader).text, print_legacy(&shader).text] {
+            assert_eq!(result(&parsed(&text)), expected, "seed {seed}\n{text}");
+        }
+        prepare(&mut shader, &Target::default()).unwrap();
+        assert_eq!(result(&shader), expected, "seed {seed}, prepared");
+    }
+}
+
+#[test]
+fn the_legacy_view_of_registers_keeps_the_result() {
+    for seed in 0..PROGRAMS {
+        let shader = parsed(&program(seed));
+        assert_eq!(result(&parsed(&print_legacy(&shader).text)), result(&shader), "seed {seed}");
+    }
+}
+
+/// Each value that the analysis calls uniform is replaced by that of the first active lane.
+#[test]
+fn uniform_values_are_the_same_in_all_active_lanes() {
+    for seed in 0..PROGRAMS {
+        let mut shader = parsed(&program(seed));
+        let expected = result(&shader);
+        promote_registers(shader.entry_mut());
+        optimize(shader.entry_mut());
+        analyze_divergence(&mut shader);
+        shader.entry_mut().rewrite(|b, value| {
+            let def = b[value].def;
+            if b[value].as_alu().is_none() || def.divergent {
+                return Rewrite::Keep;
+            }
+            let own = b.insert(b[value].kind.clone(), def);
+            Rewrite::Replace(b.load(IntrinsicOp::ReadFirstInvocation, &[own], def))
+        });
+        assert_eq!(result(&shader), expected, "seed {seed}");
+    }
+}
