@@ -11,6 +11,7 @@ mod explain;
 mod facts;
 pub mod link;
 mod options;
+mod reduce;
 mod run;
 mod shader;
 mod text;
@@ -22,6 +23,7 @@ pub use compile::{Compiled, Compiler, Line, Pass, Setting, View, compile, debug_
 pub use error::{Error, ErrorKind, Result};
 pub use explain::{BitField, bit_fields, explain_assembly, explain_nir};
 pub use options::{Effort, Options, TextureShape, gpu_names};
+pub use reduce::{Progress, Reduction, reduce};
 pub use run::{
     Accesses, Anatomy, Block, ConstRegion, Contents, DEFAULT_BUDGET, Engine, Event, Frame, FrameRequest,
     Hazard, PendingWrite, Register, RunOptions, RunReport, Runner, Stall, Strip, Wave, latencies, run,

@@ -7,6 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Error, ErrorKind, Options, Result, TextureShape, printable};
 
+/// Marks the dump after it as one that Mesa has lowered for a variant.
+pub(crate) const FINAL_BANNER: &str = "NIR (final form):\n";
+
 /// Something that was ignored or assumed.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -115,7 +118,7 @@ pub fn extract(source: &str, options: &Options) -> Result<Extract> {
     let shaders = split(source)?;
     let shader = choose(&shaders, options)?;
     let dump = shader.best_dump();
-    let banner = if dump.form == Form::Final { "NIR (final form):\n" } else { "" };
+    let banner = if dump.form == Form::Final { FINAL_BANNER } else { "" };
     let own_listing = dump.listing.as_ref().map_or("", |listing| &listing.text);
     Ok(Extract {
         source: [banner, &dump.text(), own_listing].concat(),

@@ -8,6 +8,9 @@ use crate::files;
 use crate::options::OptionArgs;
 use crate::status::{Failure, Outcome, Status};
 
+/// Where `cargo xtask serve` puts the playground.
+pub const DEFAULT_BASE: &str = "http://127.0.0.1:8080/";
+
 /// Make a playground link, or print what one holds
 #[derive(clap::Args)]
 pub struct Args {
@@ -24,7 +27,7 @@ pub struct Args {
     #[arg(long, value_name = "ASM")]
     listing: Option<PathBuf>,
     /// Where the playground is served
-    #[arg(long, value_name = "URL", default_value = "http://127.0.0.1:8080/")]
+    #[arg(long, value_name = "URL", default_value = DEFAULT_BASE)]
     base: String,
     #[command(flatten)]
     options: OptionArgs,

@@ -8,6 +8,7 @@ mod disasm;
 mod link;
 mod list;
 mod nir;
+mod reduce;
 mod run;
 mod verify;
 
@@ -26,6 +27,7 @@ pub enum Command {
     Check(check::Args),
     Run(run::Args),
     Verify(verify::Args),
+    Reduce(reduce::Args),
     Completions(completions::Args),
 }
 
@@ -42,6 +44,7 @@ impl Command {
             Command::Check(args) => check::run(args),
             Command::Run(args) => run::run(args),
             Command::Verify(args) => verify::run(args),
+            Command::Reduce(args) => reduce::run(args),
         }
     }
 }

@@ -17,7 +17,7 @@ use crate::{Finding, Options, Result, RunOptions, Runner};
 /// The sets of samples that are tried: how far each seed is from the one asked for, and whether it has edge values.
 const SAMPLES: [(u64, bool); 5] = [(0, false), (1, false), (2, false), (3, false), (4, true)];
 /// Samples may send a loop round for very long. Such a set is given up after this many NIR instructions.
-const SAMPLE_BUDGET: u64 = 100_000;
+pub(crate) const SAMPLE_BUDGET: u64 = 100_000;
 
 /// From the best to the worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -70,12 +70,18 @@ impl Runner {
                 self.run.budget.unwrap_or(SAMPLE_BUDGET),
             )?);
         }
-        let executable = &self.executable;
-        let mut hazards = findings(&executable.listing, executable.gpu, &executable.launch.declared);
-        hazards.retain(|finding| finding.is_hazard);
+        let hazards = self.hazards();
         let verdicts =
             trials.iter().map(|trial| trial.verdict).chain(hazards.first().map(|_| Verdict::Hazard));
         Ok(Verification { verdict: verdicts.max().unwrap_or(Verdict::NotCompared), trials, hazards })
+    }
+
+    /// What the static check holds against the code.
+    pub(crate) fn hazards(&self) -> Vec<Finding> {
+        let executable = &self.executable;
+        let mut found = findings(&executable.listing, executable.gpu, &executable.launch.declared);
+        found.retain(|finding| finding.is_hazard);
+        found
     }
 
     fn samples(&self, seed: u64, edge_values: bool) -> Inputs {

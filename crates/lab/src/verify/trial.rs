@@ -43,7 +43,7 @@ impl Trial {
 
 impl Runner {
     /// `budget` is the interpreter's.
-    pub(super) fn trial(&self, name: &str, inputs: &Inputs, budget: u64) -> Result<Trial> {
+    pub(crate) fn trial(&self, name: &str, inputs: &Inputs, budget: u64) -> Result<Trial> {
         let shader = &self.subject.loaded.shader;
         let interpret = |liberty| {
             self.subject.interpret_as(
