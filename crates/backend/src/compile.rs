@@ -20,6 +20,8 @@ const FOLD: Pass = Pass::optional(
 );
 const CSE: Pass = Pass::optional("cse", "Merges repeated conversions and addresses.");
 const DCE: Pass = Pass::required("dce", "Removes unused instructions and components.");
+const SCALAR: Pass =
+    Pass::optional("scalar-alu", "Moves work that is the same for a whole wave to shared registers.");
 const FIT: Pass =
     Pass::required("fit-operands", "Moves what a word cannot hold to the const file or a register.");
 const SPECIAL: Pass = Pass::required("special-registers", "Gives out a0.x, a1.x and the predicates.");
@@ -38,12 +40,14 @@ pub fn passes() -> impl Iterator<Item = Pass> {
         FOLD,
         CSE,
         DCE,
+        SCALAR,
         FIT,
         SPECIAL,
         PHIS,
         VECTORS,
         search::SCHEDULE,
         search::ALLOCATE,
+        search::HOIST,
         search::RESCHEDULE,
         LEGALIZE,
     ];
@@ -107,6 +111,7 @@ fn generate(
     pipeline.run(&FOLD, &mut func, |func| optimize::fold_operands(func, gpu));
     pipeline.run(&CSE, &mut func, optimize::eliminate_common_subexpressions);
     pipeline.run(&DCE, &mut func, optimize::remove_dead_code);
+    pipeline.run(&SCALAR, &mut func, |func| optimize::use_scalar_alu(func, gpu));
     let inputs = varyings::place(&mut func, gpu, varyings);
     let immediates = pipeline.produce(&FIT, &mut func, |func| {
         fit::fit(func, target, &mut resources, main.map(|main| &main.immediates))
@@ -123,6 +128,7 @@ fn generate(
     pipeline.run(&SPECIAL, &mut func, |func| fit::assign_special_registers(func, gpu));
     pipeline.run(&PHIS, &mut func, allocate::coalesce_phis);
     let bundles = pipeline.produce(&VECTORS, &mut func, allocate::line_up_vectors);
+    let early_preamble = optimize::make_preamble_early(&mut func, gpu);
     let mut needs = needs_of(&shader);
     search::schedule_and_allocate(&mut func, &bundles, target, needs, pipeline)?;
 
@@ -161,7 +167,7 @@ fn generate(
     })?;
     let stats = Stats::of(&program, gpu, &needs);
     let double_threadsize = stats.occupancy(target.stage, gpu, &needs).double_threadsize;
-    let variant = Variant { double_threadsize, ..variant(&resources, &func, &needs, target) };
+    let variant = Variant { double_threadsize, early_preamble, ..variant(&resources, &func, &needs, target) };
     let Resources { constant_data, aliases, .. } = resources;
     Ok(Compiled {
         final_nir: shader,

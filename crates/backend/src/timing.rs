@@ -46,6 +46,10 @@ impl Unit {
                 _ if opcode.is_store() => Unit::SHORT,
                 _ => Unit::LONG,
             },
+            // The form of `mova1` for an early preamble.
+            Category::Move if inst.srcs.first().is_some_and(|src| src.mods.contains(isa::Mods::REPEAT)) => {
+                Unit::SHORT
+            }
             _ if !inst.writes().any(is_shared) => Unit::Alu,
             _ if gpu.has_scalar_alu
                 && opcode != MovMsk

@@ -1,5 +1,6 @@
 //! Makes the SSA form fit the hardware: operands that encode, and few enough special registers.
 
+mod aliases;
 mod immediates;
 mod operands;
 mod preamble_loads;
@@ -9,6 +10,7 @@ use crate::ir::Function;
 use crate::lower::Resources;
 use crate::target::Target;
 pub use immediates::Immediates;
+pub use preamble_loads::body as preamble_body;
 pub use special::assign_special_registers;
 
 /// The moves that a table loaded by the preamble must save to be worth its copy; and worth a whole preamble.
@@ -24,11 +26,12 @@ pub fn fit(
     let mut immediates =
         given.map_or_else(|| Immediates::new(resources.room_for_immediates(target)), Immediates::frozen);
     if !target.gpu.loads_consts_by_preamble {
-        operands::fit_operands(func, &mut immediates);
+        operands::fit_operands(func, target.gpu, &mut immediates);
         return immediates;
     }
+    aliases::alias_render_targets(func, target.gpu);
     let mut with_table = func.clone();
-    operands::fit_operands(&mut with_table, &mut immediates);
+    operands::fit_operands(&mut with_table, target.gpu, &mut immediates);
     if given.is_some()
         || immediates.words().len() >= LEAST_SAVED[usize::from(!preamble_loads::has_work(func))]
     {
@@ -36,7 +39,7 @@ pub fn fit(
         preamble_loads::load_immediates(func, &immediates, resources, target);
     } else {
         immediates = Immediates::default();
-        operands::fit_operands(func, &mut immediates);
+        operands::fit_operands(func, target.gpu, &mut immediates);
     }
     preamble_loads::drop_if_idle(func);
     immediates

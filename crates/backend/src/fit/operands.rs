@@ -1,16 +1,24 @@
 //! Puts every operand where its instruction can read it: in the word, the const file or a register.
 
-use isa::{Category, Kind, Mods, Opcode, TableFloat};
+use isa::{Category, Gpu, Kind, Mods, Opcode, TableFloat};
 use rustc_hash::FxHashMap;
 
 use super::Immediates;
+use super::aliases::takes_alias;
 use crate::ir::{Class, File, Function, Inst, Place, Src, Value, Values, new_value};
 
-pub fn fit_operands(func: &mut Function, immediates: &mut Immediates) {
-    let mut fitter =
-        Fitter { values: &mut func.values, immediates, in_register: FxHashMap::default(), insts: Vec::new() };
+pub fn fit_operands(func: &mut Function, gpu: &Gpu, immediates: &mut Immediates) {
+    let mut fitter = Fitter {
+        gpu,
+        vectors: FxHashMap::default(),
+        values: &mut func.values,
+        immediates,
+        in_register: FxHashMap::default(),
+        insts: Vec::new(),
+    };
     for block in func.blocks.values_mut() {
         fitter.in_register.clear();
+        fitter.vectors.clear();
         fitter.insts.reserve(block.insts.len() + block.insts.len() / 4);
         for mut inst in block.insts.drain(..) {
             fitter.fit(&mut inst);
@@ -19,6 +27,8 @@ pub fn fit_operands(func: &mut Function, immediates: &mut Immediates) {
         std::mem::swap(&mut block.insts, &mut fitter.insts);
     }
 }
+
+type Operand = smallvec::SmallVec<[Src; 4]>;
 
 /// Where a source is, as far as the encoding cares.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -31,6 +41,9 @@ enum Home {
 }
 
 struct Fitter<'a> {
+    gpu: &'a Gpu,
+    /// The registers of the vectors that this block has built, by what they were built from.
+    vectors: FxHashMap<Operand, Operand>,
     values: &'a mut Values,
     immediates: &'a mut Immediates,
     /// What this block has already moved into a register, at which width.
@@ -124,30 +137,43 @@ impl Fitter<'_> {
 
     /// Texture and memory instructions, branches and outputs: nearly everything is a register.
     fn fit_queued(&mut self, inst: &mut Inst, opcode: Opcode) {
-        let mut operand = 0;
-        for index in 0..inst.srcs.len() {
-            let src = inst.srcs[index];
-            operand += usize::from(index > 0 && !src.joined);
-            let role = opcode.info().srcs.get(operand).copied().unwrap_or_default();
-            let is_vector = src.joined || inst.srcs.get(index + 1).is_some_and(|next| next.joined);
-            let fits = match (self.home(src), src.place) {
-                (Home::Register, place) => !matches!(place, Place::Element { .. }),
-                (_, Place::Imm(bits)) => {
-                    bits < 256 && matches!(role, "descriptor" | "vec4" | "distance" | "location" | "unused")
-                }
-                (Home::Shared, _) => {
-                    role == "distance"
-                        || opcode == Opcode::Stc
-                            && inst.srcs.iter().all(|&src| self.home(src) == Home::Shared)
-                }
-                _ => false,
-            };
-            match (fits, is_vector) {
-                (true, _) => {}
-                // A register can be in only one place, so each vector gets copies of its own.
-                (false, true) => inst.srcs[index].place = Place::Value(self.copy(inst, src, false)),
-                (false, false) => self.move_to_register(inst, index, false),
+        let mut start = 0;
+        for position in 0.. {
+            let Some(operand) = inst.operands().nth(position).map(Operand::from_slice) else { break };
+            let range = start..start + operand.len();
+            start = range.end;
+            let role = opcode.info().srcs.get(position).copied().unwrap_or_default();
+            let stores_shared =
+                opcode == Opcode::Stc && operand.iter().any(|&src| self.home(src) == Home::Shared);
+            let misfits: smallvec::SmallVec<[usize; 4]> = range
+                .clone()
+                .filter(|&index| !self.fits_role(inst.srcs[index], role, stores_shared))
+                .collect();
+            if misfits.is_empty() || takes_alias(self.gpu, inst, &operand) || opcode == Opcode::AliasRt {
+                continue;
             }
+            if operand.len() == 1 {
+                self.move_to_register(inst, range.start, false);
+            } else if let Some(known) = self.vectors.get(&operand).filter(|_| !inst.is_tied()) {
+                inst.srcs[range].copy_from_slice(known);
+            } else {
+                // A register can be in only one place, so each vector gets copies of its own.
+                misfits.into_iter().for_each(|index| {
+                    inst.srcs[index].place = Place::Value(self.copy(inst, inst.srcs[index], stores_shared))
+                });
+                self.vectors.insert(operand, Operand::from_slice(&inst.srcs[range]));
+            }
+        }
+    }
+
+    fn fits_role(&self, src: Src, role: &str, stores_shared: bool) -> bool {
+        match (self.home(src), src.place) {
+            (Home::Register, _) => true,
+            (_, Place::Imm(bits)) => {
+                bits < 256 && matches!(role, "descriptor" | "vec4" | "distance" | "location" | "unused")
+            }
+            (Home::Shared, _) => role == "distance" || stores_shared,
+            _ => false,
         }
     }
 
@@ -160,10 +186,9 @@ impl Fitter<'_> {
         let is_fixed = matches!(src.place, Place::Imm(_) | Place::Value(_))
             || matches!(src.place, Place::Const(_)) && !src.half;
         let known = self.in_register.get(&(src.place, src.half)).copied();
-        let value = known
-            .filter(|&value| (self.values[value].class.file == File::Shared) == shared)
-            .unwrap_or_else(|| self.copy(inst, src, shared));
-        if is_fixed {
+        let value = known.filter(|_| !shared).unwrap_or_else(|| self.copy(inst, src, shared));
+        // Shared registers are too few to keep copies in.
+        if is_fixed && !shared {
             self.in_register.insert((src.place, src.half), value);
         }
         inst.srcs[index].place = Place::Value(value);

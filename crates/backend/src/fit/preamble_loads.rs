@@ -10,7 +10,7 @@ use crate::lower::Resources;
 use crate::target::Target;
 
 /// The first block that only the elected fiber runs.
-fn body(func: &Function) -> Option<crate::ir::BlockId> {
+pub fn body(func: &Function) -> Option<crate::ir::BlockId> {
     let mut preamble = func.blocks.values().take_while(|block| block.in_preamble);
     preamble
         .find(|block| block.insts.last().is_some_and(|exit| exit.is(Opcode::GetOne)))

@@ -77,6 +77,8 @@ pub struct Line {
     pub target: Option<usize>,
     pub origin: Origin,
     pub waits: Vec<Wait>,
+    /// The immediates of a texture instruction, each with the source that it is part of.
+    pub aliased: Vec<(usize, u32)>,
     /// A `kill` whose fibers may leave.
     pub terminates: bool,
 }
@@ -95,6 +97,7 @@ impl Line {
             target: None,
             origin,
             waits: Vec::new(),
+            aliased: Vec::new(),
             terminates: false,
         }
     }
@@ -138,6 +141,9 @@ impl Line {
     fn add_source(&mut self, func: &Function, gpu: &Gpu, operand: &[Src], index: usize) {
         let value = locate(func, operand.iter().map(|src| src.place), Reg(0));
         let first = operand[0];
+        if self.instr.opcode.category() == isa::Category::Texture {
+            self.aliased.extend(operand.iter().filter_map(|src| Some((index, src.as_imm()?))));
+        }
         self.instr.srcs.push(Operand { value, half: first.half, mods: first.mods });
         for (src, position) in operand.iter().zip(0..) {
             self.reads.extend(match (src.place, value) {

@@ -1,5 +1,6 @@
 //! From allocated blocks to the instructions that the hardware runs: jumps, sync flags and nops.
 
+mod alias;
 mod delay;
 mod layout;
 mod line;
@@ -74,6 +75,7 @@ pub fn legalize(func: &Function, target: &Target) -> Code {
         }
         pack::fold_nops(&mut stretch.lines, gpu);
     }
+    alias::insert_aliases(&mut stretches);
     flatten(stretches, count, &repeats, reconvergence.depth)
 }
 

@@ -10,7 +10,7 @@ use super::Lowering;
 use crate::error::Result;
 
 /// The most instructions in an `if` that are cheaper to run for nothing than to branch around.
-const LONGEST_FLATTENED: usize = 8;
+const LONGEST_FLATTENED: usize = 20;
 
 static MISSING: LazyLock<Rules> = LazyLock::new(|| {
     Rules::new(&[

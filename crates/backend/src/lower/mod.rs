@@ -22,6 +22,7 @@ mod system_values;
 mod tessellation;
 mod textures;
 mod ubo_ranges;
+mod vectorize;
 
 use launch::Stage;
 use nir::{Builder, Function, Intrinsic, IntrinsicOp, Rewrite, Shader, Value, passes};
@@ -78,14 +79,15 @@ const STEPS: &[Step] = &[
     (Pass::required("expand", "Expands compound and 64-bit arithmetic."), algebra::expand),
     (Pass::required("widen", "Widens the 8-bit and 16-bit arithmetic that this GPU lacks."), narrow::widen),
     (Pass::required("optimize", "Folds constants, and removes copies and repeated or dead code."), algebra::optimize),
-    (Pass::optional("ubo-ranges", "Keeps the parts of UBOs that are read in the const file."), ubo_ranges::promote),
     (Pass::optional("flatten", "Turns short branches into selects."), algebra::flatten),
     (Pass::optional("preamble", "Computes what is the same for a whole draw once, before it."), preamble::hoist),
+    (Pass::optional("ubo-ranges", "Keeps the parts of UBOs that are read in the const file."), ubo_ranges::promote),
     (Pass::required("io-offsets", "Counts buffer offsets in the units that the hardware takes."), offsets::lower),
     (Pass::required("imul", "Builds 32-bit products from narrower ones."), multiply::lower),
     (Pass::optional("late-algebraic", "Fuses operations into the hardware's three-source ones."), algebra::fuse),
     (Pass::optional("branch-conditions", "Shapes conditions for branches on two predicates."), algebra::shape_conditions),
     (Pass::optional("prefetch", "Lets the hardware start plain samples before the shader."), prefetch::choose),
+    (Pass::optional("vectorize", "Joins like arithmetic into vectors, for (rptN)."), vectorize::vectorize),
     (Pass::required("divergence", "Closes loops over their values, and finds what differs between fibers."), finish),
 ];
 

@@ -12,9 +12,6 @@ use super::bindings::constant_name;
 use crate::error::Result;
 use crate::options::DebugFlags;
 
-/// Left for the immediates, in vec4s.
-const RESERVE: u32 = 4;
-
 fn existing(func: &Function) -> Option<&nir::If> {
     let Some(Node::If(start)) = func.body.get(1) else { return None };
     func.intrinsic_of(start.condition, Op::PreambleStartIr3).map(|_| start)
@@ -24,12 +21,25 @@ pub fn first_main_block(func: &Function) -> BlockId {
     Node::first_block(&func.body[if existing(func).is_some() { 2 } else { 0 }..])
 }
 
-/// Builds at the end of the preamble, which is made if there is none.
-pub fn extend(func: &mut Function, build: impl FnOnce(&mut Builder)) {
-    let end = existing(func)
-        .and_then(|_| func.values().find(|&value| func.intrinsic_of(value, Op::PreambleEndIr3).is_some()));
-    match end {
-        Some(end) => func.build(Cursor::Before(end), build),
+/// The block that the elected fiber starts with.
+pub fn body(func: &Function) -> Option<BlockId> {
+    let Some(Node::If(election)) = existing(func)?.then_body.get(1) else { return None };
+    Some(Node::first_block(&election.then_body))
+}
+
+/// Builds at the start of the preamble, where copies to the const file belong.
+pub fn prepend(func: &mut Function, build: impl FnOnce(&mut Builder)) {
+    build_at(func, body(func).map(Cursor::BlockStart), build);
+}
+
+fn append(func: &mut Function, build: impl FnOnce(&mut Builder)) {
+    build_at(func, body(func).and_then(|body| func[body].insts.last().copied()).map(Cursor::Before), build);
+}
+
+/// Without a cursor, there is no preamble yet.
+fn build_at(func: &mut Function, cursor: Option<Cursor>, build: impl FnOnce(&mut Builder)) {
+    match cursor {
+        Some(cursor) => func.build(cursor, build),
         None => func.build(Cursor::Start, |b| {
             for op in [Op::PreambleStartIr3, Op::ElectAnyIr3] {
                 let is_chosen = b.load(op, &[], Def::BOOL);
@@ -41,6 +51,13 @@ pub fn extend(func: &mut Function, build: impl FnOnce(&mut Builder)) {
             b.pop_if();
         }),
     }
+}
+
+/// What is known of the const file.
+struct Consts {
+    /// The words that change within a draw.
+    varying_words: std::ops::Range<i32>,
+    promotes_ubos: bool,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -69,12 +86,8 @@ fn is_free(inst: &Inst) -> bool {
 
 /// The slots that an instruction takes, if it could run in the preamble given uniform sources.
 /// One that not every fiber reaches must not use a descriptor that may be missing.
-fn own_cost(
-    func: &Function,
-    value: Value,
-    always_runs: bool,
-    varying_words: &std::ops::Range<i32>,
-) -> Option<f32> {
+fn own_cost(func: &Function, value: Value, always_runs: bool, consts: &Consts) -> Option<f32> {
+    let Consts { varying_words, promotes_ubos } = consts;
     let inst = &func[value];
     let is_safe = |handle: Value| always_runs || constant_name(func, handle).is_some();
     match &inst.kind {
@@ -94,6 +107,14 @@ fn own_cost(
         InstKind::Intrinsic(load) => match load.op() {
             Op::LoadConstIr3 if varying_words.contains(&load.base()) => None,
             Op::LoadConstIr3 => Some(if func.constant(load.srcs[0]).is_some() { 0.0 } else { 8.0 }),
+            // These will be read from the const file.
+            Op::LoadUbo
+                if *promotes_ubos
+                    && func.constant(load.srcs[1]).is_some()
+                    && constant_name(func, load.srcs[0]).is_some() =>
+            {
+                Some(0.0)
+            }
             Op::LoadUbo | Op::LoadSsbo | Op::GetSsboSize if load.can_reorder() && is_safe(load.srcs[0]) => {
                 Some(12.0)
             }
@@ -113,8 +134,7 @@ fn own_cost(
     }
 }
 
-/// `varying_words` are consts that change within a draw.
-fn survey(func: &Function, varying_words: std::ops::Range<i32>) -> (SecondaryMap<Value, Facts>, Vec<Value>) {
+fn survey(func: &Function, consts: &Consts) -> (SecondaryMap<Value, Facts>, Vec<Value>) {
     let (uses, mut facts) =
         (func.use_counts(), SecondaryMap::<Value, Facts>::with_capacity(func.insts.len()));
     let main = &func.body[if existing(func).is_some() { 2 } else { 0 }..];
@@ -130,7 +150,7 @@ fn survey(func: &Function, varying_words: std::ops::Range<i32>) -> (SecondaryMap
         });
     }
     for &(value, always_runs) in &order {
-        let mut cost = own_cost(func, value, always_runs, &varying_words);
+        let mut cost = own_cost(func, value, always_runs, consts);
         func[value].for_each_src(|src| {
             cost =
                 cost.filter(|_| facts[src].is_uniform).map(|cost| cost + facts[src].cost / uses[src] as f32)
@@ -161,7 +181,10 @@ pub fn hoist(cx: &mut Lowering) -> Result<()> {
     let varying_words =
         per_draw.map_or(0..0, |region| region.first_word() as i32..4 * region.end_vec4() as i32);
     let func = cx.shader.entry();
-    let (facts, order) = survey(func, varying_words);
+    let (facts, order) = survey(
+        func,
+        &Consts { varying_words, promotes_ubos: !cx.target.debug.contains(DebugFlags::NO_UBO_OPT) },
+    );
     let gain = |value: Value| {
         let (Facts { cost, needs_register, .. }, def) = (facts[value], func[value].def);
         cost - if needs_register || def.bit_size == 1 { f32::from(def.components) } else { 0.0 }
@@ -171,7 +194,8 @@ pub fn hoist(cx: &mut Lowering) -> Result<()> {
     };
     let mut chosen: Vec<Value> = order.iter().copied().filter(is_candidate).collect();
     chosen.sort_by(|&a, &b| gain(b).total_cmp(&gain(a)));
-    let mut words_left = 4 * cx.resources.free_vec4s(cx.target).saturating_sub(RESERVE);
+    // The other half is for UBO ranges and immediates.
+    let mut words_left = 4 * (cx.resources.free_vec4s(cx.target) / 2);
     chosen.retain(|&value| {
         words_left.checked_sub(func.components(value).into()).map(|left| words_left = left).is_some()
     });
@@ -203,9 +227,19 @@ fn move_to_preamble(func: &mut Function, order: &[Value], chosen: &[Value], firs
             func[value].for_each_src(|src| is_needed[src] = true);
         }
     }
-    extend(func, |b| {
+    append(func, |b| {
         let mut copies: SecondaryMap<Value, Option<Value>> = SecondaryMap::new();
-        let mut results: Vec<Scalar> = Vec::new();
+        let (mut results, mut stored): (Vec<Scalar>, usize) = (Vec::new(), 0);
+        // Four at a time, as soon as there are that many, so that they do not pile up in registers.
+        let mut store = |b: &mut Builder, results: &[Scalar], least: usize| {
+            for words in results[stored..].chunks(4).filter(|words| words.len() >= least) {
+                let data = b.vec(words);
+                b.effect(
+                    Intrinsic::new(Op::StoreConstIr3, &[data]).with_base(first_word as i32 + stored as i32),
+                );
+                stored += words.len();
+            }
+        };
         for &value in order.iter().filter(|&&value| is_needed[value]) {
             let mut inst = b[value].clone();
             inst.for_each_src_mut(|src| *src = copies[*src].unwrap_or(*src));
@@ -220,12 +254,10 @@ fn move_to_preamble(func: &mut Function, order: &[Value], chosen: &[Value], firs
                     nir::AluType::new(if base == BaseType::Bool { BaseType::Int } else { base }, 32),
                 );
                 results.extend(b.channels(word));
+                store(b, &results, 4);
             }
         }
-        for (words, base) in results.chunks(4).zip((first_word..).step_by(4)) {
-            let data = b.vec(words);
-            b.effect(Intrinsic::new(Op::StoreConstIr3, &[data]).with_base(base as i32));
-        }
+        store(b, &results, 1);
     });
     func.rewrite(|b, value| {
         let Some(place) = places[value] else { return Rewrite::Keep };

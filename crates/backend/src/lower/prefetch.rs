@@ -47,7 +47,7 @@ fn can_prefetch(func: &Function, tex: &Tex, sets: &[u32]) -> bool {
         .srcs
         .iter()
         .all(|src| matches!(src.0, TexSrc::Coord | TexSrc::TextureHandle | TexSrc::SamplerHandle));
-    let is_flat_2d = tex.shape.is_some_and(|shape| shape.dim == Dim::D2 && !shape.array);
+    let is_flat_2d = tex.shape.is_some_and(|shape| matches!(shape.dim, Dim::D2 | Dim::Rect) && !shape.array);
     let is_named = |handle, slot: u32, slots: u32| match tex.src(handle) {
         Some(handle) => {
             constant_name(func, handle).is_some_and(|name| name.index < 256 && name.set.as_slice() == sets)
@@ -63,7 +63,7 @@ fn can_prefetch(func: &Function, tex: &Tex, sets: &[u32]) -> bool {
         && tex.src(TexSrc::Coord).is_some_and(|coord| is_pixel_varying(func, coord))
 }
 
-/// Whether the coordinates are two neighbouring components, interpolated in perspective at the pixel.
+/// Whether the coordinates are at neighbouring locations, interpolated in perspective at the pixel.
 fn is_pixel_varying(func: &Function, coord: nir::Value) -> bool {
     if !func[coord].def.same_shape(nir::Def::new(2, 32)) {
         return false;
@@ -72,9 +72,12 @@ fn is_pixel_varying(func: &Function, coord: nir::Value) -> bool {
         let scalar = func.chase(coord.channel(component));
         let load = func.intrinsic_of(scalar.value, Op::LoadInterpolatedInput)?;
         let ij = func.intrinsic_of(load.srcs[0], Op::LoadBarycentricPixel)?;
-        let slot = load.io().location.offset(func.constant_u32(load.srcs[1])?)?;
+        let slot = u32::try_from(load.base())
+            .ok()?
+            .checked_add(func.constant_u32(load.srcs[1])?)
+            .filter(|&slot| slot < 32)?;
         matches!(ij.interp_mode(), InterpMode::Smooth | InterpMode::None)
-            .then_some((slot, load.component().checked_add(scalar.component.into())?))
+            .then_some(4 * slot + load.component().min(3) + u32::from(scalar.component))
     };
-    location(0).zip(location(1)).is_some_and(|(x, y)| x.0 == y.0 && x.1 < 3 && x.1 + 1 == y.1)
+    location(0).zip(location(1)).is_some_and(|(x, y)| x + 1 == y)
 }

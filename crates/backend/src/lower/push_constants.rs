@@ -84,7 +84,7 @@ pub fn place(cx: &mut Lowering) -> Result<()> {
         },
     );
     if gpu.has_stsc {
-        preamble::extend(cx.func(), |b| {
+        preamble::prepend(cx.func(), |b| {
             let to = b.imm_u32(to_word);
             b.effect(
                 Intrinsic::new(Op::CopyPushConstToUniformIr3, &[to])

@@ -9,10 +9,12 @@ use crate::error::Result;
 use crate::options::DebugFlags;
 
 const MOST_RANGES: usize = 32;
-/// Left for the preamble's results and the immediates, in vec4s.
-const RESERVE: u32 = 16;
+/// Left for the immediates, in vec4s.
+const RESERVE: u32 = 8;
 /// A copy by the preamble costs more than this many unused bytes between two ranges do.
 const BRIDGED_GAP: u32 = 256;
+/// Loaded operands wait in registers, which count towards the footprint.
+const MOST_LOADS_IN_PREAMBLE: usize = 4;
 /// The most vec4s that one `ldc.k` moves.
 const LONGEST_COPY: u32 = 256;
 
@@ -41,8 +43,19 @@ pub fn promote(cx: &mut Lowering) -> Result<()> {
         if Some(ubo) == constant_data { gpu.loads_consts_by_preamble } else { resources.preamble_loads_ubos }
     };
     let (func, unit_bytes) = (cx.shader.entry(), 16 * gpu.const_upload_unit);
-    let mut wanted: Vec<UboRange> =
-        intrinsics(func).filter_map(|(value, load)| reach(func, value, load, unit_bytes)).collect();
+    let in_preamble = preamble::body(func).map_or(0, |body| {
+        func[body].insts.iter().filter(|&&value| func.intrinsic_of(value, Op::LoadUbo).is_some()).count()
+    });
+    let loads = intrinsics(func).filter(|(_, load)| load.op() == Op::LoadUbo).enumerate();
+    // The preamble can as well load its own operands as copy them first.
+    let is_wanted = |index: usize, range: &UboRange| {
+        index >= in_preamble || !is_copied(range.ubo) || in_preamble > MOST_LOADS_IN_PREAMBLE
+    };
+    let mut wanted: Vec<UboRange> = loads
+        .filter_map(|(index, (value, load))| {
+            reach(func, value, load, unit_bytes).filter(|range| is_wanted(index, range))
+        })
+        .collect();
     // Small ranges first: one large array must not crowd out the plain uniforms.
     wanted.sort_by_key(|range| (range.size_vec4(), range.ubo, range.start));
     wanted.dedup();
@@ -115,7 +128,7 @@ fn read_from_consts(func: &mut Function, ranges: &[UboRange], unit_bytes: u32) {
 }
 
 fn copy_in_preamble(func: &mut Function, range: &UboRange) {
-    preamble::extend(func, |b| {
+    preamble::prepend(func, |b| {
         let mut ubo = b.imm_u32(range.ubo.index);
         if let Some(set) = range.ubo.set {
             ubo = b.intrinsic(Intrinsic::new(Op::BindlessResourceIr3, &[ubo]).with_desc_set(set), Def::WORD);

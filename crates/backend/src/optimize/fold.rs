@@ -136,7 +136,7 @@ impl Folder<'_> {
     }
 
     fn takes_load(&self, inst: &Inst, operand: usize, load: Src) -> bool {
-        let Some(opcode) = inst.opcode() else { return false };
+        let Some(opcode) = inst.opcode().filter(|opcode| opcode.is_alu()) else { return false };
         let writes_register = inst.result().is_some_and(|value| self.values[value].class.file == File::Fiber);
         let takes_relative = match opcode.category() {
             Category::Alu2 => self.gpu.has_relative_cat2,
@@ -148,9 +148,17 @@ impl Folder<'_> {
             }
             _ => opcode == Opcode::Mov,
         };
-        let is_only_one = !inst.srcs.iter().any(|src| src.place.is_relative() || src.place.is_const());
+        // Only the first and third source of cat3 may both be relative.
+        let rivals = if opcode.category() != Category::Alu3 {
+            0..inst.srcs.len()
+        } else if operand == 2 {
+            0..0
+        } else {
+            0..2
+        };
+        let is_only_one =
+            !inst.srcs[rivals].iter().any(|src| src.place.is_relative()) && !inst.dsts[0].is_relative();
         writes_register
-            && opcode.is_alu()
             && opcode != Opcode::BaryF
             && (!load.place.is_relative() || takes_relative && is_only_one)
     }

@@ -3,7 +3,9 @@
 mod cse;
 mod dead_code;
 mod fold;
+mod scalar;
 
 pub use cse::eliminate_common_subexpressions;
 pub use dead_code::remove_dead_code;
 pub use fold::fold_operands;
+pub use scalar::{make_preamble_early, use_scalar_alu};

@@ -5,7 +5,7 @@ use isa::Flags;
 use super::graph::{Graph, NodeId};
 use crate::timing::Unit;
 
-const FLAGS: [Flags; 2] = [Flags::SS, Flags::SY];
+pub const FLAGS: [Flags; 2] = [Flags::SS, Flags::SY];
 
 /// What an instruction has to wait for.
 #[derive(Clone, Copy, Default)]
@@ -13,7 +13,7 @@ pub struct Wait {
     pub nops: u32,
     /// Cycles, after the nops.
     pub stall: u32,
-    flags: Flags,
+    pub flags: Flags,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -39,19 +39,35 @@ struct Needs {
 pub struct Clock<'a> {
     graph: &'a Graph,
     needs: Vec<Needs>,
+    /// Earlier blocks count as one instruction.
     issued: u32,
     /// Slots that count towards delays.
     pub slots: u32,
     pub cost: Cost,
     /// For each flag, how many instructions it is known to cover, and the cycle at which its queue is empty.
     covered: [u32; 2],
-    drained: [u32; 2],
+    pub drained: [u32; 2],
 }
 
 impl<'a> Clock<'a> {
     pub fn new(graph: &'a Graph) -> Self {
-        let needs = graph.nodes.iter().map(|node| Needs { slot: node.earliest, after: [0; 2] }).collect();
-        Clock { graph, needs, issued: 0, slots: 0, cost: Cost::default(), covered: [0; 2], drained: [0; 2] }
+        let needs = graph
+            .nodes
+            .iter()
+            .map(|node| Needs {
+                slot: node.earliest,
+                after: FLAGS.map(|flag| node.inherited_sync.contains(flag).into()),
+            })
+            .collect();
+        Clock {
+            graph,
+            needs,
+            issued: 1,
+            slots: 0,
+            cost: Cost::default(),
+            covered: [0; 2],
+            drained: graph.inherited_wait,
+        }
     }
 
     pub fn cost_of(graph: &Graph, order: impl IntoIterator<Item = NodeId>) -> Cost {

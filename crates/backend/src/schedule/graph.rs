@@ -37,6 +37,8 @@ pub struct Node {
     pub latency: u32,
     /// The slot of this block before which results of earlier blocks are not ready for it.
     pub earliest: u32,
+    /// The flags that it needs for results of earlier blocks.
+    pub inherited_sync: Flags,
     /// The longest wait from its issue to the end of the block.
     pub height: u32,
     preds: Range<u32>,
@@ -47,6 +49,8 @@ pub struct Node {
 #[derive(Default)]
 pub struct Graph {
     pub nodes: Vec<Node>,
+    /// For each flag, the cycles until what earlier blocks started is done.
+    pub inherited_wait: [u32; 2],
     by_target: Vec<Edge>,
     by_source: Vec<Edge>,
 }
@@ -98,13 +102,6 @@ impl Graph {
                 self.succs(node).iter().map(through).max().unwrap_or(unread) + u32::from(is_real);
         }
     }
-}
-
-/// An ALU result from an earlier block, and the slots that have passed since.
-#[derive(Clone, Copy)]
-pub struct Recent {
-    pub place: Place,
-    pub age: u32,
 }
 
 const NONE: u32 = u32::MAX;
@@ -165,24 +162,6 @@ impl<'a> Builder<'a> {
         graph
     }
 
-    /// Notes which instructions would have to wait for the last ones of earlier blocks.
-    pub fn inherit(&self, graph: &mut Graph, func: &Function, block: &Block, recent: &[Recent]) {
-        for (node, inst) in graph.nodes.iter_mut().zip(&block.insts) {
-            let Some(opcode) = inst.opcode() else { continue };
-            let earliest = |(operand, src): (usize, &crate::ir::Src)| {
-                let value = src.place.value()?;
-                let age = recent
-                    .iter()
-                    .filter(|recent| recent.place.value() == Some(value))
-                    .map(|recent| recent.age)
-                    .min()?;
-                let class = func.values[value].class;
-                timing::delay(self.gpu, class, class, opcode, operand).checked_sub(age)
-            };
-            node.earliest = inst.srcs.iter().enumerate().filter_map(earliest).max().unwrap_or(0);
-        }
-    }
-
     fn span(&self, func: &Function, place: Place) -> Option<(Class, Range<usize>)> {
         let (class, span) = match self.locations {
             Locations::Values => place
@@ -209,6 +188,7 @@ impl<'a> Builder<'a> {
                 0
             },
             earliest: 0,
+            inherited_sync: Flags::empty(),
             height: 0,
             preds: first_edge..first_edge,
             succs: 0..0,

@@ -2,24 +2,36 @@
 
 mod clock;
 mod graph;
+mod hoist;
 mod list;
 mod pressure;
+mod tail;
 
 use cranelift_entity::{PrimaryMap, SecondaryMap};
 use isa::Gpu;
 
-use crate::ir::{Block, BlockId, Function, Liveness};
-use crate::timing::Unit;
-use clock::Clock;
-use graph::{Builder, Graph, Locations, NodeId, Recent};
+use crate::ir::{Block, BlockId, File, Function, Inst, Liveness};
+use clock::{Clock, Cost};
+use graph::{Builder, Graph, Locations, NodeId};
+pub use hoist::hoist;
 pub use list::Tactic;
 use pressure::{Goals, Pressure, lean_order};
+use tail::Tail;
 
 /// What is known of a function before any order is chosen, so that several can be tried.
 pub struct Scheduler<'a> {
-    builder: Builder<'a>,
     gpu: &'a Gpu,
     blocks: PrimaryMap<BlockId, Prepared>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Outcome {
+    /// The highest pressure, in half registers.
+    pub peak: u32,
+    /// The weighted cycles of one wave alone, if a loop runs four times.
+    pub cost: u64,
+    /// How many of those are nops and stalls.
+    pub idle: u64,
 }
 
 struct Prepared {
@@ -53,7 +65,7 @@ impl<'a> Scheduler<'a> {
             Prepared { graph, pressure, lean, peak }
         };
         let blocks = func.blocks.iter().map(prepare).collect();
-        Scheduler { builder, gpu, blocks }
+        Scheduler { gpu, blocks }
     }
 
     /// The lowest pressure that the function was found to need, in half registers.
@@ -61,45 +73,58 @@ impl<'a> Scheduler<'a> {
         self.blocks.values().map(|block| block.peak).max().unwrap_or(0)
     }
 
-    /// Gives each block the cheapest order that the tactics find within the budget, and returns the
-    /// highest pressure. `func` must be as it was when the scheduler was made.
-    pub fn schedule(&mut self, func: &mut Function, budget: u32, tactics: &[Tactic]) -> u32 {
-        let mut tails: SecondaryMap<BlockId, Vec<Recent>> = SecondaryMap::new();
-        let mut highest = 0;
+    /// Gives each block the cheapest order that the tactics find within the budget.
+    /// `func` must be as it was when the scheduler was made.
+    pub fn schedule(&mut self, func: &mut Function, budget: u32, tactics: &[Tactic]) -> Outcome {
+        let mut tails: SecondaryMap<BlockId, Tail> = SecondaryMap::new();
+        let mut outcome = Outcome::default();
         for (id, Prepared { graph, pressure, lean, peak }) in &mut self.blocks {
             let block = &func.blocks[id];
-            let recent: Vec<Recent> = block.preds.iter().flat_map(|&pred| &tails[pred]).copied().collect();
-            self.builder.inherit(graph, func, block, &recent);
-            let order = cheapest(graph, lean, block, Some((pressure, budget.max(*peak))), tactics);
-            highest = highest.max(pressure.peak(&order));
+            let before = Tail::of_all(block.preds.iter().map(|&pred| &tails[pred]));
+            before.impose(graph, func, block, self.gpu);
+            // Nothing here counts shared registers, and scalar code has no delays to hide.
+            let is_scalar = block.in_preamble
+                && block
+                    .insts
+                    .iter()
+                    .flat_map(Inst::writes)
+                    .any(|value| func.values[value].class.file == File::Shared);
+            let (order, cost) = match is_scalar {
+                true => ((0..lean.len()).collect(), Cost::default()),
+                false => cheapest(graph, lean, block, Some((pressure, budget.max(*peak))), tactics),
+            };
+            let runs: u64 = if block.in_preamble { 0 } else { 1 << (2 * block.loop_depth.min(4)) };
+            outcome.cost += runs * u64::from(cost.weighted());
+            outcome.idle += runs * u64::from(cost.weighted()).saturating_sub(order.len() as u64);
+            outcome.peak = outcome.peak.max(pressure.peak(&order));
             if !block.succs.is_empty() {
-                tails[id] = tail(graph, block, &order, recent, self.gpu);
+                tails[id] = before.after(graph, block, &order, self.gpu);
             }
             reorder(&mut func.blocks[id], &order);
         }
-        highest
+        outcome
     }
 }
 
 /// Mends what allocation did to the schedule: spill code, and waits for registers that are reused.
 pub fn reschedule(func: &mut Function, gpu: &Gpu, double_wave: bool, tactics: &[Tactic]) {
     let mut builder = Builder::new(func, gpu, Locations::Registers, double_wave);
-    let mut tails: SecondaryMap<BlockId, Vec<Recent>> = SecondaryMap::new();
+    let mut tails: SecondaryMap<BlockId, Tail> = SecondaryMap::new();
     for id in func.blocks.keys() {
         let block = &func.blocks[id];
         let mut graph = builder.build(func, block);
-        let recent: Vec<Recent> = block.preds.iter().flat_map(|&pred| &tails[pred]).copied().collect();
-        builder.inherit(&mut graph, func, block, &recent);
+        let before = Tail::of_all(block.preds.iter().map(|&pred| &tails[pred]));
+        before.impose(&mut graph, func, block, gpu);
         let mut order: Vec<NodeId> = (0..block.insts.len()).collect();
         let present = Clock::cost_of(&graph, order.iter().copied());
         if present.cycles as usize > order.len() {
-            let other = cheapest(&graph, &order, block, None, tactics);
-            if Clock::cost_of(&graph, other.iter().copied()).weighted() < present.weighted() {
+            let (other, cost) = cheapest(&graph, &order, block, None, tactics);
+            if cost.weighted() < present.weighted() {
                 order = other;
             }
         }
         if !block.succs.is_empty() {
-            tails[id] = tail(&graph, block, &order, recent, gpu);
+            tails[id] = before.after(&graph, block, &order, gpu);
         }
         reorder(&mut func.blocks[id], &order);
     }
@@ -111,37 +136,19 @@ fn cheapest(
     block: &Block,
     budget: Option<(&Pressure, u32)>,
     tactics: &[Tactic],
-) -> Vec<NodeId> {
+) -> (Vec<NodeId>, Cost) {
     let pinned = block.insts.iter().take_while(|inst| inst.is_launch()).count();
-    let mut best = (base.to_vec(), u32::MAX);
+    let mut best = (base.to_vec(), Clock::cost_of(graph, base.iter().copied()));
     for &tactic in tactics.iter().filter(|_| base.len() > pinned + 2) {
-        let (order, cost) = list::schedule(graph, base, pinned, budget, tactic);
-        if cost.weighted() < best.1 {
-            best = (order, cost.weighted());
-        }
-        if cost.cycles as usize <= base.len() - pinned {
+        if best.1.cycles as usize <= base.len() - pinned {
             break;
         }
-    }
-    best.0
-}
-
-/// The ALU results that are still on their way when the block is left.
-fn tail(graph: &Graph, block: &Block, order: &[NodeId], mut recent: Vec<Recent>, gpu: &Gpu) -> Vec<Recent> {
-    let mut clock = Clock::new(graph);
-    let mut written = Vec::new();
-    for &node in order {
-        clock.issue(node);
-        if graph.nodes[node].unit == Unit::Alu {
-            written.extend(block.insts[node].dsts.iter().map(|&place| (place, clock.slots)));
+        let other = list::schedule(graph, base, pinned, budget, tactic);
+        if other.1.weighted() < best.1.weighted() {
+            best = other;
         }
     }
-    recent.iter_mut().for_each(|recent| recent.age += clock.slots);
-    recent.extend(written.into_iter().map(|(place, slot)| Recent { place, age: clock.slots - slot }));
-    recent.sort_by_key(|recent| recent.age);
-    recent.truncate(gpu.non_alu_delay as usize);
-    recent.retain(|recent| recent.age < gpu.non_alu_delay);
-    recent
+    best
 }
 
 fn reorder(block: &mut Block, order: &[NodeId]) {

@@ -1,5 +1,7 @@
 //! How many registers a block needs, and an order of its instructions that needs few.
 
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 use std::ops::Range;
 
 use cranelift_entity::SecondaryMap;
@@ -134,7 +136,7 @@ pub fn lean_order(block: &Block, graph: &Graph, pressure: &Pressure, goals: Goal
         unread: pressure.unread(),
         done: vec![false; count],
         order: Vec::with_capacity(count),
-        free: Vec::new(),
+        free: BinaryHeap::new(),
     };
     let launched = block.insts.iter().take_while(|inst| inst.is_launch()).count();
     (0..launched).for_each(|node| walk.issue(node));
@@ -159,7 +161,7 @@ pub fn lean_order(block: &Block, graph: &Graph, pressure: &Pressure, goals: Goal
                 stack.extend(
                     graph.preds(node).iter().map(|edge| edge.from as usize).filter(|&pred| !walk.done[pred]),
                 );
-                stack[first..].sort_by_key(|&pred| (walk.waiting[pred] > 0, std::cmp::Reverse(pred)));
+                stack[first..].sort_by_key(|&pred| (walk.waiting[pred] > 0, Reverse(pred)));
             }
         }
     }
@@ -174,7 +176,7 @@ struct Walk<'a> {
     done: Vec<bool>,
     order: Vec<NodeId>,
     /// Nodes that may have become free of cost.
-    free: Vec<NodeId>,
+    free: BinaryHeap<Reverse<NodeId>>,
 }
 
 impl Walk<'_> {
@@ -184,20 +186,20 @@ impl Walk<'_> {
         for edge in self.graph.succs(node) {
             self.waiting[edge.to as usize] -= 1;
             if self.waiting[edge.to as usize] == 0 {
-                self.free.push(edge.to as usize);
+                self.free.push(Reverse(edge.to as usize));
             }
         }
         for life in self.pressure.read_by(node) {
             self.unread[life] -= 1;
             if self.unread[life] == 1 {
                 let readers = self.pressure.lives[life].readers.iter().map(|&reader| reader as usize);
-                self.free.extend(readers.filter(|&reader| !self.done[reader]));
+                self.free.extend(readers.filter(|&reader| !self.done[reader]).map(Reverse));
             }
         }
     }
 
     fn issue_free_nodes(&mut self) {
-        while let Some(node) = self.free.pop() {
+        while let Some(Reverse(node)) = self.free.pop() {
             let is_ready = !self.done[node] && self.waiting[node] == 0 && node != self.graph.exit();
             if is_ready && self.pressure.growth(node, &self.unread) <= 0 {
                 self.issue(node);

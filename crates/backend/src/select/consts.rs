@@ -79,7 +79,8 @@ impl Selector<'_> {
         let ubo = self.src(intrinsic.srcs[0]);
         let index = match ubo.as_imm() {
             Some(ubo) => Src::word(ubo.wrapping_mul(words.into())),
-            None => self.op(Opcode::ShlB, &[ubo, Src::word(u32::from(words) - 1)]),
+            None if words == 1 => ubo,
+            None => self.op(Opcode::ShlB, &[ubo, Src::word(1)]),
         };
         let pointer = self.const_words(pointers.first_word().into(), index, words)?;
         let offset = self.src(intrinsic.srcs[1]);

@@ -117,11 +117,16 @@ impl Selector<'_> {
 
     /// Loads `a0.x`.
     pub(super) fn index_register(&mut self, index: Src) -> Value {
-        let index = if index.half { index } else { self.convert(index, Type::U32, Type::S16) };
-        self.push_into(
-            self.inst(Opcode::Mov, Fields::convert(Type::S16, Type::S16)).reading(index),
+        if let Some(&known) = self.addresses.get(&(self.block, index.place)) {
+            return known;
+        }
+        let narrow = if index.half { index } else { self.convert(index, Type::U32, Type::S16) };
+        let address = self.push_into(
+            self.inst(Opcode::Mov, Fields::convert(Type::S16, Type::S16)).reading(narrow),
             Class::A0,
-        )
+        );
+        self.addresses.insert((self.block, index.place), address);
+        address
     }
 
     /// Loads `a1.x`.

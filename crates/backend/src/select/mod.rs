@@ -58,6 +58,7 @@ pub fn select(shader: &nir::Shader, target: &Target, resources: &Resources) -> R
         first_scalar: SecondaryMap::with_capacity(nir.insts.len()),
         definitions: SecondaryMap::with_capacity(2 * nir.insts.len()),
         predicates: FxHashMap::default(),
+        addresses: FxHashMap::default(),
         arrays: FxHashMap::default(),
         launch: Vec::new(),
         outputs: Vec::new(),
@@ -85,6 +86,8 @@ struct Selector<'a> {
     definitions: SecondaryMap<Value, Option<(BlockId, u32)>>,
     /// The predicate that has been made from a boolean.
     predicates: FxHashMap<Place, Value>,
+    /// The `a0.x` that each block has made from an index.
+    addresses: FxHashMap<(BlockId, Place), Value>,
     /// The array of each NIR register.
     arrays: FxHashMap<nir::Value, Value>,
     /// The inputs and prefetches, which go before everything else.

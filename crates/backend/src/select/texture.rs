@@ -205,16 +205,26 @@ impl Selector<'_> {
     }
 
     fn prefetch(&mut self, tex: &Tex, ty: Type, texture: Descriptor, sampler: Descriptor) -> Result<Vector> {
-        let start = tex.src(TexSrc::Coord).map(|coord| self.nir.chase(coord));
-        let varying =
-            start.and_then(|start| self.nir.intrinsic_of(start.value, IntrinsicOp::LoadInterpolatedInput));
-        let (Some(start), Some(varying), Some(tex_index), Some(samp_index)) =
-            (start, varying, texture.index.as_imm(), sampler.index.as_imm())
+        let mut locations = Vec::new();
+        for scalar in tex
+            .src(TexSrc::Coord)
+            .into_iter()
+            .flat_map(|coord| self.nir.channels(coord))
+            .map(|scalar| self.nir.chase(scalar))
+        {
+            if let Some(varying) = self.nir.intrinsic_of(scalar.value, IntrinsicOp::LoadInterpolatedInput) {
+                locations.push(self.varying_location(varying)? as i32 + i32::from(scalar.component));
+            }
+        }
+        let first = locations.first().copied().filter(|&first| locations == [first, first + 1]);
+        let (Some(offset), Some(tex_index), Some(samp_index)) =
+            (first, texture.index.as_imm(), sampler.index.as_imm())
         else {
-            return Err(Error::new("a prefetch needs a varying for its coordinates, and a constant texture"));
+            return Err(Error::new(
+                "a prefetch needs neighbouring varyings for its coordinates, and a constant texture",
+            ));
         };
         self.pixel_barycentrics();
-        let offset = (self.varying_location(varying)? + u32::from(start.component)) as i32;
         let fields = Fields {
             offset,
             base: texture.set,

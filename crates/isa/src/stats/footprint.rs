@@ -66,7 +66,13 @@ fn end_of_reads(instr: &Instr, program: &Program, gpu: &Gpu) -> u32 {
     let may_share =
         gpu.has_bindless && !gpu.has_stsc && program.layout.region(RegionKind::PushConsts).is_none();
     let outside = if may_share { PushConsts::SHARED_FIRST_WORD } else { u32::MAX };
-    let indexable = [RegionKind::PushConsts, RegionKind::UboRanges, RegionKind::Preamble, RegionKind::Global];
+    let indexable = [
+        RegionKind::PushConsts,
+        RegionKind::UboRanges,
+        RegionKind::Preamble,
+        RegionKind::Global,
+        RegionKind::UboPtrs,
+    ];
     let end = |(index, src): (usize, &crate::Operand)| match src.value {
         Value::Const(word) if u32::from(word) < outside => {
             u32::from(word) + u32::from(instr.src_len(index, gpu))

@@ -52,7 +52,16 @@ fn cost(func: &Function, inst: &Inst) -> Option<usize> {
             let is_direct = intrinsic.srcs.iter().all(|&src| func.constant(src).is_some());
             let is_on_chip =
                 intrinsic.srcs.is_empty() || matches!(intrinsic.op(), LoadConstIr3 | LoadUniform | LoadInput);
-            let is_safe = (is_direct && is_on_chip) || intrinsic.op() == BindlessResourceIr3;
+            let is_fixed_ubo = |ubo| {
+                func.constant(
+                    func.intrinsic_of(ubo, BindlessResourceIr3).map_or(ubo, |handle| handle.srcs[0]),
+                )
+                .is_some()
+            };
+            let is_uniform = intrinsic.op() == LoadUbo
+                && is_fixed_ubo(intrinsic.srcs[0])
+                && func.constant(intrinsic.srcs[1]).is_some();
+            let is_safe = (is_direct && is_on_chip) || is_uniform || intrinsic.op() == BindlessResourceIr3;
             (intrinsic.can_reorder() && is_safe).then_some(0)
         }
         _ => None,
