@@ -181,6 +181,8 @@ pub(crate) fn load(source: &str, options: &Options) -> Result<Loaded> {
     let target = nir::Target {
         rounds_layers: !gpu.has_exact_texture_queries,
         has_uniform_shuffle: gpu.has_shfl,
+        has_byte_dot: gpu.has_dp4acc,
+        has_signed_byte_dot: gpu.has_signed_dp4acc,
         ssbo_size_shifts: [gl_shift, if gpu.has_16bit_storage { 1 } else { gl_shift }],
     };
     let mut loaded = parse(source, options)?;

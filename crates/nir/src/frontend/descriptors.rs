@@ -10,6 +10,10 @@ use crate::*;
 const ASSUMED_ELEMENTS: u32 = 16;
 const MAX_ELEMENTS: u32 = 256;
 
+const KINDS: [ResourceKind; 4] =
+    [ResourceKind::Ubo, ResourceKind::Ssbo, ResourceKind::Texture, ResourceKind::Image];
+const NOTHING: ResourceName = ResourceName::slot(u32::MAX);
+
 /// A binding of the API.
 #[derive(Clone, Copy, PartialEq, Debug)]
 pub(super) struct Key {
@@ -102,7 +106,14 @@ impl Bindings {
             // What is missing must not be mistaken for another resource that happens to have our number.
             let target = target.unwrap_or(ResourceName::slot(index));
             let entries = (0..key.stride()).map(|extra| ResourceName { index: name.index + extra, ..name });
-            own.extend(entries.map(|name| Alias { kind, name, target_kind: kind, target }));
+            // An entry holds one descriptor, which hides any of the inputs' that has its number.
+            let alias = |name, asked| Alias {
+                kind: asked,
+                name,
+                target_kind: asked,
+                target: if asked == kind { target } else { NOTHING },
+            };
+            own.extend(entries.flat_map(|name| KINDS.map(|asked| alias(name, asked))));
         }
         for alias in aliases.iter_mut() {
             if let Some(next) =

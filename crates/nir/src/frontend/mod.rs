@@ -38,6 +38,9 @@ pub struct Target {
     pub rounds_layers: bool,
     /// Whether there is an instruction to shuffle by a uniform distance.
     pub has_uniform_shuffle: bool,
+    /// Whether there is a dot product of bytes, and whether both sides can be signed.
+    pub has_byte_dot: bool,
+    pub has_signed_byte_dot: bool,
     /// `get_ssbo_size` gives bytes shifted right by this: under GL, and under Vulkan.
     pub ssbo_size_shifts: [u32; 2],
 }
@@ -78,6 +81,10 @@ pub fn prepare(shader: &mut Shader, target: &Target) -> Result<Prepared> {
         finish(shader)?;
     }
     shader.keep_only_entry_point();
+    expand_byte_dot_products(shader.entry_mut(), |op| match op {
+        AluOp::Sdot4x8Iadd | AluOp::Sdot4x8IaddSat => !target.has_signed_byte_dot,
+        _ => !target.has_byte_dot,
+    });
     units::convert_ssbo_sizes(shader, target, is_front_end);
     Ok(prepared)
 }

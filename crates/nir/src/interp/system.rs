@@ -31,10 +31,6 @@ impl Machine<'_> {
             LoadGsHeaderIr3 => (false, [self.workgroup[0] << 16 | given("invocation_id", 0)[0] << 11; 4]),
             LoadHelperInvocation => (false, [self.began_as_helper(at.lane).into(); 4]),
             IsHelperInvocation => (false, [self.is_helper[at.lane].into(); 4]),
-            LoadGsHeaderIr3 if self.shader.info.stage == Stage::Geometry => (
-                false,
-                [self.workgroup[0] << 16 | (self.inputs.sysvals.get("invocation_id", 0) & 31) << 11; 4],
-            ),
             PreambleStartIr3 => (false, [1; 4]),
             LoadFragCoord | LoadFragCoordUnscaledIr3 => (true, fragment.frag_coord.map(f32::to_bits)),
             LoadPerspCenterRhwIr3 => (true, [1f32.to_bits(); 4]),

@@ -18,6 +18,34 @@ pub fn expand_alu(func: &mut Function) -> bool {
     RULES.apply(func) | changed
 }
 
+/// Multiplies out those dot products of four bytes for which `is_lacking` holds.
+pub fn expand_byte_dot_products(func: &mut Function, is_lacking: impl Fn(AluOp) -> bool) -> bool {
+    use AluOp::*;
+    let changed = func.rewrite(|b, value| {
+        let Some(alu) = b[value].as_alu().filter(|alu| is_lacking(alu.op)) else { return Rewrite::Keep };
+        let (extract, accumulate) = match alu.op {
+            Udot4x8Uadd => ([ExtractU8; 2], Iadd),
+            Udot4x8UaddSat => ([ExtractU8; 2], UaddSat),
+            Sudot4x8Iadd => ([ExtractI8, ExtractU8], Iadd),
+            Sudot4x8IaddSat => ([ExtractI8, ExtractU8], IaddSat),
+            Sdot4x8Iadd => ([ExtractI8; 2], Iadd),
+            Sdot4x8IaddSat => ([ExtractI8; 2], IaddSat),
+            _ => return Rewrite::Keep,
+        };
+        let operands = [0, 1, 2].map(|i| alu.srcs[i].operand(b.components(value)));
+        let products = [0, 1, 2, 3].map(|byte| {
+            let [x, y] = [0, 1].map(|i| b.alu_imm(extract[i], operands[i], byte));
+            b.imul24(x, y)
+        });
+        let sum = products[1..].iter().fold(products[0], |sum, &product| b.iadd(sum, product));
+        Rewrite::Replace(b.alu(accumulate, &[sum.into(), operands[2]]))
+    });
+    if changed {
+        expand_alu(func);
+    }
+    changed
+}
+
 /// Operations that read or give a fixed number of components.
 fn across_components(b: &mut Builder, alu: Alu) -> Option<Value> {
     use AluOp::*;

@@ -68,7 +68,10 @@ fn check(op: AluOp, bits: u8, with_constant_last: bool) {
         if with_constant_last {
             fill(&mut expanded, inputs[inputs.len() - 1], &numbers[inputs.len() - 1]);
         }
-        if !(expand_alu(&mut expanded) | lower_int64(&mut expanded)) {
+        if !(expand_byte_dot_products(&mut expanded, |_| true)
+            | expand_alu(&mut expanded)
+            | lower_int64(&mut expanded))
+        {
             return;
         }
         let (want, size) = stored(original.clone(), &inputs, &numbers).unwrap();

@@ -29,7 +29,7 @@ pub use dead_code::remove_dead_code;
 pub use dead_flow::remove_dead_control_flow;
 pub use divergence::analyze_divergence;
 pub(crate) use duplicate::{Copies, size};
-pub use expand::expand_alu;
+pub use expand::{expand_alu, expand_byte_dot_products};
 pub use flatten::flatten_ifs;
 pub use fold::fold_constants;
 pub use int64::lower_int64;
