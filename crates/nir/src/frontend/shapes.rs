@@ -25,15 +25,15 @@ pub fn resolve_texture_shapes(
         let name = texture_name(func, tex);
         let possible: Vec<_> =
             CANDIDATES.into_iter().filter(|&shape| fits(func, value, tex, shape)).collect();
-        let as_shape = |opaque: &Opaque| Shape { dim: opaque.dim.into(), array: opaque.is_array };
-        let in_slot = name.set.is_none().then(|| shader.declared_texture(name.index)).flatten().map(as_shape);
+        let in_slot =
+            name.set.is_none().then(|| shader.declared_texture(name.index)).flatten().map(Opaque::shape);
         let stated = [given(name), in_slot].into_iter().flatten().find(|shape| possible.contains(shape));
         let shape = stated.unwrap_or_else(|| {
             // A bindless texture cannot be matched with its variable, but the variables narrow the choice.
             let declared = shader
                 .variables_of(Modes::UNIFORM)
                 .filter_map(|(_, variable)| shader.types.opaque(variable.ty));
-            let declared: Vec<_> = declared.map(as_shape).collect();
+            let declared: Vec<_> = declared.map(Opaque::shape).collect();
             let likely: Vec<_> = possible.iter().copied().filter(|shape| declared.contains(shape)).collect();
             let choices = if likely.is_empty() { &possible } else { &likely };
             let shape = choices.first().copied().unwrap_or_default();

@@ -1,6 +1,6 @@
 //! Turns the derefs of textures and images into slots or handles, and lowers what ir3 cannot sample.
 
-use launch::{ResourceKind, Shape};
+use launch::ResourceKind;
 
 use super::descriptors::Key;
 use super::{Prepared, Result, Target, add_scaled, try_rewrite};
@@ -32,6 +32,7 @@ struct Lowering<'a> {
 }
 
 pub fn lower(shader: &mut Shader, target: &Target, is_front_end: bool, prepared: &mut Prepared) -> Result {
+    use_declared_shapes(shader);
     let Shader { info, variables, types, functions, entry_point } = shader;
     let has_derivatives = info.stage == Stage::Fragment || info.number("derivative_group") != 0;
     let mut lowering = Lowering { variables, types, prepared };
@@ -57,6 +58,22 @@ pub fn lower(shader: &mut Shader, target: &Target, is_front_end: bool, prepared:
             None => b.tex(tex, components),
         }))
     })
+}
+
+/// Some drivers name textures by slot before they lower anything else.
+fn use_declared_shapes(shader: &mut Shader) {
+    for value in shader.entry().values().collect::<Vec<_>>() {
+        let func = shader.entry();
+        let declared =
+            func[value].as_tex().filter(|tex| tex.src(TexSrc::TextureHandle).is_none()).and_then(|tex| {
+                let shape = shader.declared_texture(tex.texture_index)?.shape();
+                Some(shape).filter(|shape| {
+                    tex.src(TexSrc::Coord)
+                        .is_some_and(|coord| usize::from(func.components(coord)) == shape.coordinates())
+                })
+            });
+        shader.entry_mut()[value].as_tex_mut().into_iter().for_each(|tex| tex.shape = tex.shape.or(declared));
+    }
 }
 
 impl<'a> Lowering<'a> {
@@ -98,7 +115,7 @@ impl<'a> Lowering<'a> {
             let Some(pointer) = tex.remove_src(deref) else { continue };
             let (element, is_texture) = (self.element(b, pointer)?, deref == TexSrc::TextureDeref);
             if is_texture {
-                tex.shape = Some(Shape { dim: element.opaque.dim.into(), array: element.opaque.is_array });
+                tex.shape = Some(element.opaque.shape());
             }
             if let Some(value) = self.handle(
                 b,

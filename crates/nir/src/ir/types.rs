@@ -61,6 +61,12 @@ pub struct Opaque {
     pub texel: BaseType,
 }
 
+impl Opaque {
+    pub fn shape(&self) -> launch::Shape {
+        launch::Shape { dim: self.dim.into(), array: self.is_array }
+    }
+}
+
 #[derive(Clone, PartialEq, Eq, Hash, Debug)]
 pub struct Member {
     pub name: Arc<str>,

@@ -236,6 +236,27 @@ alu_ops! {
     Udot4x8UaddSat udot_4x8_uadd_sat [COMMUTATIVE] (a: Uint<32>, b: Uint<32>, c: Uint<32>) -> Uint<32>
         = (dot_bytes(a, false, b, false) as u64 + c).min(mask(32));
 
+    // Operations that Mesa has removed
+
+    /// The least of three floats.
+    Fmin3 fmin3 [] (a: Float, b: Float, c: Float) -> Float = min(min(a, b), c);
+    /// The greatest of three floats.
+    Fmax3 fmax3 [] (a: Float, b: Float, c: Float) -> Float = max(max(a, b), c);
+    /// The middle of three floats.
+    Fmed3 fmed3 [] (a: Float, b: Float, c: Float) -> Float = max(min(max(a, b), c), min(a, b));
+    /// The least of three signed integers.
+    Imin3 imin3 [] (a: Int, b: Int, c: Int) -> Int = a.min(b).min(c);
+    /// The greatest of three signed integers.
+    Imax3 imax3 [] (a: Int, b: Int, c: Int) -> Int = a.max(b).max(c);
+    /// The middle of three signed integers.
+    Imed3 imed3 [] (a: Int, b: Int, c: Int) -> Int = a.max(b).min(c).max(a.min(b));
+    /// The least of three unsigned integers.
+    Umin3 umin3 [] (a: Uint, b: Uint, c: Uint) -> Uint = a.min(b).min(c);
+    /// The greatest of three unsigned integers.
+    Umax3 umax3 [] (a: Uint, b: Uint, c: Uint) -> Uint = a.max(b).max(c);
+    /// The middle of three unsigned integers.
+    Umed3 umed3 [] (a: Uint, b: Uint, c: Uint) -> Uint = a.max(b).min(c).max(a.min(b));
+
     // Bits
 
     /// Inverts every bit.

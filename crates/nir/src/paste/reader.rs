@@ -110,7 +110,7 @@ impl<'a> Reader<'a> {
     }
 
     fn push(&mut self, mut line: CleanLine<'a>) {
-        if let Some(end) = line.text.contains(':').then(|| line.text.find(" error: ")).flatten() {
+        if let Some(end) = line.text.contains(" error: ").then(|| line.text.find(" error: ")).flatten() {
             line.text.to_mut().truncate(end);
         }
         let text = line.text.trim_ascii();

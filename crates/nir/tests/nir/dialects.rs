@@ -129,3 +129,10 @@ fn what_is_not_known_is_a_warning_until_it_must_run() {
     let refusal = prepared(text).unwrap_err().to_string();
     assert_eq!(refusal, "line 4, column 9: the operation `fadf` is not known; did you mean `fadd`?");
 }
+
+#[test]
+fn removed_operations_keep_their_meaning() {
+    assert_eq!(each_lane(4, "32 %out = umed3 %id, %1, %2"), [1, 1, 2, 2]);
+    assert_eq!(each_lane(2, "32 %x = u2f32 %id\n32 %out = fany_nequal2 %x, %0"), [0, 1f32.to_bits()]);
+    assert_eq!(each_lane(2, "32 %out = i2b32 %id"), [0, u32::MAX]);
+}

@@ -10,6 +10,9 @@ use crate::*;
 
 /// Mesa 26 prints float controls in a comment.
 fn commented_flags(comment: &str) -> AluFlags {
+    if comment.is_empty() {
+        return AluFlags::empty();
+    }
     let flag = |word| match word {
         "exact" | "no-contract" | "no-reassoc" | "no-transform" => AluFlags::EXACT,
         "sz" => AluFlags::PRESERVE_SIGNED_ZERO,
@@ -67,6 +70,10 @@ impl<'a> Body<'a, '_, '_, '_> {
                 let zero = self.b.imm(0, self.b.bit_size(alu.srcs[0].value));
                 let srcs = [alu.srcs[0], zero.channel(0).into()].into_iter().collect();
                 self.alu_result(Alu { op: compare, srcs, ..alu }, None, def)
+            }
+            Some(Removed::AsFloat) => {
+                let answer = self.checked(InstKind::Alu(alu), Def::BOOL)?;
+                self.checked(InstKind::Alu(Alu::new(AluOp::B2f32, &[answer])), def)
             }
             Some(Removed::Replicated) => {
                 let scalar = self.checked(InstKind::Alu(alu), Def { components: 1, ..def })?;

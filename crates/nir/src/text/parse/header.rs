@@ -1,5 +1,9 @@
 //! The `key: text` lines that open a shader.
 
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashSet;
+
 use super::Parser;
 use super::scanner::{Result, Scanner};
 use crate::diagnostic::{quote, suggestion};
@@ -30,6 +34,11 @@ const KNOWN_KEYS: &str = "name label source_sha1 source_blake3 internal stage ne
     needs_full_quad_helper_invocations uses_sample_qualifier uses_sample_shading early_fragment_tests \
     inner_coverage post_depth_coverage pixel_center_integer origin_upper_left untyped_color_outputs depth_layout \
     color0_interp color1_interp advanced_blend_modes workgroup_size_hint user_data_components_amd";
+
+fn is_known(key: &str) -> bool {
+    static KEYS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| KNOWN_KEYS.split(' ').collect());
+    KEYS.contains(key)
+}
 
 /// What gives away the stage of a shader without a header, the most telling first.
 const STAGE_CLUES: &[(Stage, &[&str])] = &[
@@ -114,7 +123,7 @@ impl<'a> Parser<'a> {
             }
             _ => {
                 info.set(&key, text.replace(char::is_control, " ").trim());
-                if !KNOWN_KEYS.split(' ').any(|known| known == key) {
+                if !is_known(&key) {
                     self.warn(
                         line.origin(),
                         format!("the header line {} is not known, and has no effect", quote(&key)),

@@ -62,7 +62,8 @@ fn index_word(index: Index, text: &str) -> Option<u32> {
             Some(text.split('|').filter_map(flag_named::<Access>).collect::<Access>().bits())
         }),
         Index::MemorySemantics => flags(text).map(MemorySemantics::to_word),
-        Index::MemoryModes => flags(text).map(Modes::to_word),
+        // Modes that are not known belong to stages that ir3 lacks.
+        Index::MemoryModes => Some(text.split('|').filter_map(flag_named::<Modes>).collect::<Modes>().bits()),
         Index::InterpMode => named(InterpMode::from_name(text), InterpMode::ALL, text),
         Index::ImageDim => SamplerDim::from_name(text).map(Word::to_word),
         Index::ImageArray | Index::Divergent => number().or(text.parse().ok().map(bool::to_word)),

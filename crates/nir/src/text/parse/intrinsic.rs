@@ -61,8 +61,12 @@ impl<'a> Body<'a, '_, '_, '_> {
         if sources.get(intrinsic.srcs.len()).is_some_and(|source| source.0 == "lod") {
             intrinsic.srcs.push(self.b.imm_u32(0));
         }
-        if intrinsic.op() == IntrinsicOp::Nop {
-            intrinsic.srcs.clear();
+        // How many counters these take has changed, and nothing here reads them.
+        use IntrinsicOp::{EmitVertexWithCounter, EndPrimitiveWithCounter, Nop};
+        if let (Nop | EmitVertexWithCounter | EndPrimitiveWithCounter, Some(&first)) =
+            (intrinsic.op(), intrinsic.srcs.first())
+        {
+            intrinsic.srcs.resize(sources.len(), first);
         }
         for (src, _) in intrinsic.srcs.iter_mut().zip(sources).filter(|(_, source)| source.0 == "condition") {
             *src = self.narrow_bool((*src).into());

@@ -43,7 +43,8 @@ pub struct Target<'a> {
 
 /// `32` or `32x4`
 pub fn shape(text: &str) -> Option<Def> {
-    let (bits, components) = text.split_once('x').unwrap_or((text, "1"));
+    let (bits, components) =
+        text.bytes().position(|byte| byte == b'x').map_or((text, "1"), |x| (&text[..x], &text[x + 1..]));
     Some(Def::new(components.parse().ok()?, bits.parse().ok()?)).filter(|&def| validate::is_legal_shape(def))
 }
 

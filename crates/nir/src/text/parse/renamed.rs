@@ -11,6 +11,8 @@ pub enum Removed {
     NotZero(AluOp),
     /// Its scalar result fills every component.
     Replicated,
+    /// Its boolean result is 1.0 or 0.0.
+    AsFloat,
 }
 
 pub fn alu(name: &str) -> Option<(AluOp, Option<Removed>)> {
@@ -42,6 +44,8 @@ fn removed_alu(name: &str) -> Option<(AluOp, Removed)> {
         return Some((AluOp::Fneg, Removed::Intrinsic(IntrinsicOp::from_name(&name[1..])?)));
     }
     match name.trim_end_matches(|c: char| c.is_ascii_digit()) {
+        "fall_equal" => Some((AluOp::from_name(&name.replace("fall_", "ball_f"))?, Removed::AsFloat)),
+        "fany_nequal" => Some((AluOp::from_name(&name.replace("fany_", "bany_f"))?, Removed::AsFloat)),
         "i2b" => Some((AluOp::Ineg, Removed::NotZero(AluOp::Ine))),
         "f2b" => Some((AluOp::Fneg, Removed::NotZero(AluOp::Fneu))),
         _ => Some((

@@ -40,7 +40,7 @@ impl<'a> Scanner<'a> {
 
     /// The text of the `//` comment that ends the line.
     pub fn comment(&self) -> &'a str {
-        self.rest().split_once("//").map_or("", |parts| parts.1)
+        self.rest().rsplit_once('/').filter(|(before, _)| before.ends_with('/')).map_or("", |parts| parts.1)
     }
 
     #[inline]
