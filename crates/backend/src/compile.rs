@@ -6,9 +6,10 @@ use launch::{Alias, Slot, Stage};
 use crate::error::{Error, Result};
 use crate::fit::{self, Immediates};
 use crate::ir::{Function, Op, Printed};
+use crate::key::Key;
 use crate::legalize::{self, Provenance};
 use crate::lower::{self, Lowered, Note, Resources};
-use crate::options::Options;
+use crate::options::{Effort, Options};
 use crate::pipeline::{Observer, Pass, Pipeline, State, Unobserved};
 use crate::target::Target;
 use crate::{allocate, optimize, program, search, select, varyings};
@@ -75,6 +76,43 @@ pub struct Compiled {
 
 /// `shader` is as Mesa's variant compiler gets it, or in its final form.
 pub fn compile(shader: &nir::Shader, options: &Options, observer: &mut dyn Observer) -> Result<Compiled> {
+    match options.effort {
+        Effort::Fast => compile_once(shader, options, observer),
+        Effort::Best => compile_once(shader, &best_settings(shader, options), observer),
+    }
+}
+
+/// Passes whose gain is a matter of luck, so that the search also tries leaving each out.
+const DOUBTFUL: [&str; 2] = ["flatten", "vectorize"];
+
+/// The settings that give the fewest issue slots, without fewer waves than the fast ones give.
+/// A binning pass takes those of its main variant, which it has to match.
+fn best_settings(shader: &nir::Shader, options: &Options) -> Options {
+    let measure = |options: &Options| {
+        let main = Options { key: Key { binning_pass: 0, ..options.key.clone() }, ..options.clone() };
+        compile_once(shader, &main, &mut Unobserved { views: false }).map(|compiled| compiled.stats).ok()
+    };
+    let fast = Options { effort: Effort::Fast, ..options.clone() };
+    let Some(baseline) = measure(&fast) else { return fast };
+    let without = |pass: &str| Options {
+        skip: options.skip.iter().cloned().chain([pass.to_owned()]).collect(),
+        ..options.clone()
+    };
+    let searched = [options.clone()]
+        .into_iter()
+        .chain(DOUBTFUL.map(without))
+        .filter_map(|options| Some((measure(&options)?, options)));
+    let least_waves = baseline.max_waves;
+    let candidates = [(baseline, fast.clone())]
+        .into_iter()
+        .chain(searched)
+        .filter(|(stats, _)| stats.max_waves >= least_waves);
+    let best = candidates
+        .min_by_key(|(stats, _)| (stats.instrs, stats.sstall + stats.systall, stats.preamble_instrs));
+    best.map_or(fast, |(_, options)| options)
+}
+
+fn compile_once(shader: &nir::Shader, options: &Options, observer: &mut dyn Observer) -> Result<Compiled> {
     let target = Target::new(options, shader.info.stage);
     let mut pipeline = Pipeline { observer, skip: &options.skip };
     let mut lowered = lower::lower(shader, &target, &options.facts, &mut pipeline)?;

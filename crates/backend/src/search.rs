@@ -29,7 +29,7 @@ fn tactics(effort: Effort) -> Vec<Tactic> {
             thrift: [0, 4, 8, 16, 32][seed as usize % 5],
             seed,
         };
-        tactics.extend((1..=30).map(varied));
+        tactics.extend((1..=20).map(varied));
     }
     tactics
 }

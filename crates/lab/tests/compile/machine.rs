@@ -1,0 +1,237 @@
+//! Selection, scheduling, allocation and legalize.
+
+use lab::Effort;
+
+use crate::{Case, assert_has, compute, example, fragment};
+
+const EXAMPLES: [&str; 10] = [
+    "gradient",
+    "half-precision",
+    "histogram",
+    "lit-sphere",
+    "mandelbrot",
+    "prefix-sum",
+    "raymarch",
+    "ripple",
+    "transform",
+    "vote-in-branch",
+];
+
+#[test]
+fn every_example_runs_on_every_gpu_that_has_its_features() {
+    for name in EXAMPLES {
+        for gpu in ["a306", "a420", "a530", "a630", "a660", "a750"] {
+            let case = example(name).on(gpu);
+            match lab::compile(&case.source, &case.options) {
+                Ok(_) => assert_has(&case.verified(), &["end"], &[]),
+                Err(error) => assert!(
+                    gpu < "a630" && error.cause.contains("is the first GPU"),
+                    "{name} on {gpu}: {error}"
+                ),
+            }
+        }
+    }
+}
+
+#[test]
+fn no_debug_flag_and_no_skipped_pass_changes_a_result() {
+    let case = example("lit-sphere");
+    for flag in lab::debug_flags(&case.options) {
+        assert_has(&case.debug(&flag.names[0]).verified(), &["end"], &[]);
+    }
+    let passes = lab::Compiler::new(&case.source, &case.options)
+        .and_then(|compiler| compiler.passes(&|| 0.0))
+        .expect("it compiles");
+    for pass in passes.iter().filter(|pass| pass.optional) {
+        assert_has(&case.without(&pass.name).verified(), &["end"], &[]);
+    }
+}
+
+#[test]
+fn best_effort_is_no_worse_and_always_the_same() {
+    for name in EXAMPLES {
+        let best = example(name).with(|options| options.effort = Effort::Best);
+        assert!(best.stat("instrs") <= example(name).stat("instrs"), "{name}");
+        assert_eq!(best.compiled().hex, best.compiled().hex);
+    }
+}
+
+#[test]
+fn modifiers_saturation_and_conversions_cost_nothing() {
+    let case = fragment(
+        "32 %size = fabs %uv.x
+        32 %minus = fneg %size
+        32 %sum = fadd %minus, %uv.y
+        32 %clamped = fsat %sum
+        32 %square = fmul %clamped, %clamped
+        16 %narrow = f2fmp %square
+        16x4 %color = vec4 %narrow, %narrow, %narrow, %narrow",
+    );
+    assert_has(&case.verified(), &["(sat)", "(absneg)r", "mul.f hr"], &["absneg.f", "cov."]);
+    assert_has(&case.without("fold").verified(), &["absneg.f", "cov.f32f16"], &[]);
+}
+
+#[test]
+fn phis_that_trade_places_keep_their_values() {
+    let case = compute(
+        "",
+        "32 %one = load_const (1)
+        loop {
+            32 %a = phi %in, %b
+            32 %b = phi %id, %a
+            32 %turn = phi %zero, %next
+            1 %done = uge %turn, %id
+            if %done {
+                break
+            }
+            32 %next = iadd %turn, %one
+        }
+        32 %out = mov %a",
+    );
+    let report = case.run(r#"{"buffers": [{"kind": "ssbo", "index": 0, "data": [70, 71, 72, 73]}]}"#);
+    assert_eq!(report.buffers[0].data, [70, 1, 72, 3]);
+}
+
+/// Keeps `count` values alive across a barrier.
+fn crowded(count: usize, workgroup: u32) -> Case {
+    let made: String = (0..count)
+        .map(|index| {
+            format!("32 %k{index} = load_const ({})\n 32 %v{index} = @load_shared (%k{index})\n", 4 * index)
+        })
+        .collect();
+    let summed: String =
+        (0..count).map(|index| format!("32 %s{} = imul24 %s{index}, %v{index}\n", index + 1)).collect();
+    let barrier = "@barrier (execution_scope=WORKGROUP, memory_scope=WORKGROUP, mem_semantics=ACQ|REL, mem_modes=shared)";
+    let fill: String = (0..count.div_ceil(32))
+        .map(|row| format!("@store_shared (%in, %at) (base={})\n", 128 * row))
+        .collect();
+    let case = compute(
+        "shared_size: 8192",
+        &format!(
+            "{fill}{barrier}\n{made}{barrier}\n 32 %s0 = @load_ssbo (%zero, %at)\n{summed} 32 %out = mov %s{count}"
+        ),
+    );
+    Case::new(case.source.replace("workgroup_size: 32", &format!("workgroup_size: {workgroup}")))
+}
+
+#[test]
+fn what_does_not_fit_the_registers_is_spilled() {
+    assert_has(&crowded(100, 32).verified(), &[], &["stp"]);
+    assert_has(&crowded(220, 32).verified(), &["stp", "ldp"], &[]);
+    assert_has(&crowded(220, 32).on("a420").refusal().cause, &["spill", "a530"], &[]);
+    assert_has(&example("mandelbrot").debug("spillall").verified(), &["stp", "ldp"], &[]);
+}
+
+#[test]
+fn a_barrier_limits_the_registers_so_that_the_workgroup_fits() {
+    let stats = crowded(100, 1024).compiled().stats;
+    assert!(stats["full_regs"] <= 12 && stats["max_waves"] >= 8 && stats["stp"] > 0, "{stats:?}");
+}
+
+fn branch_on_id() -> Case {
+    compute(
+        "",
+        "32 %nine = load_const (9)
+        1 %is_low = ult %id, %nine
+        if %is_low {
+            32 %a = iadd %in, %id
+            32 %a2 = ixor %a, %nine
+        } else {
+            32 %b = isub %in, %id
+            32 %b2 = ior %b, %nine
+        }
+        32 %out = phi %a2, %b2",
+    )
+}
+
+#[test]
+fn a_short_branch_becomes_a_select_or_else_predication() {
+    assert_has(&branch_on_id().verified(), &["sel.b32"], &["br ", "pred"]);
+    let kept = branch_on_id().without("flatten").without("hoist");
+    assert_has(&kept.verified(), &["predt", "predf", "prede"], &["(jp)"]);
+    assert_eq!(kept.on("a530").verified().matches("(jp)").count(), 2);
+    assert_eq!(kept.on("a530").compiled().variant["branchstack"], 2);
+}
+
+#[test]
+fn work_from_an_arm_fills_the_wait_for_a_branch() {
+    let case = compute(
+        "",
+        "32 %one = load_const (1)
+        1 %is_odd = ult %id, %in
+        if %is_odd {
+            32 %changed = ixor %in, %two
+            @store_ssbo (%changed, %one, %at)
+        }
+        32 %out = mov %in",
+    );
+    let is_before_branch = |listing: String| listing.find("xor.b") < listing.find("br !");
+    assert!(is_before_branch(case.verified()));
+    assert!(!is_before_branch(case.without("hoist").verified()));
+}
+
+#[test]
+fn a_killed_fiber_leaves_ahead_of_a_loop() {
+    let looping = example("mandelbrot").source;
+    let with_kill = looping.replace(
+        "    con 32     %29 = load_const",
+        "    div 1 %900 = flt %19, %21\n    @terminate_if (%900)\n    con 32     %29 = load_const",
+    );
+    assert_has(&Case::new(with_kill).verified(), &["kill p0.y\nbr p0.y", "(jp)end"], &[]);
+}
+
+#[test]
+fn the_workgroup_id_stays_in_shared_registers_on_the_scalar_alu() {
+    let case = compute(
+        "",
+        "32x3 %group = @load_workgroup_id\n 32 %first = ishl %group.x, %two\n 32 %out = iadd %first, %in",
+    );
+    assert_has(&case.on("a660").verified(), &["shl.b r48"], &[]);
+    assert_has(&case.verified(), &["r48.x, 2"], &["shl.b r48"]);
+}
+
+#[test]
+fn a7xx_runs_a_scalar_preamble_early_and_aliases_constants() {
+    let case = fragment(
+        "32x2 %uniforms = @load_ubo (%zero, %zero) (align_mul=16)
+        32 %sum = fadd %uniforms.x, %uniforms.y
+        32x4 %texel = txl %uv (coord), %zero (lod), 0 (texture), 0 (sampler)
+        32x3 %lit = fmul %texel.xyz, %sum
+        32x4 %color = vec4 %lit.x, %lit.y, %lit.z, %one",
+    );
+    assert_has(
+        &case.on("a750").verified(),
+        &["ldc.u", "1 early-preamble", "alias.tex", "alias.rt.b32.0 rt0.w"],
+        &["@const"],
+    );
+    assert_has(&case.on("a730").verified(), &["1 early-preamble", "alias.tex"], &["alias.rt"]);
+    assert_has(&case.on("a660").verified(), &["0 early-preamble"], &["alias"]);
+    assert_has(&compute("", "32 %out = mov %id").on("a730").verified(), &["lock\nunlock\nend"], &[]);
+}
+
+#[test]
+fn every_instruction_knows_its_line_and_every_wait_its_reason() {
+    let case = fragment("32 %root = fsqrt %uv.x\n 32x4 %color = fadd %root, %uv.xyxy");
+    let compiled = case.compiled();
+    let line_with = |part: &str| {
+        compiled
+            .scheduled
+            .text
+            .lines()
+            .zip(&compiled.scheduled.lines)
+            .find(|(text, _)| text.contains(part))
+            .map(|found| found.1.clone())
+            .unwrap_or_default()
+    };
+    let root = line_with("sqrt");
+    let nth = |text: &str, line: u32| text.lines().nth(line as usize - 1).unwrap_or_default().to_owned();
+    for (text, lines) in [
+        (&case.source, &root.source),
+        (&compiled.final_nir.text, &root.final_nir),
+        (&compiled.ir3.text, &root.ir3),
+    ] {
+        assert_has(&nth(text, lines[0]), &["sqrt"], &[]);
+    }
+    assert_has(&line_with("(ss)").why.unwrap_or_default(), &["(ss) waits until sqrt on line"], &[]);
+    assert_has(&line_with("nop").why.unwrap_or_default(), &["written by bary.f", "6 slots"], &[]);
+}
