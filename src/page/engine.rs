@@ -118,7 +118,8 @@ pub fn ask<Q: Query>(
             request: query.into(),
             reply: Some(reply),
         });
-        engine.advance();
+        // One change makes several panes ask, and the most urgent of them must go first.
+        wasm_bindgen_futures::spawn_local(async { ENGINE.with_borrow_mut(Engine::advance) });
         Ticket(engine.tickets)
     })
 }
@@ -203,7 +204,11 @@ impl Engine {
             return;
         }
         let thread = self.thread.get_or_insert_with(Thread::start);
-        let Some(job) = thread.is_ready.then(|| self.queue.pop_front()).flatten() else { return };
+        let most_urgent = (0..self.queue.len()).min_by_key(|&index| rank(&self.queue[index].request));
+        let Some(job) = most_urgent.filter(|_| thread.is_ready).and_then(|index| self.queue.remove(index))
+        else {
+            return;
+        };
         let is_new = thread.session.replace(job.session.clone()).is_none_or(|sent| sent != job.session);
         let message = Message { session: is_new.then(|| job.session.clone()), request: job.request.clone() };
         thread.worker.post_message(&serde_json::to_string(&message).unwrap_or_default().into()).ok();
@@ -213,6 +218,15 @@ impl Engine {
             Timeout::new(SUSPICIOUS_MS, || shelf::set_suspect(true)),
         ];
         self.running = Some(Running { job, timers });
+    }
+}
+
+fn rank(request: &Request) -> u8 {
+    match request {
+        Request::Compile(_) => 0,
+        Request::Run(_) => 1,
+        Request::Draw(_) => 3,
+        _ => 2,
     }
 }
 

@@ -60,7 +60,7 @@ test("an error is marked in place, replaces the old result, and loses no text", 
   await lab.paste(example("gradient.nir").replace("fneg %12", "fneg %99"));
   await expect(lab.verdict).toContainText("Refused");
   await expect(lab.page.getByRole("region", { name: "Final NIR" })).toContainText(
-    /line 23, column \d+: .*%99/,
+    /line 24, column \d+: .*%99/,
   );
   await expect(lab.page.locator(".cm-lintRange-error")).toContainText("99");
   await expect(lab.view("Hex")).toHaveCount(0);

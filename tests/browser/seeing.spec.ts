@@ -16,7 +16,7 @@ test("values and registers show their definitions and uses", async ({ lab }) => 
   await lab.open();
   await lab.openExample("gradient");
   await lab.editor().locator(".t-value", { hasText: "%12" }).first().hover();
-  await expect(lab.inspector).toContainText("Defined on line 21; used on line 23.");
+  await expect(lab.inspector).toContainText("Defined on line 22; used on line 24.");
   await (await lab.row("Scheduled", "mad.f32")).locator(".t-register").first().hover();
   await expect(lab.inspector).toContainText(/Written on lines? \d+.*; read on line/);
 });

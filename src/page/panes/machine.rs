@@ -48,8 +48,8 @@ pub fn Scheduled() -> Html {
             )
         }
         None => {
-            let ours = code.current().map(|code| code.views.of(Form::Scheduled).text.whole().to_owned());
-            let mesas = code.current().and_then(|code| code.mesa_listing.clone());
+            let ours = code.latest().map(|code| code.views.of(Form::Scheduled).text.whole().to_owned());
+            let mesas = code.latest().and_then(|code| code.mesa_listing.clone());
             (
                 html! {
                     <>

@@ -62,6 +62,13 @@ pub fn Rows(props: &Props) -> Html {
         list.cast().filter(|_| reveal).inspect(|list| scroll_to_any(list, related));
     });
 
+    // Keys can come faster than renders, so they count on from here.
+    let cursor = use_mut_ref(|| None);
+    use_effect_with(selected, {
+        let cursor = cursor.clone();
+        move |&selected| *cursor.borrow_mut() = selected
+    });
+
     let count = props.count as i32;
     let first = (*top - ROWS_BEYOND_VIEW).clamp(0, count);
     let end = (*top + *height / ROW_HEIGHT + ROWS_BEYOND_VIEW).clamp(first, count);
@@ -82,12 +89,13 @@ pub fn Rows(props: &Props) -> Html {
         }
     };
     let onkeydown = {
-        let (select, page, from) =
-            (select.clone(), *height / ROW_HEIGHT, selected.map_or(*top, |row| row as i32));
+        let (select, page, top) = (select.clone(), *height / ROW_HEIGHT, *top as u32);
         move |event: KeyboardEvent| {
             let Some(by) = rows_moved(&event.key(), page, count) else { return };
             event.prevent_default();
-            select.emit((from + by).clamp(1, count.max(1)) as u32);
+            let row = cursor.borrow().unwrap_or(top).saturating_add_signed(by).clamp(1, count.max(1) as u32);
+            cursor.replace(Some(row));
+            select.emit(row);
         }
     };
     let style = format!("padding-top: {}px; height: {}px", first * ROW_HEIGHT, count * ROW_HEIGHT);
