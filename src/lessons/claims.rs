@@ -99,7 +99,12 @@ fn claims(title: &str, before: &Shown, after: &Shown) -> Vec<bool> {
         }
         "Divergence" => vec![before.is_right(), after.reports("(jp)")],
         "The preamble" => {
-            vec![both_right, only_before("shps"), after.figure("instrs") > before.figure("instrs")]
+            vec![
+                both_right,
+                before.lists("shps"),
+                after.figure("preamble_instrs") < before.figure("preamble_instrs"),
+                after.figure("instrs") > before.figure("instrs"),
+            ]
         }
         "Half precision" => {
             vec![both_right, before.lists("cov.f32f16") || before.lists("cov.f16f32"), only_before("mad.f16")]

@@ -13,7 +13,7 @@ fn described(control: Html, setting: &Setting) -> Html {
     html! {
         <div class="option">
             <div>{control}</div>
-            <p class="hint">{&setting.doc}if let Some(why) = &setting.idle_because { <b>{format!(" No effect here: {why}.")}</b> }</p>
+            <p class="hint">{&setting.doc}if let Some(why) = &setting.idle_because { <i>{format!("Here {why}.")}</i> }</p>
         </div>
     }
 }

@@ -50,7 +50,7 @@ fn item(store: &Store, pass: &Pass, is_chosen: bool) -> Html {
     let name = pass.about.name.clone();
     let effect = match pass.growth {
         _ if pass.about.skipped => "off".to_owned(),
-        Some(lines) => format!("{lines:+}, {:.1} ms", pass.about.microseconds / 1000.0),
+        Some(lines) => format!("{lines:+} {:.1}ms", pass.about.microseconds / 1000.0),
         None => "no change".to_owned(),
     };
     html! {
