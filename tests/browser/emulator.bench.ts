@@ -3,7 +3,7 @@ import { example, test } from "./playground.ts";
 
 /** Runs in the page. Each strip counts with the least of its times, which a busy machine disturbs least. */
 async function draw({ script, session }: { script: string; session: object }): Promise<number> {
-  const worker = new Worker(script);
+  const worker = new Worker(script, { type: "module" });
   const reply = () =>
     new Promise<string>((resolve) => {
       worker.onmessage = ({ data }) => resolve(data);
