@@ -70,8 +70,8 @@ impl<'a> Assigner<'a> {
 
     /// Fails with the file that ran out.
     pub fn assign(&self, precedence: Precedence, limits: Limits) -> Result<Assignment, File> {
-        let cells = vec![LiveRange::default(); cell::COUNT.into()];
-        let mut occupancy = Occupancy { exact: cells.clone(), calm: cells };
+        let cells = || (0..cell::COUNT).map(|_| LiveRange::default()).collect();
+        let mut occupancy = Occupancy { exact: cells(), calm: cells() };
         let mut assignment =
             Assignment { regs: SecondaryMap::with_capacity(self.func.values.len()), footprint: 0 };
         for run in self.runs(precedence) {
@@ -85,8 +85,8 @@ impl<'a> Assigner<'a> {
             for (position, value) in members(run) {
                 assignment.regs[value] = Some(Reg(base + position));
                 for cell in self.cells(value, base + position) {
-                    occupancy.exact[cell].absorb(self.ranges[value].clone());
-                    occupancy.calm[cell].absorb(self.calm_ranges[value].clone());
+                    occupancy.exact[cell].add_all(&self.ranges[value]);
+                    occupancy.calm[cell].add_all(&self.calm_ranges[value]);
                 }
             }
             if info.class.file == File::Fiber {

@@ -11,8 +11,7 @@ pub fn coalesce(func: &mut Function) {
     if func.blocks.values().all(|block| block.phis.is_empty()) {
         return;
     }
-    let liveness = Liveness::of(func);
-    let mut webs = Webs::new(liveness.ranges.clone());
+    let mut webs = Webs::new(Liveness::of(func).ranges);
     let mut affinities = Vec::new();
     for (id, block) in &func.blocks {
         for phi in &block.phis {

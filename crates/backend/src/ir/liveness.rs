@@ -76,7 +76,11 @@ impl LiveRange {
         if other.0.len() > self.0.len() {
             std::mem::swap(self, &mut other);
         }
-        other.0.into_iter().for_each(|span| self.add(span));
+        self.add_all(&other);
+    }
+
+    pub fn add_all(&mut self, other: &LiveRange) {
+        other.0.iter().for_each(|span| self.add(span.clone()));
     }
 }
 
@@ -159,6 +163,7 @@ impl Liveness {
     }
 
     fn build_ranges(&mut self, func: &Function) {
+        self.ranges = SecondaryMap::with_capacity(func.values.len());
         self.ranges.resize(func.values.len());
         let mut live_until: Vec<Option<Point>> = vec![None; func.values.len()];
         let (mut spans, launched) = (Vec::new(), self.launched(func));

@@ -133,6 +133,18 @@ fn check_stage(shader: &Shader, target: &Target) -> Result<()> {
             Stage::Vertex | Stage::Fragment => {}
         }
     }
+    let func = shader.entry();
+    // Other loads and stores are split to fit; these name one slot, or are one instruction already.
+    let is_unsplit = |op: IntrinsicOp| {
+        op.has(nir::Index::Io) || op.name().ends_with("_ir3") && op != IntrinsicOp::LoadConstIr3
+    };
+    let too_wide = intrinsics(func).find(|(value, access)| {
+        is_unsplit(access.op()) && func.components(access.src_named("value").unwrap_or(*value)) > 4
+    });
+    if let Some((value, access)) = too_wide {
+        return Err(Error::new(format!("@{} takes at most four components", access.op().name()))
+            .at(func[value].origin));
+    }
     if info.workgroup_invocations() > gpu.max_workgroup_fibers {
         return Err(Error::new(format!("a workgroup has at most {} invocations", gpu.max_workgroup_fibers)));
     }

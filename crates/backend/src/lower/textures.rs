@@ -15,6 +15,9 @@ pub fn rewrite_textures(
 }
 
 pub fn lower(cx: &mut Lowering) -> Result<()> {
+    if !cx.target.gpu.has_exact_texture_queries {
+        note_rounded_layers(cx);
+    }
     let has_quads = cx.target.stage == Stage::Fragment || cx.shader.info.number("derivative_group") != 0;
     let lacks_level = |tex: &Tex| !has_quads && matches!(tex.op, TexOp::Tex | TexOp::Txb);
     let needs_work = |tex: &Tex| {
@@ -47,6 +50,19 @@ pub fn lower(cx: &mut Lowering) -> Result<()> {
         })
     });
     Ok(())
+}
+
+/// NIR for later GPUs has had 0.5 added to each layer, and nothing in the text tells whether it has.
+fn note_rounded_layers(cx: &mut Lowering) {
+    let func = cx.shader.entry();
+    let has_float_layer = |tex: &Tex| tex.op.needs_sampler() && tex.shape.is_some_and(|shape| shape.array);
+    let first = func
+        .values()
+        .find(|&value| func[value].as_tex().is_some_and(has_float_layer))
+        .map(|value| func[value].origin);
+    if let Some(origin) = first {
+        cx.note(origin, "this GPU rounds an array layer, and the NIR is taken to expect that; if it was dumped on a4xx or later, subtract the 0.5 that was added");
+    }
 }
 
 fn project(b: &mut Builder, tex: &mut Tex) {

@@ -304,3 +304,23 @@ fn a_refusal_shows_the_instruction_in_the_paste_and_in_the_final_nir() {
         "{error}"
     );
 }
+
+#[test]
+fn a_gpu_that_rounds_layers_says_what_it_assumes() {
+    let case = fragment(
+        "32x3 %at = vec3 %uv.x, %uv.y, %one\n 32x4 %color = tex %at (coord), 0 (texture), 0 (sampler)",
+    );
+    let case = crate::Case::new(case.source.replace(
+        "32 %zero",
+        "decl_var uniform INTERP_MODE_NONE none sampler2DArray layers (0, 0, 0)\n32 %zero",
+    ));
+    let mentions_layers =
+        |gpu| case.on(gpu).compiled().notes.iter().any(|note| note.message.contains("rounds an array layer"));
+    assert_eq!(["a306", "a420"].map(mentions_layers), [true, false]);
+}
+
+#[test]
+fn an_input_wider_than_a_slot_is_refused() {
+    let error = vertex("32x8 %wide = @load_input (%zero) (io location=VERT_ATTRIB_GENERIC1)\n 32x4 %position = mov %wide.efgh").refusal();
+    assert_eq!((error.line, &error.cause[..]), (5, "@load_input takes at most four components"));
+}
