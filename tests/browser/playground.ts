@@ -40,7 +40,8 @@ export class Playground {
 
   async openExample(name: string): Promise<void> {
     await this.press("Open");
-    await this.press(new RegExp(`^${name}\\D*$`));
+    // Saved work of the same name is listed after the examples.
+    await this.page.getByRole("dialog").getByRole("button", { name }).first().click();
     await this.settled();
   }
 
