@@ -168,6 +168,8 @@ pub struct Gpu {
     pub has_64bit_atomics: bool,
     pub has_ray_intersection: bool,
     pub has_alias_rt: bool,
+    /// A half register can be moved straight to a half shared one, as Mesa 26.1 does here.
+    pub has_half_shared_moves: bool,
     pub has_8bit_storage: bool,
     /// `dp4acc` can take two signed vectors, and saturates when unsigned.
     pub has_signed_dp4acc: bool,
@@ -271,6 +273,7 @@ impl Gpu {
         has_64bit_atomics: false,
         has_ray_intersection: false,
         has_alias_rt: false,
+        has_half_shared_moves: false,
         has_8bit_storage: false,
         has_signed_dp4acc: false,
         loads_consts_by_preamble: false,
@@ -416,6 +419,7 @@ impl Gpu {
         name: "a750",
         min_fragment_constlen: 0,
         has_alias_rt: true,
+        has_half_shared_moves: true,
         has_8bit_storage: true,
         has_signed_dp4acc: true,
         loads_consts_by_preamble: true,

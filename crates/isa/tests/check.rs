@@ -153,6 +153,9 @@ fn operands_that_encode_may_still_be_illegal() {
     ] {
         refuses(gpu, code, expected);
     }
+    let half_to_shared = "mov.u16u16 hr48.x, hr0.x|(ss)end";
+    refuses(A660, half_to_shared, "go through a full one");
+    assert_eq!(hazards(&Gpu::A750, half_to_shared), [""; 0]);
 }
 
 #[test]

@@ -114,7 +114,7 @@ fn moves(instr: &Instr, gpu: &Gpu) -> Complaint {
             "cannot make this conversion on the way to a shared register; convert first",
         ),
         (
-            from_fiber && to_shared && from.is_half() && to.is_half(),
+            from_fiber && to_shared && from.is_half() && to.is_half() && !gpu.has_half_shared_moves,
             "cannot move a half register to a half shared one; go through a full one",
         ),
         (
