@@ -24,10 +24,10 @@ fn case_for(seed: u64) -> Case {
     if let Some(flag) = FLAGS.get(seed as usize % 23) {
         case = case.debug(flag);
     }
-    if seed % 5 == 0 {
+    if seed.is_multiple_of(5) {
         case = case.without("flatten");
     }
-    case.with(|options| options.effort = if seed % 29 == 0 { Effort::Best } else { Effort::Fast })
+    case.with(|options| options.effort = if seed.is_multiple_of(29) { Effort::Best } else { Effort::Fast })
 }
 
 #[test]

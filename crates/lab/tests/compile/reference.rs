@@ -55,9 +55,9 @@ fn page() -> String {
     let heading: Vec<&str> = [""].into_iter().chain(lab::gpu_names()).collect();
     let gpus = table(
         &heading,
-        FEATURES.iter().map(|(name, cell)| {
-            [(*name).to_owned()].into_iter().chain(Gpu::ALL.iter().map(|gpu| cell(gpu))).collect()
-        }),
+        FEATURES
+            .iter()
+            .map(|(name, cell)| [(*name).to_owned()].into_iter().chain(Gpu::ALL.iter().map(cell)).collect()),
     );
     let field = |field: &backend::KeyField| {
         let stages: Vec<_> = field.stages.iter().map(|stage| stage.name()).collect();
