@@ -134,10 +134,8 @@ fn check_stage(shader: &Shader, target: &Target) -> Result<()> {
         }
     }
     let func = shader.entry();
-    // Other loads and stores are split to fit; these name one slot, or are one instruction already.
-    let is_unsplit = |op: IntrinsicOp| {
-        op.has(nir::Index::Io) || op.name().ends_with("_ir3") && op != IntrinsicOp::LoadConstIr3
-    };
+    // Other loads and stores are split to fit; these are one instruction already.
+    let is_unsplit = |op: IntrinsicOp| op.name().ends_with("_ir3") && op != IntrinsicOp::LoadConstIr3;
     let too_wide = intrinsics(func).find(|(value, access)| {
         is_unsplit(access.op()) && func.components(access.src_named("value").unwrap_or(*value)) > 4
     });

@@ -296,11 +296,11 @@ fn halves_are_widened_where_the_gpu_has_no_16_bit_alu() {
 
 #[test]
 fn a_refusal_shows_the_instruction_in_the_paste_and_in_the_final_nir() {
-    let error = compute("", "32 %out = udot_4x8_uadd %in, %in, %id").refusal();
+    let error = compute("", "16 %half = @load_ssbo (%zero, %two)\n 32 %out = u2u32 %half").refusal();
     assert_eq!(error.line, 11);
     assert_has(&error.cause, &["a630 has no", "a660 is the first"], &[]);
     assert!(
-        error.more[0].cause.lines().any(|line| line.starts_with('>') && line.contains("udot_4x8_uadd")),
+        error.more[0].cause.lines().any(|line| line.starts_with('>') && line.contains("load_ssbo_ir3")),
         "{error}"
     );
 }
@@ -312,7 +312,7 @@ fn a_gpu_that_rounds_layers_says_what_it_assumes() {
     );
     let case = crate::Case::new(case.source.replace(
         "32 %zero",
-        "decl_var uniform INTERP_MODE_NONE none sampler2DArray layers (0, 0, 0)\n32 %zero",
+        "decl_var uniform INTERP_MODE_NONE none sampler2DArray layers (0, 0, 0)\n        32 %zero",
     ));
     let mentions_layers =
         |gpu| case.on(gpu).compiled().notes.iter().any(|note| note.message.contains("rounds an array layer"));
@@ -320,7 +320,8 @@ fn a_gpu_that_rounds_layers_says_what_it_assumes() {
 }
 
 #[test]
-fn an_input_wider_than_a_slot_is_refused() {
-    let error = vertex("32x8 %wide = @load_input (%zero) (io location=VERT_ATTRIB_GENERIC1)\n 32x4 %position = mov %wide.efgh").refusal();
-    assert_eq!((error.line, &error.cause[..]), (5, "@load_input takes at most four components"));
+fn a_lowered_access_of_more_than_one_instruction_is_refused() {
+    let error =
+        compute("", "32x8 %wide = @load_ssbo_ir3 (%zero, %at, %id)\n 32 %out = mov %wide.h").refusal();
+    assert_eq!((error.line, &error.cause[..]), (11, "@load_ssbo_ir3 takes at most four components"));
 }
