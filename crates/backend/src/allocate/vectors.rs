@@ -35,7 +35,7 @@ pub fn line_up(func: &mut Function) -> Bundles {
 
     let mut copies: SecondaryMap<BlockId, Vec<(usize, Inst)>> = SecondaryMap::new();
     for Vector { block, index, part } in vectors {
-        let launched = func.blocks[block].insts.iter().take_while(|inst| inst.is_launch()).count();
+        let launched = func.blocks[block].launch_count();
         let inst = &mut func.blocks[block].insts[index];
         let site = Site { block, point: liveness.point(block, index), values: &mut func.values };
         match part {

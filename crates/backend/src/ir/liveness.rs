@@ -127,9 +127,7 @@ impl Liveness {
     /// Until here every input keeps its register, wanted or not: the preamble must spare them all.
     pub fn launched(&self, func: &Function) -> Point {
         let main = func.blocks.iter().find(|(_, block)| !block.in_preamble);
-        main.map_or(self.end(), |(id, block)| {
-            self.point(id, block.insts.iter().take_while(|inst| inst.is_launch()).count())
-        })
+        main.map_or(self.end(), |(id, block)| self.point(id, block.launch_count()))
     }
 
     pub fn end(&self) -> Point {

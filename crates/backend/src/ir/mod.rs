@@ -109,6 +109,11 @@ pub struct Block {
 }
 
 impl Block {
+    /// How many of its first instructions stand for what the hardware does before the launch.
+    pub fn launch_count(&self) -> usize {
+        self.insts.iter().take_while(|inst| inst.is_launch()).count()
+    }
+
     /// Adds an instruction just before the one that leaves the block.
     pub fn insert_last(&mut self, inst: Inst) {
         self.insts.insert(self.insts.len().saturating_sub(1), inst);

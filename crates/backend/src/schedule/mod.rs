@@ -137,7 +137,7 @@ fn cheapest(
     budget: Option<(&Pressure, u32)>,
     tactics: &[Tactic],
 ) -> (Vec<NodeId>, Cost) {
-    let pinned = block.insts.iter().take_while(|inst| inst.is_launch()).count();
+    let pinned = block.launch_count();
     let mut best = (base.to_vec(), Clock::cost_of(graph, base.iter().copied()));
     for &tactic in tactics.iter().filter(|_| base.len() > pinned + 2) {
         if best.1.cycles as usize <= base.len() - pinned {

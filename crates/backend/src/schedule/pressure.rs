@@ -138,7 +138,7 @@ pub fn lean_order(block: &Block, graph: &Graph, pressure: &Pressure, goals: Goal
         order: Vec::with_capacity(count),
         free: BinaryHeap::new(),
     };
-    let launched = block.insts.iter().take_while(|inst| inst.is_launch()).count();
+    let launched = block.launch_count();
     (0..launched).for_each(|node| walk.issue(node));
     let is_goal = |&node: &NodeId| {
         let inst = &block.insts[node];
