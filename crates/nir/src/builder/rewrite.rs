@@ -42,7 +42,14 @@ impl Function {
     }
 
     /// [`Self::rewrite`], where `visit` is also told the block that the instruction was in.
-    pub fn rewrite_in_blocks(&mut self, visit: impl FnMut(&mut Builder, BlockId, Value) -> Rewrite) -> bool {
+    pub fn rewrite_in_blocks(
+        &mut self,
+        mut visit: impl FnMut(&mut Builder, BlockId, Value) -> Rewrite,
+    ) -> bool {
+        self.sweep(&mut visit)
+    }
+
+    fn sweep(&mut self, visit: Visit) -> bool {
         let mut body = take(&mut self.body);
         let size = self.insts.len();
         let mut sweep = Sweep {
@@ -64,9 +71,12 @@ impl Function {
     }
 }
 
-struct Sweep<'f, V> {
+/// Not generic: a copy of the sweep for each pass would add 300 kB to the page's wasm.
+type Visit<'v> = &'v mut dyn FnMut(&mut Builder, BlockId, Value) -> Rewrite;
+
+struct Sweep<'f, 'v> {
     builder: Builder<'f>,
-    visit: V,
+    visit: Visit<'v>,
     /// What stands for each value. It is empty until something is replaced.
     replacements: Vec<Value>,
     phis: Vec<Value>,
@@ -81,7 +91,7 @@ fn resolve(replacements: &[Value], mut value: Value) -> Value {
     value
 }
 
-impl<V: FnMut(&mut Builder, BlockId, Value) -> Rewrite> Sweep<'_, V> {
+impl Sweep<'_, '_> {
     fn list(&mut self, list: &mut Vec<Node>) {
         let mut inserted = Vec::new();
         for (i, node) in list.iter_mut().enumerate() {
