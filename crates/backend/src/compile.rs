@@ -78,7 +78,10 @@ pub struct Compiled {
 pub fn compile(shader: &nir::Shader, options: &Options, observer: &mut dyn Observer) -> Result<Compiled> {
     match options.effort {
         Effort::Fast => compile_once(shader, options, observer),
-        Effort::Best => compile_once(shader, &best_settings(shader, options), observer),
+        Effort::Best => {
+            let settings = best_settings(shader, options, observer);
+            compile_once(shader, &settings, observer)
+        }
     }
 }
 
@@ -87,8 +90,11 @@ const DOUBTFUL: [&str; 2] = ["flatten", "vectorize"];
 
 /// The settings that give the fewest issue slots, without fewer waves than the fast ones give.
 /// A binning pass takes those of its main variant, which it has to match.
-fn best_settings(shader: &nir::Shader, options: &Options) -> Options {
-    let measure = |options: &Options| {
+fn best_settings(shader: &nir::Shader, options: &Options, observer: &mut dyn Observer) -> Options {
+    let mut tries = 0;
+    let mut measure = |options: &Options| {
+        observer.searched(tries, DOUBTFUL.len() as u32 + 3);
+        tries += 1;
         let main = Options { key: Key { binning_pass: 0, ..options.key.clone() }, ..options.clone() };
         compile_once(shader, &main, &mut Unobserved { views: false }).map(|compiled| compiled.stats).ok()
     };

@@ -42,6 +42,8 @@ impl Ir3<'_> {
 pub trait Observer {
     fn started(&mut self, _pass: &Pass) {}
     fn finished(&mut self, _pass: &Pass, _state: State) {}
+    /// A search for better code has made `done` of at most `total` tries.
+    fn searched(&mut self, _done: u32, _total: u32) {}
     /// Whether to print the ir3 view, which takes longer than some passes do.
     fn wants_views(&self) -> bool {
         true

@@ -3,6 +3,7 @@
 mod passes;
 mod settings;
 mod views;
+mod watch;
 
 use std::collections::BTreeMap;
 
@@ -14,6 +15,7 @@ use crate::{Error, ErrorKind, Note, Options, Result, RunOptions, printable};
 pub use passes::Pass;
 pub use settings::{Setting, debug_flags, key_fields};
 pub use views::{Line, View};
+pub(crate) use watch::Searching;
 
 /// A compiled shader, in every form.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -37,6 +39,14 @@ pub struct Compiled {
     /// The words of the UBO that `variant` calls `consts_ubo`.
     pub constant_data: Vec<u32>,
     pub notes: Vec<Note>,
+}
+
+impl Compiled {
+    pub(crate) fn new(built: &backend::Compiled, loaded: &Loaded, gpu: &isa::Gpu) -> Compiled {
+        let notes =
+            built.notes.iter().map(|note| Note { line: note.origin.line, message: note.message.clone() });
+        Compiled { notes: loaded.notes.iter().cloned().chain(notes).collect(), ..views::of(built, gpu) }
+    }
 }
 
 /// Compiles the shader of a paste.
@@ -66,11 +76,15 @@ impl<'a> Compiler<'a> {
     }
 
     pub fn compile(&self) -> Result<Compiled> {
-        let built = self.build(&mut Unobserved { views: true })?;
-        let notes =
-            built.notes.iter().map(|note| Note { line: note.origin.line, message: note.message.clone() });
-        let notes = self.loaded.notes.iter().cloned().chain(notes).collect();
-        Ok(Compiled { notes, ..views::of(&built, self.options.gpu) })
+        Ok(Compiled::new(&self.build(&mut Unobserved { views: true })?, &self.loaded, self.options.gpu))
+    }
+
+    /// Also gives the time from parsed NIR to words, without the views, in the unit of `clock`.
+    pub fn compile_timed(&self, clock: &dyn Fn() -> f64) -> Result<(Compiled, f64)> {
+        let mut stopwatch = watch::Stopwatch::start(clock);
+        let built = self.build(&mut stopwatch)?;
+        let time = stopwatch.elapsed();
+        Ok((Compiled::new(&built, &self.loaded, self.options.gpu), time))
     }
 
     /// Only the machine code, which is quicker.

@@ -48,14 +48,13 @@ impl Executable {
     pub fn compiled(source: &str, loaded: &crate::shader::Loaded, options: &Options) -> Result<Executable> {
         let built =
             crate::compile::build(source, loaded, options, &mut backend::Unobserved { views: false })?;
+        Executable::of_built(built, &loaded.shader, options)
+    }
+
+    pub fn of_built(built: backend::Compiled, shader: &Shader, options: &Options) -> Result<Executable> {
         let text = built.program.listing(options.gpu()?, &built.stats, &built.variant).text;
         let backend::Compiled { variant, constant_data, aliases, .. } = built;
-        Executable::new(
-            text,
-            &loaded.shader,
-            options,
-            Beside { variant: Some(variant), constant_data, aliases },
-        )
+        Executable::new(text, shader, options, Beside { variant: Some(variant), constant_data, aliases })
     }
 
     /// The code of a listing. It is assembled and decoded, so that what runs is what the words say.

@@ -14,7 +14,6 @@ type Slots = BTreeMap<String, [Option<u32>; 4]>;
 pub struct RunReport {
     pub outputs: Slots,
     /// The control points of a tessellation control shader, or the vertices that a geometry shader emitted.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub vertices: Vec<Slots>,
     /// The SSBOs.
     pub buffers: Vec<Contents>,

@@ -7,7 +7,8 @@ use emu::{Emulator, Trace, Traced};
 use launch::Inputs;
 
 use super::{Executable, RunOptions, RunReport, Subject};
-use crate::{Options, Result};
+use crate::compile::Searching;
+use crate::{Compiled, Options, Result};
 
 /// A shader with its code and its inputs.
 pub struct Runner {
@@ -27,8 +28,26 @@ impl Runner {
             Some(listing) => Executable::of_listing(listing, &subject.loaded.shader, options)?,
             None => Executable::compiled(source, &subject.loaded, options)?,
         };
-        let inputs = subject.inputs.clone();
+        Runner::of(subject, executable, run)
+    }
 
+    /// Compiles once, both for the views and for the runs, so `run.listing` is not used. During a search for better
+    /// code, `progress` hears how many tries are done, and of how many.
+    pub fn with_views(
+        source: &str,
+        options: &Options,
+        run: &RunOptions,
+        progress: &mut dyn FnMut(u32, u32),
+    ) -> Result<(Runner, Compiled)> {
+        let subject = Subject::new(source, options, run)?;
+        let built = crate::compile::build(source, &subject.loaded, options, &mut Searching(progress))?;
+        let views = Compiled::new(&built, &subject.loaded, options.gpu()?);
+        let executable = Executable::of_built(built, &subject.loaded.shader, options)?;
+        Ok((Runner::of(subject, executable, &RunOptions { listing: None, ..run.clone() })?, views))
+    }
+
+    fn of(subject: Subject, executable: Executable, run: &RunOptions) -> Result<Runner> {
+        let inputs = subject.inputs.clone();
         Ok(Runner {
             emulator: executable.emulator(run, &subject.loaded.bindings, &inputs)?,
             run: run.clone(),
