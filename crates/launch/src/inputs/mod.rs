@@ -111,22 +111,6 @@ impl Inputs {
         own.copied().unwrap_or(self.varying(slot).value).0
     }
 
-    /// The name of the resource that front-end NIR knows by its API binding. Such NIR may not print the set.
-    pub fn name_of_binding(
-        &self,
-        kind: ResourceKind,
-        set: Option<u32>,
-        binding: u32,
-        element: u32,
-    ) -> Option<ResourceName> {
-        let found = self.descriptors(kind).find(|descriptor| {
-            descriptor.binding == Some(binding)
-                && descriptor.element.unwrap_or(0) == element
-                && (set.is_none() || descriptor.name.set == set)
-        });
-        found.map(|descriptor| descriptor.name)
-    }
-
     /// The descriptors of all resources of one kind.
     pub fn descriptors(&self, kind: ResourceKind) -> impl Iterator<Item = Descriptor> {
         let textures: &[Texture] = match kind {

@@ -1,9 +1,10 @@
 //! Gives Vulkan's bindings entries in descriptor sets. The pipeline layout is not printed, so the numbers
 //! are our own, and aliases lead from them to a run's inputs.
 
-use launch::{Alias, Inputs, ResourceKind, ResourceName};
+use launch::{Alias, Descriptor, Inputs, ResourceKind, ResourceName};
 
 use super::{Prepared, add_scaled};
+use crate::diagnostic::quote;
 use crate::*;
 
 /// The length taken for an array of descriptors that has none, and the most that is made known to a run.
@@ -26,11 +27,9 @@ pub(super) struct Key {
     pub variable: Option<VarId>,
 }
 
-impl Key {
-    /// An element takes two entries where it may have a sampler, or a second view for 8-bit access.
-    fn stride(self) -> u32 {
-        if matches!(self.kind, Some(ResourceKind::Texture | ResourceKind::Ssbo)) { 2 } else { 1 }
-    }
+/// An element takes two entries where it may have a sampler, or a second view for 8-bit access.
+fn stride(kind: Option<ResourceKind>) -> u32 {
+    if matches!(kind, Some(ResourceKind::Texture | ResourceKind::Ssbo)) { 2 } else { 1 }
 }
 
 #[derive(Clone, Debug)]
@@ -54,35 +53,59 @@ impl Bindings {
         element: Value,
         extra: u32,
     ) -> Value {
-        let first =
-            self.0.iter().find(|binding| binding.key == key).map(|binding| binding.first).unwrap_or_else(
-                || {
-                    let set = key.set.unwrap_or(0);
-                    let previous = self.0.iter().rfind(|binding| binding.first.set == Some(set));
-                    let first = ResourceName::bindless(
-                        set,
-                        previous.map_or(0, |last| last.first.index + last.elements * last.key.stride()),
-                    );
-                    self.0.push(Binding {
-                        key,
-                        elements: if elements == 0 { ASSUMED_ELEMENTS } else { elements.min(MAX_ELEMENTS) },
-                        first,
-                    });
-                    first
-                },
-            );
+        let known = self.0.iter().find(|binding| binding.key == key).map(|binding| binding.first);
+        let first = known.unwrap_or_else(|| self.add(key, elements));
         let start = b.imm_u32(first.index + extra);
-        let index = add_scaled(b, start, element, key.stride());
+        let index = add_scaled(b, start, element, stride(key.kind));
         b.intrinsic(
             Intrinsic::new(IntrinsicOp::BindlessResourceIr3, &[index]).with_desc_set(first.set.unwrap_or(0)),
             Def::WORD,
         )
     }
 
+    fn add(&mut self, key: Key, elements: u32) -> ResourceName {
+        let set = key.set.unwrap_or(0);
+        let previous = self.0.iter().rfind(|binding| binding.first.set == Some(set));
+        let index = previous.map_or(0, |last| last.first.index + last.elements * stride(last.key.kind));
+        let elements = if elements == 0 { ASSUMED_ELEMENTS } else { elements.min(MAX_ELEMENTS) };
+        let first = ResourceName::bindless(set, index);
+        self.0.push(Binding { key, elements, first });
+        first
+    }
+
+    /// How many variables of the same kind and binding are declared before this one. They must be in other sets.
+    fn namesakes_before(&self, key: Key) -> usize {
+        let is_earlier = |other: &Key| {
+            (other.kind, other.set, other.binding) == (key.kind, None, key.binding)
+                && other.variable < key.variable
+        };
+        self.0.iter().filter(|binding| is_earlier(&binding.key)).count()
+    }
+
+    /// The variables whose set a run has to guess.
+    pub(super) fn ambiguous(&self) -> impl Iterator<Item = VarId> {
+        let keys = self.0.iter().map(|binding| binding.key);
+        keys.filter(|&key| key.kind.is_some() && self.namesakes_before(key) > 0)
+            .filter_map(|key| key.variable)
+    }
+
+    /// The resource of the inputs that has this binding. Variables that share one take its sets in rising order.
+    fn given(&self, inputs: &Inputs, kind: ResourceKind, key: Key, element: u32) -> Option<ResourceName> {
+        let matches = |given: &Descriptor| {
+            given.binding == Some(key.binding)
+                && given.element.unwrap_or(0) == element
+                && (key.set.is_none() || given.name.set.or(Some(0)) == key.set)
+        };
+        let mut names: Vec<_> = inputs.descriptors(kind).filter(matches).map(|given| given.name).collect();
+        names.sort_by_key(|name| name.set);
+        names.get(self.namesakes_before(key)).or(names.last()).copied()
+    }
+
     /// Each element of each binding: its kind, the API's binding and element, and our name for it.
     fn elements(&self) -> impl Iterator<Item = (ResourceKind, Key, u32, ResourceName)> {
         self.0.iter().flat_map(|&Binding { key, elements, first }| {
-            let name = move |element| ResourceName { index: first.index + element * key.stride(), ..first };
+            let name =
+                move |element| ResourceName { index: first.index + element * stride(key.kind), ..first };
             (0..elements).filter_map(move |element| Some((key.kind?, key, element, name(element))))
         })
     }
@@ -100,12 +123,12 @@ impl Bindings {
             let is_given = |guess: &ResourceName| {
                 inputs.descriptors(kind).any(|given| given.binding.is_none() && given.name == *guess)
             };
-            let target = inputs
-                .name_of_binding(kind, key.set, key.binding, element)
-                .or_else(|| guesses.into_iter().find(is_given));
+            let target =
+                self.given(inputs, kind, key, element).or_else(|| guesses.into_iter().find(is_given));
             // What is missing must not be mistaken for another resource that happens to have our number.
             let target = target.unwrap_or(ResourceName::slot(index));
-            let entries = (0..key.stride()).map(|extra| ResourceName { index: name.index + extra, ..name });
+            let entries =
+                (0..stride(key.kind)).map(|extra| ResourceName { index: name.index + extra, ..name });
             // An entry holds one descriptor, which hides any of the inputs' that has its number.
             let alias = |name, asked| Alias {
                 kind: asked,
@@ -126,7 +149,20 @@ impl Bindings {
     }
 }
 
-/// Makes each buffer's descriptor a handle, with an offset of 0 in its last component.
+fn buffer_kind(intrinsic: &Intrinsic) -> (ResourceKind, Modes) {
+    match intrinsic.desc_type() {
+        DescriptorType::Ssbo | DescriptorType::SsboDynamic => (ResourceKind::Ssbo, Modes::SSBO),
+        _ => (ResourceKind::Ubo, Modes::UBO),
+    }
+}
+
+/// A handle, with an offset of 0 in its last component.
+fn buffer_pointer(b: &mut Builder, handle: Value, def: Def) -> Value {
+    let zero = b.imm_u32(0);
+    b.vec_with(def.components, |_, i| if i > 0 && i + 1 == def.components { zero } else { handle })
+}
+
+/// Makes each buffer's descriptor a handle.
 pub fn lower(shader: &mut Shader, prepared: &mut Prepared) {
     let Shader { variables, types, functions, entry_point, .. } = shader;
     functions[*entry_point].rewrite(|b, value| {
@@ -134,10 +170,7 @@ pub fn lower(shader: &mut Shader, prepared: &mut Prepared) {
         let def = b[value].def;
         match intrinsic.op() {
             IntrinsicOp::VulkanResourceIndex if def.bit_size == 32 => {
-                let is_ssbo =
-                    matches!(intrinsic.desc_type(), DescriptorType::Ssbo | DescriptorType::SsboDynamic);
-                let (kind, mode) =
-                    if is_ssbo { (ResourceKind::Ssbo, Modes::SSBO) } else { (ResourceKind::Ubo, Modes::UBO) };
+                let (kind, mode) = buffer_kind(&intrinsic);
                 let declared = variables
                     .values()
                     .filter(|variable| variable.mode == mode && variable.binding == intrinsic.binding());
@@ -148,11 +181,17 @@ pub fn lower(shader: &mut Shader, prepared: &mut Prepared) {
                     binding: intrinsic.binding(),
                     variable: None,
                 };
-                let (handle, zero) =
-                    (prepared.bindings.handle(b, key, elements, intrinsic.srcs[0], 0), b.imm_u32(0));
-                Rewrite::Replace(b.vec_with(def.components, |_, i| {
-                    if i > 0 && i + 1 == def.components { zero } else { handle }
-                }))
+                let handle = prepared.bindings.handle(b, key, elements, intrinsic.srcs[0], 0);
+                Rewrite::Replace(buffer_pointer(b, handle, def))
+            }
+            IntrinsicOp::VulkanResourceReindex if def.bit_size == 32 => {
+                let first =
+                    b.intrinsic_of(b.chase(intrinsic.srcs[0]).value, IntrinsicOp::BindlessResourceIr3);
+                let Some(mut moved) = first.cloned() else { return Rewrite::Keep };
+                let stride = stride(Some(buffer_kind(&intrinsic).0));
+                moved.srcs[0] = add_scaled(b, moved.srcs[0], intrinsic.srcs[1], stride);
+                let handle = b.intrinsic(moved, Def::WORD);
+                Rewrite::Replace(buffer_pointer(b, handle, def))
             }
             IntrinsicOp::LoadVulkanDescriptor if b[intrinsic.srcs[0]].def.same_shape(def) => {
                 Rewrite::Replace(intrinsic.srcs[0])
@@ -168,4 +207,16 @@ pub fn lower(shader: &mut Shader, prepared: &mut Prepared) {
             },
         }
     });
+}
+
+pub fn note_shared_bindings(shader: &Shader, prepared: &mut Prepared) {
+    for id in Vec::from_iter(prepared.bindings.ambiguous()) {
+        let Variable { name, binding, origin, .. } = &*shader.variables[id];
+        let message = format!(
+            "{} shares binding {binding} with an earlier variable, and sets are not printed: it is assumed to be \
+             in a later set. If it is not, swap their declarations",
+            quote(name)
+        );
+        prepared.assume(*origin, message);
+    }
 }

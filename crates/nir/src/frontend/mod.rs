@@ -72,6 +72,7 @@ pub fn prepare(shader: &mut Shader, target: &Target) -> Result<Prepared> {
         textures::lower(shader, target, is_front_end, &mut prepared)?;
         descriptors::lower(shader, &mut prepared);
         memory::lower(shader, &mut prepared)?;
+        descriptors::note_shared_bindings(shader, &mut prepared);
         units::lower_uniform_loads(shader, &mut prepared);
         subgroups::lower(shader, target);
         system::lower_derived(shader);

@@ -119,6 +119,11 @@ alu_ops! {
     /// `ffma`, where zero times anything is zero.
     Ffmaz ffmaz [COMMUTATIVE] (a: Float, b: Float, c: Float) -> Float
         = if a == 0.0 || b == 0.0 { 0.0 + c } else { round(a * b, bits) + c };
+    /// `a * b + c`, rounded once: the `ffma` of Mesa after 26.1. No Adreno has it.
+    FfmaFused ffma_fused [COMMUTATIVE] (a: Float, b: Float, c: Float) -> Float = fused(a, b, c, bits);
+    /// `ffma_fused`, where 0 times anything is 0.
+    FfmazFused ffmaz_fused [COMMUTATIVE] (a: Float, b: Float, c: Float) -> Float
+        = if a == 0.0 || b == 0.0 { 0.0 + c } else { fused(a, b, c, bits) };
     /// Blends from `a` to `b` by `c`.
     Flrp flrp [] (a: Float, b: Float, c: Float) -> Float
         = round(a * round(1.0 - c, bits), bits) + round(b * c, bits);

@@ -71,6 +71,11 @@ pub(super) fn saturate(value: f64) -> f64 {
     if value > 0.0 { value.min(1.0) } else { 0.0 }
 }
 
+/// `a * b + c` with one rounding. For 16 bits, the 64 that this is worked out in are wide enough.
+pub(super) fn fused(a: f64, b: f64, c: f64, bits: u8) -> f64 {
+    if bits == 32 { libm::fmaf(a as f32, b as f32, c as f32).into() } else { libm::fma(a, b, c) }
+}
+
 pub(super) fn dot<const N: usize>(a: [f64; N], b: [f64; N], bits: u8) -> f64 {
     let products = a.iter().zip(b).map(|(a, b)| round(a * b, bits));
     products.reduce(|sum, product| round(sum + product, bits)).unwrap_or(0.0)

@@ -87,7 +87,8 @@ pub fn continues(previous: &CleanLine, next: &str, in_body: bool) -> bool {
         return false;
     }
     let is_header_line = || {
-        next.starts_with("decl_")
+        opens_fragment(next)
+            || next.starts_with("decl_")
             || next.starts_with("impl ")
             || next.starts_with("struct ")
             || next.starts_with(['}', '/'])

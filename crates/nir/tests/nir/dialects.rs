@@ -136,3 +136,71 @@ fn removed_operations_keep_their_meaning() {
     assert_eq!(each_lane(2, "32 %x = u2f32 %id\n32 %out = fany_nequal2 %x, %0"), [0, 1f32.to_bits()]);
     assert_eq!(each_lane(2, "32 %out = i2b32 %id"), [0, u32::MAX]);
 }
+
+#[test]
+fn logic_on_floats_keeps_its_meaning() {
+    let truth = |operation: &str| {
+        let body = "32 %low = iand %id, %1\n32 %high = iand %id, %2\n32 %a = u2f32 %low\n32 %b = u2f32 %high";
+        each_lane(4, &format!("{body}\n32 %f = {operation}\n32 %out = f2u32 %f"))
+    };
+    let tables = ["fnot %b", "fand %a, %b", "for %a, %b", "fxor %a, %b"].map(truth);
+    assert_eq!(tables, [[1, 1, 0, 0], [0, 0, 0, 1], [0, 1, 1, 1], [0, 1, 1, 0]]);
+}
+
+#[test]
+fn a_parallel_copy_reads_before_it_writes() {
+    let body = "decl_reg vec1 32 r0\ndecl_reg vec1 32 r1\nr0 = %id; r1 = %2
+                r0 = r1; r1 = r0; vec1 32 ssa_7 = r0
+                32 %out = imad r0, r1, ssa_7";
+    assert_eq!(each_lane(3, body), [0, 3, 6]);
+}
+
+#[test]
+fn ffma_is_fused_beside_the_names_that_came_with_that() {
+    // (1 + 2^-12)^2 - (1 + 2^-11) is 2^-24, which rounding the product loses.
+    let result = |operation: &str, beside: &str| {
+        let constants = "32 %a = load_const (0x3f800800)\n32 %c = load_const (0xbf801000)";
+        each_lane(1, &format!("{constants}\n32 %x = {beside} %a, %a, %c\n32 %out = {operation} %a, %a, %c"))
+            [0]
+    };
+    assert_eq!([result("ffma", "ffma"), result("fmad", "ffma"), result("ffma_weak", "ffma")], [0; 3]);
+    assert_eq!([result("ffma", "fmad"), result("ffmaz", "ffma_weak")], [0x3380_0000; 2]);
+    let doubtful = parse("shader: compute\n32 %a = undefined\n32 %b = ffma %a, %a, %a // exact").unwrap();
+    assert!(doubtful.warnings[0].message.ends_with("write `ffma_fused`"));
+}
+
+#[test]
+fn continue_jumps_to_the_continue_construct() {
+    // for (i = 0, sum = 0; i < id; i++, sum += term) { term = 1; if (i == 1) continue; term = i + 2; }
+    let body = "block b0:
+        loop {
+            block b1:
+            32 %i = phi b0: %0, b8: %next
+            32 %sum = phi b0: %0, b8: %more
+            1 %done = uge %i, %id
+            if %done {
+                block b2:
+                break
+            } else {
+                block b3:
+            }
+            block b4:
+            1 %skip = ieq %i, %1
+            if %skip {
+                block b5:
+                continue
+            } else {
+                block b6:
+            }
+            block b7:
+            32 %large = iadd %i, %2
+        } continue {
+            block b8:
+            32 %term = phi b5: %1, b7: %large
+            32 %more = iadd %sum, %term
+            32 %next = iadd %i, %1
+        }
+        block b9:
+        32 %out = phi b2: %sum";
+    assert_eq!(each_lane(5, body), [0, 2, 3, 7, 12]);
+}

@@ -70,3 +70,9 @@ fn a_text_cut_anywhere_never_panics() {
     let refused = text.char_indices().step_by(7).filter(|&(end, _)| parse(&text[..end]).is_err()).count();
     assert!(refused + 1 >= text.len() / 7);
 }
+
+#[test]
+fn goto_is_refused_once() {
+    let errors = messages("impl main {\nblock b0:\ngoto b1\nblock b1:\ngoto b0\n}");
+    assert!(matches!(&errors[..], [only] if only.starts_with("line 3, column 1: `goto` is not supported")));
+}

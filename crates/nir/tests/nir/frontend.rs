@@ -166,3 +166,39 @@ fn a_shape_is_given_declared_or_assumed() {
     assert_eq!(shape("decl_var uniform sampler3D s (0, 0, 1)", None), (launch::Dim::D3, 0));
     assert_eq!(shape("", Some(launch::Shape { dim: launch::Dim::D2, array: true })), (launch::Dim::D2, 0));
 }
+
+#[test]
+fn a_descriptor_is_stepped_along_its_array() {
+    let text = "shader: vertex
+        32 %0 = load_const (0)\n32 %1 = load_const (1)
+        32x3 %first = @vulkan_resource_index (%1) (desc_set=0, binding=3, desc_type=SSBO)
+        32x3 %next = @vulkan_resource_reindex (%first, %1) (desc_type=SSBO)
+        32x3 %descriptor = @load_vulkan_descriptor (%next) (desc_type=SSBO)
+        32x3 %word = deref_cast (float *)%descriptor (ssbo float)
+        32 %x = @load_deref (%word)
+        @store_output (%x, %0) (io location=VARYING_SLOT_POS)";
+    let element = |n| {
+        format!(
+            r#"{{"kind": "ssbo", "set": 0, "index": {n}, "binding": 3, "element": {n}, "data": [{n}.0]}}"#
+        )
+    };
+    let inputs = format!(r#"{{"buffers": [{}]}}"#, [0, 1, 2, 3].map(element).join(", "));
+    assert_eq!(floats(&run(text, &inputs), Slot::POS), [2.0]);
+}
+
+#[test]
+fn variables_that_share_a_binding_take_its_sets_in_order() {
+    let text = "shader: fragment
+        decl_var uniform sampler2D early (~0, 0, 1)\ndecl_var uniform sampler2D late (~0, 0, 1)
+        32 %0 = load_const (0)\n32x2 %uv = load_const (0.5, 0.5)
+        32 %late = deref_var &late (uniform sampler2D)\n32 %early = deref_var &early (uniform sampler2D)
+        32x4 %b = tex %late (texture_deref), %late (sampler_deref), %uv (coord)
+        32x4 %a = tex %early (texture_deref), %early (sampler_deref), %uv (coord)
+        32x2 %both = vec2 %a.x, %b.x
+        @store_output (%both, %0) (io location=FRAG_RESULT_DATA0)";
+    let texture =
+        |set| format!(r#"{{"set": {set}, "binding": 1, "size": [1, 1, 1], "data": [{set}.0, 0, 0, 0]}}"#);
+    let inputs = format!(r#"{{"textures": [{}, {}]}}"#, texture(2), texture(1));
+    assert_eq!(floats(&run(text, &inputs), Slot::DATA0), [1.0, 2.0]);
+    assert!(prepared(text).unwrap().1.assumptions[0].message.starts_with("`late` shares binding 1"));
+}

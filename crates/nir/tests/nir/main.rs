@@ -66,17 +66,10 @@ fn each_lane(lanes: usize, body: &str) -> Vec<u32> {
 /// Each example as Mesa's back end was given it, and as it came from SPIR-V.
 fn examples() -> Vec<(String, String)> {
     let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../../static/examples");
-    let names = [
-        "gradient",
-        "half-precision",
-        "histogram",
-        "lit-sphere",
-        "mandelbrot",
-        "prefix-sum",
-        "raymarch",
-        "ripple",
-        "transform",
-    ];
+    let files = std::fs::read_dir(&folder).unwrap().map(|file| file.unwrap().file_name());
+    let mut names: Vec<_> =
+        files.filter_map(|file| Some(file.to_str()?.strip_suffix(".source.nir")?.to_owned())).collect();
+    names.sort();
     let read = |name: String| std::fs::read_to_string(folder.join(name)).unwrap();
-    names.map(|name| (read(format!("{name}.nir")), read(format!("{name}.source.nir")))).into()
+    names.iter().map(|name| (read(format!("{name}.nir")), read(format!("{name}.source.nir")))).collect()
 }

@@ -83,3 +83,10 @@ fn a_broken_shader_hides_no_other_and_keeps_its_line_numbers() {
     assert!(shaders[1].best_dump().parse().is_ok());
     assert_eq!(shaders[2].best_dump().parse().unwrap_err()[0].origin, Origin { line: 15, column: 20 });
 }
+
+#[test]
+fn an_instruction_after_a_long_declaration_is_no_folded_line() {
+    let declaration =
+        "        decl_var shader_out INTERP_MODE_NONE none vec4 color (FRAG_RESULT_DATA0.xyzw, 0, 0)";
+    assert_eq!(code(&print(&parsed(&format!("{declaration}\n32 %0 = undefined")))), ["32 %0 = undefined"]);
+}

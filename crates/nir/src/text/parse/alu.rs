@@ -31,12 +31,8 @@ impl<'a> Body<'a, '_, '_, '_> {
             Some(found) => found,
             None => return self.unknown(name.to_owned(), line, def),
         };
-        if matches!(name, "fmad" | "ffma_weak") {
-            let message =
-                "this Mesa's `ffma` is fused, but Adreno rounds the product: all three run as `fmad`";
-            self.parser.warn(self.b.origin, message.into());
-        }
         let mut flags = commented_flags(line.comment());
+        let op = self.multiply_add(name, flags).unwrap_or(op);
         flags.set(AluFlags::EXACT, line.eat("!") || flags.contains(AluFlags::EXACT));
         let saturate = line.eat(".sat");
         flags.set(AluFlags::NO_SIGNED_WRAP, line.eat(".nsw"));
@@ -60,6 +56,28 @@ impl<'a> Body<'a, '_, '_, '_> {
         if saturate { self.modifier(AluOp::Fsat, AluSrc::whole(value), def.components) } else { Ok(value) }
     }
 
+    /// Mesa after 26.1 has made `ffma` fused. Nothing in a text tells its version, but that it has the new names.
+    fn multiply_add(&mut self, name: &str, commented: AluFlags) -> Option<AluOp> {
+        let fused = match name {
+            "ffma" => AluOp::FfmaFused,
+            "ffmaz" => AluOp::FfmazFused,
+            _ => return None,
+        };
+        let lines = self.parser.lines;
+        let is_new_name = |line: &Line| ["= fmad", "= ffma_weak"].iter().any(|name| line.text.contains(name));
+        if *self.parser.has_split_ffma.get_or_insert_with(|| lines.iter().any(is_new_name)) {
+            return Some(fused);
+        }
+        if commented.contains(AluFlags::EXACT) {
+            let message = format!(
+                "`{name}` is taken to round its product, as in Mesa 26.1; if this is from a later Mesa, write `{}`",
+                fused.name()
+            );
+            self.parser.warn(self.b.origin, message);
+        }
+        None
+    }
+
     fn alu_result(&mut self, alu: Alu, removed: Option<Removed>, def: Def) -> Result<Value> {
         match removed {
             Some(Removed::Intrinsic(op)) => {
@@ -73,6 +91,16 @@ impl<'a> Body<'a, '_, '_, '_> {
             }
             Some(Removed::AsFloat) => {
                 let answer = self.checked(InstKind::Alu(alu), Def::BOOL)?;
+                self.checked(InstKind::Alu(Alu::new(AluOp::B2f32, &[answer])), def)
+            }
+            Some(Removed::FloatLogic(logic)) => {
+                let truth = Def { bit_size: 1, ..def };
+                let is_set = |&src: &AluSrc| {
+                    let test = Alu { srcs: [src].into_iter().collect(), ..alu };
+                    self.alu_result(test, Some(Removed::NotZero(AluOp::Fneu)), truth)
+                };
+                let operands: Vec<_> = alu.srcs.iter().map(is_set).collect::<Result<_>>()?;
+                let answer = self.checked(InstKind::Alu(Alu::new(logic, &operands)), truth)?;
                 self.checked(InstKind::Alu(Alu::new(AluOp::B2f32, &[answer])), def)
             }
             Some(Removed::Replicated) => {

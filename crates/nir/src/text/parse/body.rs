@@ -1,16 +1,17 @@
-//! A function's body: its control flow, blocks and phis, and the dispatch of each instruction.
+//! A function's body: its control flow and blocks, and the dispatch of each instruction.
 
 use rustc_hash::FxHashMap;
 
 use super::Parser;
 use super::operand::{Named, Register, Target};
+use super::phi::{PendingPhi, Scope};
 use super::scanner::{Result, Scanner, literal};
 use crate::diagnostic::quote;
 use crate::*;
 
 /// Whether a line can only be part of a function's body.
 pub fn starts_body(mut line: Scanner) -> bool {
-    let _ = line.eat_word("con") || line.eat_word("div");
+    line.divergence();
     let defines =
         line.rest().split_once('=').is_some_and(|(left, _)| left.contains('%') || left.contains("ssa_"));
     defines || line.peek() == b'@' || ["block", "decl_reg", "loop", "intrinsic"].contains(&line.word())
@@ -20,7 +21,11 @@ pub fn starts_body(mut line: Scanner) -> bool {
 enum Construct {
     Then,
     Else,
-    Loop { has_continue: bool },
+    Loop {
+        has_continue: bool,
+    },
+    /// What follows `} continue {`.
+    LoopTail,
 }
 
 struct Open {
@@ -30,13 +35,6 @@ struct Open {
     divergent: bool,
     /// The constants first defined within it, which nothing outside can use.
     constants: Vec<u64>,
-}
-
-/// A phi's sources can name blocks and values that come later.
-struct PendingPhi<'a> {
-    phi: Value,
-    block: usize,
-    sources: Scanner<'a>,
 }
 
 pub(super) struct Body<'a, 'p, 'b, 'f> {
@@ -52,6 +50,8 @@ pub(super) struct Body<'a, 'p, 'b, 'f> {
     block: usize,
     labels: FxHashMap<&'a str, usize>,
     phis: Vec<PendingPhi<'a>>,
+    /// The position of each block that stands for the start of a continue construct.
+    dividers: Vec<usize>,
 }
 
 impl<'a> Parser<'a> {
@@ -60,20 +60,36 @@ impl<'a> Parser<'a> {
         let id = self.function_named(name);
         let mut func = Function::new(name);
         func.params = self.shader.functions[id].params.clone();
-        let (values, labels, phis) = func.build(Cursor::End, |b| {
-            let (values, registers, constants, open, labels, phis) = Default::default();
-            let mut body =
-                Body { parser: self, b, id, values, registers, constants, open, block: 0, labels, phis };
+        let (values, labels, phis, dividers) = func.build(Cursor::End, |b| {
+            let (values, registers, constants, open, labels, phis, dividers) = Default::default();
+            let mut body = Body {
+                parser: self,
+                b,
+                id,
+                values,
+                registers,
+                constants,
+                open,
+                block: 0,
+                labels,
+                phis,
+                dividers,
+            };
             body.lines(opening);
-            (body.values, body.labels, body.phis)
+            (body.values, body.labels, body.phis, body.dividers)
         });
-        if !phis.is_empty() && self.errors.is_empty() {
+        if self.errors.is_empty() && !(phis.is_empty() && dividers.is_empty()) {
             let cfg = Cfg::new(&func);
+            let scope =
+                Scope { cfg: &cfg, values: &values, labels: &labels, matches_text: dividers.is_empty() };
             for pending in phis {
-                match phi_sources(&pending, &cfg, &values, &labels) {
+                match scope.sources(&func, &pending) {
                     Ok(phi) => func[pending.phi].kind = InstKind::Phi(phi),
                     Err(error) => self.errors.push(error),
                 }
+            }
+            if self.errors.is_empty() && !dividers.is_empty() {
+                super::continues::lower(&mut func, &Vec::from_iter(dividers.iter().map(|&at| cfg.order[at])));
             }
         }
         self.shader.functions[id] = func;
@@ -81,35 +97,6 @@ impl<'a> Parser<'a> {
         self.defined.insert(id);
         id
     }
-}
-
-/// `b0: %1, b4: %9`. Without labels, the sources follow the order of the predecessors.
-fn phi_sources(
-    pending: &PendingPhi,
-    cfg: &Cfg,
-    values: &FxHashMap<&str, Named>,
-    labels: &FxHashMap<&str, usize>,
-) -> Result<Phi> {
-    let predecessors = cfg.predecessors(cfg.order[pending.block]);
-    let mut line = pending.sources;
-    let mut phi = Phi::default();
-    while !line.at_end() && (phi.srcs.is_empty() || line.eat(",")) {
-        let start = line;
-        let label = line.word();
-        let block = if line.eat(":") {
-            let by_number = || label.trim_start_matches(|c: char| !c.is_ascii_digit()).parse().ok();
-            let position = labels.get(label).copied().or_else(by_number);
-            let block = position.and_then(|position| cfg.order.get(position));
-            block.ok_or_else(|| start.error(format!("there is no block {}", quote(label))))?
-        } else {
-            line = start;
-            let block = predecessors.get(phi.srcs.len());
-            block.ok_or_else(|| start.error("the phi has more sources than its block has predecessors"))?
-        };
-        phi.srcs.push((*block, super::operand::defined_value(&mut line, values)?));
-    }
-    phi.srcs.sort_by_key(|src| cfg.position(src.0));
-    line.expect_end().map(|()| phi)
 }
 
 fn hint(comment: &str) -> Option<Hint> {
@@ -143,8 +130,7 @@ impl<'a> Body<'a, '_, '_, '_> {
     }
 
     fn line(&mut self, mut line: Scanner<'a>) -> Result<()> {
-        let divergent =
-            line.eat_word("div").then_some(true).or_else(|| line.eat_word("con").then_some(false));
+        let divergent = line.divergence();
         self.parser.shader.info.has_divergence |= divergent.is_some();
         let start = line;
         if line.eat("}") {
@@ -167,9 +153,11 @@ impl<'a> Body<'a, '_, '_, '_> {
             "decl_reg" => return self.register_declaration(line),
             "preamble" => self.b.preamble = Some(self.callee(&mut line)),
             "call" => return self.call(line),
-            "goto" => return Err(start.error("unstructured control flow (`goto`) is not supported")),
+            "goto" => self.parser.give_up(start.error(
+                "`goto` is not supported, as ir3 takes only ifs and loops; paste a dump from after nir_lower_goto_ifs",
+            )),
             _ => match Jump::from_name(keyword) {
-                Some(jump) => self.jump(jump),
+                Some(jump) => return self.jump(jump, start),
                 None => return self.instruction(start, divergent),
             },
         }
@@ -200,20 +188,31 @@ impl<'a> Body<'a, '_, '_, '_> {
             ("else", Some(Construct::Then)) => {
                 self.b.push_else();
                 self.block += 1;
-                self.leave_scope();
-                self.open.last_mut().into_iter().for_each(|open| open.construct = Construct::Else);
+                self.enter(Construct::Else);
             }
-            // With one way into it, a continue construct is just the end of the body.
-            ("continue", Some(Construct::Loop { has_continue: false })) => {}
-            ("continue", Some(Construct::Loop { .. })) => {
-                return Err(start.error(
-                    "a continue construct that `continue` jumps to is not supported; \
-                    paste the shader from after nir_lower_continue_constructs",
-                ));
+            ("continue", Some(Construct::Loop { has_continue })) => {
+                self.open_continue_construct(has_continue)
             }
             _ => return Err(start.expected("the end of the line")),
         }
         Ok(())
+    }
+
+    fn open_continue_construct(&mut self, is_jumped_to: bool) {
+        // With one way into it and no label for phis to name, it is just the end of the body.
+        if is_jumped_to || !self.labels.is_empty() {
+            self.b.push_loop();
+            self.b.pop_loop();
+            self.dividers.push(self.block + 1);
+            self.block += 2;
+        }
+        self.enter(Construct::LoopTail);
+    }
+
+    /// Goes on to the second part of the innermost `if` or loop.
+    fn enter(&mut self, part: Construct) {
+        self.leave_scope();
+        self.open.last_mut().into_iter().for_each(|open| open.construct = part);
     }
 
     fn leave_scope(&mut self) {
@@ -229,7 +228,7 @@ impl<'a> Body<'a, '_, '_, '_> {
         self.block += if open.construct == Construct::Then { 2 } else { 1 };
         match open.construct {
             Construct::Then | Construct::Else => self.b.pop_if(),
-            Construct::Loop { .. } => self.b.pop_loop(),
+            Construct::Loop { .. } | Construct::LoopTail => self.b.pop_loop(),
         }
         match self.b.last_node() {
             Some(Node::If(branch)) => branch.hint = open.hint,
@@ -238,12 +237,17 @@ impl<'a> Body<'a, '_, '_, '_> {
         }
     }
 
-    fn jump(&mut self, jump: Jump) {
-        let innermost = self.open.iter_mut().rfind(|open| matches!(open.construct, Construct::Loop { .. }));
-        if let (Jump::Continue, Some(open)) = (jump, innermost) {
-            open.construct = Construct::Loop { has_continue: true };
+    fn jump(&mut self, jump: Jump, line: Scanner) -> Result<()> {
+        let is_loop = |construct: &&mut Construct| !matches!(construct, Construct::Then | Construct::Else);
+        match (jump, self.open.iter_mut().map(|open| &mut open.construct).rfind(is_loop)) {
+            (Jump::Continue, Some(Construct::Loop { has_continue })) => *has_continue = true,
+            (Jump::Continue, Some(_)) => {
+                return Err(line.error("a continue construct cannot hold `continue`"));
+            }
+            _ => {}
         }
         self.b.insert_jump(jump);
+        Ok(())
     }
 
     fn callee(&mut self, line: &mut Scanner<'a>) -> FuncId {
@@ -272,11 +276,31 @@ impl<'a> Body<'a, '_, '_, '_> {
     fn instruction(&mut self, mut line: Scanner<'a>, divergent: Option<bool>) -> Result<()> {
         let target = self.target(&mut line, divergent)?;
         self.b.origin = line.origin();
+        if target.def.exists() && self.at_source(line) {
+            return self.parallel_copy(target, line);
+        }
         let made = self.operation(&mut line, &target);
         // A value is defined even if its line is wrong, so that its uses are not errors too.
         let value = made.clone().unwrap_or_else(|_| self.b.undef(target.def));
         self.assign(target, value)?;
         made.and_then(|_| line.expect_end())
+    }
+
+    /// `r0 = r1; r1 = r0`, of which the first target has been read. All sources are read before anything is written.
+    fn parallel_copy(&mut self, mut target: Target<'a>, mut line: Scanner<'a>) -> Result<()> {
+        let mut copies = Vec::new();
+        loop {
+            let copy = Alu::new(AluOp::Mov, &[self.source(&mut line)?]);
+            copies.push((self.checked(InstKind::Alu(copy), target.def)?, target));
+            self.parser.instruction_count += 1;
+            if !line.eat(";") {
+                break;
+            }
+            let divergent = line.divergence();
+            target = self.target(&mut line, divergent)?;
+        }
+        copies.into_iter().try_for_each(|(value, target)| self.assign(target, value))?;
+        line.expect_end()
     }
 
     fn operation(&mut self, line: &mut Scanner<'a>, target: &Target<'a>) -> Result<Value> {

@@ -4,11 +4,13 @@
 
 mod alu;
 mod body;
+mod continues;
 mod deref;
 mod header;
 mod indices;
 mod intrinsic;
 mod operand;
+mod phi;
 mod renamed;
 mod scanner;
 mod structure;
@@ -59,6 +61,8 @@ struct Parser<'a> {
     defined: FxHashSet<FuncId>,
     marked_entry_point: Option<FuncId>,
     instruction_count: usize,
+    /// Whether the text has `fmad` or `ffma_weak`, once that has been looked for.
+    has_split_ffma: Option<bool>,
     gave_up: bool,
     errors: Vec<Diagnostic>,
     warnings: Vec<Diagnostic>,
@@ -80,6 +84,7 @@ impl<'a> Parser<'a> {
             marked_entry_point: None,
             instruction_count: 0,
             defined: FxHashSet::default(),
+            has_split_ffma: None,
             gave_up: false,
             errors: Vec::new(),
             warnings: Vec::new(),

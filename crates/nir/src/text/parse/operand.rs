@@ -57,8 +57,7 @@ fn any_shape(line: &mut Scanner, divergent: &mut Option<bool>) -> Result<Def> {
         }
         new => shape(new),
     };
-    *divergent =
-        line.eat_word("div").then_some(true).or(line.eat_word("con").then_some(false)).or(*divergent);
+    *divergent = line.divergence().or(*divergent);
     let def = def.filter(|&def| validate::is_legal_shape(def));
     def.ok_or_else(|| {
         start.expected(
@@ -171,7 +170,7 @@ impl<'a> Body<'a, '_, '_, '_> {
 
     /// `vec4 32 r1[4]`, or `con 32x4 r1`.
     pub fn register_declaration(&mut self, mut line: Scanner<'a>) -> Result<()> {
-        let _ = line.eat_word("con") || line.eat_word("div");
+        line.divergence();
         let def = any_shape(&mut line, &mut None)?;
         let name = line.word();
         let length = if line.eat("[") { line.number()? } else { 0 };

@@ -13,6 +13,8 @@ pub enum Removed {
     Replicated,
     /// Its boolean result is 1.0 or 0.0.
     AsFloat,
+    /// It is this operation on booleans that are 1.0 or 0.0.
+    FloatLogic(AluOp),
 }
 
 pub fn alu(name: &str) -> Option<(AluOp, Option<Removed>)> {
@@ -20,6 +22,7 @@ pub fn alu(name: &str) -> Option<(AluOp, Option<Removed>)> {
         "fmov" | "imov" => AluOp::Mov,
         "fne" | "fne8" | "fne16" | "fne32" => AluOp::Fneu,
         "fmad" | "ffma_weak" => AluOp::Ffma,
+        "fmadz" => AluOp::Ffmaz,
         "umul_16x16" => AluOp::UmulLow,
         "b8csel" | "b16csel" | "b32csel" => AluOp::Bcsel,
         "b2f" => AluOp::B2f32,
@@ -46,6 +49,10 @@ fn removed_alu(name: &str) -> Option<(AluOp, Removed)> {
     match name.trim_end_matches(|c: char| c.is_ascii_digit()) {
         "fall_equal" => Some((AluOp::from_name(&name.replace("fall_", "ball_f"))?, Removed::AsFloat)),
         "fany_nequal" => Some((AluOp::from_name(&name.replace("fany_", "bany_f"))?, Removed::AsFloat)),
+        "fnot" => Some((AluOp::Fneg, Removed::FloatLogic(AluOp::Inot))),
+        "fand" => Some((AluOp::Fadd, Removed::FloatLogic(AluOp::Iand))),
+        "for" => Some((AluOp::Fadd, Removed::FloatLogic(AluOp::Ior))),
+        "fxor" => Some((AluOp::Fadd, Removed::FloatLogic(AluOp::Ixor))),
         "i2b" => Some((AluOp::Ineg, Removed::NotZero(AluOp::Ine))),
         "f2b" => Some((AluOp::Fneg, Removed::NotZero(AluOp::Fneu))),
         _ => Some((

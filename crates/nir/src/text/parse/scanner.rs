@@ -104,6 +104,12 @@ impl<'a> Scanner<'a> {
         !self.rest().as_bytes().get(word.len()).is_some_and(|&next| is_word_byte(next)) && self.eat(word)
     }
 
+    /// Takes a `div` or `con` mark, and says whether it was `div`.
+    #[inline]
+    pub fn divergence(&mut self) -> Option<bool> {
+        if self.eat_word("div") { Some(true) } else { self.eat_word("con").then_some(false) }
+    }
+
     pub fn expect(&mut self, token: &str) -> Result<()> {
         if self.eat(token) { Ok(()) } else { Err(self.expected(&format!("`{token}`"))) }
     }
