@@ -362,6 +362,15 @@ impl Opcode {
     pub fn reads_varying(self) -> bool {
         matches!(self, Opcode::BaryF | Opcode::FlatB | Opcode::Ldlv)
     }
+
+    /// Whether its result depends on the other fibers of the quad.
+    pub fn reads_quad(self) -> bool {
+        use Opcode::*;
+        matches!(
+            self,
+            Sam | Samb | GetLod | Dsx | Dsy | DsxPp | DsyPp | QuadBrcst | QuadHoriz | QuadVert | QuadDiag
+        )
+    }
 }
 
 impl fmt::Display for Opcode {

@@ -23,8 +23,9 @@ pub fn insert_aliases(stretches: &mut [Stretch]) {
                 run.splice(0..0, (position..GROUP).map(|_| Line::nops(1, line.origin)));
             }
             if let Some(first) = run.first_mut() {
-                first.instr.flags |= line.instr.flags & Flags::JP;
-                line.instr.flags -= Flags::JP;
+                // After a join or a barrier, these must be on the very next instruction.
+                first.instr.flags |= line.instr.flags & (Flags::JP | Flags::SY);
+                line.instr.flags -= Flags::JP | Flags::SY;
             }
             stretch.lines.extend(run.into_iter().chain([line]));
         }

@@ -162,6 +162,18 @@ fn inverse(opcode: Opcode) -> Option<Opcode> {
     }
 }
 
+/// For each block: whether something that can run after its start looks at the other fibers of a quad.
+fn helpers_matter(drafts: &[Draft]) -> Vec<bool> {
+    let last_use =
+        drafts.iter().rposition(|draft| draft.body.iter().any(|line| line.instr.opcode.reads_quad()));
+    let (mut matter, mut earliest) = (vec![false; drafts.len()], usize::MAX);
+    for (index, draft) in drafts.iter().enumerate().rev() {
+        earliest = draft.succs.iter().fold(earliest.min(index), |earliest, &succ| earliest.min(succ));
+        matter[index] = Some(earliest) <= last_use;
+    }
+    matter
+}
+
 /// The last stretch holds only the program's end.
 pub fn lay_out(mut drafts: Vec<Draft>) -> Vec<Stretch> {
     thread_jumps(&mut drafts);
@@ -169,6 +181,7 @@ pub fn lay_out(mut drafts: Vec<Draft>) -> Vec<Stretch> {
     absorb_backward_jumps(&mut drafts, &mut entries);
     let last_loop_end =
         (0..drafts.len()).rev().find(|&index| drafts[index].succs.iter().any(|&succ| succ <= index));
+    let helpers_matter = helpers_matter(&drafts);
     let mut out = Writer { stretches: Vec::new(), starts: vec![0; drafts.len() + 1], jumps: Vec::new() };
     let end = drafts.len();
     for (index, mut draft) in drafts.into_iter().enumerate().filter(|(index, _)| entries[*index] > 0) {
@@ -177,7 +190,8 @@ pub fn lay_out(mut drafts: Vec<Draft>) -> Vec<Stretch> {
         out.stretches.push(Stretch { in_preamble: draft.in_preamble, ..Stretch::default() });
         for line in std::mem::take(&mut draft.body) {
             // A killed fiber could keep a loop spinning, so it leaves for the end.
-            let leaves = (line.terminates && Some(index) <= last_loop_end).then(|| line.clone());
+            let may_leave = line.terminates || line.is(Opcode::Kill) && !helpers_matter[index];
+            let leaves = (may_leave && Some(index) <= last_loop_end).then(|| line.clone());
             out.push(line);
             if let Some(mut branch) = leaves {
                 (branch.instr.opcode, branch.terminates) = (Opcode::Br, false);

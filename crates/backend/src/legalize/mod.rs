@@ -97,8 +97,12 @@ fn apply_debug_flags(stretches: &mut [Stretch], debug: DebugFlags) {
         stretches.iter_mut().filter(|_| debug.intersects(DebugFlags::FULL_SYNC | DebugFlags::FULL_NOP))
     {
         for line in std::mem::take(&mut stretch.lines) {
-            let goes_with_previous = line.unit == crate::timing::Unit::Control
+            let is_echo = line.unit == crate::timing::Unit::Control
                 && line.instr.opcode.category() == isa::Category::Texture;
+            let mut last_two = stretch.lines.iter().rev().take(2);
+            let goes_with_previous = is_echo
+                || last_two.clone().any(|last| last.is(Opcode::Stsc))
+                || last_two.next().is_some_and(|last| last.is(Opcode::Lock) || last.is(Opcode::Unlock));
             if debug.contains(DebugFlags::FULL_SYNC) && !goes_with_previous {
                 stretch.lines.push(Line::bare(Opcode::Nop, BOTH_FLAGS, line.origin));
             }

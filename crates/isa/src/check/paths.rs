@@ -136,6 +136,12 @@ fn check_released(subject: &Subject<'_>, modes: &Modes, index: usize, report: &m
     }
 }
 
+/// Whether something that can run after `from` looks at its quad. A demote, which is a `kill` too, keeps fibers for that.
+fn helpers_matter(code: &[Instr], from: usize) -> bool {
+    let targets = code.iter().enumerate().skip(from).filter_map(|(index, instr)| instr.target(index));
+    code[targets.fold(from, usize::min)..].iter().any(|instr| instr.opcode.reads_quad())
+}
+
 fn check_helpers(subject: &Subject<'_>, modes: &Modes, index: usize, report: &mut Report<'_>) {
     use Opcode::*;
     let instr = &subject.code[index];
@@ -143,13 +149,13 @@ fn check_helpers(subject: &Subject<'_>, modes: &Modes, index: usize, report: &mu
         let message = |kill| {
             format!("fibers stopped by {kill} could spin in this loop; follow it with a br to the last block")
         };
-        report.hazard_with(index, kill, message);
+        if helpers_matter(subject.code, kill) {
+            report.note(kill, "unless this is a demote, its fibers could spin in a loop; follow it with a br to the last block");
+        } else {
+            report.hazard_with(index, kill, message);
+        }
     }
-    let looks_at_quad = matches!(
-        instr.opcode,
-        Sam | Samb | GetLod | Dsx | Dsy | DsxPp | DsyPp | QuadBrcst | QuadHoriz | QuadVert | QuadDiag
-    );
-    let Some(stop) = modes.helpers_stopped.filter(|_| looks_at_quad) else { return };
+    let Some(stop) = modes.helpers_stopped.filter(|_| instr.opcode.reads_quad()) else { return };
     // A layer or a reference value after the coordinates has no derivative.
     let count = if matches!(instr.opcode, Sam | Samb | GetLod) {
         2 + usize::from(instr.fields.has(Options::THREE_D))

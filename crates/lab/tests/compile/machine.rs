@@ -235,3 +235,36 @@ fn every_instruction_knows_its_line_and_every_wait_its_reason() {
     assert_has(&line_with("(ss)").why.unwrap_or_default(), &["(ss) waits until sqrt on line"], &[]);
     assert_has(&line_with("nop").why.unwrap_or_default(), &["written by bary.f", "6 slots"], &[]);
 }
+
+#[test]
+fn a_demoted_fiber_leaves_a_loop_unless_its_quad_needs_it() {
+    let branches = |after: &str| {
+        let body = format!(
+            "1 %out = flt %one, %uv.x\n@demote_if (%out)
+             loop {{\n32 %x = phi %one, %y\n32 %y = fadd %x, %x\n1 %done = flt %uv.y, %y\nif %done {{\nbreak\n}}\n}}
+             32 %color = {after}"
+        );
+        fragment(&body).verified().matches("br ").count()
+    };
+    assert_eq!([branches("mov %y"), branches("@ddx (%y)")], [2, 1]);
+}
+
+#[test]
+fn debug_padding_spares_sequences_that_must_stay_together() {
+    let case = compute("", "32 %out = iadd %in, %id").on("a730");
+    assert_has(&case.debug("fullnop").debug("fullsync").verified(), &["lock\nunlock\nend"], &[]);
+    let pushed = Case::new(
+        "shader: vertex\n32 %0 = load_const (0)\n32 %x = @load_push_constant (%0) (range=4)
+         @store_output (%x, %0) (io location=VARYING_SLOT_POS)",
+    );
+    assert_eq!(pushed.on("a740").debug("fullnop").verified().matches("stsc").count(), 2);
+}
+
+#[test]
+fn an_alias_after_a_barrier_takes_over_the_wait() {
+    let body = "@store_shared (%in, %at)
+        @barrier (execution_scope=WORKGROUP, memory_scope=WORKGROUP, mem_semantics=ACQ|REL, mem_modes=shared)
+        32x2 %uv = vec2 %in, %in\n32x4 %texel = txl %uv (coord), %zero (lod), 0 (texture), 0 (sampler)
+        32 %out = mov %texel.x";
+    assert_has(&compute("shared_size: 128", body).on("a750").verified(), &["alias.tex"], &[]);
+}
