@@ -269,7 +269,14 @@ pub fn lower_variables(cx: &mut Lowering) -> Result<()> {
                 }))
             } else {
                 let start = cx.shader.info.scratch_size.next_multiple_of(4);
-                cx.shader.info.scratch_size = start.saturating_add(bytes).min(u32::MAX / 2);
+                cx.shader.info.scratch_size = start.saturating_add(bytes);
+                if cx.shader.info.scratch_size > nir::limits::MEMORY_BYTES {
+                    let message = format!(
+                        "the arrays pass the limit of {} bytes of scratch memory",
+                        nir::limits::MEMORY_BYTES
+                    );
+                    return Err(Error::new(message).at(declared.origin));
+                }
                 Home::Scratch(start, shape.element_bytes())
             });
     }

@@ -172,11 +172,6 @@ impl Lowering<'_> {
     fn note(&mut self, origin: nir::Origin, message: impl Into<String>) {
         self.notes.push(Note { origin, message: message.into() });
     }
-
-    /// Vulkan names everything by descriptor; GL has a default uniform block.
-    fn is_vulkan(&self) -> bool {
-        !self.shader.info.flag("first_ubo_is_default_ubo")
-    }
 }
 
 /// The intrinsics of a function, in program order.

@@ -107,18 +107,13 @@ impl Resources {
 impl Lowering<'_> {
     /// Starts from what is known of the driver, and of a layout that the NIR was lowered for.
     pub(super) fn adopt_facts(&mut self) {
-        let (gpu, func) = (self.target.gpu, self.shader.entry());
+        let gpu = self.target.gpu;
         let variant = self.facts.variant.as_ref();
-        let asked = variant.map_or(self.is_vulkan(), |variant| variant.push_ubo_with_preamble);
-        let plain_ubos = intrinsics(func)
-            .filter(|(_, load)| load.op() == Op::LoadUbo)
-            .filter_map(|(_, load)| func.constant_u32(load.srcs[0]));
+        let asked = variant.map_or(self.shader.is_vulkan(), |variant| variant.push_ubo_with_preamble);
         self.resources = Resources {
             preamble_loads_ubos: gpu.has_preamble && asked || gpu.loads_consts_by_preamble,
             constant_data: self.facts.constant_data.clone(),
-            next_ubo: plain_ubos
-                .map(|ubo| ubo.saturating_add(1))
-                .fold(self.shader.info.number("num_ubos").max(1), u32::max),
+            next_ubo: self.shader.first_spare_ubo(),
             limit: self.const_limit(),
             ..Resources::default()
         };

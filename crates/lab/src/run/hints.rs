@@ -98,7 +98,7 @@ fn written_slots(shader: &Shader) -> BTreeSet<Slot> {
 
 /// The UBO numbers that the driver can use for itself.
 pub(super) fn spare_ubos(shader: &Shader) -> impl Iterator<Item = u32> {
-    shader.info.number("num_ubos").clamp(1, u8::MAX.into())..
+    shader.first_spare_ubo().min(u8::MAX.into())..
 }
 
 /// `tessellation` is the variant key's field.

@@ -58,10 +58,17 @@ impl Shader {
         }
     }
 
-    /// For a shader in ir3's input form: whether it comes from Vulkan, and not from GL.
+    /// For a shader in ir3's input form: whether it comes from Vulkan. GL has a default uniform block.
     pub fn is_vulkan(&self) -> bool {
         !self.info.flag("first_ubo_is_default_ubo")
-            && self.entry().has_intrinsic(IntrinsicOp::BindlessResourceIr3)
+    }
+
+    /// The UBOs from this number on are free for the driver's own use.
+    pub fn first_spare_ubo(&self) -> u32 {
+        let func = self.entry();
+        let loads = func.values().filter_map(|value| func.intrinsic_of(value, IntrinsicOp::LoadUbo));
+        let read = loads.filter_map(|load| func.constant_u32(load.srcs[0]));
+        read.map(|ubo| ubo.saturating_add(1)).fold(self.info.number("num_ubos").max(1), u32::max)
     }
 
     /// The declared type of the texture in a plain slot.
