@@ -6,6 +6,7 @@ use crate::{Error, ErrorKind, Options, Result, decode_text};
 
 /// The words of a listing, or of bare instructions.
 pub fn assemble(text: &str, options: &Options) -> Result<Vec<u64>> {
+    let text = &nir::paste::without_prefixes(text);
     let words = isa::assemble(text, options.gpu()?)
         .map_err(|error| Error::in_assembly(ErrorKind::Source, text, error))?;
     if words.is_empty() {
@@ -25,7 +26,7 @@ pub fn hex(words: &[u64]) -> Vec<String> {
 }
 
 fn read_words(input: &[u8]) -> Result<Vec<u64>> {
-    let text = decode_text(input);
+    let text = nir::paste::without_prefixes(&decode_text(input));
     let is_text =
         !text.contains(|c: char| c == char::REPLACEMENT_CHARACTER || (c.is_control() && !c.is_whitespace()));
     match (isa::parse_words(&text), input.as_chunks()) {
@@ -54,6 +55,15 @@ mod tests {
         for input in [hex(&words).join("\r\n").as_bytes(), &binary] {
             assert_eq!(disassemble(input, &options).unwrap(), "l0:\n(rpt2)nop\njump #l0\n");
         }
+    }
+
+    #[test]
+    fn code_and_words_can_come_straight_from_a_log() {
+        let options = Options::default();
+        let logged = |text: &str| format!("```\n> MESA: info: \x1b[1m{text}\x1b[0m\n```");
+        assert_eq!(assemble(&logged("end"), &options), assemble("end", &options));
+        assert_eq!(disassemble(logged("03000000_00000000").as_bytes(), &options).unwrap(), "end\n");
+        assert_eq!(assemble(&logged("edn"), &options).unwrap_err().line, 2);
     }
 
     #[test]

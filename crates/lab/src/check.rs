@@ -28,6 +28,7 @@ pub fn check(text: &str, options: &Options) -> Result<Vec<Finding>> {
 }
 
 pub(crate) fn read_listing(text: &str, gpu: &Gpu, kind: ErrorKind) -> Result<Listing> {
+    let text = &nir::paste::without_prefixes(text);
     let listing = Listing::parse(text, gpu).map_err(|error| Error::in_assembly(kind, text, error))?;
     if listing.words.is_empty() {
         return Err(Error::new(kind, "there is no instruction in the text").at(text, 1, 1));

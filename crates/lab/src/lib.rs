@@ -9,6 +9,7 @@ mod compile;
 mod error;
 mod explain;
 mod facts;
+mod gpu_guess;
 pub mod link;
 mod options;
 mod reduce;

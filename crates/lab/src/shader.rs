@@ -54,14 +54,14 @@ pub struct ShaderEntry {
     pub whole: bool,
     /// Whether it is the one taken when none is named.
     pub default: bool,
-    /// A GPU that the paste names, or else the oldest that can run the listing, where that tells anything.
+    /// The GPU that the paste names, or else the one that its listings fit best.
     pub gpu: Option<String>,
 }
 
 /// The shaders in a paste.
 pub fn list(source: &str) -> Result<Vec<ShaderEntry>> {
     let shaders = split(source)?;
-    let (default, named_gpu) = (nir::paste::default_choice(&shaders), named_gpu(source));
+    let (default, gpu) = (nir::paste::default_choice(&shaders), crate::gpu_guess::guess(source, &shaders));
     let forms = [
         (Form::FrontEnd, "front-end"),
         (Form::Input, "input"),
@@ -83,25 +83,9 @@ pub fn list(source: &str) -> Result<Vec<ShaderEntry>> {
         line: shader.best_dump().first_line(),
         whole: shader.best_dump().is_whole,
         default: index == default,
-        gpu: named_gpu.or_else(|| oldest_gpu(&shader.listing()?.text)).map(str::to_owned),
+        gpu: gpu.map(|gpu| gpu.name.to_owned()),
     };
     Ok(shaders.iter().enumerate().map(entry).collect())
-}
-
-/// A renderer's name, such as `FD630` or `Adreno (TM) 750`.
-fn named_gpu(source: &str) -> Option<&'static str> {
-    let mentions = ["Adreno (TM) ", "FD"].into_iter().flat_map(|start| source.split(start).skip(1));
-    mentions.filter_map(|rest| isa::Gpu::by_name(&format!("a{}", rest.get(..3)?))).map(|gpu| gpu.name).next()
-}
-
-fn oldest_gpu(listing: &str) -> Option<&'static str> {
-    let is_clean = |gpu: &&isa::Gpu| {
-        let options = Options { gpu: gpu.name.to_owned(), ..Options::default() };
-        crate::check(listing, &options)
-            .is_ok_and(|findings| findings.iter().all(|finding| !finding.is_hazard))
-    };
-    let default = isa::Gpu::by_name(&Options::default().gpu).filter(is_clean);
-    if default.is_some() { None } else { isa::Gpu::ALL.iter().find(is_clean).map(|gpu| gpu.name) }
 }
 
 /// One shader of a paste, without the rest of the log.

@@ -45,6 +45,19 @@ pub fn lines(paste: &str) -> impl Iterator<Item = CleanLine<'_>> {
     })
 }
 
+/// For texts other than NIR: blanks stand for prefixes, fences and other programs' lines, so places stay as they were.
+pub fn without_prefixes(paste: &str) -> String {
+    let mut text = String::with_capacity(paste.len() + 1);
+    for line in lines(paste) {
+        if line.channel != Channel::Unrelated && !line.text.trim_start().starts_with("```") {
+            text.extend(std::iter::repeat_n(' ', line.origin.column as usize - 1));
+            text += &line.text;
+        }
+        text.push('\n');
+    }
+    text
+}
+
 /// The line without colour codes and odd spaces, if it has any.
 fn repair(line: &str) -> Option<String> {
     let is_odd_space = |c: char| !c.is_ascii() && c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}');

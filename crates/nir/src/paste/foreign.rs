@@ -8,6 +8,9 @@ const FROM_SOURCE: &str =
     "Run a program that uses it under Mesa with IR3_SHADER_DEBUG=disasm (or TU_DEBUG=nir), and paste the log";
 const FROM_LOG: &str = "Paste the NIR that comes before it in the log, from `shader: MESA_SHADER_` on";
 
+/// How many `: ` are tried as the start of a single instruction in a message.
+const MOST_COLONS: usize = 1000;
+
 /// Text that gives a language away, its name, and what to do.
 const LANGUAGES: &[(&[&str], &str, &str)] = &[
     (&["\x03\x02#\x07", "\x07#\x02\x03", "OpCapability", "OpEntryPoint", "; SPIR-V"], "SPIR-V", FROM_SOURCE),
@@ -35,7 +38,7 @@ pub fn explain(paste: &str) -> Diagnostic {
         let operation = rest.split_once('=').filter(|_| defines_value(rest.trim_start()))?.1;
         Some((offset + 2, quote(operation.split_whitespace().find(|&word| word != "intrinsic")?)))
     };
-    match paste.match_indices(": ").find_map(after_colon) {
+    match paste.match_indices(": ").take(MOST_COLONS).find_map(after_colon) {
         Some((offset, operation)) => {
             let message = format!(
                 "this is a single instruction, {operation}, but a whole shader is needed. {FROM_LOG}"

@@ -9,6 +9,7 @@ mod statement;
 use rustc_hash::FxHashMap;
 
 use self::clean::CleanLine;
+pub use self::clean::without_prefixes;
 use crate::{Diagnostic, Origin, Parsed, Stage, limits, text};
 
 /// How far Mesa had compiled a shader when it printed it.

@@ -55,6 +55,7 @@ fn limits_are_refused_by_name() {
         (many, "200000 instructions"),
         ("impl main {\n".to_owned() + &"loop {\n".repeat(100_000), "limit of 256"),
         ("shader: compute\nworkgroup_size: 65536, 65536, 2\n@nop".into(), "workgroup size"),
+        ("shader: compute\nworkgroup_size: 8, 0\n@nop".into(), "at least one"),
         ("shader: compute\nscratch: 4000000000\n@nop".into(), "scratch size"),
         ("decl_var vec4[65536][65536] a\n@nop".into(), "16777216 scalars"),
         ("struct S { S inner; }\ndecl_var S s\n@nop".into(), "contains itself"),

@@ -386,7 +386,7 @@ impl<'a> Body<'a, '_, '_, '_> {
                 .text
                 .last_mut()
                 .into_iter()
-                .for_each(|piece| *piece += &token.replace(char::is_control, " "));
+                .for_each(|piece| *piece += &token.replace(char::is_control, "\u{fffd}"));
         }
         self.parser.warn(self.b.origin, unknown.complaint());
         Ok(self.b.insert(InstKind::Unknown(Box::new(unknown)), def))

@@ -112,6 +112,12 @@ impl<'a> Parser<'a> {
                         .map_err(|_| line.error("expected sizes such as `8, 8, 1`"))?;
                 }
                 info.workgroup_size_is_variable = sizes.len() != text.len();
+                if info.stage == Stage::Compute
+                    && !info.workgroup_size_is_variable
+                    && info.workgroup_invocations() == 0
+                {
+                    return Err(line.error("a workgroup has at least one invocation each way"));
+                }
             }
             "shared" | "shared_size" => info.shared_size = info.shared_size.max(size()?),
             "scratch" => info.scratch_size = size()?,

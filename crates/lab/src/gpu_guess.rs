@@ -1,0 +1,102 @@
+//! Which GPU a log was made on. Mesa does not say, but its code and its figures fit only some.
+
+use isa::{Gpu, Listing, Opcode, Stats};
+use nir::paste::PastedShader;
+
+use crate::Options;
+use crate::check::{declared, findings};
+
+/// The evidence is taken from the last listings, up to this many bytes of them.
+const EVIDENCE_BYTES: usize = 64 << 10;
+
+/// The GPU that the paste names, or else the one that its listings fit best.
+pub(crate) fn guess(source: &str, shaders: &[PastedShader]) -> Option<&'static Gpu> {
+    named(source).or_else(|| {
+        let dumps = shaders.iter().flat_map(|shader| &shader.dumps).rev();
+        let mut bytes = 0;
+        let fits = |text: &&str| {
+            bytes += text.len();
+            bytes <= EVIDENCE_BYTES
+        };
+        let listings = dumps.filter_map(|dump| Some(&*dump.listing.as_ref()?.text));
+        best_fit(&Vec::from_iter(listings.filter(|text| text.len() <= EVIDENCE_BYTES).take_while(fits)))
+    })
+}
+
+/// A renderer's name, such as `FD630` or `Adreno (TM) 750`.
+fn named(source: &str) -> Option<&'static Gpu> {
+    let mut mentions = ["Adreno (TM) ", "FD"].into_iter().flat_map(|start| source.split(start).skip(1));
+    mentions.find_map(|rest| {
+        let digits = rest.bytes().take_while(u8::is_ascii_alphanumeric).take(4).count();
+        Gpu::by_name(&format!("a{}", &rest[..digits]))
+    })
+}
+
+/// Of those that fit equally well, the default, or else the last model of the oldest generation.
+fn best_fit(listings: &[&str]) -> Option<&'static Gpu> {
+    let default = Options::default().gpu;
+    let rank = |gpu: &&Gpu| {
+        let misfits: u32 = listings.iter().map(|text| misfits(text, gpu)).sum();
+        (misfits, gpu.name != default, gpu.generation)
+    };
+    Gpu::ALL.iter().rev().min_by_key(rank).filter(|_| !listings.is_empty())
+}
+
+/// In how many ways the listing is not what Mesa would make for this GPU.
+fn misfits(text: &str, gpu: &Gpu) -> u32 {
+    const UNREADABLE: u32 = 10;
+    let Ok(listing) = Listing::parse(text, gpu) else { return UNREADABLE };
+    let is_hazardous =
+        findings(&listing, gpu, &declared(listing.reported, None)).iter().any(|found| found.is_hazard);
+    let Listing { mut program, reported, .. } = listing;
+    program.pad(gpu);
+    let needs = isa::Needs { full_regs: reported.full_regs.unwrap_or(0), ..Default::default() };
+    let stats = Stats::of(&program, gpu, &needs);
+    let is_compute = program.stage == Some(launch::Stage::Compute);
+    let differs = |name, ours| figure(text, name).is_some_and(|theirs| theirs != ours);
+    let signs = [
+        is_hazardous,
+        differs(" dwords", stats.dwords),
+        differs(" constlen", stats.constlen),
+        differs(" half,", stats.half_regs),
+        !is_compute && differs(" max_waves", stats.max_waves),
+        gpu.loads_consts_by_preamble && !program.immediates.is_empty(),
+        is_compute && gpu.needs_closing_lock != program.code.iter().any(|instr| instr.opcode == Opcode::Lock),
+    ];
+    signs.into_iter().map(u32::from).sum()
+}
+
+/// The number before a name in the footer.
+fn figure(text: &str, name: &str) -> Option<u32> {
+    text.rsplit_once(name)?.0.rsplit(' ').next()?.parse().ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn guessed(log: &str) -> Option<String> {
+        crate::list(log).unwrap().remove(0).gpu
+    }
+
+    #[test]
+    fn a_renderer_s_name_settles_it() {
+        let after = |line: &str| guessed(&format!("{line}\nshader: compute\n@nop"));
+        assert_eq!(after("GL_RENDERER: FD530").as_deref(), Some("a530"));
+        assert_eq!(after("Turnip Adreno (TM) 740").as_deref(), Some("a740"));
+        assert_eq!([after("hash 00FD530A"), after("")], [None, None]);
+    }
+
+    #[test]
+    fn listings_tell_the_generation() {
+        let source = "shader: vertex\nimpl main {\n32 %0 = load_const (0)\n32 %k = load_const (1.7)
+            32x4 %in = @load_input (%0) (io location=VERT_ATTRIB_GENERIC0)\n32 %x = fmul %in.x, %k\n32 %y = fadd %x, %in.y
+            32x4 %out = mov %y\n@store_output (%out, %0) (io location=VARYING_SLOT_POS)\n}\n";
+        for gpu in [&Gpu::A330, &Gpu::A530, &Gpu::A630, &Gpu::A740, &Gpu::A750] {
+            let options = Options { gpu: gpu.name.to_owned(), ..Options::default() };
+            let log = source.to_owned() + &crate::compile(source, &options).unwrap().scheduled.text;
+            let found = guessed(&log).and_then(|name| Gpu::by_name(&name));
+            assert_eq!(found.map(|found| found.generation), Some(gpu.generation));
+        }
+    }
+}
