@@ -3,11 +3,9 @@
 
 extern crate ir3lab_lab as lab;
 
-mod generate;
 mod key;
 mod lowering;
 mod machine;
-mod random;
 mod reference;
 
 use lab::{Compiled, Options, RunOptions, RunReport, Verdict};

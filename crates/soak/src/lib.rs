@@ -1,0 +1,106 @@
+//! Tests the compiler on generated shaders. A seed picks a GPU, a stage, features, options and the shader.
+//!
+//! With debug assertions, each compilation also runs the NIR validator after every pass, and the allocation checker.
+
+mod features;
+mod generate;
+
+use fastrand::Rng;
+use isa::Gpu;
+use lab::link::Session;
+use lab::{Effort, Options, Runner, Verdict};
+use launch::Stage;
+
+pub use features::Features;
+
+/// The case of a seed, with only features that are `allowed`.
+pub fn case(seed: u64, allowed: Features) -> Session {
+    let mut rng = Rng::with_seed(seed);
+    let gpu = &Gpu::ALL[seed as usize % Gpu::ALL.len()];
+    let stage = match rng.u32(0..8) {
+        0..4 if gpu.has_compute => Stage::Compute,
+        0 | 4 => Stage::Vertex,
+        _ => Stage::Fragment,
+    };
+    let mut features = Features::from_bits_truncate(rng.u32(..));
+    features.set(Features::PRESSURE, rng.u32(0..10) == 0);
+    let program =
+        generate::generate(&mut rng, gpu, stage, features & allowed & Features::possible(gpu, stage));
+    let mut session = Session::default();
+    (session.source, session.run.inputs) = (program.source, Some(program.inputs));
+    session.options = options(&mut rng, gpu, stage);
+    session
+}
+
+fn options(rng: &mut Rng, gpu: &Gpu, stage: Stage) -> Options {
+    let mut options = Options::default();
+    options.gpu = gpu.name.to_owned();
+    options.effort = if rng.u32(0..40) == 0 { Effort::Best } else { Effort::Fast };
+    options.debug = lab::debug_flags(&options)
+        .into_iter()
+        .flat_map(|flag| flag.names)
+        .filter(|_| rng.u32(0..14) == 0)
+        .collect();
+    let optional = backend::passes().filter(|pass| pass.optional);
+    options.skip = optional.filter(|_| rng.u32(0..30) == 0).map(|pass| pass.name.to_owned()).collect();
+    let fields: &[&str] = match stage {
+        Stage::Vertex => &["binning_pass", "safe_constlen"],
+        Stage::Fragment => &["msaa", "rasterflat", "safe_constlen"],
+        _ => &[],
+    };
+    options.key = fields.iter().filter(|_| rng.u32(0..8) == 0).map(|&field| (field.to_owned(), 1)).collect();
+    options
+}
+
+/// Says what is wrong with the code of a case. On the case's own inputs, no word may differ for any reason.
+pub fn judge(case: &Session) -> Result<(), String> {
+    let verified = Runner::new(&case.source, &case.options, &case.run).and_then(|runner| runner.verify());
+    let verification = verified.map_err(|error| format!("refused: {error}"))?;
+    if let Some(hazard) = verification.hazards.first() {
+        return Err(format!("hazard: line {}: {}", hazard.line, hazard.message));
+    }
+    let own = &verification.trials[0];
+    let is_exact =
+        own.verdict == Verdict::Match && own.tally.rounded + own.tally.undefined + own.tally.raced == 0;
+    let failed = verification.trials.iter().find(|trial| trial.verdict > Verdict::Match);
+    match failed.or((!is_exact).then_some(own)) {
+        Some(trial) => {
+            let cause = trial.cause.as_ref().map_or(String::new(), |cause| format!("; {cause}"));
+            Err(format!("{:?} on {}: {}{cause}", trial.verdict, trial.name, trial.grounds))
+        }
+        None => Ok(()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn generated_shaders_give_the_interpreters_results() {
+        for seed in 0..400 {
+            assert_eq!(judge(&case(seed, Features::all())), Ok(()), "see `cargo soak --show {seed}`");
+        }
+    }
+
+    #[test]
+    fn a_feature_shows_only_when_it_is_allowed() {
+        let signs = [
+            (Features::PHIS, "} else {"),
+            (Features::LOOPS, "loop {"),
+            (Features::ARRAYS, "deref_array"),
+            (Features::WIDTHS, "u2u16"),
+            (Features::FLOATS, "fmul"),
+            (Features::MEMORY, "atomic"),
+            (Features::BARRIERS, "@barrier"),
+            (Features::SUBGROUPS, "@reduce"),
+            (Features::TEXTURES, "(coord)"),
+            (Features::DISCARD, "@terminate_if"),
+            (Features::VULKAN, "@bindless_resource_ir3"),
+        ];
+        for (feature, sign) in signs {
+            let shows = |allowed| (0..200).any(|seed| case(seed, allowed).source.contains(sign));
+            assert!(shows(feature) && !shows(!feature), "{feature:?}");
+        }
+    }
+}
