@@ -3,9 +3,10 @@
 use isa::{Gpu, Listing, Opcode, Stats};
 use nir::paste::PastedShader;
 
-use crate::Options;
 use crate::check::{declared, findings};
 
+/// Of GPUs that fit equally well, the first of these is taken.
+const LIKELY: [&str; 6] = ["a630", "a530", "a306", "a660", "a750", "a740"];
 /// The evidence is taken from the last listings, up to this many bytes of them.
 const EVIDENCE_BYTES: usize = 64 << 10;
 
@@ -32,14 +33,12 @@ fn named(source: &str) -> Option<&'static Gpu> {
     })
 }
 
-/// Of those that fit equally well, the default, or else the last model of the oldest generation.
 fn best_fit(listings: &[&str]) -> Option<&'static Gpu> {
-    let default = Options::default().gpu;
     let rank = |gpu: &&Gpu| {
         let misfits: u32 = listings.iter().map(|text| misfits(text, gpu)).sum();
-        (misfits, gpu.name != default, gpu.generation)
+        (misfits, LIKELY.iter().position(|&name| name == gpu.name).unwrap_or(LIKELY.len()))
     };
-    Gpu::ALL.iter().rev().min_by_key(rank).filter(|_| !listings.is_empty())
+    Gpu::ALL.iter().min_by_key(rank).filter(|_| !listings.is_empty())
 }
 
 /// In how many ways the listing is not what Mesa would make for this GPU.
@@ -74,6 +73,7 @@ fn figure(text: &str, name: &str) -> Option<u32> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::Options;
 
     fn guessed(log: &str) -> Option<String> {
         crate::list(log).unwrap().remove(0).gpu

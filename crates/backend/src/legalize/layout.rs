@@ -162,13 +162,13 @@ fn inverse(opcode: Opcode) -> Option<Opcode> {
     }
 }
 
-/// For each block: whether something that can run after its start looks at the other fibers of a quad.
+/// For each block: whether something that can run after its end looks at the other fibers of a quad.
 fn helpers_matter(drafts: &[Draft]) -> Vec<bool> {
     let last_use =
         drafts.iter().rposition(|draft| draft.body.iter().any(|line| line.instr.opcode.reads_quad()));
     let (mut matter, mut earliest) = (vec![false; drafts.len()], usize::MAX);
     for (index, draft) in drafts.iter().enumerate().rev() {
-        earliest = draft.succs.iter().fold(earliest.min(index), |earliest, &succ| earliest.min(succ));
+        earliest = draft.succs.iter().fold(earliest, |earliest, &succ| earliest.min(succ));
         matter[index] = Some(earliest) <= last_use;
     }
     matter
@@ -188,9 +188,11 @@ pub fn lay_out(mut drafts: Vec<Draft>) -> Vec<Stretch> {
         let next = (index + 1..end).find(|&next| entries[next] > 0);
         out.starts[index] = out.stretches.len();
         out.stretches.push(Stretch { in_preamble: draft.in_preamble, ..Stretch::default() });
-        for line in std::mem::take(&mut draft.body) {
+        let last_quad_read = draft.body.iter().rposition(|line| line.instr.opcode.reads_quad());
+        for (place, line) in std::mem::take(&mut draft.body).into_iter().enumerate() {
             // A killed fiber could keep a loop spinning, so it leaves for the end.
-            let may_leave = line.terminates || line.is(Opcode::Kill) && !helpers_matter[index];
+            let is_needed = helpers_matter[index] || Some(place) < last_quad_read;
+            let may_leave = line.terminates || line.is(Opcode::Kill) && !is_needed;
             let leaves = (may_leave && Some(index) <= last_loop_end).then(|| line.clone());
             out.push(line);
             if let Some(mut branch) = leaves {
