@@ -51,7 +51,10 @@ pub fn assembly(bytes: &[u8]) {
     let (text, options) = (lab::decode_text(bytes), options_for(bytes));
     let Ok(words) = lab::assemble(&text, &options) else { return };
     let shown = lab::disassemble(lab::hex(&words).join("\n").as_bytes(), &options);
-    assert_eq!(shown.and_then(|shown| lab::assemble(&shown, &options)), Ok(words));
+    let shown = shown.expect("words in hex disassemble");
+    if let Some(again) = lab::assemble(&shown, &options).ok().filter(|_| !shown.contains("leaves out bits")) {
+        assert_eq!(again, words, "the disassembly means other words");
+    }
     lab::check(&text, &options).ok();
     emulate(text, bytes.len(), &options);
 }

@@ -60,7 +60,9 @@ fn misfits(text: &str, gpu: &Gpu) -> u32 {
         differs(" half,", stats.half_regs),
         !is_compute && differs(" max_waves", stats.max_waves),
         gpu.loads_consts_by_preamble && !program.immediates.is_empty(),
-        is_compute && gpu.needs_closing_lock != program.code.iter().any(|instr| instr.opcode == Opcode::Lock),
+        is_compute
+            && gpu.needs_closing_lock
+            && !program.code.iter().any(|instr| instr.opcode == Opcode::Lock),
     ];
     signs.into_iter().map(u32::from).sum()
 }

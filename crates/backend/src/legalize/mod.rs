@@ -101,6 +101,7 @@ fn apply_debug_flags(stretches: &mut [Stretch], debug: DebugFlags) {
                 && line.instr.opcode.category() == isa::Category::Texture;
             let mut last_two = stretch.lines.iter().rev().take(2);
             let goes_with_previous = is_echo
+                || line.is(Opcode::Br) && stretch.lines.last().is_some_and(|last| last.is(Opcode::Kill))
                 || last_two.clone().any(|last| last.is(Opcode::Stsc))
                 || last_two.next().is_some_and(|last| last.is(Opcode::Lock) || last.is(Opcode::Unlock));
             if debug.contains(DebugFlags::FULL_SYNC) && !goes_with_previous {
