@@ -10,7 +10,7 @@ use crate::key::Key;
 use crate::legalize::{self, Provenance};
 use crate::lower::{self, Lowered, Note, Resources};
 use crate::options::{Effort, Options};
-use crate::pipeline::{Observer, Pass, Pipeline, State, Unobserved};
+use crate::pipeline::{Observer, Pass, Pipeline, Unobserved};
 use crate::target::Target;
 use crate::{allocate, optimize, program, search, select, varyings};
 
@@ -120,7 +120,7 @@ fn best_settings(shader: &nir::Shader, options: &Options, observer: &mut dyn Obs
 
 fn compile_once(shader: &nir::Shader, options: &Options, observer: &mut dyn Observer) -> Result<Compiled> {
     let target = Target::new(options, shader.info.stage);
-    let mut pipeline = Pipeline { observer, skip: &options.skip };
+    let mut pipeline = Pipeline { observer, options };
     let mut lowered = lower::lower(shader, &target, &options.facts, &mut pipeline)?;
     if options.key.binning_pass == 0 || !target.is_last_vertex_stage() {
         return generate(lowered, &target, None, &mut pipeline);
@@ -130,7 +130,7 @@ fn compile_once(shader: &nir::Shader, options: &Options, observer: &mut dyn Obse
         lowered.clone(),
         &target,
         None,
-        &mut Pipeline { observer: &mut Unobserved { views: false }, skip: &options.skip },
+        &mut Pipeline { observer: &mut Unobserved { views: false }, options },
     )?;
     lower::keep_binning_outputs(&mut lowered, &mut pipeline)?;
     generate(lowered, &target, Some(&main), &mut pipeline)
@@ -146,17 +146,15 @@ fn generate(
     let Lowered { shader, mut resources, notes } = lowered;
     let gpu = target.gpu;
     let mut func = Function::default();
-    let varyings = pipeline.produce(&SELECT, &mut func, |func| {
-        let selected =
-            select::select(&shader, target, &resources).map_err(|error| with_excerpt(error, &shader))?;
-        *func = selected.func;
-        Ok(selected.varyings)
+    pipeline.produce(&SELECT, &mut func, |func| {
+        let selected = select::select(&shader, target, &resources);
+        selected.map(|selected| *func = selected).map_err(|error| with_excerpt(error, &shader))
     })?;
     pipeline.run(&FOLD, &mut func, |func| optimize::fold_operands(func, gpu));
     pipeline.run(&CSE, &mut func, optimize::eliminate_common_subexpressions);
     pipeline.run(&DCE, &mut func, optimize::remove_dead_code);
     pipeline.run(&SCALAR, &mut func, |func| optimize::use_scalar_alu(func, gpu));
-    let inputs = varyings::place(&mut func, gpu, varyings);
+    let inputs = varyings::place(&mut func, gpu);
     let immediates = pipeline.produce(&FIT, &mut func, |func| {
         fit::fit(func, target, &mut resources, main.map(|main| &main.immediates))
     });
@@ -177,8 +175,8 @@ fn generate(
     search::schedule_and_allocate(&mut func, &bundles, target, needs, pipeline)?;
 
     pipeline.start(&LEGALIZE);
-    let code = legalize::legalize(&func, target);
-    pipeline.observer.finished(&LEGALIZE, State::Code(&code.instrs));
+    let mut code = legalize::legalize(&func, target);
+    pipeline.finish_code(&LEGALIZE, &mut code.instrs);
     (needs.full_regs, needs.half_regs) = program::array_footprint(&func, gpu.merged_regs);
     needs.branchstack = code.branch_stack;
     let mut program = Program {

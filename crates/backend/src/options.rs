@@ -50,11 +50,13 @@ pub struct Options {
     pub facts: Facts,
     /// The names of optional passes to leave out.
     pub skip: Vec<String>,
+    /// A pass that is to go wrong, for the tests of `verify` and `reduce`.
+    pub sabotage: Option<&'static str>,
 }
 
 impl Options {
     pub fn new(gpu: &'static Gpu) -> Options {
         let (key, debug, effort, facts) = Default::default();
-        Options { gpu, key, debug, effort, facts, skip: Vec::new() }
+        Options { gpu, key, debug, effort, facts, skip: Vec::new(), sabotage: None }
     }
 }

@@ -3,6 +3,8 @@
 use crate::error::{Error, Result};
 use crate::ir::{Function, Printed};
 use crate::lower::Resources;
+use crate::options::Options;
+use crate::{Runnable, sabotage};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Pass {
@@ -36,6 +38,11 @@ impl Ir3<'_> {
     pub fn print(&self) -> Printed {
         self.0.print()
     }
+
+    /// As code for the emulator; `None` if one instruction needs more registers than there are.
+    pub fn runnable(&self, gpu: &isa::Gpu) -> Option<Runnable> {
+        crate::interpret::runnable(self.0, gpu)
+    }
 }
 
 /// Hears of each pass, so that it can time it or keep a snapshot.
@@ -63,20 +70,23 @@ impl Observer for Unobserved {
 
 pub struct Pipeline<'a> {
     pub observer: &'a mut dyn Observer,
-    pub skip: &'a [String],
+    pub options: &'a Options,
 }
 
 impl Pipeline<'_> {
     /// Returns whether the pass is to run.
     pub fn start(&mut self, pass: &Pass) -> bool {
-        let runs = !(pass.optional && self.skip.iter().any(|name| name == pass.name));
+        let runs = !(pass.optional && self.options.skip.iter().any(|name| name == pass.name));
         if runs {
             self.observer.started(pass);
         }
         runs
     }
 
-    pub fn finish_nir(&mut self, pass: &Pass, shader: &nir::Shader, resources: &Resources) -> Result<()> {
+    pub fn finish_nir(&mut self, pass: &Pass, shader: &mut nir::Shader, resources: &Resources) -> Result<()> {
+        if self.options.sabotage == Some(pass.name) {
+            sabotage::nir(shader);
+        }
         self.observer.finished(pass, State::Nir(shader, resources));
         if cfg!(debug_assertions)
             && let Some(fault) = nir::validate(shader).err().and_then(|faults| faults.into_iter().next())
@@ -90,10 +100,24 @@ impl Pipeline<'_> {
         Ok(())
     }
 
+    fn finish_ir3(&mut self, pass: &Pass, func: &mut Function) {
+        if self.options.sabotage == Some(pass.name) {
+            sabotage::ir3(func);
+        }
+        self.observer.finished(pass, State::Ir3(Ir3(func)));
+    }
+
+    pub fn finish_code(&mut self, pass: &Pass, code: &mut [isa::Instr]) {
+        if self.options.sabotage == Some(pass.name) {
+            sabotage::code(code);
+        }
+        self.observer.finished(pass, State::Code(code));
+    }
+
     pub fn run(&mut self, pass: &Pass, func: &mut Function, run: impl FnOnce(&mut Function)) {
         if self.start(pass) {
             run(func);
-            self.observer.finished(pass, State::Ir3(Ir3(func)));
+            self.finish_ir3(pass, func);
         }
     }
 
@@ -106,7 +130,7 @@ impl Pipeline<'_> {
     ) -> T {
         self.observer.started(pass);
         let result = run(func);
-        self.observer.finished(pass, State::Ir3(Ir3(func)));
+        self.finish_ir3(pass, func);
         result
     }
 }

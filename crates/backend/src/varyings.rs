@@ -1,7 +1,6 @@
 //! Settles which varying components a fragment shader reads, and their locations.
 
 use isa::{Gpu, Input, Opcode, Reg};
-use launch::Slot;
 
 use crate::ir::{Function, Inst, Op, Place};
 
@@ -17,16 +16,17 @@ fn locations(inst: &Inst) -> Option<(u32, u32)> {
 
 /// Selection put each varying at four times its driver location. Where the GPU wants them packed,
 /// this moves them up.
-pub fn place(func: &mut Function, gpu: &Gpu, mut varyings: Vec<(u32, Slot)>) -> Vec<Input> {
-    if varyings.is_empty() {
+pub fn place(func: &mut Function, gpu: &Gpu) -> Vec<Input> {
+    if func.varyings.is_empty() {
         return Vec::new();
     }
     let mut read = 0_u128;
     func.insts().filter_map(locations).for_each(|(first, count)| read |= ((1 << count) - 1) << first);
-    varyings.sort_unstable();
+    func.varyings.sort_unstable();
     let mut inputs = Vec::new();
     let (mut moved_to, mut next) = ([0; 32], 0);
-    for (base, slot) in varyings {
+    for &(first, slot) in &func.varyings {
+        let base = first / 4;
         let mask = (read >> (4 * base)) as u8 & 0xf;
         let location = if gpu.has_fixed_varying_locations { 4 * base } else { next };
         next += u8::BITS - mask.leading_zeros();
@@ -39,6 +39,7 @@ pub fn place(func: &mut Function, gpu: &Gpu, mut varyings: Vec<(u32, Slot)>) -> 
             varying: true,
         }));
     }
+    func.varyings = inputs.iter().map(|input| (input.location.into(), input.slot)).collect();
     for inst in func.insts_mut().filter(|_| !gpu.has_fixed_varying_locations) {
         let Some((old, _)) = locations(inst) else { continue };
         let new = moved_to[old as usize / 4] + old % 4;

@@ -11,6 +11,7 @@ mod latency;
 mod machine;
 mod stages;
 mod trace;
+mod virtuals;
 mod wave;
 
 use std::collections::BTreeMap;
@@ -87,13 +88,20 @@ pub struct Emulator {
     lines: Vec<u32>,
     launch: Launch,
     ops: Vec<Op>,
+    /// For each instruction, if its values are not in registers.
+    transfers: Vec<isa::Transfers>,
 }
 
 impl Emulator {
     /// `lines` has the listing's line for each instruction, for messages.
     pub fn new(gpu: &'static Gpu, program: Program, lines: Vec<u32>, launch: Launch) -> Emulator {
         let ops = program.code.iter().map(|instr| Op::decode(instr, gpu, &launch.latencies)).collect();
-        Emulator { gpu, program, lines, launch, ops }
+        Emulator { gpu, program, lines, launch, ops, transfers: Vec::new() }
+    }
+
+    /// For code whose values live in an unbounded file: what is moved in and out around each instruction.
+    pub fn with_transfers(self, transfers: Vec<isa::Transfers>) -> Emulator {
+        Emulator { transfers, ..self }
     }
 
     /// Runs one vertex, fragment, patch or primitive, or a whole dispatch.

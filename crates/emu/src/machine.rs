@@ -111,7 +111,11 @@ impl<'a> Machine<'a> {
                 break;
             }
             let (index, before) = (wave.fibers.pc, wave.cycle);
-            Issue::step(self, wave).map_err(|cause| self.fault(index, cause))?;
+            let issued = match self.emulator.transfers.get(index) {
+                None => Issue::step(self, wave),
+                Some(transfers) => crate::virtuals::step(self, wave, transfers),
+            };
+            issued.map_err(|cause| self.fault(index, cause))?;
             self.spend(wave.cycle - before, index)?;
         }
         Ok(())

@@ -14,6 +14,7 @@ mod operand;
 mod program;
 mod stats;
 mod variant;
+mod virtuals;
 
 pub use encoding::{BitField, DecodeError, EncodeError, bit_fields, decode, decode_word, encode};
 pub use fields::{AtomicOp, Cond, Fields, IndexMode, Options, Round, Shuffle, Type};
@@ -25,3 +26,4 @@ pub use operand::{FLOAT_TABLE, Mods, Operand, Reg, TableFloat, Value};
 pub use program::{ConstVec4, Input, LiveInput, Output, Prefetch, Program};
 pub use stats::{Limit, Needs, Occupancy, Stats};
 pub use variant::Variant;
+pub use virtuals::{Transfer, Transfers};

@@ -34,6 +34,10 @@ pub struct Options {
     /// The names of optional passes to leave out.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub skip: BTreeSet<String>,
+    /// A pass that is to go wrong.
+    #[cfg(test)]
+    #[serde(skip)]
+    pub(crate) sabotage: Option<&'static str>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -75,6 +79,8 @@ impl Default for Options {
             facts: None,
             shapes: vec![],
             skip: BTreeSet::new(),
+            #[cfg(test)]
+            sabotage: None,
         }
     }
 }

@@ -108,8 +108,39 @@ fn a_wrong_opcode_is_a_mismatch_and_is_traced_to_its_line() {
     assert_eq!(trial.grounds, "VARYING_SLOT_POS.x is 3.0 by the code, and 4.2426405 by the NIR");
     assert_eq!(
         trial.cause.as_deref(),
-        Some("the wrong value can be traced back to line 3: add.f r1.x, r1.x, r0.z")
+        Some(
+            "the fault is likely at line 3: add.f r1.x, r1.x, r0.z; the result is right with `mul.f r1.x, r1.x, r0.z` there"
+        )
     );
+}
+
+#[test]
+fn a_wrong_register_is_traced_to_the_first_value_that_the_nir_lacks() {
+    let source = vertex("32 %2 = fadd %1.x, %1.y|32 %3 = fmul %2, %1.z|32 %9 = fsqrt %3");
+    let code =
+        vertex_code("add.f r1.x, r0.x, r0.y|mul.f r1.x, r1.x, r0.w|sqrt r1.x, r1.x", "1.0, 2.0, 6.0, 5.0");
+    let cause = verified(&source, &code).trials.remove(0).cause;
+    assert_eq!(
+        cause.as_deref(),
+        Some("the wrong value can be traced back to line 3: mul.f r1.x, r1.x, r0.w")
+    );
+}
+
+#[test]
+fn an_integer_is_no_float_even_in_a_shader_that_has_floats() {
+    let source =
+        vertex("32 %2 = fadd %1.z, %1.z|32 %3 = f2u32 %2|32 %4 = iadd %1.x, %1.y|32 %9 = iadd %4, %3");
+    let found = verified(&source, &vertex_code("or.b r1.x, r0.x, r0.y", "1065353217, 1, 0.0"));
+    assert_eq!(found.trials[0].verdict, Verdict::Mismatch);
+}
+
+#[test]
+fn words_that_nothing_wrote_do_not_make_a_match() {
+    let source = "shader: compute\n32 %0 = load_const (0)\n32 %1 = @bindless_resource_ir3 (%0)\n32 %2 = undefined\n@store_ssbo (%2, %1, %0)";
+    let mut run = with_listing("end".to_owned());
+    run.inputs = Some(r#"{"buffers": [{"kind": "ssbo", "set": 0, "data": [9, 9]}]}"#.to_owned());
+    let trial = verified(source, &run).trials.remove(0);
+    assert_eq!((trial.verdict, trial.tally.undefined, trial.tally.equal), (Verdict::NotCompared, 1, 1));
 }
 
 #[test]

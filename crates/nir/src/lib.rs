@@ -21,7 +21,7 @@ mod validate;
 pub use builder::{Builder, Cursor, Rewrite};
 pub use diagnostic::Diagnostic;
 pub use frontend::{Bindings, Prepared, Target, prepare, resolve_texture_shapes, texture_name};
-pub use interp::{Liberty, RunOptions, interpret, words_computed};
+pub use interp::{Computed, Liberty, RunOptions, interpret, words_computed};
 pub use ir::*;
 pub use launch::{Slot, Stage};
 pub use ops::*;

@@ -134,6 +134,8 @@ pub struct Function {
     pub values: Values,
     /// What each operand of the final instruction is.
     pub outputs: Vec<Slot>,
+    /// The first location of each varying that selection met.
+    pub varyings: Vec<(u32, Slot)>,
     /// Bytes of private memory in use.
     pub private_bytes: u32,
 }

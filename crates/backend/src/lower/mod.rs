@@ -110,7 +110,7 @@ pub fn lower(shader: &Shader, target: &Target, facts: &Facts, pipeline: &mut Pip
     for (pass, run) in STEPS {
         if pipeline.start(pass) {
             run(&mut lowering)?;
-            pipeline.finish_nir(pass, &lowering.shader, &lowering.resources)?;
+            pipeline.finish_nir(pass, &mut lowering.shader, &lowering.resources)?;
         }
     }
     let Lowering { shader, resources, notes, .. } = lowering;
@@ -120,7 +120,7 @@ pub fn lower(shader: &Shader, target: &Target, facts: &Facts, pipeline: &mut Pip
 pub fn keep_binning_outputs(lowered: &mut Lowered, pipeline: &mut Pipeline) -> Result<()> {
     pipeline.start(&BINNING);
     outputs::keep_for_binning(lowered.shader.entry_mut());
-    pipeline.finish_nir(&BINNING, &lowered.shader, &lowered.resources)
+    pipeline.finish_nir(&BINNING, &mut lowered.shader, &lowered.resources)
 }
 
 fn check_stage(shader: &Shader, target: &Target) -> Result<()> {

@@ -33,13 +33,7 @@ use crate::target::Target;
 /// The scalars of a vector.
 type Vector = SmallVec<[Src; 4]>;
 
-pub struct Selected {
-    pub func: Function,
-    /// The slot of each varying, by its driver location.
-    pub varyings: Vec<(u32, Slot)>,
-}
-
-pub fn select(shader: &nir::Shader, target: &Target, resources: &Resources) -> Result<Selected> {
+pub fn select(shader: &nir::Shader, target: &Target, resources: &Resources) -> Result<Function> {
     let nir = shader.entry();
     let mut func = Function { private_bytes: shader.info.scratch_size, ..Function::default() };
     func.values.reserve(2 * nir.insts.len());
@@ -66,7 +60,8 @@ pub fn select(shader: &nir::Shader, target: &Target, resources: &Resources) -> R
         flow: control::Flow::new(nir, block),
     };
     selector.program()?;
-    Ok(Selected { func: selector.func, varyings: selector.varyings })
+    let varyings = selector.varyings.iter().map(|&(base, slot)| (4 * base, slot)).collect();
+    Ok(Function { varyings, ..selector.func })
 }
 
 struct Selector<'a> {

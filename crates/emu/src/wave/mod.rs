@@ -66,6 +66,8 @@ pub(crate) struct Wave {
     pub slot: u64,
     /// Each fiber's private memory, as far as it has been written.
     pub private: Vec<Vec<u8>>,
+    /// The unbounded file, for code that has no registers yet: 16 bits for each fiber in each place.
+    pub virtuals: Vec<Vec<u16>>,
     /// The table of `alias.tex`.
     pub aliases: Vec<(Name, Operand)>,
     /// What `end` found in the output registers, widened.
@@ -86,6 +88,7 @@ impl Wave {
             cycle: 0,
             slot: 0,
             private: vec![Vec::new(); width],
+            virtuals: Vec::new(),
             aliases: Vec::new(),
             outputs: Vec::new(),
         }

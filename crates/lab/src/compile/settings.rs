@@ -100,6 +100,8 @@ impl Options {
             return Err(unknown("optional pass", name, optional()));
         }
         options.skip = self.skip.iter().cloned().collect();
+        #[cfg(test)]
+        options.sabotage.clone_from(&self.sabotage);
         options.effort =
             if self.effort == Effort::Best { backend::Effort::Best } else { backend::Effort::Fast };
         let facts = self.facts()?;

@@ -119,7 +119,7 @@ fn failure(source: &str, options: &Options, run: &RunOptions) -> Option<Failure>
         Ok(runner) => runner,
         Err(error) => return Some(refused(error)),
     };
-    let trial = runner.trial("", &runner.inputs, run.budget.unwrap_or(SAMPLE_BUDGET)).ok()?;
+    let trial = runner.trial(None, &runner.inputs, run.budget.unwrap_or(SAMPLE_BUDGET)).ok()?;
     let (verdict, sentence) = match runner.hazards().into_iter().next() {
         Some(hazard) if trial.verdict < Verdict::Hazard => (Verdict::Hazard, hazard.message),
         _ => (trial.verdict, trial.grounds),

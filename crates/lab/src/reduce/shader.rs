@@ -10,35 +10,47 @@ type Test<'a> = dyn FnMut(&str, u32) -> bool + 'a;
 enum Edit {
     /// Drops one that has only an effect.
     Remove,
-    /// Puts this constant in its place. On a condition, that takes a whole arm away.
-    Constant(u8),
+    /// Puts this integer in its place. On a condition, that takes a whole arm away.
+    Integer(u8),
+    /// Puts 1.0 in its place.
+    Float,
     /// Puts one of its own sources in its place.
     Source(usize),
+    /// Puts the first value of its shape in its place, which cuts out a way through memory.
+    Earliest,
 }
 
-const EDITS: [Edit; 6] =
-    [Edit::Remove, Edit::Constant(0), Edit::Constant(1), Edit::Source(0), Edit::Source(1), Edit::Source(2)];
+const EDITS: [Edit; 8] = [
+    Edit::Remove,
+    Edit::Integer(0),
+    Edit::Integer(1),
+    Edit::Float,
+    Edit::Source(0),
+    Edit::Source(1),
+    Edit::Source(2),
+    Edit::Earliest,
+];
 
 impl Edit {
-    fn apply(self, b: &mut Builder<'_>, value: Value) -> Rewrite {
+    /// `earlier` are the instructions before it.
+    fn apply(self, b: &mut Builder<'_>, value: Value, earlier: &[Value]) -> Rewrite {
         let def = b[value].def;
+        let splat = |b: &mut Builder, raw| b.imm_vector(&vec![raw; def.components.into()], def.bit_size);
+        let fits = |other: &Value| b[*other].def.same_shape(def) && b[*other].as_deref().is_none();
         match self {
             _ if matches!(b[value].kind, InstKind::Jump(_) | InstKind::Deref(_)) => Rewrite::Keep,
             Edit::Remove if !def.exists() => Rewrite::Remove,
-            Edit::Constant(number) if def.exists() => {
-                // As a float, 1 is an integer too, if a large one.
-                let raw = if def.bit_size >= 16 {
-                    nir::number::from_float(number.into(), def.bit_size)
-                } else {
-                    number.into()
-                };
-                Rewrite::Replace(b.imm_vector(&vec![raw; def.components.into()], def.bit_size))
+            _ if !def.exists() => Rewrite::Keep,
+            Edit::Integer(number) => Rewrite::Replace(splat(b, number.into())),
+            Edit::Float if def.bit_size >= 16 => {
+                Rewrite::Replace(splat(b, nir::number::from_float(1.0, def.bit_size)))
             }
-            Edit::Source(which) if def.exists() && !b[value].is_phi() => {
+            Edit::Source(which) if !b[value].is_phi() => {
                 let mut sources = Vec::new();
                 b[value].for_each_src(|source| sources.push(source));
-                sources.into_iter().filter(|&source| b[source].def.same_shape(def)).nth(which).into()
+                sources.into_iter().filter(fits).nth(which).into()
             }
+            Edit::Earliest => earlier.iter().copied().find(fits).into(),
             _ => Rewrite::Keep,
         }
     }
@@ -90,12 +102,13 @@ fn sweep(shader: &mut Shader, edit: Edit, length: usize, fails: &mut Test<'_>) {
 }
 
 fn edited(shader: &Shader, edit: Edit, range: std::ops::Range<usize>) -> Option<Shader> {
-    let mut chosen: Vec<Value> = instructions(shader.entry()).skip(range.start).take(range.len()).collect();
+    let all: Vec<Value> = instructions(shader.entry()).collect();
+    let (earlier, mut chosen) = (&all[..range.start], all[range].to_vec());
     chosen.sort_unstable();
     let mut smaller = shader.clone();
     let function = smaller.entry_mut();
     let changed = function.rewrite(|b, value| {
-        if chosen.binary_search(&value).is_ok() { edit.apply(b, value) } else { Rewrite::Keep }
+        if chosen.binary_search(&value).is_ok() { edit.apply(b, value, earlier) } else { Rewrite::Keep }
     });
     if !changed || nir::validate(&smaller).is_err() {
         return None;

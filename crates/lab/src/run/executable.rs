@@ -103,6 +103,11 @@ impl Executable {
     }
 
     pub fn emulator(&self, run: &RunOptions, bindings: &nir::Bindings, inputs: &Inputs) -> Result<Emulator> {
+        let launch = self.launch_for(run, bindings, inputs)?;
+        Ok(Emulator::new(self.gpu, self.listing.program.clone(), self.listing.lines.clone(), launch))
+    }
+
+    pub fn launch_for(&self, run: &RunOptions, bindings: &nir::Bindings, inputs: &Inputs) -> Result<Launch> {
         let mut launch = self.launch.clone();
         bindings.redirect(&mut launch.driver.aliases, inputs);
         launch.budget = run.budget.unwrap_or(launch.budget);
@@ -114,7 +119,7 @@ impl Executable {
             })?;
             **latency = cycles;
         }
-        Ok(Emulator::new(self.gpu, self.listing.program.clone(), self.listing.lines.clone(), launch))
+        Ok(launch)
     }
 
     pub fn error(&self, fault: &Fault) -> Error {

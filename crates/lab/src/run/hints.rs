@@ -73,7 +73,7 @@ pub(super) fn image_slots(shader: &Shader, gpu: &Gpu) -> Vec<Alias> {
 }
 
 /// A listing calls the two sources of a blend `DATA0` and `DATA1`, whatever the NIR calls them.
-pub(super) fn restore_output_names(shader: &Shader, program: &mut Program) {
+pub(crate) fn restore_output_names(shader: &Shader, program: &mut Program) {
     let writes_color = written_slots(shader).contains(&Slot::COLOR);
     let is_second_source = |intrinsic: &Intrinsic| {
         intrinsic.op() == IntrinsicOp::StoreOutput && intrinsic.io().flags.contains(IoFlags::DUALSRC)

@@ -18,6 +18,7 @@ use serde::{Deserialize, Serialize};
 pub use anatomy::{Accesses, Anatomy, Block, ConstRegion};
 pub use debugger::{Event, Frame, FrameRequest, PendingWrite, Register, Stall, Wave};
 pub(crate) use executable::Executable;
+pub(crate) use hints::restore_output_names;
 pub(crate) use interpreter::Subject;
 pub use interpreter::sample_inputs;
 pub use picture::Strip;

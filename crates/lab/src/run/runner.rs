@@ -63,6 +63,11 @@ impl Runner {
         self.executable.emulator(&self.run, &self.subject.loaded.bindings, inputs)
     }
 
+    /// What any code for this shader would be launched with.
+    pub(crate) fn launch_for(&self, inputs: &Inputs) -> Result<emu::Launch> {
+        self.executable.launch_for(&self.run, &self.subject.loaded.bindings, inputs)
+    }
+
     /// Runs the code on the emulator.
     pub fn run(&self) -> Result<RunReport> {
         let outcome = self.emulator.run(&self.inputs).map_err(|fault| self.executable.error(&fault))?;

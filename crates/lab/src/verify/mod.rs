@@ -1,14 +1,18 @@
 //! `verify`: the NIR on the interpreter against the code on the emulator.
 
-mod compare;
+mod judge;
+mod listing;
 mod passes;
+mod place;
 mod suspect;
+#[cfg(test)]
+mod tests;
 mod trial;
 
 use launch::{Inputs, Slot, Varying};
 use serde::{Deserialize, Serialize};
 
-pub use compare::Tally;
+pub use judge::Tally;
 pub use trial::Trial;
 
 use crate::check::findings;
@@ -52,7 +56,7 @@ impl Runner {
     /// Compares the interpreter and the emulator on this runner's inputs.
     pub fn compare(&self) -> Result<Trial> {
         let name = if self.run.inputs.is_some() { "the given inputs" } else { "the samples" };
-        self.trial(name, &self.inputs, self.run.budget.unwrap_or(crate::DEFAULT_BUDGET))
+        self.trial(Some(name), &self.inputs, self.run.budget.unwrap_or(crate::DEFAULT_BUDGET))
     }
 
     /// See [`verify`].
@@ -65,7 +69,7 @@ impl Runner {
             let (seed, edge_values) = (self.run.seed.wrapping_add(step), edge_values || self.run.edge_values);
             let name = format!("{} of seed {seed}", if edge_values { "edge values" } else { "samples" });
             trials.push(self.trial(
-                &name,
+                Some(&name),
                 &self.samples(seed, edge_values),
                 self.run.budget.unwrap_or(SAMPLE_BUDGET),
             )?);

@@ -1,32 +1,52 @@
-//! Finds the pass of our compiler at which a result goes wrong.
+//! Finds the pass of our compiler at which a result goes wrong, by running the program as each pass leaves it.
 
-use backend::{Observer, Pass, State};
-use launch::{Driver, Inputs};
+use backend::{Observer, Pass, Resources, Runnable, State};
+use emu::{Cause, Emulator, Launch};
+use isa::Program;
+use isa::check::Declared;
+use launch::{Driver, RunResult};
 
-use super::compare::Judge;
-use crate::Runner;
-use crate::run::Executable;
+use super::judge::Judge;
+use crate::run::restore_output_names;
 
-/// Runs the NIR as each pass leaves it, until it gives another result.
+/// Code before scheduling waits for every result, so it is given this many times the budget.
+const UNSCHEDULED_SLOWDOWN: u64 = 16;
+
 struct Watch<'a> {
-    runner: &'a Runner,
-    inputs: &'a Inputs,
     judge: &'a Judge<'a>,
-    /// The last pass after which the NIR still gave the right result, and the first after which it did not.
-    last_right: Option<&'static str>,
-    first_wrong: Option<&'static str>,
-    /// The passes on machine instructions that can be left out.
-    optional: Vec<&'static str>,
+    /// Each pass up to the first that goes wrong, and whether the result was right after it, if that could be told.
+    passes: Vec<(&'static str, Option<bool>)>,
 }
 
 impl Observer for Watch<'_> {
     fn finished(&mut self, pass: &Pass, state: State<'_>) {
-        let State::Nir(shader, resources) = state else {
-            return self.optional.extend(pass.optional.then_some(pass.name));
-        };
-        if self.first_wrong.is_some() {
+        if self.passes.last().is_some_and(|last| last.1 == Some(false)) {
             return;
         }
+        let runner = self.judge.runner;
+        let is_right = match state {
+            State::Nir(shader, resources) => {
+                self.run_nir(shader, resources).map(|result| self.judge.accepts(&result))
+            }
+            State::Ir3(func) => {
+                func.runnable(runner.executable.gpu).and_then(|code| self.is_right(self.emulator(code)?))
+            }
+            State::Code(_) => {
+                runner.emulator_for(self.judge.inputs).ok().and_then(|emulator| self.is_right(emulator))
+            }
+        };
+        self.passes.push((pass.name, is_right));
+    }
+
+    fn wants_views(&self) -> bool {
+        false
+    }
+}
+
+impl Watch<'_> {
+    /// Some forms, such as that of a stage chained to the next, are beyond the interpreter.
+    fn run_nir(&self, shader: &nir::Shader, resources: &Resources) -> Option<RunResult> {
+        let Judge { runner, inputs, .. } = self.judge;
         let driver = Driver {
             layout: resources.layout.clone(),
             push: resources.push,
@@ -36,48 +56,48 @@ impl Observer for Watch<'_> {
             constant_data: resources.constant_data.clone(),
             driver_params_ubo: resources.driver_params_ubo,
             aliases: resources.aliases.clone(),
-            ..self.runner.executable.launch.driver.clone()
+            ..runner.executable.launch.driver.clone()
         };
-        // Some forms, such as that of a stage chained to the next, are beyond the interpreter.
-        if let Ok(result) =
-            self.runner.subject.interpret_as(shader, driver, self.inputs, nir::RunOptions::default())
-        {
-            let is_right = self.judge.compare(&result).1.is_none();
-            *if is_right { &mut self.last_right } else { &mut self.first_wrong } = Some(pass.name);
-        }
+        runner.subject.interpret_as(shader, driver, inputs, nir::RunOptions::default()).ok()
     }
 
-    fn wants_views(&self) -> bool {
-        false
+    /// The const file only grows from pass to pass, so the finished code's serves them all.
+    fn emulator(&self, Runnable { mut program, transfers }: Runnable) -> Option<Emulator> {
+        let Judge { runner, inputs, .. } = self.judge;
+        let Program { stage, layout, immediates, .. } = runner.executable.listing.program.clone();
+        restore_output_names(&runner.subject.loaded.shader, &mut program);
+        let finished = runner.launch_for(inputs).ok()?;
+        let launch = Launch {
+            declared: Declared { workgroup_bytes: finished.declared.workgroup_bytes, ..Declared::default() },
+            budget: finished.budget.saturating_mul(UNSCHEDULED_SLOWDOWN),
+            ..finished
+        };
+        let program = Program { stage, layout, immediates, ..program };
+        Some(Emulator::new(runner.executable.gpu, program, Vec::new(), launch).with_transfers(transfers))
+    }
+
+    fn is_right(&self, emulator: Emulator) -> Option<bool> {
+        match emulator.run(self.judge.inputs) {
+            Ok(outcome) => Some(self.judge.accepts(&outcome.result)),
+            Err(fault) => matches!(fault.cause, Cause::OutOfBudget(_) | Cause::NoEnd).then_some(false),
+        }
     }
 }
 
-impl Runner {
-    /// Says which pass is at fault, or how far the search got.
-    pub(super) fn blame_pass(&self, inputs: &Inputs, judge: &Judge<'_>) -> Option<String> {
-        let mut watch =
-            Watch { runner: self, inputs, judge, last_right: None, first_wrong: None, optional: Vec::new() };
-        crate::compile::build("", &self.subject.loaded, &self.subject.options, &mut watch).ok()?;
-        if let Some(pass) = watch.first_wrong {
-            return Some(format!("the first pass that changes the result is {pass}"));
-        }
-        let mends = |pass: &&str| self.is_right_without(pass, inputs, judge).unwrap_or(false);
-        match watch.optional.into_iter().find(mends) {
-            Some(pass) => Some(format!("the result is right when the pass {pass} is left out")),
-            None => Some(format!(
-                "the NIR is still right after {}, so the fault is in a later pass",
-                watch.last_right?
-            )),
-        }
-    }
+/// Each pass up to the first after which the result is wrong, and whether it was right, if that could be told.
+pub(super) fn follow(judge: &Judge<'_>) -> Vec<(&'static str, Option<bool>)> {
+    let (subject, mut watch) = (&judge.runner.subject, Watch { judge, passes: Vec::new() });
+    crate::compile::build("", &subject.loaded, &subject.options, &mut watch).ok();
+    watch.passes
+}
 
-    fn is_right_without(&self, pass: &str, inputs: &Inputs, judge: &Judge<'_>) -> Option<bool> {
-        let (loaded, mut options) = (&self.subject.loaded, self.subject.options.clone());
-        options.skip.insert(pass.to_owned());
-        let emulator = Executable::compiled("", loaded, &options)
-            .ok()?
-            .emulator(&self.run, &loaded.bindings, inputs)
-            .ok()?;
-        Some(judge.compare(&emulator.run(inputs).ok()?.result).1.is_none())
-    }
+pub(super) fn blame(judge: &Judge<'_>) -> Option<String> {
+    let passes = follow(judge);
+    let (&(wrong, _), earlier) = passes.split_last().filter(|(last, _)| last.1 == Some(false))?;
+    Some(match earlier.iter().rev().take_while(|pass| pass.1.is_none()).last() {
+        None => format!("the first pass that changes the result is {wrong}"),
+        Some((first, _)) => {
+            format!("the result changes in a pass from {first} to {wrong}; the forms between cannot be run")
+        }
+    })
 }

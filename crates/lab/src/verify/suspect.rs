@@ -10,7 +10,8 @@ use isa::check::{Name, output_registers};
 use isa::{Gpu, Opcode};
 use launch::Inputs;
 
-use super::compare::{Difference, Place};
+use super::judge::Difference;
+use super::place::Place;
 
 /// How many waves are searched for the store of a wrong word.
 const WAVES: u64 = 16;
@@ -32,14 +33,14 @@ struct Search<'a> {
     known: &'a BTreeSet<u32>,
 }
 
-/// The line of the first instruction whose value is unknown to the NIR and reaches the wrong word.
-pub(super) fn line(
+/// The index of the first instruction whose value is unknown to the NIR and reaches the wrong word.
+pub(super) fn find(
     emulator: &Emulator,
     gpu: &Gpu,
     inputs: &Inputs,
     known: &BTreeSet<u32>,
     wrong: Difference,
-) -> Option<u32> {
+) -> Option<usize> {
     let search = |wave| Search {
         emulator,
         gpu,
@@ -54,7 +55,7 @@ pub(super) fn line(
     let index = search(Traced::Preamble)
         .behind_consts(&main, suspect)
         .unwrap_or(main.trace.steps[suspect.step].index);
-    Some(emulator.located().line(index))
+    Some(index)
 }
 
 impl Search<'_> {

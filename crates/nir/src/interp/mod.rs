@@ -5,6 +5,7 @@
 
 mod alu;
 mod clip;
+mod computed;
 mod flow;
 mod io;
 mod liberty;
@@ -14,18 +15,16 @@ mod subgroup;
 mod system;
 mod texture;
 
-use std::collections::BTreeSet;
-
 use cranelift_entity::SecondaryMap;
 use launch::{ConstFile, Driver, Fragment, Inputs, Memory, Outputs, RunResult};
 use rustc_hash::FxHashMap;
 
+pub use self::computed::Computed;
 pub use self::liberty::Liberty;
 use crate::*;
 
 /// The most scalars that a run holds for values, and the most for private arrays.
 const MAX_SCALARS: usize = 1 << 25;
-const MAX_WORDS_KEPT: usize = 1 << 20;
 
 #[derive(Clone, Copy, Debug)]
 pub struct RunOptions {
@@ -56,15 +55,15 @@ pub fn interpret(
     Ok(machine.finish())
 }
 
-/// Runs like [`interpret`], and gives every word that an instruction computed, up to a million of them.
+/// Runs like [`interpret`], and gives the words that instructions computed.
 pub fn words_computed(
     shader: &Shader,
     inputs: &Inputs,
     driver: &Driver,
     options: &RunOptions,
-) -> Result<BTreeSet<u32>> {
+) -> Result<Computed> {
     let mut machine = Machine::new(shader, inputs, driver, *options)?;
-    machine.computed = Some(BTreeSet::new());
+    machine.computed = Some(Computed::default());
     machine.run()?;
     Ok(machine.computed.unwrap_or_default())
 }
@@ -100,7 +99,7 @@ struct Machine<'a> {
     is_helper: Vec<bool>,
     outputs: Outputs,
     vertices: Vec<Outputs>,
-    computed: Option<BTreeSet<u32>>,
+    computed: Option<Computed>,
 }
 
 impl<'a> Machine<'a> {
@@ -258,16 +257,7 @@ impl<'a> Machine<'a> {
             InstKind::Call(_) | InstKind::Unknown(_) => return Err(unsupported(inst)),
         }
         self.take_liberty(value, active);
-        if let Some(mut computed) = self.computed.take() {
-            let words =
-                self.func.channels(value).flat_map(|scalar| active.iter().map(move |&lane| (scalar, lane)));
-            let words = words
-                .map(|(scalar, lane)| self.get(scalar, lane))
-                .flat_map(|raw| [raw as u32, (raw >> 32) as u32]);
-            let room = MAX_WORDS_KEPT.saturating_sub(computed.len());
-            computed.extend(words.take(room));
-            self.computed = Some(computed);
-        }
+        self.note_computed(value, active);
         Ok(())
     }
 
