@@ -1,20 +1,9 @@
 //! The interpreter against the emulator: on the examples, and on listings with a fault put in.
 
+mod examples;
+
+use examples::read as example;
 use ir3lab_lab::{Options, RunOptions, Verdict, Verification, reduce, run, verify};
-
-fn example(file: &str) -> String {
-    std::fs::read_to_string(format!("{}/../../static/examples/{file}", env!("CARGO_MANIFEST_DIR"))).unwrap()
-}
-
-/// The name of each example.
-fn examples() -> Vec<String> {
-    let files = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../../static/examples")).unwrap();
-    let names: Vec<_> = files
-        .filter_map(|file| Some(file.ok()?.file_name().to_str()?.strip_suffix(".mesa.asm")?.to_owned()))
-        .collect();
-    assert!(names.len() >= 10);
-    names
-}
 
 fn with_listing(listing: String) -> RunOptions {
     let mut run = RunOptions::default();
@@ -24,7 +13,7 @@ fn with_listing(listing: String) -> RunOptions {
 
 #[test]
 fn our_code_does_what_the_nir_says() {
-    for name in examples() {
+    for name in examples::names() {
         for gpu in ["a630", "a750"] {
             let mut options = Options::default();
             options.gpu = gpu.to_owned();
@@ -36,7 +25,7 @@ fn our_code_does_what_the_nir_says() {
 
 #[test]
 fn mesas_code_does_too_but_for_its_miscompiled_vote() {
-    for name in examples() {
+    for name in examples::names() {
         let run = with_listing(example(&format!("{name}.mesa.asm")));
         let found = verify(&example(&format!("{name}.nir")), &Options::default(), &run).unwrap();
         let expected = if name == "vote-in-branch" { Verdict::Mismatch } else { Verdict::Match };

@@ -19,7 +19,7 @@ mod texture;
 pub use driver::{CONST_WORDS, ConstFile, Driver};
 pub use inputs::{Buffer, Descriptor, Inputs, InputsError, MAX_RESOURCES, MAX_WORDS, SysVals, Varying, Vec4};
 pub use layout::{ConstLayout, PushConsts, PushKind, Region, RegionKind, UboRange};
-pub use memory::{BufferId, Memory, TextureId};
+pub use memory::{BufferId, Memory, Overrun, TextureId};
 pub use quad::Fragment;
 pub use resource::{Alias, Dim, ResourceKind, ResourceName, Shape};
 pub use result::{Contents, Hazard, Outputs, RunResult};

@@ -34,6 +34,15 @@ pub struct Memory<'a> {
     aliases: Vec<Alias>,
     warnings: Vec<(Subject, String)>,
     stray_accesses: u64,
+    overruns: Vec<Overrun>,
+}
+
+/// The size that a resource would need for the accesses that went past its end: in words, or in texels each way.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Overrun {
+    pub kind: ResourceKind,
+    pub name: ResourceName,
+    pub size: [u32; 3],
 }
 
 /// What a warning is about; each subject is reported once.
@@ -55,6 +64,7 @@ impl<'a> Memory<'a> {
             aliases: Vec::new(),
             warnings: Vec::new(),
             stray_accesses: 0,
+            overruns: Vec::new(),
         }
     }
 
@@ -144,6 +154,7 @@ impl<'a> Memory<'a> {
             let message =
                 format_args!("a {access} at byte {offset} of {kind} {name} is beyond its {size} bytes");
             self.report(Subject::Buffer(id), message);
+            self.note_overrun(kind, name, [u32::try_from(offset / 4 + 1).unwrap_or(u32::MAX), 1, 1]);
         }
         0
     }
@@ -191,7 +202,19 @@ impl<'a> Memory<'a> {
             let message =
                 format_args!("a {access} at {position:?} is outside {kind} {name}, of size {size:?}");
             self.report(Subject::Texture(id), message);
+            self.note_overrun(kind, name, position.map(|along| along.max(0).cast_unsigned() + 1));
         }
+    }
+
+    fn note_overrun(&mut self, kind: ResourceKind, name: ResourceName, size: [u32; 3]) {
+        match self.overruns.iter_mut().find(|known| (known.kind, known.name) == (kind, name)) {
+            Some(known) => known.size = [0, 1, 2].map(|axis| known.size[axis].max(size[axis])),
+            None => self.overruns.push(Overrun { kind, name, size }),
+        }
+    }
+
+    pub fn overruns(&self) -> &[Overrun] {
+        &self.overruns
     }
 
     /// Adds a warning about a stray access, unless there is one with this `topic`.

@@ -1,6 +1,6 @@
 //! Smaller shaders to try. They need not mean the same, only be valid.
 
-use nir::{Builder, Function, Inst, InstKind, Rewrite, Shader, Value, passes};
+use nir::{Builder, Function, Inst, InstKind, IntrinsicOp, Rewrite, Shader, Value, passes};
 
 /// Whether a text still fails. It is also told the size of the best shader so far.
 type Test<'a> = dyn FnMut(&str, u32) -> bool + 'a;
@@ -36,7 +36,7 @@ impl Edit {
     fn apply(self, b: &mut Builder<'_>, value: Value, earlier: &[Value]) -> Rewrite {
         let def = b[value].def;
         let splat = |b: &mut Builder, raw| b.imm_vector(&vec![raw; def.components.into()], def.bit_size);
-        let fits = |other: &Value| b[*other].def.same_shape(def) && b[*other].as_deref().is_none();
+        let fits = |other: &Value| b[*other].def.same_shape(def) && !is_pointer(&b[*other]);
         match self {
             _ if matches!(b[value].kind, InstKind::Jump(_) | InstKind::Deref(_)) => Rewrite::Keep,
             Edit::Remove if !def.exists() => Rewrite::Remove,
@@ -54,6 +54,14 @@ impl Edit {
             _ => Rewrite::Keep,
         }
     }
+}
+
+/// Its bits are the compiler's own choice, so as data it would fail in a new way.
+fn is_pointer(inst: &Inst) -> bool {
+    let is_handle = |intrinsic: &nir::Intrinsic| {
+        matches!(intrinsic.op(), IntrinsicOp::BindlessResourceIr3 | IntrinsicOp::DeclReg)
+    };
+    inst.as_deref().is_some() || inst.as_intrinsic().is_some_and(is_handle)
 }
 
 fn counts(inst: &Inst) -> bool {
@@ -122,12 +130,13 @@ fn edited(shader: &Shader, edit: Edit, range: std::ops::Range<usize>) -> Option<
     (size_of(&smaller) < size_of(shader)).then_some(smaller)
 }
 
+/// Drops the header's lines and the variables that the failure does without.
 fn drop_declarations(text: &str, size: u32, fails: &mut Test<'_>) -> String {
     let mut lines: Vec<&str> = text.split_inclusive('\n').collect();
+    let header = 1..lines.iter().position(|line| line.starts_with("decl_")).unwrap_or(0);
     for place in (0..lines.len()).rev() {
-        if lines[place].trim_start().starts_with("decl_var")
-            && fails(&[&lines[..place], &lines[place + 1..]].concat().concat(), size)
-        {
+        let is_spare = header.contains(&place) || lines[place].trim_start().starts_with("decl_var");
+        if is_spare && fails(&[&lines[..place], &lines[place + 1..]].concat().concat(), size) {
             lines.remove(place);
         }
     }

@@ -5,7 +5,7 @@
 
 use emu::{Emulator, Launch};
 use isa::alu::Meaning;
-use isa::{Category, Cond, Instr, Kind, Mods, Opcode, Program};
+use isa::{Category, Cond, Instr, Kind, Mods, Opcode, Program, Reg, Value};
 
 use super::judge::{Difference, Judge};
 use super::{SAMPLE_BUDGET, SAMPLES, suspect};
@@ -25,8 +25,11 @@ pub(super) fn blame(judge: &Judge<'_>) -> Option<String> {
         Some(format!("line {line}: {:.120}", runner.executable.text.lines().nth(line as usize - 1)?.trim()))
     };
     let search = Search { judge, wrong, cycles: outcome.result.cycles + outcome.result.preamble_cycles };
-    let tries =
-        SEARCH_SLOTS / (LAUNCH_SLOTS + outcome.work.issue_slots + emulator.program().code.len() as u64);
+    let tries = SEARCH_SLOTS
+        / (LAUNCH_SLOTS
+            + outcome.work.issue_slots
+            + outcome.work.lane_instructions / 16
+            + emulator.program().code.len() as u64);
     Some(match search.mend(suspect, tries as usize) {
         Some((index, mended)) => {
             format!(
@@ -85,7 +88,7 @@ fn run(judge: &Judge<'_>, program: &Program, budget: Option<u64>) -> Option<laun
     emulator.run(judge.inputs).ok().map(|outcome| outcome.result)
 }
 
-/// The instruction with another condition or operation, with a source negated, or with two sources swapped.
+/// The instruction with another condition or operation, or with a source negated, swapped or one register along.
 fn near_misses(instr: &Instr) -> impl Iterator<Item = Instr> {
     let (opcode, info) = (instr.opcode, instr.opcode.info());
     let changed = |change: &dyn Fn(&mut Instr)| {
@@ -115,6 +118,13 @@ fn near_misses(instr: &Instr) -> impl Iterator<Item = Instr> {
         misses.extend(
             (1..instr.srcs.len()).map(|source| changed(&|other| other.srcs.swap(source - 1, source))),
         );
+        for (source, step) in (0..instr.srcs.len()).flat_map(|source| [(source, 1), (source, -1)]) {
+            misses.push(changed(&|other| {
+                if let Value::Reg(Reg(number)) | Value::Const(number) = &mut other.srcs[source].value {
+                    *number = number.saturating_add_signed(step);
+                }
+            }));
+        }
     }
     misses.into_iter().filter(move |other| other != instr && Meaning::of(other).is_some())
 }

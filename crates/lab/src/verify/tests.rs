@@ -59,7 +59,7 @@ fn a_faulty_pass_is_reduced_to_the_operation_that_it_spoils() {
             reduce(source, &options, &RunOptions::default(), &mut |now| sizes.push(now.instructions))
                 .unwrap();
         assert!(
-            reduction.source.contains("ixor") && reduction.after <= 8 && reduction.before > 16,
+            reduction.source.contains("ixor") && !reduction.source.contains("loop") && reduction.after < 10,
             "{reduction:?}"
         );
         assert!(sizes.is_sorted_by(|earlier, later| earlier >= later) && sizes[0] > reduction.after);

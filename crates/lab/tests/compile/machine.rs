@@ -4,22 +4,9 @@ use lab::Effort;
 
 use crate::{Case, assert_has, compute, example, fragment};
 
-const EXAMPLES: [&str; 10] = [
-    "gradient",
-    "half-precision",
-    "histogram",
-    "lit-sphere",
-    "mandelbrot",
-    "prefix-sum",
-    "raymarch",
-    "ripple",
-    "transform",
-    "vote-in-branch",
-];
-
 #[test]
 fn every_example_runs_on_every_gpu_that_has_its_features() {
-    for name in EXAMPLES {
+    for name in &crate::examples::names() {
         for gpu in ["a306", "a420", "a530", "a630", "a660", "a750"] {
             let case = example(name).on(gpu);
             match lab::compile(&case.source, &case.options) {
@@ -49,7 +36,7 @@ fn no_debug_flag_and_no_skipped_pass_changes_a_result() {
 
 #[test]
 fn best_effort_is_no_worse_and_always_the_same() {
-    for name in EXAMPLES {
+    for name in &crate::examples::names() {
         let best = example(name).with(|options| options.effort = Effort::Best);
         assert!(best.stat("instrs") <= example(name).stat("instrs"), "{name}");
         assert_eq!(best.compiled().hex, best.compiled().hex);

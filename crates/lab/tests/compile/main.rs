@@ -3,6 +3,8 @@
 
 extern crate ir3lab_lab as lab;
 
+#[path = "../examples/mod.rs"]
+mod examples;
 mod key;
 mod lowering;
 mod machine;
@@ -62,8 +64,7 @@ fn compute(header: &str, body: &str) -> Case {
 }
 
 fn example(name: &str) -> Case {
-    let path = format!("{}/../../static/examples/{name}.nir", env!("CARGO_MANIFEST_DIR"));
-    Case::new(std::fs::read_to_string(path).expect("the example exists"))
+    Case::new(examples::read(&format!("{name}.nir")))
 }
 
 impl Case {

@@ -16,7 +16,7 @@ mod system;
 mod texture;
 
 use cranelift_entity::SecondaryMap;
-use launch::{ConstFile, Driver, Fragment, Inputs, Memory, Outputs, RunResult};
+use launch::{ConstFile, Driver, Fragment, Inputs, Memory, Outputs, Overrun, RunResult};
 use rustc_hash::FxHashMap;
 
 pub use self::computed::Computed;
@@ -66,6 +66,17 @@ pub fn words_computed(
     machine.computed = Some(Computed::default());
     machine.run()?;
     Ok(machine.computed.unwrap_or_default())
+}
+
+/// The resources that are too small for what a run, or as much of it as the budget allows, reads and writes.
+pub(crate) fn overruns(shader: &Shader, inputs: &Inputs, driver: &Driver, budget: u64) -> Vec<Overrun> {
+    let Ok(mut machine) =
+        Machine::new(shader, inputs, driver, RunOptions { budget, ..RunOptions::default() })
+    else {
+        return Vec::new();
+    };
+    machine.run().ok();
+    machine.memory.overruns().to_vec()
 }
 
 type Result<T> = std::result::Result<T, Diagnostic>;

@@ -15,6 +15,10 @@ use crate::*;
 /// The side of the picture over which sample varyings run from 0 to 1.
 pub const PICTURE_SIZE: u32 = 256;
 
+/// Where places are worked out at run time, short runs show how large the resources must be.
+const TRIAL_RUNS: u32 = 3;
+const TRIAL_BUDGET: u64 = 10_000;
+
 /// Which inputs to make.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Sampling {
@@ -25,7 +29,19 @@ pub struct Sampling {
 
 /// Inputs for a shader that [`prepare`] has been over. `driver` says what its const file holds.
 pub fn sample_inputs(shader: &Shader, driver: &Driver, sampling: Sampling) -> Inputs {
-    let needs = Needs::of(shader, driver);
+    let mut needs = Needs::of(shader, driver);
+    let mut inputs = make(shader, &needs, sampling);
+    for _ in 0..if needs.has_computed_places { TRIAL_RUNS } else { 0 } {
+        let overruns = crate::interp::overruns(shader, &inputs, driver, TRIAL_BUDGET);
+        if overruns.iter().filter(|overrun| needs.grow(overrun)).count() == 0 {
+            break;
+        }
+        inputs = make(shader, &needs, sampling);
+    }
+    inputs
+}
+
+fn make(shader: &Shader, needs: &Needs, sampling: Sampling) -> Inputs {
     let stage = shader.info.stage;
     let mut numbers = Numbers::new(sampling);
     let mut inputs = Inputs::default();
@@ -42,7 +58,7 @@ pub fn sample_inputs(shader: &Shader, driver: &Driver, sampling: Sampling) -> In
         list.push(test_card::texture(name, need, &mut numbers));
     }
     match stage {
-        Stage::Fragment => fragment(&mut inputs, &needs, &mut numbers, sampling.seed),
+        Stage::Fragment => fragment(&mut inputs, needs, &mut numbers, sampling.seed),
         Stage::Vertex => {
             inputs.attributes =
                 needs.slots.iter().map(|(&slot, usage)| (slot, vertex_input(usage, &mut numbers))).collect()
@@ -85,7 +101,7 @@ fn vertex_input(usage: &[Usage; 4], numbers: &mut Numbers) -> Vec4 {
 /// Each varying's first two components run from 0 to 1 across the picture.
 fn fragment(inputs: &mut Inputs, needs: &Needs, numbers: &mut Numbers, seed: u64) {
     let pixel = if seed == 0 { [150, 70] } else { [(); 2].map(|()| numbers.below(PICTURE_SIZE)) };
-    let [x, y] = pixel.map(|along| along as f32 + 0.5);
+    let [x, y] = pixel.map(|along| if needs.is_near_origin { along % 7 } else { along } as f32 + 0.5);
     inputs.sysvals.set("frag_coord", [x, y, 0.5, 1.0].map(f32::to_bits));
     let step = 1.0 / PICTURE_SIZE as f32;
     for (&slot, usage) in &needs.slots {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use launch::{Driver, PushConsts, PushKind, RegionKind, ResourceKind, ResourceName, Shape};
+use launch::{Driver, Overrun, PushConsts, PushKind, RegionKind, ResourceKind, ResourceName, Shape};
 
 use super::usage::{Usage, Usages};
 use crate::*;
@@ -10,6 +10,8 @@ use crate::*;
 /// The most words in a buffer, and the most buffers and textures.
 const MAX_WORDS: usize = 1 << 16;
 const MAX_RESOURCES: usize = 64;
+/// A texture is not made larger for the sake of accesses that span more texels than this.
+const MAX_SPAN: u32 = 64 * 64;
 /// How many elements an array of unknown length is given, at least.
 const ELEMENTS: u32 = 64;
 /// How many resources are made where one is picked at run time.
@@ -52,6 +54,8 @@ pub struct TextureNeed {
     pub texel: BaseType,
     pub is_shadow: bool,
     pub is_image: bool,
+    /// In texels each way, where the usual size is too small.
+    pub least_size: [u32; 3],
 }
 
 #[derive(Default)]
@@ -62,6 +66,10 @@ pub struct Needs {
     pub slots: BTreeMap<Slot, [Usage; 4]>,
     /// The number of invocations.
     pub bound: u32,
+    /// Whether it reaches into an SSBO, a texture or an image at a place that is no constant.
+    pub has_computed_places: bool,
+    /// Whether the fragment must lie near the picture's corner, as it fetches the texel at its own place.
+    pub is_near_origin: bool,
 }
 
 /// The resources that a handle can name.
@@ -106,6 +114,22 @@ impl Needs {
         needs
     }
 
+    /// Makes room for the accesses that a run found none for, and says whether that changed anything.
+    pub fn grow(&mut self, &Overrun { kind, name, size }: &Overrun) -> bool {
+        if let Some(words) = self.buffers.get_mut(&(kind, name)) {
+            let (before, wanted) = (words.length, size[0] as usize);
+            words.reach(if wanted <= MAX_WORDS { wanted + wanted / 8 } else { 0 });
+            return words.length > before;
+        }
+        let Some(texture) = self.textures.get_mut(&(kind, name)) else { return false };
+        if size.into_iter().fold(1, u32::saturating_mul) > MAX_SPAN {
+            return !std::mem::replace(&mut self.is_near_origin, true);
+        }
+        let before = texture.least_size;
+        texture.least_size = [0, 1, 2].map(|axis| before[axis].max(size[axis]));
+        texture.least_size != before
+    }
+
     fn buffer(&mut self, kind: ResourceKind, name: ResourceName) -> Option<&mut Words> {
         let has_room = self.buffers.len() < MAX_RESOURCES || self.buffers.contains_key(&(kind, name));
         has_room.then(|| self.buffers.entry((kind, name)).or_default())
@@ -125,10 +149,12 @@ impl Needs {
     }
 
     fn tex(&mut self, func: &Function, tex: &Tex) {
+        self.has_computed_places |= !tex.op.needs_sampler() && tex.src(TexSrc::Coord).is_some();
         let need = TextureNeed {
             shape: tex.shape.unwrap_or_default(),
             texel: if tex.src(TexSrc::Coord).is_some() { tex.dest_type.base } else { BaseType::Bool },
             is_shadow: tex.src(TexSrc::Comparator).is_some(),
+            least_size: [0; 3],
             is_image: false,
         };
         let count = if tex.src(TexSrc::TextureOffset).is_some() { CHOICES } else { 1 };
@@ -156,12 +182,19 @@ impl Needs {
                 _ if op.has(Index::DestType) => intrinsic.dest_type().base,
                 _ => BaseType::Bool,
             };
+            self.has_computed_places = true;
             let shape = Shape { dim: intrinsic.image_dim().into(), array: intrinsic.image_array() };
             names(func, image).for_each(|name| {
-                self.texture(name, TextureNeed { shape, texel, is_shadow: false, is_image: true })
+                self.texture(
+                    name,
+                    TextureNeed { shape, texel, is_shadow: false, is_image: true, least_size: [0; 3] },
+                )
             });
         } else if let Some(buffer) = intrinsic.src_named("buffer") {
             let kind = if op.name().contains("ubo") { ResourceKind::Ubo } else { ResourceKind::Ssbo };
+            let is_computed =
+                intrinsic.src_named("offset").is_some_and(|offset| func.constant(offset).is_none());
+            self.has_computed_places |= kind == ResourceKind::Ssbo && is_computed;
             let bound = self.bound;
             for name in names(func, buffer) {
                 self.buffer(kind, name)

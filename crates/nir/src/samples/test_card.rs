@@ -6,8 +6,10 @@ use super::needs::TextureNeed;
 use super::numbers::Numbers;
 use crate::BaseType;
 
+const MAX_TEXELS: u32 = 1 << 14;
+
 pub fn texture(name: ResourceName, need: TextureNeed, numbers: &mut Numbers) -> Texture {
-    let TextureNeed { shape, texel, is_shadow, is_image } = need;
+    let TextureNeed { shape, texel, is_shadow, is_image, least_size } = need;
     let layers = if shape.array { 2 } else { 1 };
     let size = match shape.dim {
         Dim::D1 | Dim::Buffer => [64, 1, layers],
@@ -16,6 +18,13 @@ pub fn texture(name: ResourceName, need: TextureNeed, numbers: &mut Numbers) -> 
         Dim::Multisample => [8, 8, layers],
         Dim::D2 | Dim::Rect => [32, 32, layers],
     };
+    let can_grow = match shape.dim {
+        Dim::D1 | Dim::Buffer => [true, false, shape.array],
+        Dim::Cube => [false; 3],
+        dim => [true, true, shape.array || dim == Dim::D3],
+    };
+    let grown = [0, 1, 2].map(|axis| size[axis].max(if can_grow[axis] { least_size[axis] } else { 0 }));
+    let size = if grown.into_iter().fold(1, u32::saturating_mul) <= MAX_TEXELS { grown } else { size };
     let samples = (shape.dim == Dim::Multisample).then_some(4);
     let texel_type = match texel {
         BaseType::Int => TexelType::I32,

@@ -113,3 +113,19 @@ fn the_guides_shaders_run() {
     let sums = run(blocks[3], r#"{"buffers": [{"kind": "ssbo", "data": [0, 0, 0, 0, 0, 0, 0, 0]}]}"#);
     assert_eq!(sums.buffers[0].data, [0, 1, 3, 6, 10, 15, 21, 28]);
 }
+
+#[test]
+fn samples_make_room_for_places_that_are_worked_out() {
+    for text in [
+        "shader: compute\nworkgroup_size: 8\n32 %0 = load_const (0)\n32 %far = load_const (4000)
+         32 %id = @load_local_invocation_index\n32 %at = imul %id, %far\n@store_ssbo (%id, %0, %at)",
+        "shader: fragment\n32 %0 = load_const (0)\n32x4 %place = @load_frag_coord\n32x2 %xy = f2i32 %place.xy
+         32x4 %texel = txf %xy (coord), %0 (lod), 0 (texture)
+         @store_output (%texel, %0) (io location=FRAG_RESULT_DATA0)",
+    ] {
+        let (shader, _) = prepared(text).unwrap();
+        let driver = Driver::new(shader.info.stage);
+        let inputs = sample_inputs(&shader, &driver, Sampling::default());
+        assert_eq!(interpret(&shader, &inputs, &driver, &RunOptions::default()).unwrap().warnings, [""; 0]);
+    }
+}
