@@ -117,7 +117,7 @@ impl Machine<'_> {
 }
 
 fn is_half_input(slot: Slot) -> bool {
-    matches!(slot, Slot::SV_FRONT_FACE | Slot::SV_SAMPLE_ID | Slot::SV_FRAG_SHADING_RATE)
+    matches!(slot, Slot::SV_FRONT_FACE | Slot::SV_SAMPLE_ID)
 }
 
 /// A system value that comes straight from the inputs, where it has the slot's name in lower case.

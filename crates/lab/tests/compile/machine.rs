@@ -255,3 +255,11 @@ fn an_alias_after_a_barrier_takes_over_the_wait() {
         32 %out = mov %texel.x";
     assert_has(&compute("shared_size: 128", body).on("a750").verified(), &["alias.tex"], &[]);
 }
+
+#[test]
+fn the_shading_rate_comes_in_a_full_register() {
+    let report = fragment("32 %color = @load_frag_shading_rate")
+        .on("a750")
+        .run(r#"{"sysvals": {"frag_shading_rate": [5]}}"#);
+    assert_eq!(report.outputs["FRAG_RESULT_DATA0"][0], Some(5));
+}
