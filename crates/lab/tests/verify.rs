@@ -106,12 +106,11 @@ fn a_wrong_opcode_is_a_mismatch_and_is_traced_to_its_line() {
 #[test]
 fn a_wrong_register_is_traced_to_the_first_value_that_the_nir_lacks() {
     let source = vertex("32 %2 = fadd %1.x, %1.y|32 %3 = fmul %2, %1.z|32 %9 = fsqrt %3");
-    let code =
-        vertex_code("add.f r1.x, r0.x, r0.y|mul.f r1.x, r1.x, r0.w|sqrt r1.x, r1.x", "1.0, 2.0, 6.0, 5.0");
+    let code = vertex_code("add.f r1.x, r0.x, r0.y|mul.f r1.x, r1.x, r0.x|sqrt r1.x, r1.x", "5.0, 2.0, 6.0");
     let cause = verified(&source, &code).trials.remove(0).cause;
     assert_eq!(
         cause.as_deref(),
-        Some("the wrong value can be traced back to line 3: mul.f r1.x, r1.x, r0.w")
+        Some("the wrong value can be traced back to line 3: mul.f r1.x, r1.x, r0.x")
     );
 }
 

@@ -52,9 +52,13 @@ fn a_fault_in_any_pass_is_traced_to_that_pass() {
 
 #[test]
 fn a_faulty_pass_is_reduced_to_the_operation_that_it_spoils() {
-    let source = soak::case(5, soak::Features::all()).source;
-    for source in [SHADER, &source] {
-        let (options, mut sizes) = (sabotaged("a630", "schedule"), Vec::new());
+    let options = sabotaged("a630", "schedule");
+    let fails = |source: &String| {
+        verify(source, &options, &RunOptions::default()).unwrap().verdict == Verdict::Mismatch
+    };
+    let generated = (0..100).map(|seed| soak::case(seed, soak::Features::LOOPS).source).filter(fails).take(3);
+    for source in generated.chain([SHADER.to_owned()]) {
+        let (source, mut sizes) = (&source, Vec::new());
         let reduction =
             reduce(source, &options, &RunOptions::default(), &mut |now| sizes.push(now.instructions))
                 .unwrap();
