@@ -84,6 +84,34 @@ mod tests {
     }
 
     #[test]
+    fn both_views_parse_again_and_keep_the_result() {
+        for seed in 0..150 {
+            let mut case = case(seed, Features::all());
+            case.run.engine = lab::Engine::Nir;
+            let view = |text: &str, view| lab::nir(text, &case.options, view).unwrap().text;
+            let result = |text: &str| lab::run(text, &case.options, &case.run).unwrap();
+            let printed = view(&case.source, lab::NirView::Plain);
+            assert_eq!(view(&printed, lab::NirView::Plain), printed, "seed {seed}");
+            for text in [view(&case.source, lab::NirView::Legacy), printed] {
+                assert_eq!(result(&text), result(&case.source), "seed {seed}:\n{text}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_case_survives_its_link_and_its_code_survives_disassembly() {
+        for seed in 0..100 {
+            let case = case(seed, Features::all());
+            let mut opened = lab::link::decode(&lab::link::encode(&case).unwrap()).unwrap();
+            opened.version.clear();
+            assert_eq!(opened, case);
+            let hex = lab::compile(&case.source, &case.options).unwrap().hex;
+            let text = lab::disassemble(hex.join("\n").as_bytes(), &case.options).unwrap();
+            assert_eq!(lab::hex(&lab::assemble(&text, &case.options).unwrap()), hex, "seed {seed}");
+        }
+    }
+
+    #[test]
     fn a_feature_shows_only_when_it_is_allowed() {
         let signs = [
             (Features::PHIS, "} else {"),

@@ -278,7 +278,9 @@ macro_rules! alu_ops {
             }
 
             pub fn from_name(name: &str) -> Option<Self> {
-                match name { $(stringify!($name) => Some(Self::$op),)+ _ => None }
+                static BY_NAME: std::sync::LazyLock<rustc_hash::FxHashMap<&str, AluOp>> =
+                    std::sync::LazyLock::new(|| AluOp::ALL.iter().map(|&op| (op.name(), op)).collect());
+                BY_NAME.get(name).copied()
             }
         }
 

@@ -217,7 +217,9 @@ macro_rules! intrinsics {
             }
 
             pub fn from_name(name: &str) -> Option<Self> {
-                match name { $($(stringify!($name) => Some(Self::$op),)+)+ _ => None }
+                static BY_NAME: std::sync::LazyLock<rustc_hash::FxHashMap<&str, IntrinsicOp>> =
+                    std::sync::LazyLock::new(|| IntrinsicOp::ALL.iter().map(|&op| (op.name(), op)).collect());
+                BY_NAME.get(name).copied()
             }
         }
     };

@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use memchr::{memchr, memchr_iter, memmem};
+
 use crate::{Line, Origin};
 
 /// How far into a line a logger's tag is looked for.
@@ -29,11 +31,14 @@ impl CleanLine<'_> {
 }
 
 pub fn lines(paste: &str) -> impl Iterator<Item = CleanLine<'_>> {
-    let is_diff = paste.starts_with('+') || paste.contains("\n+");
-    let needs_repair = !paste.is_ascii() || paste.contains('\x1b');
-    (1..).zip(paste.lines()).map(move |(line, raw)| {
+    let is_diff = paste.starts_with('+') || memmem::find(paste.as_bytes(), b"\n+").is_some();
+    let needs_repair = !paste.is_ascii() || memchr(b'\x1b', paste.as_bytes()).is_some();
+    let ends = memchr_iter(b'\n', paste.as_bytes()).chain((!paste.ends_with('\n')).then_some(paste.len()));
+    let mut start = 0;
+    (1..).zip(ends).map(move |(line, end)| {
+        let raw = &paste[std::mem::replace(&mut start, end + 1)..end];
         let repaired = needs_repair.then(|| repair(raw)).flatten();
-        let whole = repaired.as_deref().unwrap_or(raw).trim_end();
+        let whole = repaired.as_deref().unwrap_or(raw).trim_ascii_end();
         let (rest, channel) = strip_prefixes(whole, is_diff);
         let start = whole.len() - rest.len();
         let text = if repaired.is_some() {

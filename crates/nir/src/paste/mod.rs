@@ -100,7 +100,7 @@ pub fn split(paste: &str) -> Result<Vec<PastedShader<'_>>, Diagnostic> {
         let message = format!("the paste passes the limit of {} MB", limits::PASTE_BYTES >> 20);
         return Err(Diagnostic::new(Origin { line: 1, column: 1 }, message));
     }
-    if paste.bytes().filter(|&byte| byte == b'\n').count() > limits::PASTE_LINES {
+    if memchr::memchr_iter(b'\n', paste.as_bytes()).count() > limits::PASTE_LINES {
         let message = format!("the paste passes the limit of {} lines", limits::PASTE_LINES);
         return Err(Diagnostic::new(Origin { line: 1, column: 1 }, message));
     }

@@ -31,6 +31,12 @@ fn is_remark(text: &str) -> bool {
     text.starts_with("error: ") || text.starts_with("Unhandled ") || text.starts_with("@@ ")
 }
 
+/// Where the validator's complaint starts, on a line that has one after its instruction.
+fn inline_error(text: &str) -> Option<usize> {
+    let is_error = |&colon: &usize| text[..colon].ends_with(" error") && text[colon..].starts_with(": ");
+    memchr::memchr_iter(b':', text.as_bytes()).find(is_error).map(|colon| colon - " error".len())
+}
+
 fn is_code(text: &str) -> bool {
     is_statement(text) && !text.starts_with("decl_var") && !text.starts_with(['/', '}'])
 }
@@ -110,7 +116,7 @@ impl<'a> Reader<'a> {
     }
 
     fn push(&mut self, mut line: CleanLine<'a>) {
-        if let Some(end) = line.text.contains(" error: ").then(|| line.text.find(" error: ")).flatten() {
+        if let Some(end) = inline_error(&line.text) {
             line.text.to_mut().truncate(end);
         }
         let text = line.text.trim_ascii();

@@ -9,6 +9,9 @@ use super::scanner::{Result, Scanner, literal};
 use crate::diagnostic::quote;
 use crate::*;
 
+/// Room for up to this many is made before a body is read.
+const USUAL_INSTRUCTIONS: usize = 512;
+
 /// Whether a line can only be part of a function's body.
 pub fn starts_body(mut line: Scanner) -> bool {
     line.divergence();
@@ -59,9 +62,12 @@ impl<'a> Parser<'a> {
     pub(super) fn function_body(&mut self, name: &'a str, opening: Option<Origin>) -> FuncId {
         let id = self.function_named(name);
         let mut func = Function::new(name);
+        let expected = (self.lines.len() - self.next).min(USUAL_INSTRUCTIONS);
+        func.insts.reserve(expected);
         func.params = self.shader.functions[id].params.clone();
         let (values, labels, phis, dividers) = func.build(Cursor::End, |b| {
-            let (values, registers, constants, open, labels, phis, dividers) = Default::default();
+            let values = FxHashMap::with_capacity_and_hasher(expected, Default::default());
+            let (registers, constants, open, labels, phis, dividers) = Default::default();
             let mut body = Body {
                 parser: self,
                 b,

@@ -97,7 +97,7 @@ impl<'a> Parser<'a> {
         while !self.gave_up {
             let scanner = Scanner::new(*self.lines.get(self.next)?);
             self.next += 1;
-            if !scanner.at_end() && !matches!(scanner.rest().trim_end(), "..." | "[...]") {
+            if !scanner.at_end() && !matches!(scanner.rest().trim_ascii_end(), "..." | "[...]") {
                 return Some(scanner);
             }
         }

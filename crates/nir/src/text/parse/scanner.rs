@@ -17,6 +17,7 @@ pub struct Scanner<'a> {
     token_end: usize,
 }
 
+#[inline]
 pub fn is_word_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || byte == b'_'
 }
@@ -33,6 +34,11 @@ impl<'a> Scanner<'a> {
         &self.line.text[self.position..]
     }
 
+    #[inline]
+    fn bytes(&self) -> &'a [u8] {
+        &self.line.text.as_bytes()[self.position..]
+    }
+
     /// All that follows the last token, comments included.
     pub fn raw_rest(&self) -> &'a str {
         &self.line.text[self.token_end..]
@@ -40,7 +46,9 @@ impl<'a> Scanner<'a> {
 
     /// The text of the `//` comment that ends the line.
     pub fn comment(&self) -> &'a str {
-        self.rest().rsplit_once('/').filter(|(before, _)| before.ends_with('/')).map_or("", |parts| parts.1)
+        let rest = self.rest();
+        let slash = rest.bytes().rposition(|byte| byte == b'/');
+        slash.filter(|&slash| rest[..slash].ends_with('/')).map_or("", |slash| &rest[slash + 1..])
     }
 
     #[inline]
@@ -48,8 +56,9 @@ impl<'a> Scanner<'a> {
         self.line.text.as_bytes().get(self.position).copied().unwrap_or(0)
     }
 
+    #[inline]
     pub fn at_end(&self) -> bool {
-        self.rest().is_empty() || self.rest().starts_with("//")
+        matches!(self.bytes(), [] | [b'/', b'/', ..])
     }
 
     /// Whether the next token touches the last.
@@ -63,23 +72,34 @@ impl<'a> Scanner<'a> {
         let token = &self.rest()[..length];
         self.token_end = self.position + length;
         self.position = self.token_end;
-        loop {
-            match self.peek() {
-                b' ' | b'\t' | b'\r' => self.position += 1,
-                b'/' if self.rest().starts_with("/*") => {
-                    self.position += self.rest().find("*/").map_or(self.rest().len(), |end| end + 2);
-                }
-                _ => return token,
-            }
+        self.skip_blanks();
+        while self.peek() == b'/' && self.skip_comment() {
+            self.skip_blanks();
         }
+        token
+    }
+
+    #[inline]
+    fn skip_blanks(&mut self) {
+        while matches!(self.peek(), b' ' | b'\t' | b'\r') {
+            self.position += 1;
+        }
+    }
+
+    #[cold]
+    fn skip_comment(&mut self) -> bool {
+        let Some(inside) = self.rest().strip_prefix("/*") else { return false };
+        self.position += 2 + inside.find("*/").map_or(inside.len(), |end| end + 2);
+        true
     }
 
     /// `accept` must give the same answer for all bytes that are not ASCII.
     #[inline]
     pub fn take_while(&mut self, accept: impl Fn(u8) -> bool) -> &'a str {
-        self.advance(self.rest().bytes().take_while(|&byte| accept(byte)).count())
+        self.advance(self.bytes().iter().position(|&byte| !accept(byte)).unwrap_or(self.bytes().len()))
     }
 
+    #[inline]
     pub fn word(&mut self) -> &'a str {
         self.take_while(is_word_byte)
     }
@@ -91,7 +111,7 @@ impl<'a> Scanner<'a> {
 
     #[inline]
     pub fn eat(&mut self, token: &str) -> bool {
-        let found = self.rest().starts_with(token);
+        let found = self.bytes().starts_with(token.as_bytes());
         if found {
             self.advance(token.len());
         }
@@ -101,7 +121,8 @@ impl<'a> Scanner<'a> {
     /// Like [`Self::eat`], but not for the start of a longer word.
     #[inline]
     pub fn eat_word(&mut self, word: &str) -> bool {
-        !self.rest().as_bytes().get(word.len()).is_some_and(|&next| is_word_byte(next)) && self.eat(word)
+        let after = self.bytes().strip_prefix(word.as_bytes());
+        after.is_some_and(|after| !after.first().is_some_and(|&next| is_word_byte(next))) && self.eat(word)
     }
 
     /// Takes a `div` or `con` mark, and says whether it was `div`.
