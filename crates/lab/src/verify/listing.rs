@@ -11,7 +11,7 @@ use super::judge::{Difference, Judge};
 use super::{SAMPLE_BUDGET, SAMPLES, suspect};
 
 /// The search ends after about this many issue slots. Setting up a run costs as much as `LAUNCH_SLOTS` of them.
-const SEARCH_SLOTS: u64 = 6_000_000;
+const SEARCH_SLOTS: u64 = 4_000_000;
 const LAUNCH_SLOTS: u64 = 300;
 
 pub(super) fn blame(judge: &Judge<'_>) -> Option<String> {
@@ -71,19 +71,18 @@ impl Search<'_> {
 
     fn is_mended(&self, program: &Program) -> bool {
         // A change can make a loop endless.
-        run(self.judge, program, Some(4 * self.cycles + 10_000)).is_some_and(|result| {
+        run(self.judge, program, 4 * self.cycles + 10_000).is_some_and(|result| {
             self.wrong.place.in_result(&result) != self.wrong.found && self.judge.accepts(&result)
         })
     }
 }
 
 fn is_no_worse(judge: &Judge<'_>, program: &Program) -> bool {
-    run(judge, program, None).is_none_or(|result| judge.accepts(&result))
+    run(judge, program, SEARCH_SLOTS / 4).is_none_or(|result| judge.accepts(&result))
 }
 
-fn run(judge: &Judge<'_>, program: &Program, budget: Option<u64>) -> Option<launch::RunResult> {
-    let launch = judge.runner.launch_for(judge.inputs).ok()?;
-    let launch = Launch { budget: budget.unwrap_or(launch.budget), ..launch };
+fn run(judge: &Judge<'_>, program: &Program, budget: u64) -> Option<launch::RunResult> {
+    let launch = Launch { budget, ..judge.runner.launch_for(judge.inputs).ok()? };
     let emulator = Emulator::new(judge.runner.executable.gpu, program.clone(), Vec::new(), launch);
     emulator.run(judge.inputs).ok().map(|outcome| outcome.result)
 }
