@@ -178,7 +178,8 @@ impl Selector<'_> {
             Opcode::Isam => options |= Options::ONE_D,
             Opcode::Isamm => first.push(source(TexSrc::MsIndex).map_or(zero, |sample| sample[0])),
             Opcode::Samgq | Opcode::Samgp0 => {
-                first.resize(first.len().max(4), Src::new(Place::Nowhere, half));
+                // A hole would be read too, and could be the result's register or differ between fibers.
+                first.resize(first.len().max(4), Src::imm(0, half));
                 first.extend(
                     [TexSrc::Ddx, TexSrc::Ddy]
                         .into_iter()

@@ -263,3 +263,11 @@ fn the_shading_rate_comes_in_a_full_register() {
         .run(r#"{"sysvals": {"frag_shading_rate": [5]}}"#);
     assert_eq!(report.outputs["FRAG_RESULT_DATA0"][0], Some(5));
 }
+
+#[test]
+fn a_split_sample_with_gradients_does_not_read_its_own_result() {
+    let body = "32x2 %uv = load_const (0.5, 0.5)
+        32x4 %texel = txd %uv (coord), %uv (ddx), %uv (ddy), 0 (texture), 0 (sampler)
+        32 %position = mov %texel.x";
+    assert_has(&crate::vertex(body).verified(), &["samgp3"], &[]);
+}
