@@ -77,3 +77,11 @@ fn goto_is_refused_once() {
     let errors = messages("impl main {\nblock b0:\ngoto b1\nblock b1:\ngoto b0\n}");
     assert!(matches!(&errors[..], [only] if only.starts_with("line 3, column 1: `goto` is not supported")));
 }
+
+#[test]
+fn a_register_needs_a_name() {
+    check(
+        "decl_reg 32\n32 %1 = mystery (1)",
+        "line 1, column 12: expected a register's name, such as `r0`, but the line ends",
+    );
+}

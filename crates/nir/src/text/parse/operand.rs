@@ -172,6 +172,9 @@ impl<'a> Body<'a, '_, '_, '_> {
     pub fn register_declaration(&mut self, mut line: Scanner<'a>) -> Result<()> {
         line.divergence();
         let def = any_shape(&mut line, &mut None)?;
+        if !line.peek().is_ascii_alphabetic() {
+            return Err(line.expected("a register's name, such as `r0`"));
+        }
         let name = line.word();
         let length = if line.eat("[") { line.number()? } else { 0 };
         let declaration = Intrinsic::declare_register(def, length);
