@@ -26,6 +26,7 @@ bitflags::bitflags! {
         const DISCARD = 1 << 10;
         /// Descriptor sets and push constants, in the place of GL's slots.
         const VULKAN = 1 << 11;
+        const DERIVATIVES = 1 << 12;
     }
 }
 
@@ -35,7 +36,7 @@ impl Features {
         let (mut features, is_compute) = (Features::all(), stage == Stage::Compute);
         features.set(Features::MEMORY | Features::BARRIERS, is_compute);
         features.set(Features::SUBGROUPS, is_compute && gpu.has_shfl);
-        features.set(Features::DISCARD, stage == Stage::Fragment);
+        features.set(Features::DISCARD | Features::DERIVATIVES, stage == Stage::Fragment);
         features.set(Features::VULKAN, gpu.has_bindless);
         features
     }

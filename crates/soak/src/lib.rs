@@ -124,6 +124,7 @@ mod tests {
             (Features::SUBGROUPS, "@reduce"),
             (Features::TEXTURES, "(coord)"),
             (Features::DISCARD, "@terminate_if"),
+            (Features::DERIVATIVES, "@dd"),
             (Features::VULKAN, "@bindless_resource_ir3"),
         ];
         for (feature, sign) in signs {

@@ -30,7 +30,7 @@ impl Generator {
     }
 
     pub(super) fn integer_of_float(&mut self, bits: u8, depth: u32) -> Name {
-        let from = self.float_bits();
+        let from = self.word_or_half();
         // No operand has more than 11 digits, which fit an integer of any size that is asked for.
         let value = self.operand(from, depth + 1, 11).name;
         if self.one_in(2) {
@@ -44,10 +44,6 @@ impl Generator {
         let sources = [(); 2].map(|()| self.float(bits, depth).name);
         let op = self.pick(&["flt", "fge", "feq", "fneu"]);
         self.text.alu(1, op, &sources)
-    }
-
-    fn float_bits(&mut self) -> u8 {
-        if self.has(Features::WIDTHS) { self.pick(&[32, 16]) } else { 32 }
     }
 
     fn float_constant(&mut self, bits: u8, value: f32) -> Name {

@@ -26,6 +26,12 @@ impl Generator {
                 (12 | 13, _) if self.has(Features::BARRIERS) && depth == 0 => self.exchange(),
                 (12, _) if self.has(Features::DISCARD) => self.discard(),
                 (14, _) => self.swap(),
+                (15, _) if depth == 0 && self.has(Features::SUBGROUPS) && self.invocations % 4 == 0 => {
+                    self.shuffle()
+                }
+                (15, _) if depth == 0 && self.has(Features::DERIVATIVES) && !self.has_terminated => {
+                    self.derivative()
+                }
                 _ => self.assign(),
             }
         }
@@ -121,6 +127,7 @@ impl Generator {
     fn discard(&mut self) {
         let conditions = [(); 2].map(|()| self.condition(1));
         let (both, op) = (self.text.alu(1, "iand", &conditions), self.pick(&["terminate_if", "demote_if"]));
+        self.has_terminated |= op == "terminate_if";
         self.text.effect(op, &[both], "");
     }
 }

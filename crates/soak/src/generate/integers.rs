@@ -22,6 +22,7 @@ impl Generator {
             2 => self.apply(bits, &["ineg", "iabs", "inot"], &[kind], depth),
             3 | 4 => self.apply(bits, &["ishl", "ushr", "ishr"], &[kind, Kind::WORD], depth),
             5 => self.apply(bits, &[&format!("b2i{bits}")], &[Kind::Bool], depth),
+            6 if bits == 32 && self.one_in(4) => self.compound(depth),
             6 if bits == 32 && self.one_in(2) => self.apply(bits, UNARY_ON_WORDS, &[kind], depth),
             6 if bits == 32 => self.apply(bits, BINARY_ON_WORDS, &[kind, kind], depth),
             7 | 8 if self.has(Features::WIDTHS) => self.resized(bits, depth),
@@ -61,17 +62,39 @@ impl Generator {
     fn resized(&mut self, bits: u8, depth: u32) -> Name {
         let others = Vec::from_iter([8, 16, 16, 32, 32, 64].into_iter().filter(|&other| other != bits));
         let other = self.pick(&others);
-        let value = if other == 64 { self.long(depth) } else { self.value(Kind::Int(other), depth) };
+        let value = self.value(Kind::Int(other), depth);
         let op = self.pick(&["u2u", "i2i"]);
         self.text.alu(bits, format_args!("{op}{bits}"), &[value])
     }
 
-    fn long(&mut self, depth: u32) -> Name {
-        let pair = [(); 2].map(|()| self.apply(64, &["pack_64_2x32_split"], &[Kind::WORD; 2], depth));
-        let op = self.pick(&["iadd", "isub", "ixor", "umin", "imax"]);
-        let sources = [self.text.alu(64, op, &pair), self.word(0)];
-        let shift = self.pick(&["ushr", "ishr", "ishl"]);
-        self.text.alu(64, shift, &sources)
+    pub(super) fn long(&mut self, depth: u32) -> Name {
+        let kind = Kind::Int(64);
+        match (depth.checked_sub(1), self.variable(kind), self.rng.u32(0..4)) {
+            (None, Some(variable), _) => variable,
+            (None, None, _) | (_, _, 0) => self.apply(64, &["pack_64_2x32_split"], &[Kind::WORD; 2], 0),
+            (Some(depth), _, 1) => self.apply(64, &["ushr", "ishr", "ishl"], &[kind, Kind::WORD], depth),
+            (Some(depth), ..) => {
+                self.apply(64, &["iadd", "isub", "ixor", "umin", "imax"], &[kind, kind], depth)
+            }
+        }
+    }
+
+    /// An operation that the compiler has to expand, with a last operand for which it is defined.
+    fn compound(&mut self, depth: u32) -> Name {
+        let (value, small) = (self.word(depth), self.index(16));
+        let positive = self.text.with_word("iadd", small, 1);
+        match self.pick(&[
+            "udiv",
+            "umod",
+            "idiv",
+            "irem",
+            "ubitfield_extract",
+            "ibitfield_extract",
+            "udot_4x8_uadd",
+        ]) {
+            op if op.contains('_') => self.text.alu(32, op, &[value, small, positive]),
+            op => self.text.alu(32, op, &[value, positive]),
+        }
     }
 
     /// A word from memory, a texture or other invocations, if the shader may have the one that is drawn.
@@ -85,21 +108,6 @@ impl Generator {
             Features::MEMORY => Some(self.load_memory()),
             _ => Some(self.subgroup_word(depth)),
         }
-    }
-
-    fn subgroup_word(&mut self, depth: u32) -> Name {
-        if self.one_in(5) {
-            let condition = self.condition(depth);
-            let ballot = self.text.load("32x4", "ballot", &[condition], "");
-            return self.text.component(32, ballot, self.rng.u32(0..2));
-        }
-        let bits = if self.has(Features::WIDTHS) { self.pick(&[32, 16]) } else { 32 };
-        let value = self.value(Kind::Int(bits), depth);
-        let op = self.pick(&["reduce", "inclusive_scan", "exclusive_scan", "read_first_invocation"]);
-        let combine = self.pick(&["iadd", "imul", "umin", "imax", "iand", "ixor"]);
-        let indices = if op.starts_with("read") { String::new() } else { format!("reduction_op={combine}") };
-        let value = self.text.load(bits, op, &[value], &indices);
-        self.as_word(super::Variable { kind: Kind::Int(bits), value })
     }
 
     pub(super) fn condition(&mut self, depth: u32) -> Name {

@@ -25,7 +25,7 @@ impl Array {
 
 impl Generator {
     pub(super) fn declare_array(&mut self) {
-        let bits = if self.has(Features::WIDTHS) { self.pick(&[32, 16]) } else { 32 };
+        let bits = self.word_or_half();
         let array =
             Array { bits, stride: if self.gpu.has_private_memory { self.pick(&[1, 1, 20]) } else { 1 } };
         self.text.line(format_args!("decl_var {} table", array.full_type()));
@@ -89,6 +89,17 @@ impl Generator {
         if self.one_in(2) { ("shared", vec![address]) } else { ("ssbo", vec![self.handle(SSBO), address]) }
     }
 
+    /// A place in the middle of a word, and a size that the GPU can reach there.
+    fn narrow_place(&mut self) -> (&'static str, Vec<Name>, u8) {
+        let word = self.own_address(1);
+        let (address, bits) = (self.text.with_word("iadd", word, 2), self.pick(&[16, 16, 8]));
+        if bits == 16 && self.gpu.has_16bit_storage && self.has(Features::VULKAN) {
+            ("ssbo", vec![self.handle(SSBO), address], bits)
+        } else {
+            ("shared", vec![address], bits)
+        }
+    }
+
     /// The intrinsics' prefix, and the sources that name one of the invocation's texels.
     fn texel_place(&mut self) -> (&'static str, Vec<Name>) {
         let (image, column, zero) = (self.handle(IMAGE), self.index(2), self.text.word(0));
@@ -106,6 +117,11 @@ impl Generator {
                 self.text.component(32, texel, 0)
             }
             1 | 2 => self.atomic(),
+            3 if self.has(Features::WIDTHS) => {
+                let (memory, sources, bits) = self.narrow_place();
+                let value = self.text.load(bits, &format!("load_{memory}"), &sources, "align_mul=2");
+                self.as_word(Variable { kind: Kind::Int(bits), value })
+            }
             _ => {
                 let words = self.rng.u32(1..=4);
                 let (memory, sources) = self.place(words);
@@ -138,6 +154,11 @@ impl Generator {
             let indices = format!("{IMAGE_INDICES}, access=coherent, src_type=uint32");
             return self.text.effect(&format!("{family}_store"), &sources, &indices);
         }
+        if self.has(Features::WIDTHS) && self.one_in(4) {
+            let (memory, mut sources, bits) = self.narrow_place();
+            sources.insert(0, self.value(Kind::Int(bits), 1));
+            return self.text.effect(&format!("store_{memory}"), &sources, "align_mul=2");
+        }
         let words = self.rng.u32(1..=4);
         let parts = Vec::from_iter((0..words).map(|_| self.word(u32::from(words == 1))));
         let (memory, mut sources) = self.place(words);
@@ -156,8 +177,8 @@ impl Generator {
         let last = self.text.word(self.invocations - 1);
         let other = self.text.alu(32, "isub", &[last, self.invocation]);
         let part = self.part_of(other);
-        let sources = [self.variables[0].value, self.text.load(32, "load_shared", &[part], "align_mul=4")];
-        self.variables[0].value = self.text.alu(32, "iadd", &sources);
+        let value = self.text.load(32, "load_shared", &[part], "align_mul=4");
+        self.accumulate(Variable { kind: Kind::WORD, value });
         self.text.effect("barrier", &[], BARRIER);
     }
 }

@@ -7,6 +7,7 @@ mod floats;
 mod flow;
 mod inputs;
 mod integers;
+mod lanes;
 mod memory;
 mod resources;
 mod stages;
@@ -40,6 +41,7 @@ pub fn generate(rng: &mut Rng, gpu: &'static Gpu, stage: Stage, features: Featur
         invocations: 1,
         array: None,
         is_uniform: false,
+        has_terminated: false,
         fuel: rng.u32(3..20),
     };
     generator.begin();
@@ -89,6 +91,7 @@ struct Generator {
     array: Option<memory::Array>,
     /// Whether the expression under way must be the same in all invocations, as those of a preamble are.
     is_uniform: bool,
+    has_terminated: bool,
     /// How many more statements may be written.
     fuel: u32,
 }
@@ -106,10 +109,15 @@ impl Generator {
         self.rng.u32(0..count) == 0
     }
 
+    fn word_or_half(&mut self) -> u8 {
+        if self.has(Features::WIDTHS) { self.pick(&[32, 16]) } else { 32 }
+    }
+
     fn any_kind(&mut self) -> Kind {
-        let bits = if self.has(Features::WIDTHS) { self.pick(&[32, 16]) } else { 32 };
+        let bits = self.word_or_half();
         match self.rng.u32(0..8) {
             0 => Kind::Bool,
+            4 if self.has(Features::WIDTHS) => Kind::Int(self.pick(&[8, 64, 16])),
             1..4 if self.has(Features::FLOATS) => Kind::Float(bits),
             _ => Kind::Int(bits),
         }
@@ -128,6 +136,7 @@ impl Generator {
         self.is_uniform |= self.one_in(10);
         let value = match kind {
             Kind::Bool => self.condition(depth),
+            Kind::Int(64) => self.long(depth),
             Kind::Int(bits) => self.integer(bits, depth),
             Kind::Float(bits) => self.whole_float(bits, depth),
         };
@@ -144,9 +153,20 @@ impl Generator {
         match kind {
             Kind::WORD => value,
             Kind::Bool => self.text.alu(32, "b2i32", &[value]),
+            Kind::Int(64) => {
+                let halves = ["x", "y"]
+                    .map(|half| self.text.alu(32, format_args!("unpack_64_2x32_split_{half}"), &[value]));
+                self.text.alu(32, "isub", &halves)
+            }
             Kind::Int(_) => self.text.alu(32, "u2u32", &[value]),
             Kind::Float(_) => self.text.alu(32, "f2i32", &[value]),
         }
+    }
+
+    /// Adds a value to the first variable, which is a word.
+    fn accumulate(&mut self, value: Variable) {
+        let sources = [self.variables[0].value, self.as_word(value)];
+        self.variables[0].value = self.text.alu(32, "iadd", &sources);
     }
 
     /// Any number below `count`, which is a power of two.

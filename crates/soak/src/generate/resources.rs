@@ -52,7 +52,11 @@ impl Generator {
     /// The sum of some components of a texel.
     pub(super) fn texel(&mut self) -> Name {
         let has_derivatives = self.stage == Stage::Fragment && !self.is_uniform;
-        let op = self.pick(if has_derivatives { &["txf", "txl", "tex", "txb"][..] } else { &["txf", "txl"] });
+        let op = self.pick(if has_derivatives {
+            &["txf", "txl", "txd", "tex", "txb"][..]
+        } else {
+            &["txf", "txl", "txd"]
+        });
         let axes = [(); 2].map(|()| {
             let index = self.index(TEXTURE_SIZE);
             if op == "txf" { index } else { self.texel_centre(index) }
@@ -77,12 +81,19 @@ impl Generator {
         };
         let level = match op {
             "tex" => String::new(),
+            "txd" => format!("{coordinates} (ddx), {coordinates} (ddy), "),
             "txb" => format!("{zero} (bias), "),
             _ => format!("{zero} (lod), "),
         };
+        let shift = if op != "txf" && self.one_in(5) {
+            let offsets = [(); 2].map(|()| self.text.constant(32, self.rng.i32(-2..3)));
+            format!("{} (offset), ", self.text.vector(32, &offsets))
+        } else {
+            String::new()
+        };
         let bits =
             if self.has(Features::WIDTHS) && self.gpu.has_16bit_alu { self.pick(&[32, 16]) } else { 32 };
-        let operation = format!("(float{bits}){op} {coordinates} (coord), {level}{named}");
+        let operation = format!("(float{bits}){op} {coordinates} (coord), {level}{shift}{named}");
         let texel = self.text.define(format_args!("{bits}x4"), operation);
         let parts = [(); 2].map(|()| self.text.component(bits, texel, self.rng.u32(0..4)));
         let sum = self.text.alu(bits, "fadd", &parts);

@@ -93,6 +93,11 @@ impl Generator {
                 None => words.push(word),
             }
         }
+        // Outputs that are constants, or repeat a value, take other ways out.
+        while words.len() < WORDS as usize && self.one_in(2) {
+            let word = if self.one_in(2) { self.text.word(self.rng.u32(..)) } else { self.pick(&words) };
+            words.insert(self.rng.usize(0..=words.len()), word);
+        }
         for (words, place) in words.chunks(4).zip(0..) {
             self.give_out(words, place);
         }
