@@ -120,13 +120,15 @@ impl Fitter<'_> {
         if commutes && cost(inst.srcs[0]) < cost(inst.srcs[1]) {
             inst.srcs.swap(0, 1);
         }
-        let takes_const = !opcode.is_shift_logic() && !matches!(opcode, Opcode::Dp2Acc | Opcode::Dp4Acc);
+        let is_dot = matches!(opcode, Opcode::Dp2Acc | Opcode::Dp4Acc);
+        let takes_const = !opcode.is_shift_logic() && !is_dot;
         for index in 0..3 {
             let fits = match (self.home(inst.srcs[index]), inst.srcs[index].place) {
                 (home, _) if index == 1 => home == register,
                 (_, Place::Imm(bits)) if opcode.is_shift_logic() => bits < 1 << 12,
                 (Home::Immediate, _) => takes_const && self.move_to_consts(inst, index, opcode),
                 (Home::Const, _) => takes_const,
+                (_, Place::RelativeConst(_)) => !is_dot,
                 _ => true,
             };
             if !fits {

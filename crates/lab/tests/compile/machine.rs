@@ -271,3 +271,10 @@ fn a_split_sample_with_gradients_does_not_read_its_own_result() {
         32 %position = mov %texel.x";
     assert_has(&crate::vertex(body).verified(), &["samgp3"], &[]);
 }
+
+#[test]
+fn a_dot_product_takes_no_indexed_const() {
+    let body =
+        "32 %word = @load_ubo (%zero, %at) (align_mul=4, range=128)\n32 %out = udot_4x8_uadd %word, %in, %id";
+    assert_has(&compute("", body).on("a740").verified(), &["c<a0.x", "dp4acc"], &[]);
+}
