@@ -26,7 +26,9 @@ impl Generator {
                 (12 | 13, _) if self.has(Features::BARRIERS) && depth == 0 => self.exchange(),
                 (12, _) if self.has(Features::DISCARD) => self.discard(),
                 (14, _) => self.swap(),
-                (15, _) if depth == 0 && self.has(Features::SUBGROUPS) && self.invocations % 4 == 0 => {
+                (15, _)
+                    if depth == 0 && self.has(Features::SUBGROUPS) && self.invocations.is_multiple_of(4) =>
+                {
                     self.shuffle()
                 }
                 (15, _) if depth == 0 && self.has(Features::DERIVATIVES) && !self.has_terminated => {

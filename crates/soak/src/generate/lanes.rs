@@ -1,6 +1,6 @@
 //! Values that come from other invocations.
 
-use super::{Generator, Kind, Name, Variable};
+use super::{Features, Generator, Kind, Name, Variable};
 
 impl Generator {
     pub(super) fn subgroup_word(&mut self, depth: u32) -> Name {
@@ -43,8 +43,10 @@ impl Generator {
 
     /// Adds a derivative to the first variable. No fragment of the quad may have been terminated.
     pub(super) fn derivative(&mut self) {
-        let (value, op) =
-            (self.value(Kind::Float(32), 1), self.pick(&["ddx", "ddy", "ddx_fine", "ddy_fine"]));
+        let (value, op) = (
+            self.value(Kind::Float(32), self.has(Features::FLOATS).into()),
+            self.pick(&["ddx", "ddy", "ddx_fine", "ddy_fine"]),
+        );
         let value = self.text.load(32, op, &[value], "");
         self.accumulate(Variable { kind: Kind::Float(32), value });
     }
