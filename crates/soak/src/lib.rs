@@ -8,10 +8,13 @@ mod generate;
 use fastrand::Rng;
 use isa::Gpu;
 use lab::link::Session;
-use lab::{Effort, Options, Runner, Verdict};
+use lab::{Effort, Engine, NirView, Options, Runner, Verdict};
 use launch::Stage;
 
 pub use features::Features;
+
+/// Every so many seeds also go through the views. It shares no factor with the number of GPUs.
+const VIEWS_EVERY: u64 = 7;
 
 /// The case of a seed, with only features that are `allowed`.
 pub fn case(seed: u64, allowed: Features) -> Session {
@@ -52,6 +55,32 @@ fn options(rng: &mut Rng, gpu: &Gpu, stage: Stage) -> Options {
     options
 }
 
+/// Says what is wrong with the case of a seed.
+pub fn trial(seed: u64, allowed: Features) -> Result<(), String> {
+    let case = case(seed, allowed);
+    judge(&case)?;
+    if seed.is_multiple_of(VIEWS_EVERY) { check_views(&case) } else { Ok(()) }
+}
+
+/// Both views must parse again and keep the result. The legacy one has registers, so it tries the front end too.
+fn check_views(case: &Session) -> Result<(), String> {
+    let mut run = case.run.clone();
+    run.engine = Engine::Nir;
+    let view = |text: &str, view| lab::nir(text, &case.options, view).map(|shown| shown.text);
+    let result = |text: &str| lab::run(text, &case.options, &run);
+    let (printed, expected) = (view(&case.source, NirView::Plain), result(&case.source));
+    let keeps = |text: &lab::Result<String>| text.as_ref().is_ok_and(|text| result(text) == expected);
+    let complaints = [
+        (
+            printed.clone().and_then(|text| view(&text, NirView::Plain)) == printed,
+            "printing is no fixed point",
+        ),
+        (keeps(&printed), "the printed text gives another result"),
+        (keeps(&view(&case.source, NirView::Legacy)), "the legacy view gives another result"),
+    ];
+    complaints.into_iter().find(|check| !check.0).map_or(Ok(()), |check| Err(check.1.to_owned()))
+}
+
 /// Says what is wrong with the code of a case. On the case's own inputs, no word may differ for any reason.
 pub fn judge(case: &Session) -> Result<(), String> {
     let verified = Runner::new(&case.source, &case.options, &case.run).and_then(|runner| runner.verify());
@@ -79,22 +108,7 @@ mod tests {
     #[test]
     fn generated_shaders_give_the_interpreters_results() {
         for seed in 0..400 {
-            assert_eq!(judge(&case(seed, Features::all())), Ok(()), "see `cargo soak --show {seed}`");
-        }
-    }
-
-    #[test]
-    fn both_views_parse_again_and_keep_the_result() {
-        for seed in 0..150 {
-            let mut case = case(seed, Features::all());
-            case.run.engine = lab::Engine::Nir;
-            let view = |text: &str, view| lab::nir(text, &case.options, view).unwrap().text;
-            let result = |text: &str| lab::run(text, &case.options, &case.run).unwrap();
-            let printed = view(&case.source, lab::NirView::Plain);
-            assert_eq!(view(&printed, lab::NirView::Plain), printed, "seed {seed}");
-            for text in [view(&case.source, lab::NirView::Legacy), printed] {
-                assert_eq!(result(&text), result(&case.source), "seed {seed}:\n{text}");
-            }
+            assert_eq!(trial(seed, Features::all()), Ok(()), "see `cargo soak --show {seed}`");
         }
     }
 

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use clap::Parser;
-use ir3lab_soak::{Features, case, judge};
+use ir3lab_soak::{Features, case, judge, trial};
 
 const PROGRESS_STEP: u64 = 10_000;
 
@@ -54,7 +54,7 @@ fn soak(seeds: Range<u64>, allowed: Features, jobs: usize) -> u64 {
     let work = || {
         for seed in std::iter::repeat_with(|| next.fetch_add(1, Relaxed)).take_while(|&seed| seed < seeds.end)
         {
-            let outcome = std::panic::catch_unwind(|| judge(&case(seed, allowed)));
+            let outcome = std::panic::catch_unwind(|| trial(seed, allowed));
             if let Err(failure) = outcome.unwrap_or_else(|_| Err("panic".to_owned())) {
                 failures.fetch_add(1, Relaxed);
                 println!("seed {seed}: {}", failure.lines().next().unwrap_or_default());
