@@ -112,6 +112,13 @@ fn bind_storage_to_descriptors(cx: &mut Lowering) {
             let Some(target) = target.filter(|&target| descriptor_set(b, target).is_none()) else {
                 return Rewrite::Keep;
             };
+            // A run's inputs give a render target as the texture of its number.
+            used.extend(b.constant_u32(target).map(|number| Alias {
+                kind: ResourceKind::Texture,
+                name: ResourceName::bindless(set, number.wrapping_add(FRAMEBUFFER_ENTRY as u32)),
+                target_kind: ResourceKind::Texture,
+                target: ResourceName::slot(number),
+            }));
             let entry = b.iadd_imm(target, FRAMEBUFFER_ENTRY);
             let handle = handle(b, set, entry);
             b[value].as_tex_mut().into_iter().for_each(|tex| tex.set_src(TexSrc::TextureHandle, handle));
