@@ -9,7 +9,7 @@ use lab::{Engine, NirView, Options, RunOptions};
 /// Keeps an endless loop from looking like a hang.
 const BUDGET: u64 = 3_000;
 
-/// Shaders to run fuzzed code and inputs with: each stage's launch, and each kind of resource.
+/// Shaders to run fuzzed inputs and options with: each stage's launch, and each kind of resource.
 const SHADERS: [&str; 4] = [
     include_str!("../../static/examples/ripple.nir"),
     include_str!("../../static/examples/transform.nir"),
@@ -70,10 +70,23 @@ pub fn words(bytes: &[u8]) {
     }
 }
 
+/// The shader only says how the code is launched, so it is as short as can be.
 fn emulate(listing: String, choice: usize, options: &Options) {
+    const HEADERS: [&str; 6] = [
+        "fragment",
+        "vertex",
+        "geometry\nvertices_in: 3\nvertices_out: 2",
+        "compute\nworkgroup_size: 6\nshared_size: 64",
+        "tess_ctrl\ntcs_vertices_out: 3",
+        "tess_eval",
+    ];
+    const INPUTS: &str = r#"{"push_constants": [1, 2],
+        "buffers": [{"kind": "ubo", "slots": 4, "data": [1, 2, 3, 4]}, {"kind": "ssbo", "set": 0, "slots": 4, "data": [4, 3, 2, 1]}],
+        "textures": [{"slots": 4, "size": [1, 1, 1], "data": [1.0, 0.5, 0, 1.0]}],
+        "images": [{"set": 0, "index": 4, "size": [1, 1, 1], "data": [1.0, 0.5, 0, 1.0]}]}"#;
     let mut run = short_run(Engine::Emu);
-    run.listing = Some(listing);
-    lab::run(SHADERS[choice % SHADERS.len()], options, &run).ok();
+    (run.listing, run.inputs) = (Some(listing), Some(INPUTS.to_owned()));
+    lab::run(&format!("shader: {}\n@nop", HEADERS[choice % HEADERS.len()]), options, &run).ok();
 }
 
 /// The reader of inputs JSON, and both engines on whatever it accepts.

@@ -188,3 +188,27 @@ fn reducing_a_refusal_keeps_its_cause() {
         .unwrap_err();
     assert!(refusal.cause.starts_with("there is nothing to reduce"));
 }
+
+#[test]
+fn a_race_between_waves_that_drift_apart_is_not_held_against_the_code() {
+    // In step, the second store is the last everywhere; but a later wave's first store lands on an earlier wave's second.
+    let source = "shader: compute\nworkgroup_size: 256\n32 %0 = load_const (0)\n32 %1 = load_const (1)\n32 %2 = load_const (2)
+        32 %4 = load_const (4)\n32x3 %id = @load_local_invocation_id\n32 %own = ishl %id.x, %2\n32 %next = iadd %own, %4
+        @store_ssbo (%1, %0, %own)\n@store_ssbo (%2, %0, %next)";
+    let found = verified(source, &RunOptions::default());
+    assert_eq!((found.verdict, found.trials[0].tally.raced), (Verdict::Match, 1));
+}
+
+#[test]
+fn both_engines_agree_on_the_framebuffer_and_on_the_helpers_coverage() {
+    let source =
+        "shader: fragment\nuses_fbfetch_output: true\n32 %0 = load_const (0)\n32x2 %xy = load_const (1, 1)
+        32x4 %old = txf_ms_fb %xy (coord), %0 (ms_index), %0 (texture_handle)
+        32 %mask = @load_sample_mask_in\n32 %covered = u2f32 %mask\n32 %slope = @ddx_fine (%covered)
+        32x2 %both = vec2 %old.x, %slope\n@store_output (%both, %0) (io location=FRAG_RESULT_DATA0)";
+    let found = verified(source, &RunOptions::default());
+    assert!(
+        found.trials.iter().all(|trial| trial.verdict == Verdict::Match && trial.tally.equal == 3),
+        "{found:?}"
+    );
+}

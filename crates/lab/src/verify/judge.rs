@@ -13,7 +13,7 @@ use crate::Runner;
 /// How many times the interpreter tries each liberty.
 const ROUNDING_TRIES: u32 = 12;
 const UNDEFINED_TRIES: u32 = 8;
-const ORDER_TRIES: u32 = 4;
+const ORDER_TRIES: u32 = 6;
 /// A rounded value may be this many times as far off as the furthest of those tries.
 const MARGIN: f32 = 8.0;
 /// The relative errors that need no further evidence, in a shader with 16-bit floats and in one without.
@@ -116,7 +116,7 @@ impl<'a> Judge<'a> {
         for (place, expected) in self.words(found) {
             match place.in_result(found) {
                 Some(found) if found == expected => tally.equal += 1,
-                Some(found) if self.is_close(expected, found) => tally.rounded += 1,
+                Some(found) if self.is_close(place, expected, found) => tally.rounded += 1,
                 found => open.push(Difference { place, expected, found }),
             }
         }
@@ -150,7 +150,7 @@ impl<'a> Judge<'a> {
     fn shares_an_effect(&self, found: &RunResult) -> bool {
         let untouched = self.runner.subject.driver.prepare(self.inputs).0.into_result();
         self.words(found).any(|(place, expected)| {
-            let agrees = |word| word == expected || self.is_close(expected, word);
+            let agrees = |word| word == expected || self.is_close(place, expected, word);
             place.in_result(found).is_some_and(agrees) && place.in_result(&untouched) != Some(expected)
         })
     }
@@ -168,11 +168,14 @@ impl<'a> Judge<'a> {
     }
 
     /// An integer can look like a float that is close, so the word must be one that the NIR made as a float.
-    fn is_close(&self, expected_word: u32, found: u32) -> bool {
+    fn is_close(&self, place: Place, expected_word: u32, found: u32) -> bool {
         let [expected, found] = [expected_word, found].map(f32::from_bits);
         let is_made = |word| self.computed().floats.contains(&word);
-        (expected - found).abs() <= self.tolerance * expected.abs()
-            && (is_made(expected_word) || is_made((-expected).to_bits()))
+        // The key's clip distances are worked out by no instruction of the NIR.
+        let is_distance = matches!(place, Place::Output { slot, .. } if [Some(Slot::CLIP_DIST0), Slot::CLIP_DIST0.offset(1)].contains(&Some(slot)));
+        let is_near = (expected - found).abs() <= self.tolerance * expected.abs()
+            || expected.is_nan() && found.is_nan();
+        is_near && (is_distance || is_made(expected_word) || is_made((-expected).to_bits()))
     }
 
     /// Takes out the differences in words that these runs change, as far as `accounts_for` agrees.

@@ -57,7 +57,7 @@ impl Machine<'_> {
     fn run_block(&mut self, block: BlockId, mut active: Vec<Lane>, exits: &mut Exits) -> Result<Vec<Lane>> {
         let insts = &self.func[block].insts;
         // The budget is only looked at in loops, as those are what the message should point to.
-        self.steps += (insts.len() * self.lanes.div_ceil(self.wave_size())) as u64;
+        self.steps += (insts.len() * active.len().div_ceil(self.wave_size())) as u64;
         insts.iter().try_for_each(|&value| self.execute(value, &mut active))?;
         for i in 0..self.cfg.successors(block).len() {
             self.cross_edge(block, self.cfg.successors(block)[i], &active);

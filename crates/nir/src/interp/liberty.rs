@@ -18,7 +18,7 @@ pub enum Liberty {
     /// Unwritten storage and `undefined` hold noise, and so does whatever is computed from an infinity, a NaN
     /// or a denormal.
     Undefined(u32),
-    /// Workgroups, and the invocations within an instruction, go in another order.
+    /// Workgroups, waves, and the invocations within an instruction go in another order.
     Order(u32),
 }
 

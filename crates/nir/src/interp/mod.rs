@@ -194,7 +194,16 @@ impl<'a> Machine<'a> {
             |lane: Lane| self.shader.info.stage == Stage::Fragment && self.is_clipped(self.quad[lane].offset);
         self.is_helper = (0..self.lanes).map(|lane| self.began_as_helper(lane) || is_clipped(lane)).collect();
         self.spend(1, Origin::default())?;
-        self.run_list(&self.func.body, (0..self.lanes).collect(), &mut flow::Exits::default()).map(drop)
+        // With no barrier to hold them together, one wave may run to its end before another starts.
+        let is_staggered = matches!(self.options.liberty, Liberty::Order(seed) if seed >= 2)
+            && !self.func.has_intrinsic(IntrinsicOp::Barrier);
+        let together = if is_staggered { self.wave_size() } else { self.lanes.max(1) };
+        let count = self.lanes.div_ceil(together);
+        (0..count).try_for_each(|turn| {
+            let first = together * self.options.liberty.in_turn(turn, count);
+            let lanes = (first..self.lanes.min(first + together)).collect();
+            self.run_list(&self.func.body, lanes, &mut flow::Exits::default()).map(drop)
+        })
     }
 
     fn began_as_helper(&self, lane: Lane) -> bool {

@@ -22,6 +22,7 @@ impl Machine<'_> {
             LoadNumWorkgroups => (false, three(self.inputs.workgroups)),
             LoadWorkgroupSize => (false, three([width, height, depth])),
             LoadBaseWorkgroupId => (false, [0; 4]),
+            LoadSampleMaskIn if self.began_as_helper(at.lane) => (false, [0; 4]),
             LoadWorkDim => (false, [3; 4]),
             LoadSubgroupSize => (false, [wave; 4]),
             LoadSubgroupIdShiftIr3 => (false, [wave.ilog2(); 4]),
