@@ -2,7 +2,7 @@
 
 use isa::alu::Meaning;
 use isa::check::{Name, Timing};
-use isa::{Category, Flags, Gpu, Instr, Mods, Value};
+use isa::{Category, Flags, Gpu, Instr, Mods, Opcode, Reg, Value};
 
 use crate::Latencies;
 
@@ -16,13 +16,43 @@ pub(crate) struct Op {
     /// For how long it makes `(ss)` and `(sy)` stall.
     pub busy: [Option<u32>; 2],
     pub repetitions: u32,
+    pub straight: Option<Straight>,
+}
+
+/// An instruction that neither starts queued work nor changes which fibers run.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Straight {
+    Nop,
+    /// Arithmetic into full registers or predicates of each fiber, from this one on.
+    Alu(Reg),
+}
+
+impl Straight {
+    fn of(instr: &Instr, timing: &Timing) -> Option<Straight> {
+        let is_arithmetic = instr.opcode == Opcode::Mov
+            || matches!(instr.opcode.category(), Category::Alu2 | Category::Alu3)
+                && !instr.opcode.reads_varying();
+        let is_plain = !instr.has(Flags::EQ)
+            && timing.fills_slots
+            && (timing.awaited_by | timing.released_by).is_empty();
+        match instr.dsts[..] {
+            [] if is_plain && instr.opcode == Opcode::Nop => Some(Straight::Nop),
+            [dst] if is_plain && is_arithmetic && !dst.half && dst.mods.is_empty() => {
+                let fits = |reg: &Reg| {
+                    reg.offset(instr.repeat.into()).is_per_fiber() || reg.is_predicate() && instr.repeat == 0
+                };
+                dst.reg().filter(fits).map(Straight::Alu)
+            }
+            _ => None,
+        }
+    }
 }
 
 /// The quick ways to an ALU source.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Fetch {
     Nothing,
-    /// A full register that is used as it is, if these slots have passed since it was written as a full and as a half one.
+    /// A full register, which holds its value if these slots have passed since it was written as a full and as a half one.
     Register {
         row: u16,
         delays: [u32; 2],
@@ -39,7 +69,7 @@ pub(crate) enum Fetch {
 impl Fetch {
     fn of(instr: &Instr, number: usize, meaning: &Meaning, timing: &Timing) -> Fetch {
         let src = instr.srcs[number];
-        let is_plain = !src.half && !meaning.prepares(number) && timing.released_by.is_empty();
+        let is_plain = !src.half && timing.released_by.is_empty();
         match src.value {
             Value::Reg(reg) if is_plain && reg.offset(instr.repeat.into()).is_per_fiber() => {
                 let delays =
@@ -74,6 +104,7 @@ impl Op {
         });
         Op {
             category: instr.opcode.category(),
+            straight: Straight::of(instr, &timing),
             timing,
             meaning,
             fetches,

@@ -6,6 +6,7 @@ use std::fmt;
 use isa::check::Conflict;
 use isa::{Operand, Type};
 use launch::{ConstFile, Hazard, Inputs, Memory, RunResult, Varying};
+use multiversion::multiversion;
 
 use crate::issue::Issue;
 use crate::trace::Recorder;
@@ -13,7 +14,7 @@ use crate::wave::{GARBAGE, State, Wave};
 use crate::{Cause, Emulator, Fault, Outcome, Work};
 
 const MAX_HAZARDS: usize = 100;
-/// A wave runs this many instructions before the next has its turn, so that one may wait for another.
+/// A wave runs this many instructions, plain arithmetic apart, before the next has its turn, so that one may wait for another.
 const TIME_SLICE: u32 = 4096;
 
 pub(crate) struct Machine<'a> {
@@ -87,7 +88,7 @@ impl<'a> Machine<'a> {
     pub fn run_together(&mut self, waves: &mut [Wave]) -> Result<(), Fault> {
         loop {
             for wave in waves.iter_mut() {
-                self.run_slice(wave)?;
+                run_slice(self, wave)?;
             }
             if waves.iter().any(|wave| wave.state == State::Running) {
                 continue;
@@ -103,22 +104,6 @@ impl<'a> Machine<'a> {
             }
             waves.iter_mut().for_each(|wave| wave.state = State::Running);
         }
-    }
-
-    fn run_slice(&mut self, wave: &mut Wave) -> Result<(), Fault> {
-        for _ in 0..TIME_SLICE {
-            if wave.state != State::Running {
-                break;
-            }
-            let (index, before) = (wave.fibers.pc, wave.cycle);
-            let issued = match self.emulator.transfers.get(index) {
-                None => Issue::step(self, wave),
-                Some(transfers) => crate::virtuals::step(self, wave, transfers),
-            };
-            issued.map_err(|cause| self.fault(index, cause))?;
-            self.spend(wave.cycle - before, index)?;
-        }
-        Ok(())
     }
 
     /// Takes cycles from the budget.
@@ -160,6 +145,27 @@ impl<'a> Machine<'a> {
             _ => GARBAGE,
         }
     }
+}
+
+#[multiversion(targets("x86_64+avx2+popcnt+lzcnt+bmi1+bmi2"))]
+fn run_slice(machine: &mut Machine, wave: &mut Wave) -> Result<(), Fault> {
+    for _ in 0..TIME_SLICE {
+        if wave.state != State::Running {
+            break;
+        }
+        let before = wave.cycle;
+        if machine.emulator.transfers.is_empty() {
+            Issue::run_straight(machine, wave);
+        }
+        let index = wave.fibers.pc;
+        let issued = match machine.emulator.transfers.get(index) {
+            None => Issue::step(machine, wave),
+            Some(transfers) => crate::virtuals::step(machine, wave, transfers),
+        };
+        issued.map_err(|cause| machine.fault(index, cause))?;
+        machine.spend(wave.cycle - before, index)?;
+    }
+    Ok(())
 }
 
 fn varyings_by_location(emulator: &Emulator, inputs: &Inputs) -> Vec<Option<(Varying, usize)>> {

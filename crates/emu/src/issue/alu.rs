@@ -23,7 +23,11 @@ impl Issue<'_, '_> {
                 self.repeat(|issue| issue.wave.registers.splat(value));
             }
             (Opcode::Swz | Opcode::Gat | Opcode::Sct, Some(meaning)) => self.move_at_once(meaning),
-            (_, Some(meaning)) => self.repeat(|issue| issue.compute(meaning)),
+            (_, Some(meaning)) => {
+                // With no fiber enabled, a shared register still takes the value of fiber 0.
+                let span = self.wave.registers.span(self.lanes.max(1));
+                self.repeat(|issue| issue.compute(meaning, &span));
+            }
             (_, None) => return Err(self.undefined()),
         }
         Ok(())
@@ -38,12 +42,11 @@ impl Issue<'_, '_> {
     }
 
     /// This is where the time goes, so it covers only the span of the enabled lanes, and copies no register that it need not.
-    fn compute(&mut self, meaning: &Meaning) -> Row {
-        // With no fiber enabled, a shared register still takes the value of fiber 0.
-        let span = self.wave.registers.span(self.lanes.max(1));
-        let a = self.fetch_source(0, meaning, &span);
-        let b = self.fetch_source(1, meaning, &span);
-        let c = self.fetch_source(2, meaning, &span);
+    #[inline(always)]
+    pub(super) fn compute(&mut self, meaning: &Meaning, span: &Range<usize>) -> Row {
+        let a = self.fetch_source(0, meaning, span);
+        let b = self.fetch_source(1, meaning, span);
+        let c = self.fetch_source(2, meaning, span);
         let mut results = self.wave.registers.scratch();
         let Wave { registers, staging, .. } = &*self.wave;
         let slice = |number: usize, row: Option<u16>| {
@@ -64,7 +67,12 @@ impl Issue<'_, '_> {
                 if !self.wave.is_traced
                     && self.wave.scoreboard.is_settled(row + component, self.slot(), delays) =>
             {
-                return Some(row + component);
+                if !meaning.prepares(number) {
+                    return Some(row + component);
+                }
+                let staged = &mut self.wave.staging[number][span.clone()];
+                staged.copy_from_slice(&self.wave.registers.row(row + component)[span.clone()]);
+                meaning.prepare(number, staged);
             }
             Fetch::Immediate(word) => self.wave.staging[number][span.clone()].fill(word),
             Fetch::Const { word, half } => {

@@ -10,6 +10,7 @@ use crate::wave::{ConstWrite, GARBAGE, first_of};
 
 impl Issue<'_, '_> {
     /// A const word. If the index came from `a0.x`, a miss is the data's fault, not the code's.
+    #[inline]
     pub(super) fn read_const(&mut self, word: i32, half: bool, is_relative: bool) -> u32 {
         let place = Place::Const(word as u16);
         let declared = &self.machine.emulator.launch.declared;

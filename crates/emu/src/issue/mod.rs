@@ -7,6 +7,7 @@ mod flow;
 mod memory;
 mod operands;
 mod outputs;
+mod straight;
 mod texture;
 
 use std::fmt;
@@ -39,6 +40,7 @@ type Done = Result<(), Cause>;
 
 impl<'r, 'a> Issue<'r, 'a> {
     /// Issues the wave's next instruction.
+    #[inline(always)]
     pub fn step(machine: &'r mut Machine<'a>, wave: &'r mut Wave) -> Done {
         let (emulator, index) = (machine.emulator, wave.fibers.pc);
         let (instr, op) =
@@ -63,6 +65,7 @@ impl<'r, 'a> Issue<'r, 'a> {
         Ok(())
     }
 
+    #[inline(always)]
     fn wait(&mut self) -> Option<Stall> {
         let wave = &mut *self.wave;
         wave.scoreboard.retire(wave.slot, &mut wave.registers);
@@ -132,6 +135,7 @@ impl<'r, 'a> Issue<'r, 'a> {
             u64::from(self.instr.nop) + if op.timing.fills_slots { op.repetitions.into() } else { 0 };
     }
 
+    #[inline(always)]
     fn count(&mut self, start: u64) {
         let (machine, cycles) = (&mut *self.machine, self.wave.cycle - start);
         if self.wave.is_preamble {

@@ -192,6 +192,7 @@ impl Issue<'_, '_> {
         self.wave.slot + u64::from(self.repetition)
     }
 
+    #[inline]
     pub(super) fn report(&mut self, place: Place, collision: Option<(Option<usize>, Clash)>) {
         if let Some((earlier, clash)) = collision {
             self.machine.conflict(Conflict { at: self.index, earlier, place, clash });

@@ -7,8 +7,10 @@ mod scoreboard;
 use isa::Operand;
 use isa::check::Name;
 use launch::{Outputs, Slot};
+use multiversion::multiversion;
 
 pub(crate) use fibers::Fibers;
+use registers::LANE_BITS;
 pub(crate) use registers::{GARBAGE, Registers, Row, extract};
 pub(crate) use scoreboard::{ConstWrite, InFlight, LateRead, Reader, Scoreboard};
 
@@ -30,11 +32,17 @@ pub(crate) fn first_of(mask: Mask) -> usize {
 }
 
 /// The fibers whose word passes a test.
-pub(crate) fn mask_where(words: &[u32], test: impl Fn(u32) -> bool) -> Mask {
-    let bits = |chunk: &[u32]| {
-        chunk.iter().enumerate().fold(0u32, |bits, (i, &word)| bits | u32::from(test(word)) << i)
-    };
-    words.chunks(32).enumerate().fold(0, |mask, (i, chunk)| mask | Mask::from(bits(chunk)) << (32 * i))
+#[multiversion(targets("x86_64+avx2"))]
+pub(crate) fn mask_where<F: Fn(u32) -> bool>(words: &[u32], test: F) -> Mask {
+    let mut mask = 0;
+    for (i, chunk) in words.chunks(32).enumerate() {
+        let mut bits = 0;
+        for (&word, bit) in chunk.iter().zip(&LANE_BITS) {
+            bits |= bit & u32::from(test(word)).wrapping_neg();
+        }
+        mask |= Mask::from(bits) << (32 * i);
+    }
+    mask
 }
 
 /// The first `count` fibers.

@@ -13,7 +13,7 @@ pub(crate) type Row = Vec<u32>;
 pub(crate) const GARBAGE: u32 = 0x7fa5_7ea5;
 const MAX_SPARE_ROWS: usize = 32;
 /// Loops are quickest over a multiple of this many lanes.
-const VECTOR: usize = 8;
+const VECTOR: usize = 32;
 
 pub(crate) struct Registers {
     /// Empty until written. A shared register has its value in every lane.
@@ -85,6 +85,7 @@ impl Registers {
     }
 
     /// Puts `values` into some lanes of a cell. The row returned has what those lanes of the cell's row held.
+    #[inline(always)]
     pub fn replace(&mut self, cell: Cell, lanes: Mask, mut values: Row) -> Row {
         let index = usize::from(cell.row);
         if self.rows[index].is_empty() {
@@ -95,18 +96,9 @@ impl Registers {
             return std::mem::replace(&mut self.rows[index], values);
         }
         self.select(lanes);
-        let (span, bits, shift) = (self.span(lanes), bits_of(cell.halves), shift_of(cell));
+        let span = self.span(lanes);
         let (row, selection) = (&mut self.rows[index][span.clone()], &self.selection.1[span.clone()]);
-        let triples = values[span].iter_mut().zip(row).zip(selection);
-        if cell.halves == Cell::WHOLE {
-            triples.for_each(|((value, word), selected)| {
-                (*value, *word) = (*word, *word ^ (*word ^ *value) & selected)
-            });
-        } else {
-            triples.for_each(|((value, word), selected)| {
-                (*value, *word) = (*word, *word ^ (*word ^ *value << shift) & selected & bits)
-            });
-        }
+        exchange(&mut values[span], row, selection, cell);
         values
     }
 
@@ -124,8 +116,24 @@ impl Registers {
     }
 }
 
+/// Puts the selected `values` into the cell's part of `row`, and leaves what `row` held in `values`.
+#[inline(always)]
+fn exchange(values: &mut [u32], row: &mut [u32], selection: &[u32], cell: Cell) {
+    let triples = values.iter_mut().zip(row).zip(selection);
+    if cell.halves == Cell::WHOLE {
+        triples.for_each(|((value, word), selected)| {
+            (*value, *word) = (*word, *word ^ (*word ^ *value) & selected)
+        });
+    } else {
+        let (bits, shift) = (bits_of(cell.halves), shift_of(cell));
+        triples.for_each(|((value, word), selected)| {
+            (*value, *word) = (*word, *word ^ (*word ^ *value << shift) & selected & bits)
+        });
+    }
+}
+
 /// As a table, so that spreading a mask needs no shift by a different count in each lane.
-const LANE_BITS: [u32; 32] = {
+pub(super) const LANE_BITS: [u32; 32] = {
     let mut bits = [0; 32];
     let mut lane = 0;
     while lane < 32 {

@@ -173,7 +173,7 @@ impl Scoreboard {
     }
 
     /// Enters a write, and says what it collides with. `is_scalar` tells which instructions the scalar ALU runs.
-    #[inline]
+    #[inline(always)]
     pub fn add_write(&mut self, write: InFlight, is_scalar: impl Fn(usize) -> bool) -> Collision {
         let is_quiet = self.late_reads.is_empty() && self.queued.is_empty();
         let collision = if is_quiet { None } else { self.overwrite(&write, is_scalar) };

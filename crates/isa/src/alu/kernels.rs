@@ -1,5 +1,7 @@
 //! One row for each arithmetic opcode. Sources arrive widened to 32 bits, with their modifiers applied.
 
+use multiversion::multiversion;
+
 use super::convert::{F32_NAN, f16_to_f32, f32_to_f16, flush_f16};
 use crate::{Cond, Flags, Instr, Opcode, Options, Round};
 
@@ -56,29 +58,25 @@ impl Lane for f32 {
 /// Makes a [`Kernel`] from the meaning for one lane.
 macro_rules! lanes {
     (|$a:ident: $A:ty| $result:expr) => {
-        |results, xs, _, _| {
-            for (result, x) in results.iter_mut().zip(xs) {
-                let $a = <$A>::read(*x);
-                *result = Lane::word($result);
-            }
-        }
+        |results, xs, _, _| each_lane(results, [xs, xs, xs], |$a: $A, _: u32, _: u32| $result)
     };
     (|$a:ident: $A:ty, $b:ident: $B:ty| $result:expr) => {
-        |results, xs, ys, _| {
-            for ((result, x), y) in results.iter_mut().zip(xs).zip(ys) {
-                let ($a, $b) = (<$A>::read(*x), <$B>::read(*y));
-                *result = Lane::word($result);
-            }
-        }
+        |results, xs, ys, _| each_lane(results, [xs, ys, ys], |$a: $A, $b: $B, _: u32| $result)
     };
     (|$a:ident: $A:ty, $b:ident: $B:ty, $c:ident: $C:ty| $result:expr) => {
-        |results, xs, ys, zs| {
-            for (((result, x), y), z) in results.iter_mut().zip(xs).zip(ys).zip(zs) {
-                let ($a, $b, $c) = (<$A>::read(*x), <$B>::read(*y), <$C>::read(*z));
-                *result = Lane::word($result);
-            }
-        }
+        |results, xs, ys, zs| each_lane(results, [xs, ys, zs], |$a: $A, $b: $B, $c: $C| $result)
     };
+}
+
+#[multiversion(targets("x86_64+avx2"))]
+fn each_lane<A: Lane, B: Lane, C: Lane, R: Lane, F: Fn(A, B, C) -> R>(
+    results: &mut [u32],
+    sources: [&[u32]; 3],
+    meaning: F,
+) {
+    for (((result, x), y), z) in results.iter_mut().zip(sources[0]).zip(sources[1]).zip(sources[2]) {
+        *result = meaning(A::read(*x), B::read(*y), C::read(*z)).word();
+    }
 }
 
 pub(super) fn select(instr: &Instr, half: bool) -> Option<Kernel> {

@@ -38,7 +38,7 @@ impl Runner {
         let drawn = self.emulator.draw(&self.inputs, Tile { x, y, width, height });
         let (pixels, outcome) = drawn.map_err(|fault| self.executable.error(&fault))?;
         let cycles = pixels.iter().map(|pixel| pixel.cycles.try_into().unwrap_or(u32::MAX)).collect();
-        let rgba = pixels.iter().flat_map(rgba).collect();
+        let rgba = pixels.iter().map(rgba).collect::<Vec<_>>().into_flattened();
         Ok(Strip { x, y, width, height, rgba, cycles, lane_instructions: outcome.work.lane_instructions })
     }
 }
@@ -46,6 +46,6 @@ impl Runner {
 fn rgba(pixel: &Pixel) -> [u8; 4] {
     let unwritten = [0, 0, 0, u8::MAX];
     let byte =
-        |i: usize| pixel.colour[i].map_or(unwritten[i], |word| (f32::from_bits(word) * 255.0).round() as u8);
+        |i: usize| pixel.colour[i].map_or(unwritten[i], |word| (f32::from_bits(word) * 255.0 + 0.5) as u8);
     if pixel.discarded { [0; 4] } else { std::array::from_fn(byte) }
 }
