@@ -54,5 +54,8 @@ fn the_scarcest_resource_bounds_the_waves() {
 
     let needs = Needs { full_regs: 2, shared_size: 9000, workgroup_fibers: Some(64), ..Needs::default() };
     let compute = Occupancy::of(Stage::Compute, GPU, &needs);
-    assert_eq!(compute.limits, [(Limit::WaveSlots, 16), (Limit::Registers, 96), (Limit::WorkgroupMemory, 6)]);
+    assert_eq!(
+        compute.limits[..],
+        [(Limit::WaveSlots, 16), (Limit::Registers, 96), (Limit::WorkgroupMemory, 6)]
+    );
 }

@@ -55,6 +55,12 @@ impl Bits {
         if self.signed { -count / 2..=count / 2 - 1 } else { 0..=count - 1 }
     }
 
+    #[inline]
+    pub fn holds(self, value: i64) -> bool {
+        let len = self.low.len + self.high.len;
+        value.wrapping_add(i64::from(self.signed) << len >> 1).cast_unsigned() >> len == 0
+    }
+
     pub fn read(self, word: u64) -> i64 {
         let part = |run: Run| (word >> run.shift) & run.ones();
         let value = part(self.low) | part(self.high) << self.low.len;
@@ -111,6 +117,7 @@ mod tests {
     fn a_split_signed_number_reads_back() {
         let offset = bits(32..=39).then(bits(9..=13)).signed();
         assert_eq!(offset.range(), -4096..=4095);
+        assert_eq!([-4097, -4096, 4095, 4096].map(|value| offset.holds(value)), [false, true, true, false]);
         assert_eq!(offset.place(-176), 0x50_0000_3e00);
         assert_eq!(offset.read(0x50_0000_3e00), -176);
     }

@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use super::bits::{Bits, bit};
 use super::forms::{self, CATEGORY};
-use super::grammar::{Field, Form, Item, Style};
+use super::grammar::{Digest, Field, Form, Item, Style};
 use super::operand_field::{Choice, OperandField, Place, Syntax, Width};
 use super::operand_text::Spelt;
 use super::slot::Slot;
@@ -31,10 +31,14 @@ pub struct BitField {
 }
 
 pub fn encode(code: &[Instr], gpu: &Gpu) -> Result<Vec<u64>, EncodeError> {
-    let one = |(index, instr): (usize, &Instr)| {
-        instr.encode(gpu).map_err(|cause| EncodeError { index, text: instr.text(gpu), cause })
-    };
-    code.iter().enumerate().map(one).collect()
+    let mut words: Vec<u64> = Vec::with_capacity(code.len());
+    for (index, instr) in code.iter().enumerate() {
+        // The padding is a good part of a short program.
+        let repeated = words.last().filter(|_| instr.srcs.is_empty() && *instr == code[index - 1]);
+        let word = repeated.map_or_else(|| instr.encode(gpu), |&word| Ok(word));
+        words.push(word.map_err(|cause| EncodeError { index, text: instr.text(gpu), cause })?);
+    }
+    Ok(words)
 }
 
 /// The fields of a word, highest first; none if it is no instruction.
@@ -186,19 +190,31 @@ impl<'a> Emitter<'a> {
     fn form(&mut self, form: &Form, code: i64) -> Result<(), Misfit> {
         let opcode = self.instr.opcode;
         let category = opcode.category() as i64;
-        self.write(CATEGORY, category, "category", format_args!("cat{category}"));
-        self.write(form.opcode_bits, code, "opcode", opcode);
-        self.item(&form.body)?;
+        self.write(CATEGORY, category, || ("category".into(), format!("cat{category}")));
+        self.write(form.opcode_bits, code, || ("opcode".into(), opcode.to_string()));
+        if self.wanted == Wanted::Word {
+            let Digest { all_flags, flags, rest } = &form.digest;
+            self.state.encoded.flags |= *all_flags;
+            if !self.instr.flags.is_empty() {
+                flags
+                    .iter()
+                    .filter(|(flag, _)| self.instr.has(*flag))
+                    .for_each(|(_, bit)| self.state.word |= bit);
+            }
+            self.items(rest)?;
+        } else {
+            self.items(std::slice::from_ref(&form.body))?;
+        }
         self.nothing_is_left()
     }
 
     fn nothing_is_left(&self) -> Result<(), Misfit> {
         let (instr, State { encoded, dsts, srcs, .. }) = (self.instr, self.state);
         let no_room = |what: &str| Err(Misfit::Because(format!("{} has no room for {what}", instr.opcode)));
-        if let Some(flag) = (instr.flags - encoded.flags).spellings().next() {
-            no_room(flag)
-        } else if let Some((option, _)) = (instr.fields.options - encoded.options).iter_names().next() {
-            no_room(option)
+        if !encoded.flags.contains(instr.flags) {
+            no_room((instr.flags - encoded.flags).spellings().next().unwrap_or_default())
+        } else if !encoded.options.contains(instr.fields.options) {
+            no_room((instr.fields.options - encoded.options).iter_names().next().map_or("", |(name, _)| name))
         } else if instr.repeat > 0 && !encoded.repeat {
             no_room("(rptN)")
         } else if instr.nop > 0 && !encoded.nop {
@@ -210,6 +226,11 @@ impl<'a> Emitter<'a> {
         }
     }
 
+    fn items(&mut self, items: &[Item]) -> Result<(), Misfit> {
+        items.iter().try_for_each(|item| self.item(item))
+    }
+
+    #[inline(always)]
     fn item(&mut self, item: &Item) -> Result<(), Misfit> {
         let fits = |holds: bool, misfit| if holds { Ok(()) } else { Err(misfit) };
         match item {
@@ -230,8 +251,11 @@ impl<'a> Emitter<'a> {
             Item::When(holds) => fits(holds(self.instr), Misfit::OtherForm)?,
             Item::On(has) => fits(has(self.gpu), Misfit::OtherGpu)?,
             Item::OnlyRead => return Err(Misfit::OtherForm),
-            Item::All(items) => items.iter().try_for_each(|item| self.item(item))?,
-            Item::OneOf(alternatives) => self.first_fit(alternatives, Self::item)?,
+            Item::All(items) => self.items(items)?,
+            Item::OneOf(alternatives) => self.first_fit(alternatives, |emitter, item| match item {
+                Item::All(items) => emitter.items(items),
+                _ => emitter.items(std::slice::from_ref(item)),
+            })?,
         }
         Ok(())
     }
@@ -246,16 +270,16 @@ impl<'a> Emitter<'a> {
             let row = spellings.iter().find(|row| row.value == value).ok_or_else(|| {
                 Misfit::Because(format!("{} cannot have this {}", self.instr.opcode, slot.name()))
             })?;
-            match (slot, spellings.last()) {
-                (Slot::Option(_) | Slot::Flag(_), Some(on)) => {
-                    self.write(field.bits, row.code, on.text, value)
-                }
-                _ => self.write(field.bits, row.code, slot.name(), row.text),
-            }
+            self.write(field.bits, row.code, || match (slot, spellings.last()) {
+                (Slot::Option(_) | Slot::Flag(_), Some(on)) => (on.text.into(), value.to_string()),
+                _ => (slot.name().into(), row.text.into()),
+            });
             self.print(row.text);
-        } else if field.range().contains(&value) {
-            self.write(field.bits, value - field.bias, slot.name(), value);
-            self.print_number(&field.style, value);
+        } else if field.bits.holds(value - field.bias) {
+            self.write(field.bits, value - field.bias, || (slot.name().into(), value.to_string()));
+            if self.wanted == Wanted::Text {
+                self.print_number(&field.style, value);
+            }
         } else {
             return Err(Misfit::Because(field.out_of_range(value)));
         }
@@ -293,13 +317,17 @@ impl<'a> Emitter<'a> {
 
     fn operand(&mut self, field: &OperandField) -> Result<(), Misfit> {
         let (mut operand, role) = self.take(field.place)?;
-        let fit = |choice: &Choice| choice.number_for(operand).filter(|n| choice.bits.range().contains(n));
+        let fit = |choice: &Choice| choice.number_for(operand).filter(|&number| choice.bits.holds(number));
         let Some((choice, number)) = field.choices.iter().find_map(|choice| Some((choice, fit(choice)?)))
         else {
             return Err(Misfit::Because(format!("its {role} cannot be {operand}")));
         };
         self.operand_width(field, operand, role)?;
         self.operand_mods(field, choice, operand, role)?;
+        self.state.word |= choice.selector.value | choice.bits.place(number);
+        if self.wanted == Wanted::Word {
+            return Ok(());
+        }
         if let (true, Role::Src(index)) = (self.instr.opcode.reads_varying(), role) {
             self.state.shown.nop = true;
             if NOP_BITS.get(index).is_some_and(|bit| self.instr.nop & bit != 0) {
@@ -307,8 +335,9 @@ impl<'a> Emitter<'a> {
             }
         }
         let spelt = Spelt { operand, names: choice.names, syntax: field.syntax, fields: &self.instr.fields };
-        self.state.word |= choice.selector.value | choice.bits.place(number);
-        self.describe(choice.bits.mask() | choice.selector.mask, role, &spelt);
+        if self.wanted == Wanted::Fields {
+            self.describe(choice.bits.mask() | choice.selector.mask, (role.to_string(), spelt.to_string()));
+        }
         self.print(spelt);
         Ok(())
     }
@@ -318,7 +347,9 @@ impl<'a> Emitter<'a> {
         if let Some(position) = field.convert {
             let sources = self.instr.srcs.iter().min_by_key(|src| src.is_imm()).is_some_and(|src| src.half);
             let converts = operand.half != sources && !operand.reg().is_some_and(|reg| reg.is_predicate());
-            self.write(bit(position), converts.into(), "other width", u8::from(converts));
+            self.write(bit(position), converts.into(), || {
+                ("other width".into(), u8::from(converts).to_string())
+            });
             return Ok(());
         }
         if field.own_width(operand).is_some() || (operand.is_imm() && !spelling_has_width) {
@@ -331,7 +362,9 @@ impl<'a> Emitter<'a> {
             }
             Width::FullBit(position) => {
                 self.state.width_bits |= 1 << position;
-                self.write(bit(position), (!operand.half).into(), "width", width_name(operand.half));
+                self.write(bit(position), (!operand.half).into(), || {
+                    ("width".into(), width_name(operand.half).into())
+                });
                 operand.half
             }
         };
@@ -349,35 +382,38 @@ impl<'a> Emitter<'a> {
         role: Role,
     ) -> Result<(), Misfit> {
         let mut left = operand.mods - Mods::UNIFORM;
+        if left.is_empty() && self.wanted == Wanted::Word {
+            return Ok(());
+        }
         for &(modifier, position) in
             field.mods.iter().chain(&choice.last.map(|position| (Mods::LAST, position)))
         {
             let is_set = operand.has(modifier);
             left.remove(modifier);
-            self.write(
-                bit(position),
-                is_set.into(),
-                format_args!("{role} {}", mod_name(modifier)),
-                u8::from(is_set),
-            );
+            self.write(bit(position), is_set.into(), || {
+                (format!("{role} {}", mod_name(modifier)), u8::from(is_set).to_string())
+            });
         }
         left.iter().next().map_or(Ok(()), |modifier| {
             Err(Misfit::Because(format!("its {role} has no room for {}", mod_name(modifier))))
         })
     }
 
-    fn write(&mut self, bits: Bits, value: i64, name: impl Display, meaning: impl Display) {
+    /// `description` gives the name of the bits, and what they say.
+    #[inline]
+    fn write(&mut self, bits: Bits, value: i64, description: impl FnOnce() -> (String, String)) {
         self.state.word |= bits.place(value);
-        self.describe(bits.mask(), name, meaning);
+        if self.wanted == Wanted::Fields {
+            self.describe(bits.mask(), description());
+        }
     }
 
     /// Names bits for the view. Where two items share bits, the first keeps them.
-    fn describe(&mut self, mask: u64, name: impl Display, meaning: impl Display) {
-        if self.wanted == Wanted::Fields {
-            let mask = self.fields.iter().fold(mask, |mask, field| mask & !field.mask);
-            if mask != 0 {
-                self.fields.push(BitField { name: name.to_string(), mask, meaning: meaning.to_string() });
-            }
+    #[cold]
+    fn describe(&mut self, mask: u64, (name, meaning): (String, String)) {
+        let mask = self.fields.iter().fold(mask, |mask, field| mask & !field.mask);
+        if mask != 0 {
+            self.fields.push(BitField { name, mask, meaning });
         }
     }
 

@@ -13,6 +13,16 @@ pub struct Form {
     pub opcodes: Vec<(Opcode, i64)>,
     pub opcode_bits: Bits,
     pub body: Item,
+    pub digest: Digest,
+}
+
+/// What it takes of a form's body to make a word, which the compiler does for every instruction.
+pub struct Digest {
+    /// The flags that the form always has room for, and the bit of each.
+    pub all_flags: Flags,
+    pub flags: Vec<(Flags, u64)>,
+    /// The other items, without text.
+    pub rest: Vec<Item>,
 }
 
 #[derive(Clone)]
@@ -120,7 +130,28 @@ impl From<OperandField> for Item {
 }
 
 pub fn form(opcode_bits: Bits, opcodes: &[(Opcode, i64)], body: Item) -> Form {
-    Form { opcodes: opcodes.to_vec(), opcode_bits, body }
+    let (mut flags, mut rest) = (Vec::new(), Vec::new());
+    for item in without_text(&body) {
+        match item {
+            Item::Field(Field { slot: Slot::Flag(flag), bits, style: Style::Silent, .. }) => {
+                flags.push((flag, bits.place(1)))
+            }
+            item => rest.push(item),
+        }
+    }
+    let all_flags = flags.iter().fold(Flags::empty(), |all, &(flag, _)| all | flag);
+    Form { opcodes: opcodes.to_vec(), opcode_bits, body, digest: Digest { all_flags, flags, rest } }
+}
+
+fn without_text(item: &Item) -> Vec<Item> {
+    match item {
+        Item::Text(_) | Item::Name => Vec::new(),
+        Item::All(items) => items.iter().flat_map(without_text).collect(),
+        Item::OneOf(alternatives) => {
+            vec![Item::OneOf(alternatives.iter().map(|item| Item::All(without_text(item))).collect())]
+        }
+        other => vec![other.clone()],
+    }
 }
 
 pub fn field(slot: Slot, bits: Bits, style: Style) -> Item {

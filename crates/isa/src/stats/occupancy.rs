@@ -21,7 +21,7 @@ pub enum Limit {
 pub struct Occupancy {
     pub double_threadsize: bool,
     /// How many waves each resource that the program uses would allow.
-    pub limits: Vec<(Limit, u32)>,
+    pub limits: smallvec::SmallVec<[(Limit, u32); 4]>,
 }
 
 impl Occupancy {
