@@ -69,6 +69,11 @@ impl Function {
         self[value].as_intrinsic().filter(|intrinsic| intrinsic.op() == op)
     }
 
+    /// Quicker than a sweep, though it may see an instruction that has been removed.
+    pub fn may_have_alu(&self, wanted: impl Fn(AluOp, super::Def) -> bool) -> bool {
+        self.insts.values().any(|inst| inst.as_alu().is_some_and(|alu| wanted(alu.op, inst.def)))
+    }
+
     pub fn has_intrinsic(&self, op: IntrinsicOp) -> bool {
         self.values().any(|value| self.intrinsic_of(value, op).is_some())
     }

@@ -21,8 +21,12 @@ fn is_copy(inst: &Inst) -> bool {
     inst.as_alu().is_some_and(|alu| alu.op == AluOp::Mov || alu.op.is_vec())
 }
 
-pub(super) fn propagate_into(b: &mut Builder, value: Value) -> Rewrite {
-    let def = b[value].def;
+/// [`copy_propagate`] for one instruction of a sweep.
+pub fn propagate_into(b: &mut Builder, value: Value) -> Rewrite {
+    let (def, Some(alu)) = (b[value].def, b[value].as_alu()) else { return Rewrite::Keep };
+    if !is_copy(&b[value]) && !alu.srcs.iter().any(|src| is_copy(&b[src.value])) {
+        return Rewrite::Keep;
+    }
     let mut outcome = Rewrite::Keep;
     for i in 0..b[value].as_alu().map_or(0, |alu| alu.srcs.len()) {
         let Some(alu) = b[value].as_alu().filter(|alu| is_copy(&b[alu.srcs[i].value])) else { continue };

@@ -8,8 +8,21 @@ use crate::*;
 
 /// Replaces an instruction by an equal one that dominates it.
 pub fn eliminate_common_subexpressions(func: &mut Function) -> bool {
-    let cfg = Cfg::new(func);
-    let count: usize = cfg.order.iter().map(|&block| func[block].insts.len()).sum();
+    merge_equals(func) > Merged::Nothing
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Merged {
+    Nothing,
+    /// Which gives other passes nothing new to work on.
+    Constants,
+    Operations,
+}
+
+pub(super) fn merge_equals(func: &mut Function) -> Merged {
+    let cfg = (func.body.len() > 1).then(|| Cfg::new(func));
+    let count: usize = func.block_order().into_iter().map(|block| func[block].insts.len()).sum();
+    let mut merged = Merged::Nothing;
     // Open addressing, as the keys live in the function. Each entry is the latest of its equals.
     let mut table: Vec<Option<(Value, BlockId)>> = vec![None; (2 * count + 1).next_power_of_two()];
     let wrap = table.len() - 1;
@@ -19,7 +32,14 @@ pub fn eliminate_common_subexpressions(func: &mut Function) -> bool {
         while let Some((earlier, home)) = table[place] {
             if !equal(&b[earlier], &b[value]) {
                 place = (place + 1) & wrap;
-            } else if home == block || (!b[value].is_phi() && cfg.dominates(home, block)) {
+            } else if home == block
+                || (!b[value].is_phi() && cfg.as_ref().is_some_and(|cfg| cfg.dominates(home, block)))
+            {
+                merged = merged.max(if b[value].as_const().is_some() {
+                    Merged::Constants
+                } else {
+                    Merged::Operations
+                });
                 merge_flags(b, earlier, value);
                 return Rewrite::Replace(earlier);
             } else {
@@ -28,7 +48,8 @@ pub fn eliminate_common_subexpressions(func: &mut Function) -> bool {
         }
         table[place] = Some((value, block));
         Rewrite::Keep
-    })
+    });
+    merged
 }
 
 /// The survivor keeps every restriction, but only the promises that both made.
@@ -54,8 +75,11 @@ fn hash(inst: &Inst) -> Option<u64> {
     let mut hasher = FxHasher::default();
     match &inst.kind {
         InstKind::Alu(alu) => {
-            alu.op.hash(&mut hasher);
-            source_keys(alu, inst.def).for_each(|key| key.hash(&mut hasher));
+            // A sum does not depend on the order of sources that commute; `equal` looks closer.
+            let key = |src: &AluSrc| {
+                (u64::from(src.value.as_u32()) << 4 | u64::from(src.swizzle.get(0)) | 1 << 40).wrapping_pow(3)
+            };
+            (alu.op, alu.srcs.iter().map(key).fold(0, u64::wrapping_add)).hash(&mut hasher);
         }
         InstKind::Const(raw) => raw.iter().for_each(|raw| raw.hash(&mut hasher)),
         InstKind::Intrinsic(intrinsic) if intrinsic.can_reorder() || intrinsic.op().is_derivative() => {

@@ -7,10 +7,13 @@ use crate::*;
 
 /// Removes the instructions, ifs and loops on which no side effect depends.
 pub fn remove_dead_code(func: &mut Function) -> bool {
+    if let [Node::Block(block)] = func.body[..] {
+        return sweep_back(func, block);
+    }
     let mut liveness = Liveness {
         func,
         is_live: vec![false; func.insts.len()],
-        pending: Vec::new(),
+        pending: Vec::with_capacity(64),
         constructs: vec![Construct { parent: 0, is_live: true, needs: Vec::new() }],
         home: vec![0; func.insts.len()],
         block_home: SecondaryMap::new(),
@@ -33,6 +36,20 @@ pub fn remove_dead_code(func: &mut Function) -> bool {
         changed = true;
     }
     changed
+}
+
+/// Without control flow, every use follows its definition.
+fn sweep_back(func: &mut Function, block: BlockId) -> bool {
+    let mut is_live = vec![false; func.insts.len()];
+    for &value in func[block].insts.iter().rev() {
+        if is_live[value.as_u32() as usize] || !func[value].can_eliminate() {
+            is_live[value.as_u32() as usize] = true;
+            func[value].for_each_src(|src| is_live[src.as_u32() as usize] = true);
+        }
+    }
+    let count = func[block].insts.len();
+    func[block].insts.retain(|value| is_live[value.as_u32() as usize]);
+    func[block].insts.len() != count
 }
 
 /// An `if` or a loop, or at index 0 the function itself.

@@ -23,7 +23,7 @@ mod simplify;
 mod splice;
 mod unroll;
 
-pub use copy::copy_propagate;
+pub use copy::{copy_propagate, propagate_into};
 pub use cse::eliminate_common_subexpressions;
 pub use dead_code::remove_dead_code;
 pub use dead_flow::remove_dead_control_flow;
@@ -55,9 +55,10 @@ pub fn optimize(func: &mut Function) -> bool {
     let mut changed = false;
     for _ in 0..MAX_ROUNDS {
         // These feed each other instruction by instruction, so they share a sweep.
-        let mut uses = None;
-        let mut progress = func.rewrite(|b, value| {
+        let (mut uses, mut has_phis) = (None, false);
+        let swept = func.rewrite(|b, value| {
             if b[value].is_phi() {
+                has_phis = true;
                 return phis::trivial_phi(b, value);
             }
             let copied = copy::propagate_into(b, value);
@@ -66,10 +67,11 @@ pub fn optimize(func: &mut Function) -> bool {
             }
             fold::fold(b, value).or_else(|| simplify::RULES.rewrite(b, value, &mut uses)).or_else(|| copied)
         });
-        progress |= remove_dead_control_flow(func);
-        progress |= eliminate_common_subexpressions(func);
-        changed |= remove_dead_code(func) | progress;
-        if !progress {
+        let pruned = remove_dead_control_flow(func);
+        let merged = cse::merge_equals(func);
+        changed |= remove_dead_code(func) | swept | pruned | (merged > cse::Merged::Nothing);
+        // A sweep sees all that it has done to an instruction's sources, but for those of a loop's phis.
+        if !(swept && has_phis || pruned || merged == cse::Merged::Operations) {
             break;
         }
     }

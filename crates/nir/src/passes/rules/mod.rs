@@ -94,6 +94,9 @@ impl Rules {
 
     /// Rewrites the scalar instructions that match, in one sweep.
     pub fn apply(&self, func: &mut Function) -> bool {
+        if !func.may_have_alu(|op, _| !self.by_root[op as usize].is_empty()) {
+            return false;
+        }
         let mut uses = self.counts_uses.then(|| func.use_counts());
         func.rewrite(|b, value| self.rewrite(b, value, &mut uses))
     }
