@@ -1,18 +1,18 @@
 //! The whole way from NIR to words.
 
 use isa::{Needs, Program, Stats, Variant};
-use launch::{Alias, Slot, Stage};
+use launch::{Alias, Stage};
 
+use crate::allocate::Bundles;
 use crate::error::{Error, Result};
 use crate::fit::{self, Immediates};
-use crate::ir::{Function, Op, Printed};
-use crate::key::Key;
+use crate::ir::{Function, Inst, Printed};
 use crate::legalize::{self, Provenance};
 use crate::lower::{self, Lowered, Note, Resources};
 use crate::options::{Effort, Options};
 use crate::pipeline::{Observer, Pass, Pipeline, Unobserved};
-use crate::target::Target;
-use crate::{allocate, optimize, program, search, select, varyings};
+use crate::target::{Target, Tuning};
+use crate::{allocate, best, optimize, program, search, select, varyings};
 
 const SELECT: Pass = Pass::required("select", "Picks machine instructions for the final NIR.");
 const FOLD: Pass = Pass::optional(
@@ -25,6 +25,10 @@ const SCALAR: Pass =
     Pass::optional("scalar-alu", "Moves work that is the same for a whole wave to shared registers.");
 const FIT: Pass =
     Pass::required("fit-operands", "Moves what a word cannot hold to the const file or a register.");
+const REPEAT: Pass = Pass::optional(
+    "repeat",
+    "Computes a value twice where two vectors need it, as a copy would have to wait.",
+);
 const SPECIAL: Pass = Pass::required("special-registers", "Gives out a0.x, a1.x and the predicates.");
 const PHIS: Pass = Pass::required("coalesce-phis", "Leaves SSA form, with copies only where lives overlap.");
 const VECTORS: Pass = Pass::required(
@@ -43,6 +47,7 @@ pub fn passes() -> impl Iterator<Item = Pass> {
         DCE,
         SCALAR,
         FIT,
+        REPEAT,
         SPECIAL,
         PHIS,
         VECTORS,
@@ -71,93 +76,69 @@ pub struct Compiled {
     pub aliases: Vec<Alias>,
     /// What had to be assumed.
     pub notes: Vec<Note>,
-    immediates: Immediates,
+    pub(crate) estimated_cycles: u64,
 }
 
 /// `shader` is as Mesa's variant compiler gets it, or in its final form.
 pub fn compile(shader: &nir::Shader, options: &Options, observer: &mut dyn Observer) -> Result<Compiled> {
     match options.effort {
-        Effort::Fast => compile_once(shader, options, observer),
-        Effort::Best => {
-            let settings = best_settings(shader, options, observer);
-            compile_once(shader, &settings, observer)
-        }
+        Effort::Fast => compile_tuned(shader, options, Tuning::FAST, observer),
+        Effort::Best => best::compile(shader, options, observer),
     }
 }
 
-/// Passes whose gain is a matter of luck, so that the search also tries leaving each out.
-const DOUBTFUL: [&str; 2] = ["flatten", "vectorize"];
-
-/// The settings that give the fewest issue slots, without fewer waves than the fast ones give.
-/// A binning pass takes those of its main variant, which it has to match.
-fn best_settings(shader: &nir::Shader, options: &Options, observer: &mut dyn Observer) -> Options {
-    let mut tries = 0;
-    let mut measure = |options: &Options| {
-        observer.searched(tries, DOUBTFUL.len() as u32 + 3);
-        tries += 1;
-        let main = Options { key: Key { binning_pass: 0, ..options.key.clone() }, ..options.clone() };
-        compile_once(shader, &main, &mut Unobserved { views: false }).map(|compiled| compiled.stats).ok()
-    };
-    let fast = Options { effort: Effort::Fast, ..options.clone() };
-    let Some(baseline) = measure(&fast) else { return fast };
-    let without = |pass: &str| Options {
-        skip: options.skip.iter().cloned().chain([pass.to_owned()]).collect(),
-        ..options.clone()
-    };
-    let searched = [options.clone()]
-        .into_iter()
-        .chain(DOUBTFUL.map(without))
-        .filter_map(|options| Some((measure(&options)?, options)));
-    let least_waves = baseline.max_waves;
-    let candidates = [(baseline, fast.clone())]
-        .into_iter()
-        .chain(searched)
-        .filter(|(stats, _)| stats.max_waves >= least_waves);
-    let best = candidates
-        .min_by_key(|(stats, _)| (stats.instrs, stats.sstall + stats.systall, stats.preamble_instrs));
-    best.map_or(fast, |(_, options)| options)
-}
-
-fn compile_once(shader: &nir::Shader, options: &Options, observer: &mut dyn Observer) -> Result<Compiled> {
-    let target = Target::new(options, shader.info.stage);
+pub(crate) fn compile_tuned(
+    shader: &nir::Shader,
+    options: &Options,
+    tuning: Tuning,
+    observer: &mut dyn Observer,
+) -> Result<Compiled> {
+    let target = Target::new(options, shader.info.stage, tuning);
     let mut pipeline = Pipeline { observer, options };
     let mut lowered = lower::lower(shader, &target, &options.facts, &mut pipeline)?;
-    if options.key.binning_pass == 0 || !target.is_last_vertex_stage() {
-        return generate(lowered, &target, None, &mut pipeline);
+    let mut main = None;
+    if options.key.binning_pass != 0 && target.is_last_vertex_stage() {
+        // The driver sets up both passes alike, so this one has to follow the other's choices.
+        let mut unseen = Pipeline { observer: &mut Unobserved { views: false }, options };
+        main = Some(prepare(&lowered.shader, &mut lowered.resources.clone(), &target, None, &mut unseen)?);
+        lower::keep_binning_outputs(&mut lowered, &mut pipeline)?;
     }
-    // The driver sets up both passes alike, so this one has to follow the other's choices.
-    let main = generate(
-        lowered.clone(),
-        &target,
-        None,
-        &mut Pipeline { observer: &mut Unobserved { views: false }, options },
-    )?;
-    lower::keep_binning_outputs(&mut lowered, &mut pipeline)?;
-    generate(lowered, &target, Some(&main), &mut pipeline)
+    let prepared = prepare(&lowered.shader, &mut lowered.resources, &target, main.as_ref(), &mut pipeline)?;
+    finish(lowered, prepared, &target, &mut pipeline)
+}
+
+/// A function that has all its instructions, but no order and few registers yet.
+struct Prepared {
+    func: Function,
+    bundles: Bundles,
+    varyings: Vec<isa::Input>,
+    immediates: Immediates,
+    ir3: Printed,
 }
 
 /// `main` is the variant that this one is the binning pass of.
-fn generate(
-    lowered: Lowered,
+fn prepare(
+    shader: &nir::Shader,
+    resources: &mut Resources,
     target: &Target,
-    main: Option<&Compiled>,
+    main: Option<&Prepared>,
     pipeline: &mut Pipeline,
-) -> Result<Compiled> {
-    let Lowered { shader, mut resources, notes } = lowered;
+) -> Result<Prepared> {
     let gpu = target.gpu;
     let mut func = Function::default();
     pipeline.produce(&SELECT, &mut func, |func| {
-        let selected = select::select(&shader, target, &resources);
-        selected.map(|selected| *func = selected).map_err(|error| with_excerpt(error, &shader))
+        let selected = select::select(shader, target, resources);
+        selected.map(|selected| *func = selected).map_err(|error| with_excerpt(error, shader))
     })?;
     pipeline.run(&FOLD, &mut func, |func| optimize::fold_operands(func, gpu));
     pipeline.run(&CSE, &mut func, optimize::eliminate_common_subexpressions);
     pipeline.run(&DCE, &mut func, optimize::remove_dead_code);
     pipeline.run(&SCALAR, &mut func, |func| optimize::use_scalar_alu(func, gpu));
-    let inputs = varyings::place(&mut func, gpu);
+    let varyings = varyings::place(&mut func, gpu);
     let immediates = pipeline.produce(&FIT, &mut func, |func| {
-        fit::fit(func, target, &mut resources, main.map(|main| &main.immediates))
+        fit::fit(func, target, resources, main.map(|main| &main.immediates))
     });
+    pipeline.run(&REPEAT, &mut func, fit::repeat_instead_of_copying);
     let mut ir3 = Printed::default();
     if pipeline.observer.wants_views() {
         func.remember_lines();
@@ -165,14 +146,33 @@ fn generate(
     }
 
     if let Some(main) = main.filter(|_| gpu.has_preamble) {
-        pin_inputs(&mut func, &main.program);
+        copy_input_registers(&mut func, &main.func);
     }
     pipeline.run(&SPECIAL, &mut func, |func| fit::assign_special_registers(func, gpu));
     pipeline.run(&PHIS, &mut func, allocate::coalesce_phis);
-    let bundles = pipeline.produce(&VECTORS, &mut func, allocate::line_up_vectors);
+    let bundles = pipeline.produce(&VECTORS, &mut func, |func| {
+        let mut bundles = allocate::line_up_vectors(func);
+        if gpu.has_preamble && target.is_last_vertex_stage() {
+            allocate::pin_inputs(func, &mut bundles);
+        }
+        bundles
+    });
+    Ok(Prepared { func, bundles, varyings, immediates, ir3 })
+}
+
+fn finish(
+    lowered: Lowered,
+    prepared: Prepared,
+    target: &Target,
+    pipeline: &mut Pipeline,
+) -> Result<Compiled> {
+    let Lowered { shader, mut resources, notes } = lowered;
+    let Prepared { mut func, bundles, varyings, immediates, ir3 } = prepared;
+    let gpu = target.gpu;
     let early_preamble = optimize::make_preamble_early(&mut func, gpu);
     let mut needs = needs_of(&shader);
-    search::schedule_and_allocate(&mut func, &bundles, target, needs, pipeline)?;
+    let allocated = search::schedule_and_allocate(&mut func, &bundles, target, needs, pipeline)?;
+    search::refine(&mut func, &allocated, target, pipeline);
 
     pipeline.start(&LEGALIZE);
     let mut code = legalize::legalize(&func, target);
@@ -181,7 +181,9 @@ fn generate(
     needs.branchstack = code.branch_stack;
     let mut program = Program {
         stage: Some(target.stage),
-        binning: main.is_some() && target.stage == Stage::Vertex,
+        binning: target.key.binning_pass != 0
+            && target.stage == Stage::Vertex
+            && target.is_last_vertex_stage(),
         name: shader.info.get("name").map(str::to_owned),
         layout: std::mem::take(&mut resources.layout),
         immediates: if gpu.loads_consts_by_preamble {
@@ -190,7 +192,7 @@ fn generate(
             program::immediate_table(&immediates)
         },
         code: code.instrs,
-        inputs,
+        inputs: varyings,
         ..Program::default()
     };
     program::describe_registers(&mut program, &func);
@@ -223,7 +225,7 @@ fn generate(
         constant_data,
         aliases,
         notes,
-        immediates,
+        estimated_cycles: allocated.cycles,
     })
 }
 
@@ -260,14 +262,12 @@ fn variant(resources: &Resources, func: &Function, needs: &Needs, target: &Targe
 }
 
 /// Puts the inputs in the registers where `main` has them.
-fn pin_inputs(func: &mut Function, main: &Program) {
+fn copy_input_registers(func: &mut Function, main: &Function) {
     let launch = func.blocks.values().flat_map(|block| &block.insts).take_while(|inst| inst.is_launch());
     for inst in launch {
-        let is_same = |slot: Slot| inst.op == Op::Input(slot);
-        if let Some(input) = main.inputs.iter().find(|input| is_same(input.slot)) {
-            inst.writes()
-                .zip(0..)
-                .for_each(|(value, position)| func.values[value].reg = Some(input.reg.offset(position)));
+        let theirs = main.insts().take_while(|other| other.is_launch()).find(|other| other.op == inst.op);
+        for (value, other) in inst.writes().zip(theirs.into_iter().flat_map(Inst::writes)) {
+            func.values[value].reg = main.values[other].reg;
         }
     }
 }

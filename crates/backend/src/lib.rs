@@ -5,6 +5,7 @@
 //! `allocate` give them an order and registers, and `legalize` makes them safe to run.
 
 mod allocate;
+mod best;
 mod compile;
 mod error;
 mod fit;

@@ -24,7 +24,7 @@ bitflags! {
 pub enum Effort {
     #[default]
     Fast,
-    /// Tries more schedules and allocations, a fixed number of them.
+    /// Tries other tunings and searches for schedules, in a bounded number of steps.
     Best,
 }
 

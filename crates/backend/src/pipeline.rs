@@ -51,6 +51,10 @@ pub trait Observer {
     fn finished(&mut self, _pass: &Pass, _state: State) {}
     /// A search for better code has made `done` of at most `total` tries.
     fn searched(&mut self, _done: u32, _total: u32) {}
+    /// Whether it needs to hear of the passes at all.
+    fn watches_passes(&self) -> bool {
+        true
+    }
     /// Whether to print the ir3 view, which takes longer than some passes do.
     fn wants_views(&self) -> bool {
         true
@@ -63,6 +67,10 @@ pub struct Unobserved {
 }
 
 impl Observer for Unobserved {
+    fn watches_passes(&self) -> bool {
+        false
+    }
+
     fn wants_views(&self) -> bool {
         self.views
     }

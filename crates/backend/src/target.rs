@@ -4,7 +4,7 @@ use isa::Gpu;
 use launch::{Slot, Stage};
 
 use crate::key::Key;
-use crate::options::{DebugFlags, Effort, Options};
+use crate::options::{DebugFlags, Options};
 
 #[derive(Clone, Copy)]
 pub struct Target<'a> {
@@ -12,12 +12,38 @@ pub struct Target<'a> {
     pub stage: Stage,
     pub key: &'a Key,
     pub debug: DebugFlags,
-    pub effort: Effort,
+    pub tuning: Tuning,
+}
+
+/// The choices that are best for most shaders but not for all, and that `--effort best` tries out.
+#[derive(Clone, Copy)]
+pub struct Tuning {
+    /// The width of the search for better schedules; below 2 there is none.
+    pub beam: usize,
+    /// The most instructions in an `if` that are run for nothing rather than branched around.
+    pub longest_flattened: usize,
+    /// Whether even a short shader prefetches as many samples as it can.
+    pub prefetches_all: bool,
+    pub reassociation: Reassociation,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Reassociation {
+    Off,
+    /// Within each sum and each product.
+    Order,
+    /// Common factors are taken out of sums, too.
+    Factor,
+}
+
+impl Tuning {
+    pub const FAST: Tuning =
+        Tuning { beam: 0, longest_flattened: 20, prefetches_all: false, reassociation: Reassociation::Off };
 }
 
 impl<'a> Target<'a> {
-    pub fn new(options: &'a Options, stage: Stage) -> Self {
-        Target { gpu: options.gpu, stage, key: &options.key, debug: options.debug, effort: options.effort }
+    pub fn new(options: &'a Options, stage: Stage, tuning: Tuning) -> Self {
+        Target { gpu: options.gpu, stage, key: &options.key, debug: options.debug, tuning }
     }
 
     /// The stage that goes on in the same wave, and takes this one's outputs from memory.

@@ -88,18 +88,26 @@ pub fn delay(gpu: &Gpu, written: Class, read: Class, reader: Opcode, operand: us
     if reader.is_mad() && operand == 2 { slots - gpu.mad_src3_late } else { slots }
 }
 
-/// An estimate of the slots until a queued result lands. It steers scheduling only.
-pub fn latency(inst: &Inst, double_wave: bool) -> u32 {
-    let count = inst.writes().count() as u32;
-    let pick = |single: u32, double: u32| if double_wave { double } else { single };
+/// An estimate of the cycles for which an instruction makes `(ss)` and `(sy)` stall. It steers scheduling only.
+pub fn busy(inst: &Inst, unit: Unit, double_wave: bool) -> [u8; 2] {
+    use Opcode::*;
+    /// Also the time to fetch operands.
+    const SHORTEST: u8 = 6;
+    let result = match unit {
+        Unit::Alu | Unit::Control => return [0, 0],
+        Unit::Scalar => return [SHORTEST, 0],
+        Unit::Queue { result, .. } => result,
+    };
+    let extra = inst.writes().count().clamp(1, 4) - 1;
+    let pick = |single: u8, double: u8| if double_wave { double } else { single };
+    let sample = pick([51, 53, 62, 64][extra], [29, 30, 38, 39][extra]);
     match (inst.opcode(), inst.category()) {
-        (None, _) | (_, Some(Category::Texture)) => pick(47 + 4 * count, 25 + 3 * count),
-        (Some(Opcode::Ldc | Opcode::LdcK), _) => pick(18 + 4 * count, 10 + 4 * count),
-        (Some(Opcode::Ldl | Opcode::Ldlw | Opcode::Ldlv | Opcode::GetFiberId), _)
-        | (_, Some(Category::Sfu)) => 10,
-        (Some(Opcode::Ldg | Opcode::LdgA | Opcode::Ldp | Opcode::LdibB | Opcode::Ldib | Opcode::Ldgb), _)
-        | (Some(Opcode::AtomicB | Opcode::AtomicS | Opcode::AtomicG), _) => pick(110, 87),
-        _ => 6,
+        (None, _) => [0, sample],
+        (_, Some(Category::Texture)) => [SHORTEST, sample],
+        (Some(Ldc | LdcK), _) => [SHORTEST, pick(22, 14) + 4 * extra as u8],
+        (Some(Ldl | Ldlw | Ldlv | AtomicL | GetFiberId | Shfl), _) | (_, Some(Category::Sfu)) => [10, 0],
+        _ if result.contains(Flags::SY) => [SHORTEST, pick(110, 87)],
+        _ => [SHORTEST, 0],
     }
 }
 

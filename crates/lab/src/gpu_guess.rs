@@ -92,7 +92,7 @@ mod tests {
     #[test]
     fn listings_tell_the_generation() {
         let source = "shader: vertex\nimpl main {\n32 %0 = load_const (0)\n32 %k = load_const (1.7)
-            32x4 %in = @load_input (%0) (io location=VERT_ATTRIB_GENERIC0)\n32 %x = fmul %in.x, %k\n32 %y = fadd %x, %in.y
+            32x4 %in = @load_input (%0) (io location=VERT_ATTRIB_GENERIC0)\n32 %x = fmul %in.x, %k\n32 %y = fmax %x, %in.y
             32x4 %out = mov %y\n@store_output (%out, %0) (io location=VARYING_SLOT_POS)\n}\n";
         for gpu in [&Gpu::A330, &Gpu::A530, &Gpu::A630, &Gpu::A740, &Gpu::A750] {
             let options = Options { gpu: gpu.name.to_owned(), ..Options::default() };

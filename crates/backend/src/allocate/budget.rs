@@ -28,8 +28,17 @@ impl<'a> Budget<'a> {
         budget
     }
 
-    pub fn occupancy(&self, vec4s: u32) -> Occupancy {
+    fn occupancy(&self, vec4s: u32) -> Occupancy {
         Occupancy::of(self.target.stage, self.target.gpu, &Needs { full_regs: vec4s, ..self.needs })
+    }
+
+    /// Whether a schedule's cost falls enough to pay for the waves that its vec4s lose. A tenth of the
+    /// time is taken to go on waits that only other waves can hide.
+    pub fn is_worth(&self, (vec4s, cost): (u32, u64), (more_vec4s, other_cost): (u32, u64)) -> bool {
+        let (now, then) = (self.occupancy(vec4s), self.occupancy(more_vec4s));
+        let [waves, fewer] = [&now, &then].map(|occupancy| u64::from(occupancy.waves()));
+        now.double_threadsize == then.double_threadsize
+            && other_cost * (9 * fewer + waves) <= cost * 10 * fewer
     }
 
     /// The most that can be used without running fewer fibers than `vec4s` would.
@@ -40,6 +49,11 @@ impl<'a> Budget<'a> {
         };
         let vec4s = vec4s.clamp(1, self.most.max(1));
         let wanted = capacity(vec4s);
-        (vec4s..=self.most).take_while(|&more| capacity(more) == wanted).last().unwrap_or(vec4s)
+        let (mut same, mut beyond) = (vec4s, self.most + 1);
+        while same + 1 < beyond {
+            let middle = same.midpoint(beyond);
+            if capacity(middle) == wanted { same = middle } else { beyond = middle }
+        }
+        same
     }
 }

@@ -8,8 +8,11 @@ mod assign;
 mod budget;
 mod bundles;
 mod check;
+mod grid;
+mod inputs;
 mod parallel_copy;
 mod phis;
+mod preferences;
 mod spill;
 mod vectors;
 mod webs;
@@ -20,10 +23,12 @@ use crate::error::{Error, Result, require};
 use crate::ir::{File, Function, Liveness};
 use crate::options::DebugFlags;
 use crate::target::Target;
-use assign::{Assigner, Assignment, Limits, Precedence};
+pub use assign::Assignment;
+use assign::{Assigner, Limits, Precedence};
 pub use budget::Budget;
 pub use bundles::Bundles;
 pub use check::check;
+pub use inputs::pin_inputs;
 pub use phis::coalesce as coalesce_phis;
 pub use vectors::line_up as line_up_vectors;
 
@@ -40,23 +45,35 @@ pub struct Aim {
     pub most: u32,
 }
 
-/// Gives every value a register, spilling if it must. Returns the footprint in vec4s.
-pub fn allocate(func: &mut Function, bundles: &Bundles, target: &Target, aim: Aim) -> Result<u32> {
+/// An assignment, or the file that ran out.
+pub type Packing = std::result::Result<Assignment, File>;
+
+/// In vec4s; more than any file has, if the values do not fit.
+pub fn footprint(packing: &Packing) -> u32 {
+    packing.as_ref().map_or(u32::MAX, |assignment| u32::from(assignment.footprint).div_ceil(4))
+}
+
+/// Gives every value its register. If the packing failed, it spills until one succeeds.
+/// Returns whether the code will run as it was scheduled, with no spill code and no further sync flag.
+pub fn commit(func: &mut Function, mut packing: Packing, target: &Target, aim: Aim) -> Result<bool> {
     let gpu = target.gpu;
     let first_temporary = func.values.len();
     let mut room = spill::Room { total: aim.most * PER_VEC4, halves: u32::from(Reg::FIBER_COUNT) };
-    let mut after_spilling = None;
+    let pack_anew = |func: &mut Function| {
+        let bundles = vectors::line_up(func);
+        pack(func, &mut Liveness::at_block_edges(func), &bundles, target, aim)
+    };
     if target.debug.contains(DebugFlags::SPILL_ALL) && gpu.has_private_memory {
         spill::spill(func, spill::Room { total: 0, halves: 0 }, first_temporary, true);
-        after_spilling = Some(vectors::line_up(func));
+        packing = pack_anew(func);
     }
     loop {
-        match pack(func, after_spilling.as_ref().unwrap_or(bundles), target, aim) {
+        match packing {
             Ok(assignment) => {
                 func.values
                     .iter_mut()
                     .for_each(|(value, info)| info.reg = assignment.regs[value].or(info.reg));
-                return Ok(u32::from(assignment.footprint).div_ceil(4));
+                return Ok(assignment.is_calm && func.values.len() == first_temporary);
             }
             Err(File::Shared) => return Err(Error::unsupported("this many subgroup operations at once")),
             Err(_) => {}
@@ -78,21 +95,22 @@ pub fn allocate(func: &mut Function, bundles: &Bundles, target: &Target, aim: Ai
                 break;
             }
         }
-        after_spilling = Some(vectors::line_up(func));
+        packing = pack_anew(func);
     }
 }
 
 /// Takes the first way of packing that stays within the step, or else the tightest.
-fn pack(
+pub fn pack(
     func: &Function,
+    liveness: &mut Liveness,
     bundles: &Bundles,
     target: &Target,
     aim: Aim,
-) -> std::result::Result<Assignment, File> {
-    let liveness = Liveness::of(func);
-    let assigner = Assigner::new(func, target.gpu, &liveness, bundles);
+) -> Packing {
+    liveness.renew_ranges(func);
+    let assigner = Assigner::new(func, target.gpu, liveness, bundles);
     let regs = |vec4s: u32| 4 * vec4s as u16;
-    let mut best: std::result::Result<Assignment, File> = Err(File::Fiber);
+    let mut best = Err(File::Fiber);
     let attempts = [
         (Precedence::Widest, aim.comfortable),
         (Precedence::Widest, 0),
@@ -100,15 +118,15 @@ fn pack(
         (Precedence::Halves, 0),
     ];
     for (precedence, comfortable) in attempts {
+        if precedence == Precedence::Halves && best.is_ok() {
+            break;
+        }
         let attempt =
             assigner.assign(precedence, Limits { comfortable: regs(comfortable), most: regs(aim.most) });
-        let size = |assignment: &std::result::Result<Assignment, File>| {
-            assignment.as_ref().map_or(u16::MAX, |assignment| assignment.footprint)
-        };
-        if size(&attempt) < size(&best) || best.is_err() {
+        if footprint(&attempt) < footprint(&best) || best.is_err() {
             best = attempt;
         }
-        if size(&best) <= regs(aim.step) {
+        if footprint(&best) <= aim.step {
             break;
         }
     }

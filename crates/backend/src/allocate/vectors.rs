@@ -139,6 +139,7 @@ impl Liner {
                 src.place = Place::Value(fresh);
             }
         }
+        self.note_late_reads(inst, site.block);
         copies
     }
 

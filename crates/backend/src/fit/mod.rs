@@ -4,6 +4,7 @@ mod aliases;
 mod immediates;
 mod operands;
 mod preamble_loads;
+mod repeats;
 mod special;
 
 use crate::ir::Function;
@@ -11,6 +12,7 @@ use crate::lower::Resources;
 use crate::target::Target;
 pub use immediates::Immediates;
 pub use preamble_loads::body as preamble_body;
+pub use repeats::repeat_instead_of_copying;
 pub use special::assign_special_registers;
 
 /// The moves that a table loaded by the preamble must save to be worth its copy; and worth a whole preamble.
@@ -30,17 +32,12 @@ pub fn fit(
         return immediates;
     }
     aliases::alias_render_targets(func, target.gpu);
-    let mut with_table = func.clone();
-    operands::fit_operands(&mut with_table, target.gpu, &mut immediates);
-    if given.is_some()
-        || immediates.words().len() >= LEAST_SAVED[usize::from(!preamble_loads::has_work(func))]
-    {
-        *func = with_table;
-        preamble_loads::load_immediates(func, &immediates, resources, target);
-    } else {
+    let least = LEAST_SAVED[usize::from(!preamble_loads::has_work(func))];
+    if given.is_none() && !operands::has_immediates_for_table(func, least) {
         immediates = Immediates::default();
-        operands::fit_operands(func, target.gpu, &mut immediates);
     }
+    operands::fit_operands(func, target.gpu, &mut immediates);
+    preamble_loads::load_immediates(func, &immediates, resources, target);
     preamble_loads::drop_if_idle(func);
     immediates
 }

@@ -28,6 +28,48 @@ pub fn fit_operands(func: &mut Function, gpu: &Gpu, immediates: &mut Immediates)
     }
 }
 
+/// Whether at least `least` different immediates would be better off in the const file.
+pub fn has_immediates_for_table(func: &Function, least: usize) -> bool {
+    let mut magnitudes = smallvec::SmallVec::<[u32; 4]>::new();
+    for (inst, opcode) in func.insts().filter_map(|inst| Some((inst, inst.opcode()?))) {
+        for (index, &src) in inst.srcs.iter().enumerate() {
+            let Place::Imm(bits) = src.place else { continue };
+            let is_wanted = match opcode.category() {
+                Category::Alu2 => {
+                    !opcode.reads_varying()
+                        && inline_immediate(opcode, src).is_none()
+                        && !inst.srcs.iter().any(|other| other.place.is_const())
+                }
+                Category::Alu3 => {
+                    takes_const(opcode)
+                        && (index != 1 || commutes(inst, opcode) && inst.srcs[0].place.value().is_some())
+                }
+                _ => false,
+            };
+            let magnitude = if opcode.kind() == Kind::Float { bits << 1 >> 1 } else { bits };
+            if is_wanted && !magnitudes.contains(&magnitude) {
+                magnitudes.push(magnitude);
+            }
+        }
+        if magnitudes.len() >= least {
+            return true;
+        }
+    }
+    false
+}
+
+/// Whether the first two of three sources can change places.
+fn commutes(inst: &Inst, opcode: Opcode) -> bool {
+    use Opcode::*;
+    matches!(opcode, MadF16 | MadF32 | MadS24 | MadU24 | Andg)
+        || matches!(opcode, SadS16 | SadS32) && inst.srcs[1].mods.is_empty()
+}
+
+/// Whether the first and last of three sources can be consts.
+fn takes_const(opcode: Opcode) -> bool {
+    !opcode.is_shift_logic() && !matches!(opcode, Opcode::Dp2Acc | Opcode::Dp4Acc)
+}
+
 type Operand = smallvec::SmallVec<[Src; 4]>;
 
 /// Where a source is, as far as the encoding cares.
@@ -110,18 +152,14 @@ impl Fitter<'_> {
 
     fn fit_three(&mut self, inst: &mut Inst, opcode: Opcode, is_scalar: bool) {
         let register = if is_scalar { Home::Shared } else { Home::Register };
-        let commutes = matches!(
-            opcode,
-            Opcode::MadF16 | Opcode::MadF32 | Opcode::MadS24 | Opcode::MadU24 | Opcode::Andg
-        ) || matches!(opcode, Opcode::SadS16 | Opcode::SadS32) && inst.srcs[1].mods.is_empty();
         let cost = |src: Src| {
             (self.home(src) != register, !self.is_in_register(src), self.home(src) == Home::Relative)
         };
-        if commutes && cost(inst.srcs[0]) < cost(inst.srcs[1]) {
+        if commutes(inst, opcode) && cost(inst.srcs[0]) < cost(inst.srcs[1]) {
             inst.srcs.swap(0, 1);
         }
         let is_dot = matches!(opcode, Opcode::Dp2Acc | Opcode::Dp4Acc);
-        let takes_const = !opcode.is_shift_logic() && !is_dot;
+        let takes_const = takes_const(opcode);
         for index in 0..3 {
             let fits = match (self.home(inst.srcs[index]), inst.srcs[index].place) {
                 (home, _) if index == 1 => home == register,

@@ -38,8 +38,16 @@ impl Point {
 }
 
 /// Sorted, disjoint spans of the program.
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub struct LiveRange(SmallVec<[Range<Point>; 2]>);
+
+/// Tables of ranges are filled by cloning an empty one, which `SmallVec` is slow at.
+impl Clone for LiveRange {
+    #[inline]
+    fn clone(&self) -> LiveRange {
+        LiveRange(if self.0.is_empty() { SmallVec::new() } else { self.0.clone() })
+    }
+}
 
 impl LiveRange {
     pub fn of(span: Range<Point>) -> LiveRange {
@@ -63,6 +71,11 @@ impl LiveRange {
     }
 
     pub fn add(&mut self, span: Range<Point>) {
+        match self.0.last_mut() {
+            Some(last) if span.start < last.start => {}
+            Some(last) if span.start <= last.end => return last.end = last.end.max(span.end),
+            _ => return self.0.push(span),
+        }
         let first = self.0.partition_point(|other| other.end < span.start);
         let after = self.0.partition_point(|other| other.start <= span.end);
         if first == after {
@@ -76,10 +89,6 @@ impl LiveRange {
         if other.0.len() > self.0.len() {
             std::mem::swap(self, &mut other);
         }
-        self.add_all(&other);
-    }
-
-    pub fn add_all(&mut self, other: &LiveRange) {
         other.0.iter().for_each(|span| self.add(span.clone()));
     }
 }
@@ -96,14 +105,20 @@ pub struct Liveness {
 impl Liveness {
     pub fn of(func: &Function) -> Liveness {
         let mut liveness = Liveness::at_block_edges(func);
-        liveness.build_ranges(func);
-        liveness.widen_shared_ranges(func);
+        liveness.renew_ranges(func);
         liveness
+    }
+
+    /// Fills in `ranges`. The instructions may have been reordered within their blocks.
+    pub fn renew_ranges(&mut self, func: &Function) {
+        self.build_ranges(func);
+        self.widen_shared_ranges(func);
     }
 
     /// Fills in `live_in` and `live_out` alone.
     pub fn at_block_edges(func: &Function) -> Liveness {
-        let mut starts = vec![Point(0)];
+        let mut starts = Vec::with_capacity(func.blocks.len() + 1);
+        starts.push(Point(0));
         for block in func.blocks.values() {
             starts.push(starts[starts.len() - 1].skip(1 + block.insts.len()));
         }
@@ -164,7 +179,7 @@ impl Liveness {
         self.ranges = SecondaryMap::with_capacity(func.values.len());
         self.ranges.resize(func.values.len());
         let mut live_until: Vec<Option<Point>> = vec![None; func.values.len()];
-        let (mut spans, launched) = (Vec::new(), self.launched(func));
+        let (mut spans, launched) = (Vec::with_capacity(func.values.len()), self.launched(func));
         for (id, block) in &func.blocks {
             let whole = self.block_span(id);
 
@@ -180,9 +195,7 @@ impl Liveness {
                     let end = live_until[value.index()].take().map_or(least_end, |end| end.max(least_end));
                     spans.push((value, start..end));
                 }
-                for value in inst.reads() {
-                    live_until[value.index()].get_or_insert(point.written());
-                }
+                inst.reads().for_each(|value| _ = live_until[value.index()].get_or_insert(point.written()));
             }
             let entering = block.phis.iter().map(|phi| phi.dst).chain(self.live_in[id].iter().copied());
             for value in entering {
@@ -235,30 +248,34 @@ enum Event {
 
 /// What each block does with the values that cross an edge, sorted by value.
 fn block_events(func: &Function) -> Vec<(Value, Event, BlockId)> {
-    let mut events = Vec::new();
-    let mut seen_in = vec![None; func.values.len()];
-    let mut crosses = vec![false; func.values.len()];
-    let mut defined = Vec::new();
+    let mut events = Vec::with_capacity(64);
+    let mut seen_in = vec![u32::MAX; func.values.len()];
+    let mut defined = Vec::with_capacity(func.values.len());
     for (id, block) in &func.blocks {
         for phi in &block.phis {
-            seen_in[phi.dst.index()] = Some(id);
-            defined.push((phi.dst, Event::Defined, id));
+            seen_in[phi.dst.index()] = id.as_u32();
+            defined.push((phi.dst, id));
             let taken = phi.srcs.iter().zip(&block.preds);
             events.extend(
                 taken.filter_map(|(src, &pred)| Some((src.place.value()?, Event::NeededAtEnd, pred))),
             );
         }
         for inst in &block.insts {
-            let exposed = inst.reads().filter(|value| seen_in[value.index()].replace(id) != Some(id));
-            events.extend(exposed.map(|value| (value, Event::NeededAtStart, id)));
+            inst.reads().for_each(|value| {
+                if std::mem::replace(&mut seen_in[value.index()], id.as_u32()) != id.as_u32() {
+                    events.push((value, Event::NeededAtStart, id));
+                }
+            });
             for value in inst.writes() {
-                seen_in[value.index()] = Some(id);
-                defined.push((value, Event::Defined, id));
+                seen_in[value.index()] = id.as_u32();
+                defined.push((value, id));
             }
         }
     }
+    let mut crosses = vec![false; func.values.len()];
     events.iter().for_each(|event| crosses[event.0.index()] = true);
-    events.extend(defined.into_iter().filter(|event| crosses[event.0.index()]));
+    let crossing = defined.into_iter().filter(|(value, _)| crosses[value.index()]);
+    events.extend(crossing.map(|(value, block)| (value, Event::Defined, block)));
     events.sort_by_key(|event| event.0);
     events
 }

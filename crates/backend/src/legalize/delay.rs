@@ -39,23 +39,18 @@ pub fn insert_nops(stretches: &mut [Stretch], gpu: &Gpu) {
         }
         index = next;
     }
-    for (stretch, needed) in stretches.iter_mut().zip(needed).filter(|(_, needed)| !needed.is_empty()) {
-        let lines = std::mem::take(&mut stretch.lines);
-        stretch.lines.reserve(lines.len() + needed.len());
-        let mut needed = needed.into_iter().peekable();
-        for (at, line) in lines.into_iter().enumerate() {
-            if let Some((_, count, wait)) = needed.next_if(|entry| entry.0 == at) {
-                stretch.lines.push(Line { waits: vec![wait], ..Line::nops(count, line.origin) });
-            }
-            stretch.lines.push(line);
-        }
+    for (stretch, needed) in stretches.iter_mut().zip(needed) {
+        let nops = |(at, count, wait): (usize, u32, Wait)| {
+            (at, Line { waits: vec![wait], ..Line::nops(count, stretch.lines[at].origin) })
+        };
+        stretch.insert(needed.into_iter().map(nops).collect());
     }
 }
 
 /// Returns the nops that must come before the line, and why.
 fn step(in_flight: &mut Vec<InFlight>, line: &Line, gpu: &Gpu) -> Option<(u32, Wait)> {
     let mut worst: Option<(u32, Wait)> = None;
-    for read in &line.reads {
+    for read in line.reads.iter().filter(|read| read.reg != isa::Reg::NONE) {
         for write in in_flight.iter().filter(|write| write.access.overlaps(read)) {
             let slots =
                 timing::delay(gpu, write.access.class, read.class, line.instr.opcode, read.operand.into());

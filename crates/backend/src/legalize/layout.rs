@@ -21,6 +21,22 @@ pub struct Stretch {
     pub in_preamble: bool,
 }
 
+impl Stretch {
+    /// Puts each line before the one that has its index now. The indices rise.
+    pub fn insert(&mut self, added: Vec<(usize, Line)>) {
+        let Some(&(first, _)) = added.first() else { return };
+        let mut rest = self.lines.split_off(first).into_iter();
+        self.lines.reserve(rest.len() + added.len());
+        let mut next = first;
+        for (index, line) in added {
+            self.lines.extend(rest.by_ref().take(index - next));
+            self.lines.push(line);
+            next = index;
+        }
+        self.lines.extend(rest);
+    }
+}
+
 /// A block while its way out is still being decided.
 pub struct Draft {
     pub body: Vec<Line>,
@@ -36,12 +52,8 @@ pub struct Draft {
 pub fn draft(func: &Function, gpu: &Gpu) -> Vec<Draft> {
     let draft = |id: BlockId| {
         let block = &func.blocks[id];
-        let mut body = Vec::with_capacity(block.insts.len());
-        block
-            .insts
-            .iter()
-            .filter_map(|inst| Line::of(inst, func, gpu))
-            .for_each(|line| line.expand(gpu, &mut body));
+        let mut body = Vec::with_capacity(block.insts.len() + 1);
+        block.insts.iter().for_each(|inst| Line::append(&mut body, inst, func, gpu));
         let exit = body.pop()?;
         let succs = block.succs.iter().map(|succ| succ.index()).collect();
         Some(Draft {
@@ -188,6 +200,9 @@ pub fn lay_out(mut drafts: Vec<Draft>) -> Vec<Stretch> {
         let next = (index + 1..end).find(|&next| entries[next] > 0);
         out.starts[index] = out.stretches.len();
         out.stretches.push(Stretch { in_preamble: draft.in_preamble, ..Stretch::default() });
+        if !draft.body.iter().any(|line| line.is(Opcode::Kill)) {
+            out.current().lines = std::mem::take(&mut draft.body);
+        }
         let last_quad_read = draft.body.iter().rposition(|line| line.instr.opcode.reads_quad());
         for (place, line) in std::mem::take(&mut draft.body).into_iter().enumerate() {
             // A killed fiber could keep a loop spinning, so it leaves for the end.

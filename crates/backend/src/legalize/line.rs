@@ -112,10 +112,13 @@ impl Line {
         self.instr.opcode == opcode
     }
 
-    /// None for what takes no instruction.
-    pub fn of(inst: &Inst, func: &Function, gpu: &Gpu) -> Option<Line> {
-        let opcode = inst.opcode()?;
-        let mut line = Line::bare(opcode, inst.flags, inst.origin);
+    /// Appends the lines that an instruction takes, if any.
+    pub fn append(lines: &mut Vec<Line>, inst: &Inst, func: &Function, gpu: &Gpu) {
+        let Some(opcode) = inst.opcode() else { return };
+        // A line is large, so it is filled in where it will stay.
+        let index = lines.len();
+        lines.push(Line::bare(opcode, inst.flags, inst.origin));
+        let line = &mut lines[index];
         line.unit = Unit::of(inst, &func.values, gpu);
         line.terminates = inst.is(Opcode::Kill);
         line.instr.fields = inst.fields;
@@ -123,19 +126,28 @@ impl Line {
             let half =
                 inst.writes().next().map_or(inst.fields.ty.is_half(), |value| func.values[value].class.half);
             line.instr.dsts.push(Operand::new(locate(func, inst.dsts.iter().copied(), Reg::NONE), half));
-            line.writes.extend(inst.dsts.iter().filter_map(|&place| Access::of(gpu, func, place, 0)));
+            inst.dsts
+                .iter()
+                .filter_map(|&place| Access::of(gpu, func, place, 0))
+                .for_each(|access| line.writes.push(access));
         }
         for (index, operand) in inst.operands().enumerate() {
             line.add_source(func, gpu, operand, index);
         }
-        line.reads.extend(inst.address.and_then(|address| Access::of(gpu, func, Place::Value(address), 0)));
+        if let Some(address) = inst.address {
+            line.reads.extend(Access::of(gpu, func, Place::Value(address), 0));
+        }
         if opcode.writes_consts() {
             line.writes.push(Access::consts());
         }
         line.spell_implicit_operands();
         let is_idle_move =
             inst.copied().is_some() && line.instr.dsts[0] == line.instr.srcs[0] && !line.instr.is_relative();
-        (!is_idle_move).then_some(line)
+        if is_idle_move {
+            lines.pop();
+        } else {
+            Line::add_companions(lines, index, gpu);
+        }
     }
 
     fn add_source(&mut self, func: &Function, gpu: &Gpu, operand: &[Src], index: usize) {
@@ -146,7 +158,7 @@ impl Line {
         }
         self.instr.srcs.push(Operand { value, half: first.half, mods: first.mods });
         for (src, position) in operand.iter().zip(0..) {
-            self.reads.extend(match (src.place, value) {
+            let access = match (src.place, value) {
                 // The hardware reads a hole like any other register. Only the outputs have no stated length.
                 (Place::Nowhere, isa::Value::Reg(base))
                     if !matches!(self.instr.opcode, Opcode::End | Opcode::ChMask) =>
@@ -161,7 +173,8 @@ impl Line {
                 }
                 (place, _) if place.is_const() => Some(Access::consts()),
                 (place, _) => Access::of(gpu, func, place, index),
-            });
+            };
+            access.into_iter().for_each(|access| self.reads.push(access));
         }
     }
 
@@ -181,22 +194,23 @@ impl Line {
         }
     }
 
-    /// Appends the line, and the instructions that must go with it.
-    pub fn expand(mut self, gpu: &Gpu, lines: &mut Vec<Line>) {
-        let origin = self.origin;
+    /// Appends the instructions that must go with the line at `index`, which is the last.
+    fn add_companions(lines: &mut Vec<Line>, index: usize, gpu: &Gpu) {
+        let line = &mut lines[index];
+        let origin = line.origin;
         let echo = |line: &Line| Line {
             instr: line.instr.clone(),
             ..Line::bare(Opcode::Nop, Flags::empty(), origin)
         };
         let ss_nop = || Line::bare(Opcode::Nop, Flags::SS, origin);
-        match self.instr.opcode {
+        match line.instr.opcode {
             Opcode::DsxPp | Opcode::DsyPp => {
-                let mut second = echo(&self);
+                let mut second = echo(line);
                 second.instr.fields.options |= Options::PROJECT;
-                lines.extend([self, second]);
+                lines.push(second);
             }
             Opcode::Samgp0 => {
-                let mut parts = [echo(&self), self.clone(), self.clone()];
+                let mut parts = [echo(line), line.clone(), line.clone()];
                 let settings = [
                     (Opcode::Samgp1, Flags::empty()),
                     (Opcode::Samgp2, Flags::SY),
@@ -206,15 +220,15 @@ impl Line {
                     .iter_mut()
                     .zip(settings)
                     .for_each(|(part, settings)| (part.instr.opcode, part.instr.flags) = settings);
-                lines.extend([self].into_iter().chain(parts));
+                lines.extend(parts);
             }
-            Opcode::ResInfo | Opcode::ResInfoB => lines.extend([self, ss_nop()]),
-            Opcode::Stsc if gpu.needs_doubled_stsc => lines.extend([self.clone(), ss_nop(), self]),
-            Opcode::Shpe => {
-                self.instr.flags |= Flags::SS | Flags::SY;
-                lines.push(self);
+            Opcode::ResInfo | Opcode::ResInfoB => lines.push(ss_nop()),
+            Opcode::Stsc if gpu.needs_doubled_stsc => {
+                let again = line.clone();
+                lines.extend([ss_nop(), again]);
             }
-            _ => lines.push(self),
+            Opcode::Shpe => line.instr.flags |= Flags::SS | Flags::SY,
+            _ => {}
         }
     }
 

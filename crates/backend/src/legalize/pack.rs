@@ -12,7 +12,8 @@ const MOST_FOLDED_NOPS: u8 = 3;
 /// `merged` hears of each line that disappears, and of the one that takes its place.
 pub fn merge_repeats(lines: &mut Vec<Line>, gpu: &Gpu, mut merged: impl FnMut(&Line, &Line)) {
     lines.dedup_by(|next, line| {
-        let repeats = can_repeat(line, gpu) && try_repeat(line, next);
+        let repeats =
+            line.instr.opcode == next.instr.opcode && can_repeat(line, gpu) && try_repeat(line, next);
         if repeats {
             merged(next, line);
         }
@@ -34,16 +35,15 @@ fn can_repeat(line: &Line, gpu: &Gpu) -> bool {
 
 fn try_repeat(line: &mut Line, next: &Line) -> bool {
     let (instr, count) = (&line.instr, u16::from(line.instr.repeat) + 1);
-    let is_alike = instr.opcode == next.instr.opcode
+    let is_alike = advanced(instr.dsts[0], count, false) == Some(next.instr.dsts[0])
         && instr.fields == next.instr.fields
-        && next.instr.flags - Flags::EI == instr.flags & Flags::SAT
-        && advanced(instr.dsts[0], count, false) == Some(next.instr.dsts[0]);
+        && next.instr.flags - Flags::EI == instr.flags & Flags::SAT;
     let clashes =
         |a: &Line, b: &Line| a.reads.iter().any(|read| b.writes.iter().any(|write| write.overlaps(read)));
     if !is_alike || clashes(next, line) || line.unit != Unit::Alu && clashes(line, next) {
         return false;
     }
-    let mut srcs = instr.srcs.clone();
+    let mut srcs = smallvec::SmallVec::<[Operand; 4]>::from_slice(&instr.srcs);
     for (index, (src, &following)) in srcs.iter_mut().zip(&next.instr.srcs).enumerate() {
         let first = Operand { mods: src.mods - Mods::REPEAT, ..*src };
         let is_bary = instr.opcode == Opcode::BaryF;
@@ -57,7 +57,10 @@ fn try_repeat(line: &mut Line, next: &Line) -> bool {
     line.instr.srcs = srcs;
     line.instr.repeat += 1;
     line.instr.flags |= next.instr.flags;
-    line.reads.extend(next.reads.iter().cloned());
+    // Only a queued instruction's sources matter to later repetitions.
+    if line.unit != Unit::Alu {
+        line.reads.extend(next.reads.iter().cloned());
+    }
     line.writes.extend(next.writes.iter().cloned());
     true
 }

@@ -43,6 +43,8 @@ struct State {
     cells: [Pending; cell::COUNT as usize],
     /// Flags that the next instruction must carry, whatever it is.
     owed: Flags,
+    /// No cell has anything pending.
+    is_idle: bool,
 }
 
 fn indices(cells: &Range<u16>) -> Range<usize> {
@@ -55,6 +57,7 @@ impl State {
     }
 
     fn note(&mut self, access: &Access, pending: Pending) {
+        self.is_idle = false;
         self.cells[indices(&access.cells)].iter_mut().for_each(|cell| *cell |= pending);
     }
 
@@ -65,7 +68,12 @@ impl State {
             (false, true) => Pending::DONE_AT_SY,
             (false, false) => return,
         };
-        self.cells.iter_mut().for_each(|cell| *cell &= !done);
+        let mut left = Pending::empty();
+        for cell in &mut self.cells {
+            *cell &= !done;
+            left |= *cell;
+        }
+        self.is_idle = left.is_empty();
     }
 
     /// Returns whether that added anything.
@@ -75,6 +83,7 @@ impl State {
             added |= theirs & !*mine;
             *mine |= theirs;
         }
+        self.is_idle &= added.is_empty();
         let owed = std::mem::replace(&mut self.owed, other.owed);
         self.owed |= owed;
         !added.is_empty() || self.owed != owed
@@ -94,7 +103,7 @@ pub fn place_flags(
     prefetched: &[Access],
     at_start: Flags,
 ) {
-    let idle = State { cells: [Pending::empty(); cell::COUNT as usize], owed: Flags::empty() };
+    let idle = State { cells: [Pending::empty(); cell::COUNT as usize], owed: Flags::empty(), is_idle: true };
     let mut entry = vec![idle; stretches.len()];
     entry[0].owed = at_start;
     prefetched.iter().for_each(|access| entry[0].note(access, Pending::WRITE_SY));
@@ -131,6 +140,9 @@ fn step(state: &mut State, line: &mut Line, culprits: &mut Culprits) -> Flags {
     let mut flags = std::mem::take(&mut state.owed) | line.instr.flags & BOTH_FLAGS;
     let is_scalar = line.unit == Unit::Scalar;
     line.waits.clear();
+    if state.is_idle && matches!(line.unit, Unit::Alu) {
+        return flags;
+    }
     // Const writes to different words need no order.
     let overwritten = || line.writes.iter().filter(|access| access.cells.start != cell::CONSTS);
     for access in line.reads.iter().chain(overwritten()) {
@@ -186,16 +198,15 @@ fn step(state: &mut State, line: &mut Line, culprits: &mut Culprits) -> Flags {
 }
 
 fn apply(stretch: &mut Stretch, needed: &[Flags]) {
-    let lines = std::mem::take(&mut stretch.lines);
-    stretch.lines.reserve(lines.len());
-    for (mut line, &flags) in lines.into_iter().zip(needed) {
+    let mut nops = Vec::new();
+    for (index, (line, &flags)) in stretch.lines.iter_mut().zip(needed).enumerate() {
         line.instr.flags |= flags;
         if flags.contains(Flags::SS) && lacks_ss_bit(line.instr.opcode) && !line.is(Opcode::Lock) {
             line.instr.flags -= Flags::SS;
             let mut nop = Line::bare(Opcode::Nop, Flags::SS, line.origin);
             nop.waits = line.waits.extract_if(.., |wait| wait.cause != Cause::Result(Flags::SY)).collect();
-            stretch.lines.push(nop);
+            nops.push((index, nop));
         }
-        stretch.lines.push(line);
     }
+    stretch.insert(nops);
 }

@@ -4,13 +4,10 @@ use std::sync::LazyLock;
 
 use cranelift_entity::SecondaryMap;
 use nir::passes::{self, Rules};
-use nir::{AluOp, Builder, Function, Node, Scalar, Value};
+use nir::{AluOp, Function, Node, Scalar, Value};
 
 use super::Lowering;
 use crate::error::Result;
-
-/// The most instructions in an `if` that are cheaper to run for nothing than to branch around.
-const LONGEST_FLATTENED: usize = 20;
 
 static MISSING: LazyLock<Rules> = LazyLock::new(|| {
     Rules::new(&[
@@ -57,13 +54,7 @@ static THREE_WAY_ADD: LazyLock<Rules> =
 pub fn expand(cx: &mut Lowering) -> Result<()> {
     let func = cx.func();
     passes::expand_alu(func);
-    if func
-        .insts
-        .values()
-        .any(|inst| inst.as_alu().is_some_and(|alu| matches!(alu.op, AluOp::Fisfinite | AluOp::Fmulz)))
-    {
-        MISSING.apply(func);
-    }
+    MISSING.apply(func);
     passes::scalarize_phis(func);
     if func.insts.values().any(|inst| inst.def.bit_size == 64) {
         passes::lower_int64(func);
@@ -81,7 +72,8 @@ pub fn optimize(cx: &mut Lowering) -> Result<()> {
 }
 
 pub fn flatten(cx: &mut Lowering) -> Result<()> {
-    if cx.func().body.len() > 1 && passes::flatten_ifs(cx.func(), LONGEST_FLATTENED) {
+    let longest = cx.target.tuning.longest_flattened;
+    if cx.func().body.len() > 1 && passes::flatten_ifs(cx.func(), longest) {
         passes::optimize(cx.func());
     }
     Ok(())
@@ -90,7 +82,7 @@ pub fn flatten(cx: &mut Lowering) -> Result<()> {
 pub fn fuse(cx: &mut Lowering) -> Result<()> {
     let gpu = cx.target.gpu;
     let func = cx.func();
-    fuse_multiply_adds(func);
+    super::multiply_add::fuse(func);
     for (rules, applies) in
         [(&EVERY_GPU, true), (&SHIFT_AND_LOGIC, gpu.has_shift_logic), (&THREE_WAY_ADD, gpu.has_sad)]
     {
@@ -99,64 +91,6 @@ pub fn fuse(cx: &mut Lowering) -> Result<()> {
         }
     }
     Ok(())
-}
-
-/// The product that a term of a sum is, and whether it is negated.
-fn product_in(func: &Function, term: Scalar) -> Option<(Value, bool)> {
-    let negated = func.operands_of::<1>(term, AluOp::Fneg);
-    let product = negated.map_or(term, |[inner]| inner).value;
-    let factors = func.operands_of::<2>(product, AluOp::Fmul)?;
-    // `mad` has no (abs), so that would take an instruction of its own.
-    let is_plain = factors.iter().all(|&factor| func.operands_of::<1>(factor, AluOp::Fabs).is_none());
-    (is_plain && !func[product].as_alu()?.is_exact()).then_some((product, negated.is_some()))
-}
-
-fn terms_of(func: &Function, sum: Value) -> Option<[Scalar; 2]> {
-    let terms = func
-        .operands_of::<2>(sum, AluOp::Fadd)
-        .filter(|_| func[sum].as_alu().is_some_and(|alu| alu.op == AluOp::Fadd && !alu.is_exact()))?;
-    terms.iter().all(|&term| func.operands_of::<1>(term, AluOp::Fabs).is_none()).then_some(terms)
-}
-
-/// A product is fused if that makes it unnecessary: if only sums of its own block read it.
-fn fuse_multiply_adds(func: &mut Function) {
-    let mut other_uses = func.use_counts();
-    let mut block_of = SecondaryMap::with_capacity(func.insts.len());
-    for block in func.block_order() {
-        for &value in &func[block].insts {
-            block_of[value] = Some(block);
-            let terms = terms_of(func, value).into_iter().flatten();
-            terms
-                .filter(|term| block_of[term.value] == Some(block))
-                .for_each(|term| other_uses[term.value] = other_uses[term.value].saturating_sub(1));
-        }
-    }
-    for value in func.values() {
-        if let Some([inner]) = func.operands_of(value, AluOp::Fneg).filter(|_| other_uses[value] == 0) {
-            other_uses[inner.value] = other_uses[inner.value].saturating_sub(1);
-        }
-    }
-    let uses = func.use_counts();
-    func.rewrite(|b, value| {
-        let terms = terms_of(b, value);
-        let fusable = |index: usize| {
-            product_in(b, terms?[index])
-                .filter(|&(product, _)| other_uses[product] == 0)
-                .map(|product| (index, product))
-        };
-        let best = (0..2)
-            .filter_map(fusable)
-            .min_by_key(|&(_, (product, _))| (uses[product], std::cmp::Reverse(product)));
-        best.and_then(|(index, (product, negated))| multiply_add(b, product, negated, terms?[1 - index]))
-            .into()
-    });
-    passes::remove_dead_code(func);
-}
-
-fn multiply_add(b: &mut Builder, product: Value, negated: bool, addend: Scalar) -> Option<Value> {
-    let [x, y] = b.operands_of(product, AluOp::Fmul)?;
-    let x = if negated { b.fneg(x).into() } else { x };
-    Some(b.ffma(x, y, addend))
 }
 
 /// A branch can test two predicates, each negated or not, if they are made in its own block's reach

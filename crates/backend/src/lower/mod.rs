@@ -9,12 +9,14 @@ mod fragment;
 mod link;
 mod locals;
 mod multiply;
+mod multiply_add;
 mod narrow;
 mod offsets;
 mod outputs;
 mod preamble;
 mod prefetch;
 mod push_constants;
+mod reassociate;
 mod resources;
 mod sampler_key;
 mod subgroups;
@@ -80,6 +82,7 @@ const STEPS: &[Step] = &[
     (Pass::required("widen", "Widens the 8-bit and 16-bit arithmetic that this GPU lacks."), narrow::widen),
     (Pass::required("optimize", "Folds constants, and removes copies and repeated or dead code."), algebra::optimize),
     (Pass::optional("flatten", "Turns short branches into selects."), algebra::flatten),
+    (Pass::optional("reassociate", "With the best effort, regroups float sums and products that are not exact."), reassociate::reassociate),
     (Pass::optional("preamble", "Computes what is the same for a whole draw once, before it."), preamble::hoist),
     (Pass::optional("ubo-ranges", "Keeps the parts of UBOs that are read in the const file."), ubo_ranges::promote),
     (Pass::required("io-offsets", "Counts buffer offsets in the units that the hardware takes."), offsets::lower),

@@ -7,10 +7,13 @@ use super::bindings::{constant_name, descriptor_set};
 use super::{Lowering, preamble};
 use crate::error::Result;
 
+const MOST_PREFETCHES: usize = 4;
+
 pub fn choose(cx: &mut Lowering) -> Result<()> {
     if !cx.target.gpu.has_tex_prefetch || cx.target.stage != Stage::Fragment {
         return Ok(());
     }
+    let takes_all = cx.target.tuning.prefetches_all;
     let func = cx.func();
     // A listing does not say which set a prefetch uses, so there must be no doubt.
     let handles = func
@@ -23,7 +26,7 @@ pub fn choose(cx: &mut Lowering) -> Result<()> {
     let is_candidate =
         |value: &nir::Value| func[*value].as_tex().is_some_and(|tex| can_prefetch(func, tex, &sets));
     let candidates: Vec<_> = first.iter().copied().filter(is_candidate).collect();
-    let count = if candidates.len() > 2 { limit(func) } else { 2 };
+    let count = if candidates.len() > 2 && !takes_all { limit(func) } else { MOST_PREFETCHES };
     for value in candidates.into_iter().take(count) {
         func[value].as_tex_mut().into_iter().for_each(|tex| tex.op = TexOp::TexPrefetch);
     }
@@ -38,7 +41,7 @@ fn limit(func: &Function) -> usize {
     match func.values().map(weight).sum() {
         0..50 => 2,
         50..70 => 3,
-        _ => 4,
+        _ => MOST_PREFETCHES,
     }
 }
 

@@ -62,6 +62,12 @@ pub fn promote(cx: &mut Lowering) -> Result<()> {
     let room = resources.free_vec4s(cx.target).saturating_sub(RESERVE);
     let mut ranges: Vec<UboRange> = Vec::new();
     for range in wanted {
+        if ranges
+            .last()
+            .is_some_and(|last| last.ubo == range.ubo && last.start <= range.start && range.end <= last.end)
+        {
+            continue;
+        }
         let gaps = if is_copied(range.ubo) { &[BRIDGED_GAP, 0][..] } else { &[0] };
         let fits = |ranges: &Vec<UboRange>| {
             ranges.len() <= MOST_RANGES
@@ -103,6 +109,7 @@ fn with_range(ranges: &[UboRange], mut new: UboRange, gap: u32) -> Vec<UboRange>
 }
 
 fn read_from_consts(func: &mut Function, ranges: &[UboRange], unit_bytes: u32) {
+    let mut is_indexed = false;
     rewrite_intrinsics(
         func,
         |op| op == Op::LoadUbo,
@@ -118,6 +125,7 @@ fn read_from_consts(func: &mut Function, ranges: &[UboRange], unit_bytes: u32) {
             let (variable, constant) = offsets::split_constant(b, load.srcs[1]);
             let (variable, constant) =
                 if constant % 4 == 0 { (variable, constant) } else { (load.srcs[1], 0) };
+            is_indexed |= b.constant(variable).is_none();
             let index = offsets::scale_down(b, variable, 2);
             let base = 4 * range.offset_vec4 as i32 + constant.wrapping_sub(range.start as i32) / 4;
             Rewrite::Replace(
@@ -125,6 +133,10 @@ fn read_from_consts(func: &mut Function, ranges: &[UboRange], unit_bytes: u32) {
             )
         },
     );
+    // Loads can share `a0.x` only if they share their index.
+    if is_indexed {
+        nir::passes::eliminate_common_subexpressions(func);
+    }
 }
 
 fn copy_in_preamble(func: &mut Function, range: &UboRange) {

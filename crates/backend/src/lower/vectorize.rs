@@ -18,7 +18,9 @@ type Group = SmallVec<[Value; WIDEST]>;
 pub fn vectorize(cx: &mut Lowering) -> Result<()> {
     let func = cx.func();
     let mut members: SecondaryMap<Value, Option<(u32, u8)>> = SecondaryMap::new();
-    let mut groups: Vec<Group> = Vec::new();
+    members.resize(func.insts.len());
+    let mut groups: Vec<Group> = Vec::with_capacity(func.insts.len() / 2);
+    func.insts.reserve(func.insts.len());
     for block in func.block_order() {
         let first_of_block = groups.len();
         for &value in func[block].insts.iter().filter(|&&value| is_repeatable(func, value)) {
@@ -39,37 +41,46 @@ pub fn vectorize(cx: &mut Lowering) -> Result<()> {
         return Ok(());
     }
     let mut joined: Vec<Option<Value>> = vec![None; groups.len()];
-    let parts: Vec<Vec<nir::Alu>> = groups
-        .iter()
-        .map(|group| {
-            group
-                .iter()
-                .filter(|_| group.len() > 1)
-                .filter_map(|&value| func[value].as_alu().cloned())
-                .collect()
-        })
-        .collect();
+    // The sweep changes the sources of a group's first part before the group is joined.
+    let first_sources = |group: &Group| {
+        func[group[0]].as_alu().map_or_else(SmallVec::new, |alu| SmallVec::from_slice(&alu.srcs))
+    };
+    let first_sources: Vec<SmallVec<[AluSrc; 4]>> = groups.iter().map(first_sources).collect();
+    // What each copy that has gone stood for.
+    let mut originals: SecondaryMap<Value, Option<Value>> = SecondaryMap::new();
     func.rewrite(|b, value| {
-        let Some((group, position)) = members[value].filter(|&(group, _)| !parts[group as usize].is_empty())
+        let Some((group, position)) = members[value].filter(|&(group, _)| groups[group as usize].len() > 1)
         else {
-            return Rewrite::Keep;
+            let outcome = passes::propagate_into(b, value);
+            if let Rewrite::Replace(original) = outcome {
+                originals[value] = Some(original);
+            }
+            return outcome;
         };
         let vector = joined[group as usize].unwrap_or_else(|| {
-            let (parts, def) = (&parts[group as usize], b[value].def);
-            let mut alu = parts[0].clone();
+            let (parts, def) = (&groups[group as usize], b[value].def);
+            let Some(&nir::Alu { op, flags, .. }) = b[value].as_alu() else { return value };
+            let mut alu = nir::Alu { op, flags, srcs: SmallVec::from_slice(&first_sources[group as usize]) };
             for (index, src) in alu.srcs.iter_mut().enumerate() {
-                let scalars: SmallVec<[_; WIDEST]> =
-                    parts.iter().map(|part| part.srcs[index].channel(0)).collect();
-                let constants: Option<SmallVec<[u64; WIDEST]>> =
-                    scalars.iter().map(|&scalar| b.constant(scalar)).collect();
+                let mut scalars = [src.channel(0); WIDEST];
+                for (scalar, &part) in scalars.iter_mut().zip(parts).skip(1) {
+                    *scalar = b[part].as_alu().map_or(*scalar, |part| part.srcs[index].channel(0));
+                }
+                let scalars = &scalars[..parts.len()];
+                let constants = || {
+                    scalars
+                        .iter()
+                        .map(|&scalar| b.constant(scalar))
+                        .collect::<Option<SmallVec<[u64; WIDEST]>>>()
+                };
+                let are_apart = b[src.value].as_const().is_some()
+                    && scalars.iter().any(|scalar| scalar.value != src.value);
                 let moved = |scalar: nir::Scalar| {
                     members[scalar.value]
                         .and_then(|(group, position)| Some(joined[group as usize]?.channel(position)))
-                        .unwrap_or(scalar)
+                        .unwrap_or(originals[scalar.value].unwrap_or(scalar.value).channel(scalar.component))
                 };
-                *src = match constants
-                    .filter(|_| scalars.iter().any(|scalar| scalar.value != scalars[0].value))
-                {
+                *src = match are_apart.then(constants).flatten() {
                     Some(raw) => AluSrc {
                         value: b.imm_vector(&raw, b.bit_size(src.value)),
                         swizzle: Swizzle::IDENTITY,
@@ -85,7 +96,6 @@ pub fn vectorize(cx: &mut Lowering) -> Result<()> {
         joined[group as usize] = Some(vector);
         Rewrite::Replace(b.value(vector.channel(position)))
     });
-    passes::copy_propagate(func);
     Ok(())
 }
 

@@ -18,14 +18,35 @@ pub enum Locations {
     Registers,
 }
 
+bitflags::bitflags! {
+    /// The flags that must stand between two instructions.
+    #[derive(Clone, Copy, PartialEq, Eq)]
+    pub struct Await: u8 {
+        /// `(ss)`.
+        const SHORT = 1 << 0;
+        /// `(sy)`.
+        const LONG = 1 << 1;
+        /// One of the two.
+        const EITHER = 1 << 2;
+    }
+}
+
+impl Await {
+    fn all_of(flags: Flags) -> Await {
+        let mut awaits = Await::empty();
+        awaits.set(Await::SHORT, flags.contains(Flags::SS));
+        awaits.set(Await::LONG, flags.contains(Flags::SY));
+        awaits
+    }
+}
+
 #[derive(Clone, Copy)]
 pub struct Edge {
     pub from: u32,
     pub to: u32,
     /// Slots that must lie between the two.
     pub delay: u8,
-    /// Flags that must stand between the two.
-    pub sync: Flags,
+    pub awaits: Await,
 }
 
 pub struct Node {
@@ -34,21 +55,28 @@ pub struct Node {
     pub is_real: bool,
     pub fills_slot: bool,
     pub lacks_ss_bit: bool,
-    pub latency: u32,
-    /// The slot of this block before which results of earlier blocks are not ready for it.
-    pub earliest: u32,
-    /// The flags that it needs for results of earlier blocks.
-    pub inherited_sync: Flags,
-    /// The longest wait from its issue to the end of the block.
-    pub height: u32,
+    /// For how many cycles it makes each flag stall.
+    pub busy: [u8; 2],
+    /// The longest way from its issue to the end of the block: in slots that count towards delays, and in cycles.
+    pub heights: [u32; 2],
     preds: Range<u32>,
     succs: Range<u32>,
+}
+
+impl Node {
+    pub fn urgency(&self) -> u32 {
+        self.heights[1]
+    }
 }
 
 /// Nodes are numbered as the block's instructions are, so the last one leaves the block.
 #[derive(Default)]
 pub struct Graph {
     pub nodes: Vec<Node>,
+    /// How many of the first nodes stand for what the hardware does before the launch.
+    pub launched: usize,
+    /// The nodes that read results of earlier blocks: the slot from which they may, and the flags that they need.
+    pub inherited: Vec<(NodeId, u32, Flags)>,
     /// For each flag, the cycles until what earlier blocks started is done.
     pub inherited_wait: [u32; 2],
     by_target: Vec<Edge>,
@@ -70,12 +98,11 @@ impl Graph {
         self.nodes.len() - 1
     }
 
+    /// Each node's `succs` holds the number of its successors so far.
     fn index_successors(&mut self) {
-        let mut starts = vec![0; self.nodes.len() + 1];
-        self.by_target.iter().for_each(|edge| starts[edge.from as usize + 1] += 1);
-        for (index, node) in self.nodes.iter_mut().enumerate() {
-            starts[index + 1] += starts[index];
-            node.succs = starts[index]..starts[index];
+        let mut start = 0;
+        for node in &mut self.nodes {
+            start += std::mem::replace(&mut node.succs, start..start).end;
         }
         self.by_source.clone_from(&self.by_target);
         for &edge in &self.by_target {
@@ -85,21 +112,25 @@ impl Graph {
         }
     }
 
-    fn measure_heights(&mut self, gpu: &Gpu) {
-        for node in (0..self.exit()).rev() {
-            let Node { unit, latency, is_real, .. } = self.nodes[node];
-            let through = |edge: &Edge| {
-                let is_result = matches!(unit, Unit::Queue { result, .. } if edge.sync == result);
-                self.nodes[edge.to as usize].height + if is_result { latency } else { edge.delay.into() }
-            };
+    fn measure_heights(&mut self, gpu: &Gpu, has_successor: bool) {
+        for id in (0..=self.exit()).rev() {
+            let Node { unit, busy: [short, long], is_real, fills_slot, .. } = self.nodes[id];
+            let mut heights = [0; 2];
+            for edge in self.succs(id) {
+                let stall = |kind, cycles: u8| if edge.awaits.intersects(kind) { cycles } else { 0 };
+                let cycles =
+                    edge.delay.max(stall(Await::SHORT | Await::EITHER, short)).max(stall(Await::LONG, long));
+                let further = self.nodes[edge.to as usize].heights;
+                heights = [
+                    heights[0].max(further[0] + u32::from(edge.delay)),
+                    heights[1].max(further[1] + u32::from(cycles)),
+                ];
+            }
             // Without a reader here, the next block may still be waiting.
-            let unread = match unit {
-                Unit::Alu => gpu.alu_delay,
-                Unit::Queue { .. } => latency,
-                _ => 0,
-            };
-            self.nodes[node].height =
-                self.succs(node).iter().map(through).max().unwrap_or(unread) + u32::from(is_real);
+            if has_successor && self.succs(id).is_empty() {
+                heights = if unit == Unit::Alu { [gpu.alu_delay; 2] } else { [0, short.max(long).into()] };
+            }
+            self.nodes[id].heights = [heights[0] + u32::from(fills_slot), heights[1] + u32::from(is_real)];
         }
     }
 }
@@ -150,15 +181,18 @@ impl<'a> Builder<'a> {
 
     pub fn build(&mut self, func: &Function, block: &Block) -> Graph {
         self.graph.nodes.reserve(block.insts.len());
-        self.graph.by_target.reserve(2 * block.insts.len());
+        self.graph.by_target.reserve(3 * block.insts.len());
+        self.readers.reserve(3 * block.insts.len());
+        self.touched.reserve(2 * block.insts.len());
         for inst in &block.insts {
             self.add(func, inst, block.in_preamble);
         }
         self.touched.drain(..).for_each(|location| self.history[location] = NO_HISTORY);
         self.readers.clear();
         let mut graph = std::mem::take(&mut self.graph);
+        graph.launched = block.launch_count();
         graph.index_successors();
-        graph.measure_heights(self.gpu);
+        graph.measure_heights(self.gpu, !block.succs.is_empty());
         graph
     }
 
@@ -182,40 +216,37 @@ impl<'a> Builder<'a> {
             is_real: opcode.is_some(),
             fills_slot: opcode.is_some_and(|opcode| timing::fills_slot(opcode, unit)),
             lacks_ss_bit: opcode.is_some_and(timing::lacks_ss_bit),
-            latency: if matches!(unit, Unit::Queue { .. }) {
-                timing::latency(inst, self.double_wave)
-            } else {
-                0
-            },
-            earliest: 0,
-            inherited_sync: Flags::empty(),
-            height: 0,
+            busy: timing::busy(inst, unit, self.double_wave),
+            heights: [0; 2],
             preds: first_edge..first_edge,
             succs: 0..0,
         });
         let reader = opcode.unwrap_or(Opcode::Nop);
-        for (operand, place) in
-            inst.srcs.iter().map(|src| src.place).chain(inst.address.map(Place::Value)).enumerate()
-        {
-            if let Some((class, span)) = self.span(func, place) {
-                span.for_each(|location| self.read(location, Some((class, reader, operand))));
-            }
+        for (operand, src) in inst.srcs.iter().enumerate() {
+            self.read_place(func, src.place, reader, operand);
+        }
+        if let Some(address) = inst.address {
+            self.read_place(func, Place::Value(address), reader, inst.srcs.len());
         }
         let reads_consts = in_preamble && inst.srcs.iter().any(|src| src.place.is_const());
-        let bit = |memory: Memory| memory.bits().trailing_zeros() as usize;
-        for memory in (inst.effect.reads | if reads_consts { Memory::CONSTS } else { Memory::empty() }).iter()
-        {
-            self.read(
-                bit(memory),
-                (memory == Memory::CONSTS && reads_consts).then_some((Class::FULL, reader, 0)),
-            );
+        if reads_consts {
+            locations_of(Memory::CONSTS)
+                .for_each(|location| self.read(location, Some((Class::FULL, reader, 0))));
         }
+        locations_of(inst.effect.reads).for_each(|location| self.read(location, None));
         for &place in &inst.dsts {
             if let Some((class, span)) = self.span(func, place) {
                 span.for_each(|location| self.write(location, Some(class)));
             }
         }
-        inst.effect.writes.iter().for_each(|memory| self.write(bit(memory), None));
+        locations_of(inst.effect.writes).for_each(|location| self.write(location, None));
+    }
+
+    #[inline]
+    fn read_place(&mut self, func: &Function, place: Place, reader: Opcode, operand: usize) {
+        if let Some((class, span)) = self.span(func, place) {
+            span.for_each(|location| self.read(location, Some((class, reader, operand))));
+        }
     }
 
     fn current(&self) -> u32 {
@@ -226,29 +257,34 @@ impl<'a> Builder<'a> {
     fn read(&mut self, location: usize, access: Option<(Class, Opcode, usize)>) {
         let History { writer, written_as, reader } = self.history[location];
         if writer != NONE {
-            let (delay, sync) = match (self.graph.nodes[writer as usize].unit, access) {
+            let (delay, awaits) = match (self.graph.nodes[writer as usize].unit, access) {
                 (Unit::Alu, Some((class, opcode, operand))) => {
-                    (timing::delay(self.gpu, written_as, class, opcode, operand), Flags::empty())
+                    (timing::delay(self.gpu, written_as, class, opcode, operand), Await::empty())
                 }
                 (_, Some(_)) => (0, self.result_flags(writer)),
-                (_, None) => (0, Flags::empty()),
+                (_, None) => (0, Await::empty()),
             };
-            self.link(writer, delay, sync);
+            self.link(writer, delay, awaits);
         }
         self.history[location].reader = self.readers.len() as u32;
         self.readers.push((self.current(), reader));
-        self.touched.push(location);
+        if writer == NONE && reader == NONE {
+            self.touched.push(location);
+        }
     }
 
     fn write(&mut self, location: usize, class: Option<Class>) {
         let History { writer, mut reader, .. } = self.history[location];
         if writer != NONE {
-            self.link(writer, 0, class.map_or(Flags::empty(), |_| self.result_flags(writer)));
+            self.link(writer, 0, class.map_or(Await::empty(), |_| self.result_flags(writer)));
         }
         while let Some(&(node, next)) = self.readers.get(reader as usize) {
-            let reads_late =
-                class.is_some() && matches!(self.graph.nodes[node as usize].unit, Unit::Queue { .. });
-            self.link(node, 0, if reads_late { Flags::SS } else { Flags::empty() });
+            let awaits = match self.graph.nodes[node as usize].unit {
+                Unit::Queue { frees, .. } if class.is_some() && frees.contains(Flags::SY) => Await::EITHER,
+                Unit::Queue { .. } if class.is_some() => Await::SHORT,
+                _ => Await::empty(),
+            };
+            self.link(node, 0, awaits);
             reader = next;
         }
         self.history[location] =
@@ -257,25 +293,36 @@ impl<'a> Builder<'a> {
     }
 
     /// The flags with which the current instruction awaits a result of `writer`.
-    fn result_flags(&self, writer: u32) -> Flags {
+    fn result_flags(&self, writer: u32) -> Await {
         match (self.graph.nodes[writer as usize].unit, self.graph.nodes[self.current() as usize].unit) {
-            (Unit::Queue { result, .. }, _) => result,
-            (Unit::Scalar, consumer) if consumer != Unit::Scalar => Flags::SS,
-            _ => Flags::empty(),
+            (Unit::Queue { result, .. }, _) => Await::all_of(result),
+            (Unit::Scalar, consumer) if consumer != Unit::Scalar => Await::SHORT,
+            _ => Await::empty(),
         }
     }
 
-    fn link(&mut self, from: u32, delay: u32, sync: Flags) {
+    #[inline]
+    fn link(&mut self, from: u32, delay: u32, awaits: Await) {
         let to = self.current();
         if from == to {
             return;
         }
         match self.graph.by_target.last_mut().filter(|edge| edge.from == from && edge.to == to) {
-            Some(edge) => (edge.delay, edge.sync) = (edge.delay.max(delay as u8), edge.sync | sync),
+            Some(edge) => (edge.delay, edge.awaits) = (edge.delay.max(delay as u8), edge.awaits | awaits),
             None => {
-                self.graph.by_target.push(Edge { from, to, delay: delay as u8, sync });
+                self.graph.by_target.push(Edge { from, to, delay: delay as u8, awaits });
                 self.graph.nodes[to as usize].preds.end += 1;
+                self.graph.nodes[from as usize].succs.end += 1;
             }
         }
     }
+}
+
+fn locations_of(memory: Memory) -> impl Iterator<Item = usize> {
+    let mut bits = memory.bits();
+    std::iter::from_fn(move || {
+        let location = (bits != 0).then(|| bits.trailing_zeros() as usize);
+        bits &= bits.wrapping_sub(1);
+        location
+    })
 }

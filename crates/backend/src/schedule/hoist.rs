@@ -14,7 +14,8 @@ const SHORT_ARM: usize = 4;
 /// How far into an arm to look.
 const REACH: usize = 24;
 
-pub fn hoist(func: &mut Function, gpu: &Gpu) {
+/// Returns whether anything moved.
+pub fn hoist(func: &mut Function, gpu: &Gpu) -> bool {
     let is_branch = |inst: &Inst| matches!(inst.opcode(), Some(Opcode::Br | Opcode::Braa | Opcode::Brao));
     let heads: Vec<BlockId> = func
         .blocks
@@ -23,8 +24,9 @@ pub fn hoist(func: &mut Function, gpu: &Gpu) {
         .map(|(id, _)| id)
         .collect();
     if heads.is_empty() {
-        return;
+        return false;
     }
+    let mut changed = false;
     let liveness = Liveness::at_block_edges(func);
     // Inner branches first, so that an arm's first block is final when it is looked at.
     for head in heads.into_iter().rev() {
@@ -49,12 +51,14 @@ pub fn hoist(func: &mut Function, gpu: &Gpu) {
             }
             let moved: Vec<Inst> =
                 chosen.iter().rev().map(|&index| func.blocks[arm].insts.remove(index)).collect();
+            changed |= !moved.is_empty();
             for inst in moved.into_iter().rev() {
                 needed[own].extend(inst.dsts.iter().filter_map(|&dst| cells(func, gpu, dst)));
                 func.blocks[head].insert_last(inst);
             }
         }
     }
+    changed
 }
 
 fn cells(func: &Function, gpu: &Gpu, place: Place) -> Option<Range<u16>> {

@@ -1,10 +1,14 @@
 //! Orders each block to hide delays and latencies, before allocation and again after it.
 
+mod beam;
 mod clock;
 mod graph;
+mod headroom;
 mod hoist;
+mod lean;
 mod list;
-mod pressure;
+mod lives;
+mod partial;
 mod tail;
 
 use cranelift_entity::{PrimaryMap, SecondaryMap};
@@ -13,101 +17,228 @@ use isa::Gpu;
 use crate::ir::{Block, BlockId, File, Function, Inst, Liveness};
 use clock::{Clock, Cost};
 use graph::{Builder, Graph, Locations, NodeId};
+use headroom::Limit;
 pub use hoist::hoist;
-pub use list::Tactic;
-use pressure::{Goals, Pressure, lean_order};
+use lean::Lean;
+use lives::Lives;
+use partial::Problem;
 use tail::Tail;
 
+/// Each step of a beam copies the whole block's state, so a block of this length gets half the
+/// beam's width, and a very long one none.
+const HALF_BEAM_LENGTH: usize = 150;
+
+#[derive(Clone)]
+pub struct Order {
+    nodes: Vec<NodeId>,
+    cost: Cost,
+}
+
+/// An order for each block.
+#[derive(Clone)]
+pub struct Plan {
+    orders: PrimaryMap<BlockId, (Order, u32)>,
+    /// The highest pressure, in half registers.
+    pub peak: u32,
+    /// The weighted cycles of one wave alone, if a loop runs four times.
+    pub cost: u64,
+    pub preamble_cost: u64,
+    /// Likewise, but not weighted.
+    pub cycles: u64,
+}
+
 /// What is known of a function before any order is chosen, so that several can be tried.
+/// Its methods take the function as it was then.
 pub struct Scheduler<'a> {
     gpu: &'a Gpu,
     blocks: PrimaryMap<BlockId, Prepared>,
 }
 
-#[derive(Clone, Copy, Default)]
-pub struct Outcome {
-    /// The highest pressure, in half registers.
-    pub peak: u32,
-    /// The weighted cycles of one wave alone, if a loop runs four times.
-    pub cost: u64,
-    /// How many of those are nops and stalls.
-    pub idle: u64,
-}
-
 struct Prepared {
     graph: Graph,
-    pressure: Pressure,
-    lean: Vec<NodeId>,
-    peak: u32,
+    lives: Lives,
+    /// Made when first needed.
+    lean: Option<Lean>,
+    /// Nothing here counts shared registers, and scalar code has no delays to hide.
+    is_scalar: bool,
 }
 
 impl<'a> Scheduler<'a> {
-    /// No effort goes into lowering a block's pressure below `plenty`, in half registers.
-    pub fn new(func: &Function, gpu: &'a Gpu, double_wave: bool, plenty: u32) -> Self {
-        let liveness = Liveness::at_block_edges(func);
+    pub fn new(func: &Function, liveness: &Liveness, gpu: &'a Gpu, double_wave: bool) -> Self {
         let mut builder = Builder::new(func, gpu, Locations::Values, double_wave);
-        let mut scratch = SecondaryMap::with_capacity(func.values.len());
-        let prepare = |(id, block): (BlockId, &Block)| {
-            let graph = builder.build(func, block);
-            let pressure = Pressure::of(func, id, &liveness, &mut scratch);
-            let mut lean = lean_order(block, &graph, &pressure, Goals::AsWritten);
-            let mut peak = pressure.peak(&lean);
-            if peak > plenty {
-                for other in
-                    [lean_order(block, &graph, &pressure, Goals::Results), (0..block.insts.len()).collect()]
-                {
-                    let other_peak = pressure.peak(&other);
-                    if other_peak < peak {
-                        (lean, peak) = (other, other_peak);
-                    }
-                }
-            }
-            Prepared { graph, pressure, lean, peak }
+        let mut scratch = SecondaryMap::new();
+        scratch.resize(func.values.len());
+        let is_shared = |value| func.values[value].class.file == File::Shared;
+        let prepare = |(id, block): (BlockId, &Block)| Prepared {
+            graph: builder.build(func, block),
+            lives: Lives::of(func, id, liveness, &mut scratch),
+            lean: None,
+            is_scalar: block.in_preamble && block.insts.iter().flat_map(Inst::writes).any(is_shared),
         };
-        let blocks = func.blocks.iter().map(prepare).collect();
-        Scheduler { gpu, blocks }
+        Scheduler { gpu, blocks: func.blocks.iter().map(prepare).collect() }
     }
 
-    /// The lowest pressure that the function was found to need, in half registers.
-    pub fn least_pressure(&self) -> u32 {
-        self.blocks.values().map(|block| block.peak).max().unwrap_or(0)
+    /// Schedules as if registers cost nothing.
+    pub fn unlimited(&mut self, func: &Function) -> Plan {
+        self.plan(func, |_, _, block| {
+            let written = Order::as_written(&block.graph);
+            if block.is_scalar { written } else { written.listed(&block.graph) }
+        })
     }
 
-    /// Gives each block the cheapest order that the tactics find within the budget.
-    /// `func` must be as it was when the scheduler was made.
-    pub fn schedule(&mut self, func: &mut Function, budget: u32, tactics: &[Tactic]) -> Outcome {
+    /// The lowest pressure that the function is found to need. No effort goes into getting below `enough`.
+    pub fn least_pressure(&mut self, func: &Function, from: &Plan, enough: u32) -> u32 {
+        let least = |(id, block): (BlockId, &mut Prepared)| match from.orders[id].1 {
+            peak if peak <= enough => peak,
+            peak => block.lean(&func.blocks[id], enough).peak.min(peak),
+        };
+        self.blocks.iter_mut().map(least).max().unwrap_or(0)
+    }
+
+    /// Schedules again the blocks of a plan that exceed the budget.
+    pub fn within(&mut self, func: &Function, from: &Plan, budget: u32) -> Plan {
+        self.plan(func, |id, insts, block| {
+            let (order, peak) = &from.orders[id];
+            if *peak <= budget || block.is_scalar || block.lean(insts, budget).peak >= *peak {
+                return order.clone();
+            }
+            let Some(lean) = &block.lean else { return order.clone() };
+            let limit = Limit::new(&block.lives, &lean.order, budget.max(lean.peak));
+            let problem = Problem::new(&block.graph, &lean.order, Some(limit));
+            let eager = list::schedule(&problem);
+            // Registers hurt most where they keep loads from waiting together.
+            let has_suffered = eager.cost.weighted() > order.cost.weighted() * 5 / 4;
+            eager.or(has_suffered.then(|| list::schedule(&problem.in_base_order())))
+        })
+    }
+
+    /// Searches for better orders than a plan's, within the budget that it keeps to.
+    pub fn improved(&mut self, func: &Function, from: &Plan, budget: u32, beam: usize) -> Plan {
+        self.plan(func, |id, insts, block| {
+            let (order, peak) = &from.orders[id];
+            let mut best = Order::measured(&block.graph, order.nodes.clone());
+            let width = beam_width(beam, insts);
+            if width < 2 || block.is_scalar || !best.has_waits(&block.graph) {
+                return best;
+            }
+            let budget = budget.max(*peak);
+            let lean = block.lean.as_ref().filter(|lean| lean.peak <= budget);
+            for base in [&order.nodes].into_iter().chain(lean.map(|lean| &lean.order)) {
+                let limit = Limit::new(&block.lives, base, budget);
+                best = best.or(beam::schedule(&Problem::new(&block.graph, base, Some(limit)), width));
+            }
+            best
+        })
+    }
+
+    fn plan(
+        &mut self,
+        func: &Function,
+        mut choose: impl FnMut(BlockId, &Block, &mut Prepared) -> Order,
+    ) -> Plan {
         let mut tails: SecondaryMap<BlockId, Tail> = SecondaryMap::new();
-        let mut outcome = Outcome::default();
-        for (id, Prepared { graph, pressure, lean, peak }) in &mut self.blocks {
+        let mut plan = Plan {
+            orders: PrimaryMap::with_capacity(self.blocks.len()),
+            peak: 0,
+            cost: 0,
+            preamble_cost: 0,
+            cycles: 0,
+        };
+        for (id, prepared) in &mut self.blocks {
             let block = &func.blocks[id];
             let before = Tail::of_all(block.preds.iter().map(|&pred| &tails[pred]));
-            before.impose(graph, func, block, self.gpu);
-            // Nothing here counts shared registers, and scalar code has no delays to hide.
-            let is_scalar = block.in_preamble
-                && block
-                    .insts
-                    .iter()
-                    .flat_map(Inst::writes)
-                    .any(|value| func.values[value].class.file == File::Shared);
-            let (order, cost) = match is_scalar {
-                true => ((0..lean.len()).collect(), Cost::default()),
-                false => cheapest(graph, lean, block, Some((pressure, budget.max(*peak))), tactics),
-            };
-            let runs: u64 = if block.in_preamble { 0 } else { 1 << (2 * block.loop_depth.min(4)) };
-            outcome.cost += runs * u64::from(cost.weighted());
-            outcome.idle += runs * u64::from(cost.weighted()).saturating_sub(order.len() as u64);
-            outcome.peak = outcome.peak.max(pressure.peak(&order));
-            if !block.succs.is_empty() {
-                tails[id] = before.after(graph, block, &order, self.gpu);
+            before.impose(&mut prepared.graph, func, block, self.gpu);
+            let order = choose(id, block, prepared);
+            let peak = prepared.lives.peak(&order.nodes);
+            let runs = 1 << (2 * block.loop_depth.min(4));
+            if block.in_preamble {
+                plan.preamble_cost += runs * u64::from(order.cost.weighted());
+            } else {
+                plan.cost += runs * u64::from(order.cost.weighted());
+                plan.cycles += runs * u64::from(order.cost.cycles);
             }
-            reorder(&mut func.blocks[id], &order);
+            plan.peak = plan.peak.max(peak);
+            if !block.succs.is_empty() {
+                tails[id] = before.after(&prepared.graph, block, &order.nodes, self.gpu);
+            }
+            plan.orders.push((order, peak));
         }
-        outcome
+        plan
     }
 }
 
+impl Prepared {
+    fn lean(&mut self, block: &Block, enough: u32) -> &Lean {
+        self.lean.get_or_insert_with(|| Lean::of(block, &self.graph, &self.lives, enough * 2 / 3))
+    }
+}
+
+impl Plan {
+    pub fn apply(&self, func: &mut Function) {
+        for (block, (order, _)) in func.blocks.values_mut().zip(self.orders.values()) {
+            scatter(&mut block.insts, inverse(&order.nodes));
+        }
+    }
+
+    /// Takes back [`Self::apply`].
+    pub fn undo(&self, func: &mut Function) {
+        for (block, (order, _)) in func.blocks.values_mut().zip(self.orders.values()) {
+            scatter(&mut block.insts, order.nodes.clone());
+        }
+    }
+}
+
+fn inverse(order: &[NodeId]) -> Vec<usize> {
+    let mut places = vec![0; order.len()];
+    order.iter().enumerate().for_each(|(place, &node)| places[node] = place);
+    places
+}
+
+/// Moves each instruction to its place.
+fn scatter(insts: &mut [Inst], mut places: Vec<usize>) {
+    for index in 0..insts.len() {
+        while places[index] != index {
+            let place = places[index];
+            insts.swap(index, place);
+            places.swap(index, place);
+        }
+    }
+}
+
+impl Order {
+    fn measured(graph: &Graph, nodes: Vec<NodeId>) -> Order {
+        Order { cost: Clock::cost_of(graph, nodes.iter().copied()), nodes }
+    }
+
+    fn as_written(graph: &Graph) -> Order {
+        Order::measured(graph, (0..graph.nodes.len()).collect())
+    }
+
+    /// Whether another order could be better.
+    fn has_waits(&self, graph: &Graph) -> bool {
+        let movable = self.nodes.len() - graph.launched - 1;
+        movable > 1 && self.cost.cycles as usize > movable + 1
+    }
+
+    /// This, unless list scheduling does better.
+    fn listed(self, graph: &Graph) -> Order {
+        let other = self.has_waits(graph).then(|| list::schedule(&Problem::new(graph, &self.nodes, None)));
+        self.or(other)
+    }
+
+    /// This, unless the other is cheaper.
+    fn or(self, other: Option<Order>) -> Order {
+        other.filter(|other| other.cost.weighted() < self.cost.weighted()).unwrap_or(self)
+    }
+}
+
+fn beam_width(beam: usize, block: &Block) -> usize {
+    let width = beam * HALF_BEAM_LENGTH / (HALF_BEAM_LENGTH + block.insts.len());
+    if block.in_preamble { width / 4 } else { width }
+}
+
 /// Mends what allocation did to the schedule: spill code, and waits for registers that are reused.
-pub fn reschedule(func: &mut Function, gpu: &Gpu, double_wave: bool, tactics: &[Tactic]) {
+pub fn reschedule(func: &mut Function, gpu: &Gpu, double_wave: bool, beam: usize) {
     let mut builder = Builder::new(func, gpu, Locations::Registers, double_wave);
     let mut tails: SecondaryMap<BlockId, Tail> = SecondaryMap::new();
     for id in func.blocks.keys() {
@@ -115,45 +246,15 @@ pub fn reschedule(func: &mut Function, gpu: &Gpu, double_wave: bool, tactics: &[
         let mut graph = builder.build(func, block);
         let before = Tail::of_all(block.preds.iter().map(|&pred| &tails[pred]));
         before.impose(&mut graph, func, block, gpu);
-        let mut order: Vec<NodeId> = (0..block.insts.len()).collect();
-        let present = Clock::cost_of(&graph, order.iter().copied());
-        if present.cycles as usize > order.len() {
-            let (other, cost) = cheapest(&graph, &order, block, None, tactics);
-            if cost.weighted() < present.weighted() {
-                order = other;
-            }
+        let mut order = Order::as_written(&graph).listed(&graph);
+        let width = beam_width(beam, block);
+        if width >= 2 && order.has_waits(&graph) {
+            let searched = beam::schedule(&Problem::new(&graph, &order.nodes, None), width);
+            order = order.or(searched);
         }
         if !block.succs.is_empty() {
-            tails[id] = before.after(&graph, block, &order, gpu);
+            tails[id] = before.after(&graph, block, &order.nodes, gpu);
         }
-        reorder(&mut func.blocks[id], &order);
-    }
-}
-
-fn cheapest(
-    graph: &Graph,
-    base: &[NodeId],
-    block: &Block,
-    budget: Option<(&Pressure, u32)>,
-    tactics: &[Tactic],
-) -> (Vec<NodeId>, Cost) {
-    let pinned = block.launch_count();
-    let mut best = (base.to_vec(), Clock::cost_of(graph, base.iter().copied()));
-    for &tactic in tactics.iter().filter(|_| base.len() > pinned + 2) {
-        if best.1.cycles as usize <= base.len() - pinned {
-            break;
-        }
-        let other = list::schedule(graph, base, pinned, budget, tactic);
-        if other.1.weighted() < best.1.weighted() {
-            best = other;
-        }
-    }
-    best
-}
-
-fn reorder(block: &mut Block, order: &[NodeId]) {
-    if !order.is_sorted() {
-        let mut old: Vec<_> = block.insts.drain(..).map(Some).collect();
-        block.insts.extend(order.iter().filter_map(|&node| old[node].take()));
+        scatter(&mut func.blocks[id].insts, inverse(&order.nodes));
     }
 }

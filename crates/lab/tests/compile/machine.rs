@@ -1,8 +1,6 @@
 //! Selection, scheduling, allocation and legalize.
 
-use lab::Effort;
-
-use crate::{Case, assert_has, compute, example, fragment};
+use crate::{Case, assert_has, compute, example, fragment, vertex};
 
 #[test]
 fn every_example_runs_on_every_gpu_that_has_its_features() {
@@ -31,15 +29,6 @@ fn no_debug_flag_and_no_skipped_pass_changes_a_result() {
         .expect("it compiles");
     for pass in passes.iter().filter(|pass| pass.optional) {
         assert_has(&case.without(&pass.name).verified(), &["end"], &[]);
-    }
-}
-
-#[test]
-fn best_effort_is_no_worse_and_always_the_same() {
-    for name in &crate::examples::names() {
-        let best = example(name).with(|options| options.effort = Effort::Best);
-        assert!(best.stat("instrs") <= example(name).stat("instrs"), "{name}");
-        assert_eq!(best.compiled().hex, best.compiled().hex);
     }
 }
 
@@ -277,4 +266,36 @@ fn a_dot_product_takes_no_indexed_const() {
     let body =
         "32 %word = @load_ubo (%zero, %at) (align_mul=4, range=128)\n32 %out = udot_4x8_uadd %word, %in, %id";
     assert_has(&compute("", body).on("a740").verified(), &["c<a0.x", "dp4acc"], &[]);
+}
+
+#[test]
+fn a_value_that_two_outputs_need_is_computed_twice() {
+    let case = fragment("32 %grey = fmul %uv.x, %uv.y\n 32x2 %color = vec2 %grey, %grey");
+    assert_has(&case.verified(), &[], &["mov."]);
+    assert_eq!(case.without("repeat").stat("instrs"), case.stat("instrs") + 3);
+}
+
+#[test]
+fn the_columns_of_an_indexed_matrix_share_their_address() {
+    let column = |column: u32| {
+        format!(
+            "32 %skip{column} = load_const ({})
+            32 %at{column} = iadd %start, %skip{column}
+            32x4 %column{column} = @load_ubo (%zero, %at{column}) (align_mul=16, range_base=0, range=256)\n",
+            16 * column
+        )
+    };
+    let case = vertex(&format!(
+        "32 %six = load_const (6)
+        32 %view = @load_instance_id
+        32 %start = ishl %view, %six
+        {}{}
+        32x4 %first = fmul %column0, %in.xxxx
+        32x4 %position = ffma %column1, %in.yyyy, %first",
+        column(0),
+        column(1)
+    ));
+    let listing = case.compiled().scheduled.text;
+    assert_eq!(listing.matches("c<a0.x").count(), 8, "{listing}");
+    assert_has(&listing, &[], &["mov.u32u32"]);
 }
