@@ -25,6 +25,12 @@ pub fn hex(words: &[u64]) -> Vec<String> {
     words.iter().map(|&word| HexWord(word).to_string()).collect()
 }
 
+/// Words in [`hex`] as the GPU fetches them.
+pub fn binary(hex: &[String]) -> Vec<u8> {
+    let words = isa::parse_words(&hex.join("\n")).unwrap_or_default();
+    words.into_iter().flat_map(|(word, _)| word.to_le_bytes()).collect()
+}
+
 fn read_words(input: &[u8]) -> Result<Vec<u64>> {
     let text = nir::paste::without_prefixes(&decode_text(input));
     let is_text =
@@ -51,7 +57,8 @@ mod tests {
     fn hex_and_binary_give_the_same_text() {
         let options = Options::default();
         let words = assemble("top: (rpt2)nop\njump #top", &options).unwrap();
-        let binary: Vec<u8> = words.iter().flat_map(|word| word.to_le_bytes()).collect();
+        let binary = binary(&hex(&words));
+        assert_eq!(binary[..8], [0, 0, 0, 0, 0, 2, 0, 0]);
         for input in [hex(&words).join("\r\n").as_bytes(), &binary] {
             assert_eq!(disassemble(input, &options).unwrap(), "l0:\n(rpt2)nop\njump #l0\n");
         }

@@ -15,10 +15,11 @@ mod options;
 mod reduce;
 mod run;
 mod shader;
+mod standalone;
 mod text;
 mod verify;
 
-pub use assembly::{assemble, disassemble, hex};
+pub use assembly::{assemble, binary, disassemble, hex};
 pub use check::{Finding, check};
 pub use compile::{Compiled, Compiler, Line, Pass, Setting, View, compile, debug_flags, key_fields};
 pub use error::{Error, ErrorKind, Result};
@@ -31,5 +32,6 @@ pub use run::{
     sample_inputs, word_text,
 };
 pub use shader::{Extract, NirText, NirView, Note, ShaderEntry, extract, list, nir};
+pub use standalone::is_code;
 pub use text::{decode_text, printable};
 pub use verify::{Tally, Trial, Verdict, Verification, verify};

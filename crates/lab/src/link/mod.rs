@@ -12,7 +12,7 @@ use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use flate2::{Compress, Compression, Decompress, FlushCompress, FlushDecompress, Status};
 use serde::{Deserialize, Serialize};
 
-use crate::{Compiler, Error, ErrorKind, Options, Result, RunOptions};
+use crate::{Compiler, Error, ErrorKind, Options, Reduction, Result, RunOptions};
 
 const PREFIX: &str = "v1.";
 const DICTIONARY: &[u8] = include_bytes!("dictionary-1.txt");
@@ -73,6 +73,16 @@ pub fn for_sharing(mut session: Session) -> Session {
     let compiled = Compiler::for_run(&session.source, &session.options, &session.run)
         .and_then(|compiler| compiler.words());
     Session { fingerprint: compiled.ok().map(|words| fingerprint(&crate::hex(&words))), ..session }
+}
+
+/// The session of a reduced case, ready to share. `options` and `run` are those that it was reduced with.
+pub fn of_reduction(reduction: &Reduction, options: &Options, run: &RunOptions) -> Session {
+    for_sharing(Session {
+        source: reduction.source.clone(),
+        options: Options { shader: None, ..options.clone() },
+        run: RunOptions { inputs: reduction.inputs.clone(), ..run.clone() },
+        ..Session::default()
+    })
 }
 
 /// The fragment of a link, without its `#`. It records this version of ir3lab.

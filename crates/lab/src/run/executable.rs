@@ -24,6 +24,8 @@ pub(crate) struct Executable {
     pub text: String,
     pub listing: Listing,
     pub launch: Launch,
+    /// The argument that a fault of the run is blamed on.
+    pub fault_kind: ErrorKind,
 }
 
 impl Executable {
@@ -99,7 +101,7 @@ impl Executable {
             ),
             ..Launch::new(driver)
         };
-        Ok(Executable { gpu, text, listing, launch })
+        Ok(Executable { gpu, text, listing, launch, fault_kind: ErrorKind::Listing })
     }
 
     pub fn emulator(&self, run: &RunOptions, bindings: &nir::Bindings, inputs: &Inputs) -> Result<Emulator> {
@@ -123,7 +125,7 @@ impl Executable {
     }
 
     pub fn error(&self, fault: &Fault) -> Error {
-        Error::new(ErrorKind::Listing, &fault.cause).at(&self.text, fault.line, 1)
+        Error::new(self.fault_kind, &fault.cause).at(&self.text, fault.line, 1)
     }
 }
 

@@ -7,8 +7,9 @@ use emu::{Emulator, Trace, Traced};
 use launch::Inputs;
 
 use super::{Executable, RunOptions, RunReport, Subject};
+use crate::check::findings;
 use crate::compile::Searching;
-use crate::{Compiled, Options, Result};
+use crate::{Compiled, Finding, Options, Result};
 
 /// A shader with its code and its inputs.
 pub struct Runner {
@@ -17,12 +18,18 @@ pub struct Runner {
     pub(crate) executable: Executable,
     pub(crate) emulator: Emulator,
     pub(crate) inputs: Inputs,
+    /// Without NIR, `subject` holds an empty shader, and there is nothing to compare with.
+    pub(crate) has_nir: bool,
     /// The stretch that the debugger looked at last.
     pub(crate) trace: RefCell<Option<(Traced, Rc<Trace>)>>,
 }
 
 impl Runner {
+    /// `source` has NIR, or else [is machine code](crate::is_code).
     pub fn new(source: &str, options: &Options, run: &RunOptions) -> Result<Runner> {
+        if crate::is_code(source, options) {
+            return crate::standalone::runner(source, options, run);
+        }
         let subject = Subject::new(source, options, run)?;
         let executable = match &run.listing {
             Some(listing) => Executable::of_listing(listing, &subject.loaded.shader, options)?,
@@ -46,7 +53,7 @@ impl Runner {
         Ok((Runner::of(subject, executable, &RunOptions { listing: None, ..run.clone() })?, views))
     }
 
-    fn of(subject: Subject, executable: Executable, run: &RunOptions) -> Result<Runner> {
+    pub(crate) fn of(subject: Subject, executable: Executable, run: &RunOptions) -> Result<Runner> {
         let inputs = subject.inputs.clone();
         Ok(Runner {
             emulator: executable.emulator(run, &subject.loaded.bindings, &inputs)?,
@@ -54,6 +61,7 @@ impl Runner {
             executable,
             inputs,
             subject,
+            has_nir: true,
             trace: RefCell::default(),
         })
     }
@@ -72,6 +80,16 @@ impl Runner {
     pub fn run(&self) -> Result<RunReport> {
         let outcome = self.emulator.run(&self.inputs).map_err(|fault| self.executable.error(&fault))?;
         Ok(self.subject.report(outcome.result, outcome.work.issue_slots))
+    }
+
+    /// The code in use. Lines in reports are lines of this.
+    pub fn listing(&self) -> &str {
+        &self.executable.text
+    }
+
+    /// What the static check finds in the code.
+    pub fn findings(&self) -> Vec<Finding> {
+        findings(&self.executable.listing, self.executable.gpu, &self.executable.launch.declared)
     }
 
     /// The inputs in use, as JSON.

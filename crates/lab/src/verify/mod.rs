@@ -15,7 +15,6 @@ use serde::{Deserialize, Serialize};
 pub use judge::Tally;
 pub use trial::Trial;
 
-use crate::check::findings;
 use crate::{Finding, Options, Result, RunOptions, Runner};
 
 /// The sets of samples that are tried: how far each seed is from the one asked for, and whether it has edge values.
@@ -82,8 +81,7 @@ impl Runner {
 
     /// What the static check holds against the code.
     pub(crate) fn hazards(&self) -> Vec<Finding> {
-        let executable = &self.executable;
-        let mut found = findings(&executable.listing, executable.gpu, &executable.launch.declared);
+        let mut found = self.findings();
         found.retain(|finding| finding.is_hazard);
         found
     }

@@ -41,6 +41,9 @@ impl Runner {
     pub(crate) fn trial(&self, name: Option<&str>, inputs: &Inputs, budget: u64) -> Result<Trial> {
         let judge = Judge::new(self, inputs, budget);
         let mut trial = match &judge {
+            _ if !self.has_nir => {
+                Trial::new(Verdict::NotCompared, "there is no NIR to compare the code with".to_owned())
+            }
             Err(error) => Trial::new(Verdict::NotCompared, format!("the interpreter stopped at {error}")),
             Ok(judge) => self.judge_code(judge)?,
         };
