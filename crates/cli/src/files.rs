@@ -1,7 +1,7 @@
-//! Files in, and standard output out.
+//! Reading files.
 
 use std::fs::File;
-use std::io::{self, ErrorKind, Read, Write};
+use std::io::{self, Read};
 use std::path::Path;
 
 use crate::status::Failure;
@@ -31,25 +31,4 @@ pub fn read_text(path: &Path) -> Result<String, Failure> {
 
 pub fn read_optional(path: Option<&Path>) -> Result<Option<String>, Failure> {
     path.map(read_text).transpose()
-}
-
-/// Prints text, ending it with a newline.
-pub fn print(text: &str) -> Result<(), Failure> {
-    let newline = if text.is_empty() || text.ends_with('\n') { "" } else { "\n" };
-    write_bytes((lab::printable(text) + newline).as_bytes())
-}
-
-pub fn print_json(value: &impl serde::Serialize) -> Result<(), Failure> {
-    print(&serde_json::to_string(value).map_err(|error| Failure::refused(error.to_string()))?)
-}
-
-/// A reader that has gone away, as `head` does, is no failure.
-pub fn write_bytes(bytes: &[u8]) -> Result<(), Failure> {
-    let mut stdout = io::stdout().lock();
-    match stdout.write_all(bytes).and_then(|()| stdout.flush()) {
-        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
-            Err(Failure::refused(format!("cannot write: {error}")))
-        }
-        _ => Ok(()),
-    }
 }

@@ -4,6 +4,7 @@ mod commands;
 mod files;
 mod options;
 mod status;
+mod terminal;
 
 use std::process::ExitCode;
 
@@ -14,6 +15,7 @@ Examples:
   ir3lab compile shader.nir --gpu a750     the listing for an Adreno 750
   ir3lab run shader.nir                    compile, then emulate on sample inputs
   ir3lab verify log.txt --listing mesa.asm does Mesa's code do what the NIR says?
+  ir3lab report shaders/ -- --effort best  which shaders does a change help, and which hurt?
   ir3lab link shader.nir                   open it in the playground
 
 Exit status: 0 fine, 1 input refused, 2 wrong usage, 3 hazard or mismatch found, 4 nothing could be compared.";

@@ -11,10 +11,10 @@ use crate::status::Failure;
 #[derive(Args)]
 #[command(next_help_heading = "Target")]
 pub struct OptionArgs {
-    /// The GPU
-    #[arg(long, value_name = "NAME", default_value = "a630", ignore_case = true)]
+    /// The GPU [default: a630]
+    #[arg(long, value_name = "NAME", ignore_case = true)]
     #[arg(value_parser = PossibleValuesParser::new(lab::gpu_names()))]
-    gpu: String,
+    gpu: Option<String>,
     /// A field of the variant key, such as ucp_enables=3; repeatable
     #[arg(long, value_name = "NAME=NUMBER", value_parser = key_field)]
     key: Vec<(String, u32)>,
@@ -24,9 +24,9 @@ pub struct OptionArgs {
     /// An optional pass to leave out, as `compile --emit passes` names it; repeatable
     #[arg(long, value_name = "PASS", value_delimiter = ',')]
     skip: Vec<String>,
-    /// How hard the compiler tries
-    #[arg(long, value_enum, default_value = "fast")]
-    effort: Effort,
+    /// How hard the compiler tries [default: fast]
+    #[arg(long, value_enum)]
+    effort: Option<Effort>,
     /// Which shader of a log [default: the last whole one that is not the driver's own]
     #[arg(long, value_name = "N")]
     shader: Option<u32>,
@@ -45,17 +45,22 @@ enum Effort {
 
 impl OptionArgs {
     pub fn read(&self) -> Result<lab::Options, Failure> {
-        let mut options = lab::Options::default();
-        options.gpu = self.gpu.to_lowercase();
-        options.key = self.key.iter().cloned().collect();
-        options.debug = self.debug.iter().cloned().collect();
-        options.skip = self.skip.iter().cloned().collect();
+        self.change(lab::Options::default())
+    }
+
+    /// Sets what is given, and leaves the rest.
+    pub fn change(&self, mut options: lab::Options) -> Result<lab::Options, Failure> {
+        options.gpu = self.gpu.as_ref().map_or(options.gpu, |gpu| gpu.to_lowercase());
+        options.key.extend(self.key.iter().cloned());
+        options.debug.extend(self.debug.iter().cloned());
+        options.skip.extend(self.skip.iter().cloned());
         options.effort = match self.effort {
-            Effort::Fast => lab::Effort::Fast,
-            Effort::Best => lab::Effort::Best,
+            Some(Effort::Fast) => lab::Effort::Fast,
+            Some(Effort::Best) => lab::Effort::Best,
+            None => options.effort,
         };
-        options.shader = self.shader;
-        options.facts = files::read_optional(self.facts.as_deref())?;
+        options.shader = self.shader.or(options.shader);
+        options.facts = files::read_optional(self.facts.as_deref())?.or(options.facts);
         Ok(options)
     }
 }

@@ -1,7 +1,8 @@
 //! How a command ends.
 
-use std::io::Write;
 use std::process::ExitCode;
+
+use crate::terminal::remark;
 
 /// The exit status.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,11 +32,6 @@ impl Failure {
         remark(&format!("error: {}", self.message));
         self.status
     }
-}
-
-/// Writes a line to standard error, if that is still open.
-pub fn remark(message: &str) {
-    writeln!(std::io::stderr(), "{}", lab::printable(message)).ok();
 }
 
 impl From<lab::Error> for Failure {

@@ -3,6 +3,8 @@
 use std::io::Write;
 use std::process::{Child, Command, Output, Stdio};
 
+const EXAMPLES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../static/examples");
+
 fn start(arguments: &[&str]) -> Child {
     let mut command = Command::new(env!("CARGO_BIN_EXE_ir3lab"));
     command
@@ -69,4 +71,46 @@ fn a_link_opens_to_what_it_was_made_from() {
 #[test]
 fn completions_know_the_commands() {
     assert!(ir3lab(&["completions", "bash"], b"").1.contains("disasm"));
+}
+
+#[test]
+fn colour_comes_only_when_it_is_asked_for() {
+    let mut forced = Command::new(env!("CARGO_BIN_EXE_ir3lab"));
+    let output = forced
+        .args(["asm", "no such file"])
+        .env_remove("NO_COLOR")
+        .env("CLICOLOR_FORCE", "1")
+        .output()
+        .unwrap();
+    assert!(output.stderr.starts_with(b"\x1b[1m\x1b[31merror:"));
+    assert!(
+        ir3lab(&["check", "-"], b"rcp r0.x, c0.x\nadd.f r0.y, r0.x, r0.x\nend")
+            .1
+            .starts_with("line 2: hazard:")
+    );
+}
+
+#[test]
+fn the_binary_and_the_json_hold_the_same_words() {
+    let file = format!("{EXAMPLES}/gradient.nir");
+    let json: serde_json::Value =
+        serde_json::from_str(&ir3lab(&["compile", &file, "--emit", "json"], b"").1).unwrap();
+    let binary = finish(start(&["compile", &file, "--emit", "bin"]), b"").stdout;
+    let words = ir3lab(&["asm", "-"], ir3lab(&["disasm", "-"], &binary).1.as_bytes()).1;
+    assert_eq!(json["hex"], serde_json::json!(Vec::from_iter(words.lines())));
+    assert!(json["compile_us"].as_u64() > Some(0));
+}
+
+#[test]
+fn a_report_compares_two_configurations_over_a_folder() {
+    let (status, report, _) = ir3lab(&["report", EXAMPLES, "--gpu", "a750", "--", "--debug", "fullnop"], b"");
+    assert_eq!(status, 0);
+    assert!(report.contains("instrs HURT:   gradient.nir: "), "{report}");
+    assert!(
+        report.contains("helped: 0\nHURT: 20\n") && report.ends_with("20 of 20 shaders compared\n"),
+        "{report}"
+    );
+    assert!(ir3lab(&["report", EXAMPLES, "--", "--gpu", "a306"], b"").1.contains("LOST: histogram.nir: "));
+    assert_eq!(ir3lab(&["report", EXAMPLES, "--", "--debug", "frob"], b"").0, 2);
+    assert_eq!(ir3lab(&["report", EXAMPLES, "--mesa"], b"").0, 1);
 }

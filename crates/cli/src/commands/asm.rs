@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use crate::files;
 use crate::options::OptionArgs;
 use crate::status::{Outcome, Status};
+use crate::{files, terminal};
 
 /// Assemble a listing to words, one hhhhhhhh_llllllll a line
 #[derive(clap::Args)]
@@ -17,6 +17,6 @@ pub struct Args {
 
 pub fn run(args: Args) -> Outcome {
     let words = lab::assemble(&files::read_text(&args.file)?, &args.options.read()?)?;
-    files::print(&lab::hex(&words).join("\n"))?;
+    terminal::print(&lab::hex(&words).join("\n"))?;
     Ok(Status::Fine)
 }

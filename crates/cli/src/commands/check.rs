@@ -3,9 +3,9 @@
 use std::fmt::Write;
 use std::path::PathBuf;
 
-use crate::files;
 use crate::options::OptionArgs;
 use crate::status::{Outcome, Status};
+use crate::{files, terminal};
 
 /// Check a listing for hazards and illegal forms, along every path
 #[derive(clap::Args)]
@@ -23,9 +23,9 @@ pub fn run(args: Args) -> Outcome {
     let text = files::read_text(&args.file)?;
     let findings = lab::check(&text, &args.options.read()?)?;
     if args.json {
-        files::print_json(&findings)?;
+        terminal::print_json(&findings)?;
     } else {
-        files::print(&report(&findings, &text))?;
+        terminal::print_report(&report(&findings, &text))?;
     }
     Ok(if findings.iter().any(|finding| finding.is_hazard) { Status::Finding } else { Status::Fine })
 }

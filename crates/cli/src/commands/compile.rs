@@ -3,12 +3,19 @@
 use std::path::PathBuf;
 use std::time::Instant;
 
-use crate::files;
 use crate::options::OptionArgs;
-use crate::status::{Outcome, Status, remark};
+use crate::status::{Outcome, Status};
+use crate::{files, terminal};
+
+const EXAMPLES: &str = "\
+Examples:
+  ir3lab compile shader.nir --gpu a750 --effort best
+  ir3lab compile log.txt --shader 3 --key binning_pass=1 --emit stats
+  ir3lab compile shader.nir --emit bin > shader.bin";
 
 /// Compile NIR to Adreno machine code
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Args {
     /// NIR text or a log; - is standard input
     file: PathBuf,
@@ -42,57 +49,52 @@ pub fn run(args: Args) -> Outcome {
     let (source, mut run) = (files::read_text(&args.file)?, lab::RunOptions::default());
     run.inputs = files::read_optional(args.inputs.as_deref())?;
     let compiler = lab::Compiler::for_run(&source, &args.options.read()?, &run)?;
-    let compiled = compiler.compile()?;
-    compiled.notes.iter().for_each(|note| remark(&format!("note: {note}")));
+    let start = Instant::now();
+    let microseconds = || start.elapsed().as_secs_f64() * 1e6;
+    terminal::progress("compiling");
+    let (compiled, mut time) = compiler.compile_timed(&microseconds)?;
+    for _ in 1..args.repeat {
+        let start = microseconds();
+        compiler.words()?;
+        time = time.min(microseconds() - start);
+    }
+    compiled.notes.iter().for_each(|note| terminal::remark(&format!("note: {note}")));
     match args.emit {
-        Emit::FinalNir => files::print(&compiled.final_nir.text),
-        Emit::Ir3 => files::print(&compiled.ir3.text),
-        Emit::Scheduled => files::print(&compiled.scheduled.text),
-        Emit::Hex => files::print(&compiled.hex.join("\n")),
-        Emit::Bin => files::write_bytes(
-            &compiler.words()?.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<_>>(),
-        ),
-        Emit::Stats => {
-            let figures = compiled.stats.iter().map(|(name, figure)| format!("{name:16} {figure}\n"));
-            files::print(&format!(
-                "{}{:16} {}",
-                figures.collect::<String>(),
-                "compile_us",
-                best_time(&compiler, args.repeat)?
-            ))
-        }
-        Emit::Json => files::print_json(&serde_json::json!({
-            "final_nir": compiled.final_nir.text,
-            "ir3": compiled.ir3.text,
-            "listing": compiled.scheduled.text,
-            "hex": compiled.hex,
-            "stats": compiled.stats,
-            "variant": compiled.variant,
-            "constant_data": compiled.constant_data,
-            "compile_us": best_time(&compiler, args.repeat)?,
-        })),
+        Emit::FinalNir => terminal::print(&compiled.final_nir.text),
+        Emit::Ir3 => terminal::print(&compiled.ir3.text),
+        Emit::Scheduled => terminal::print(&compiled.scheduled.text),
+        Emit::Hex => terminal::print(&compiled.hex.join("\n")),
+        Emit::Bin => terminal::write_bytes(&lab::binary(&compiled.hex)),
+        Emit::Stats => terminal::print(&stats(&compiled, time as u64)),
+        Emit::Json => terminal::print_json(&json(&compiled, time as u64)),
         Emit::Passes => {
-            let start = Instant::now();
-            let passes = compiler.passes(&|| start.elapsed().as_secs_f64() * 1e6)?;
-            let sections = passes.iter().map(|pass| {
-                format!(
-                    "; {} ({:.1} us)\n{}",
-                    pass.name,
-                    pass.microseconds,
-                    pass.text.as_deref().unwrap_or_default()
-                )
-            });
-            files::print(&sections.collect::<String>())
+            terminal::print(&String::from_iter(compiler.passes(&microseconds)?.iter().map(section)))
         }
     }?;
     Ok(Status::Fine)
 }
 
-/// In microseconds, from parsed NIR to words.
-fn best_time(compiler: &lab::Compiler, repeat: u32) -> lab::Result<u64> {
-    (0..repeat).try_fold(u64::MAX, |best, _| {
-        let start = Instant::now();
-        compiler.words()?;
-        Ok(best.min(start.elapsed().as_micros() as u64))
+fn stats(compiled: &lab::Compiled, compile_us: u64) -> String {
+    let figures = compiled.stats.iter().map(|(name, &figure)| (name.as_str(), u64::from(figure)));
+    figures
+        .chain([("compile_us", compile_us)])
+        .map(|(name, figure)| format!("{name:16} {figure}\n"))
+        .collect()
+}
+
+fn json(compiled: &lab::Compiled, compile_us: u64) -> serde_json::Value {
+    serde_json::json!({
+        "final_nir": compiled.final_nir.text,
+        "ir3": compiled.ir3.text,
+        "listing": compiled.scheduled.text,
+        "hex": compiled.hex,
+        "stats": compiled.stats,
+        "variant": compiled.variant,
+        "constant_data": compiled.constant_data,
+        "compile_us": compile_us,
     })
+}
+
+fn section(pass: &lab::Pass) -> String {
+    format!("; {} ({:.1} us)\n{}", pass.name, pass.microseconds, pass.text.as_deref().unwrap_or_default())
 }

@@ -4,10 +4,16 @@ use clap::CommandFactory;
 use clap_complete::Shell;
 
 use crate::status::{Outcome, Status};
-use crate::{Cli, files};
+use crate::{Cli, terminal};
+
+const EXAMPLES: &str = "\
+Examples:
+  source <(ir3lab completions bash)
+  ir3lab completions fish > ~/.config/fish/completions/ir3lab.fish";
 
 /// Print a script that completes commands and options in a shell
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Args {
     shell: Shell,
 }
@@ -15,6 +21,6 @@ pub struct Args {
 pub fn run(args: Args) -> Outcome {
     let mut script = vec![];
     clap_complete::generate(args.shell, &mut Cli::command(), "ir3lab", &mut script);
-    files::write_bytes(&script)?;
+    terminal::write_bytes(&script)?;
     Ok(Status::Fine)
 }

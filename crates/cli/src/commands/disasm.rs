@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use crate::files;
 use crate::options::OptionArgs;
 use crate::status::{Outcome, Status};
+use crate::{files, terminal};
 
 /// Disassemble words to the text that Mesa prints
 #[derive(clap::Args)]
@@ -16,6 +16,6 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Outcome {
-    files::print(&lab::disassemble(&files::read_bytes(&args.file)?, &args.options.read()?)?)?;
+    terminal::print(&lab::disassemble(&files::read_bytes(&args.file)?, &args.options.read()?)?)?;
     Ok(Status::Fine)
 }

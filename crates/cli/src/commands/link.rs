@@ -4,15 +4,21 @@ use std::path::{Path, PathBuf};
 
 use lab::link::{self, Session};
 
-use crate::files;
 use crate::options::OptionArgs;
 use crate::status::{Failure, Outcome, Status};
+use crate::{files, terminal};
 
 /// Where `cargo xtask serve` puts the playground.
 pub const DEFAULT_BASE: &str = "http://127.0.0.1:8080/";
 
+const EXAMPLES: &str = "\
+Examples:
+  ir3lab link log.txt --shader 2 --base https://example.org/ir3lab/
+  ir3lab link --open - < link.txt";
+
 /// Make a playground link, or print what one holds
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Args {
     /// NIR, a log or assembly; - is standard input
     #[arg(required_unless_present = "open")]
@@ -39,7 +45,7 @@ pub fn run(args: Args) -> Outcome {
         (None, Some("-")) => contents(&files::read_text(Path::new("-"))?)?,
         (None, url) => contents(url.unwrap_or_default())?,
     };
-    files::print(&text)?;
+    terminal::print(&text)?;
     Ok(Status::Fine)
 }
 

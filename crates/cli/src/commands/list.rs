@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use lab::ShaderEntry;
 
-use crate::files;
 use crate::options::OptionArgs;
 use crate::status::{Outcome, Status};
+use crate::{files, terminal};
 
 /// List the shaders in a log
 #[derive(clap::Args)]
@@ -26,7 +26,7 @@ pub struct Args {
 pub fn run(args: Args) -> Outcome {
     let shaders = lab::list(&files::read_text(&args.file)?)?;
     if args.json {
-        return files::print_json(&shaders).map(|()| Status::Fine);
+        return terminal::print_json(&shaders).map(|()| Status::Fine);
     }
     let shows_internal = args.all || shaders.iter().all(|shader| shader.internal);
     let mut rows: Vec<_> =
@@ -34,7 +34,7 @@ pub fn run(args: Args) -> Outcome {
     if rows.len() < shaders.len() {
         rows.push(format!("and {} of the driver's own, which --all shows", shaders.len() - rows.len()));
     }
-    files::print(&rows.join("\n"))?;
+    terminal::print(&rows.join("\n"))?;
     Ok(Status::Fine)
 }
 

@@ -9,6 +9,7 @@ mod link;
 mod list;
 mod nir;
 mod reduce;
+mod report;
 mod run;
 mod verify;
 
@@ -28,6 +29,7 @@ pub enum Command {
     Run(run::Args),
     Verify(verify::Args),
     Reduce(reduce::Args),
+    Report(report::Args),
     Completions(completions::Args),
 }
 
@@ -44,6 +46,7 @@ impl Command {
             Command::Check(args) => check::run(args),
             Command::Run(args) => run::run(args),
             Command::Verify(args) => verify::run(args),
+            Command::Report(args) => report::run(args),
             Command::Reduce(args) => reduce::run(args),
         }
     }

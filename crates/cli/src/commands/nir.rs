@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use lab::NirView;
 
-use crate::files;
 use crate::options::OptionArgs;
-use crate::status::{Outcome, Status, remark};
+use crate::status::{Outcome, Status};
+use crate::{files, terminal};
 
 /// Parse and validate NIR, and print it in the syntax of Mesa 25.0
 #[derive(clap::Args)]
@@ -30,7 +30,7 @@ pub fn run(args: Args) -> Outcome {
         _ => NirView::Plain,
     };
     let printed = lab::nir(&files::read_text(&args.file)?, &args.options.read()?, view)?;
-    printed.notes.iter().for_each(|note| remark(&format!("note: {note}")));
-    files::print(&printed.text)?;
+    printed.notes.iter().for_each(|note| terminal::remark(&format!("note: {note}")));
+    terminal::print(&printed.text)?;
     Ok(Status::Fine)
 }

@@ -1,18 +1,22 @@
 //! `ir3lab reduce`
 
-use std::io::{IsTerminal, Write};
 use std::path::PathBuf;
 
-use lab::link::{self, Session};
+use lab::link;
 
 use super::link::DEFAULT_BASE;
 use super::run::RunArgs;
-use crate::files;
 use crate::options::OptionArgs;
-use crate::status::{Outcome, Status, remark};
+use crate::status::{Outcome, Status};
+use crate::{files, terminal};
+
+const EXAMPLES: &str = "\
+Examples:
+  ir3lab reduce failing.nir --gpu a420 > small.nir";
 
 /// Shrink a shader that fails verify, or fails to compile, while it still fails that way
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Args {
     /// NIR text or a log; - is standard input
     file: PathBuf,
@@ -29,33 +33,18 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Outcome {
-    let mut session = Session::default();
-    (session.options, session.run) = (args.options.read()?, args.run.read()?);
+    let (source, options, run) = (files::read_text(&args.file)?, args.options.read()?, args.run.read()?);
     let reduction =
-        lab::reduce(&files::read_text(&args.file)?, &session.options, &session.run, &mut |progress| {
-            show(&format!("try {}: {} instructions left", progress.tries, progress.instructions));
-        });
-    show("");
-    let reduction = reduction?;
-    if args.json {
-        files::print_json(&reduction)?
-    } else {
-        files::print(&reduction.source)?
-    }
-
-    (session.source, session.run.inputs, session.options.shader) = (reduction.source, reduction.inputs, None);
-    remark(&format!(
-        "{} of {} instructions are left, and fail so: {}",
-        reduction.after, reduction.before, reduction.failure
+        lab::reduce(&source, &options, &run, &mut |lab::Progress { tries, instructions, .. }| {
+            terminal::progress(format!("try {tries}: {instructions} instructions left"));
+        })?;
+    if args.json { terminal::print_json(&reduction) } else { terminal::print(&reduction.source) }?;
+    let lab::Reduction { before, after, failure, .. } = &reduction;
+    terminal::remark(&format!("{after} of {before} instructions are left, and fail so: {failure}"));
+    terminal::remark(&format!(
+        "{}#{}",
+        args.base,
+        link::encode(&link::of_reduction(&reduction, &options, &run))?
     ));
-    remark(&format!("{}#{}", args.base, link::encode(&link::for_sharing(session))?));
     Ok(Status::Fine)
-}
-
-/// Rewrites the terminal's last line.
-fn show(line: &str) {
-    let mut stderr = std::io::stderr();
-    if stderr.is_terminal() {
-        write!(stderr, "\r{line:50}\r").ok();
-    }
 }

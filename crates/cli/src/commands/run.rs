@@ -3,17 +3,24 @@
 use std::fmt::Write;
 use std::path::PathBuf;
 
-use crate::files;
 use crate::options::{OptionArgs, key_field};
 use crate::status::{Failure, Outcome, Status};
+use crate::{files, terminal};
 
 /// A buffer is shown up to this many words; --json has them all.
 const WORDS_SHOWN: usize = 32;
 
+const EXAMPLES: &str = "\
+Examples:
+  ir3lab run shader.nir --print-inputs > inputs.json
+  ir3lab run shader.nir --inputs inputs.json --listing mesa.asm
+  ir3lab run kernel.asm";
+
 /// Compile a shader and run it on the emulator
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// NIR text or a log; - is standard input
+    /// NIR text, a log, or machine code alone; - is standard input
     file: PathBuf,
     /// What to run: our code on the emulator, or the NIR on the interpreter
     #[arg(long, default_value = "emu", value_parser = ["emu", "nir"])]
@@ -69,14 +76,15 @@ impl RunArgs {
 pub fn run(args: Args) -> Outcome {
     let (source, options, mut run) = (files::read_text(&args.file)?, args.options.read()?, args.run.read()?);
     if args.print_inputs {
-        return files::print(&lab::sample_inputs(&source, &options, &run)?).map(|()| Status::Fine);
+        return terminal::print(&lab::sample_inputs(&source, &options, &run)?).map(|()| Status::Fine);
     }
     run.engine = if args.engine == "nir" { lab::Engine::Nir } else { lab::Engine::Emu };
+    terminal::progress("running");
     let report = lab::run(&source, &options, &run)?;
     if args.json {
-        files::print_json(&report)?;
+        terminal::print_json(&report)?;
     } else {
-        files::print(&describe(&report).unwrap_or_default())?;
+        terminal::print_report(&describe(&report).unwrap_or_default())?;
     }
     Ok(if report.hazards.is_empty() { Status::Fine } else { Status::Finding })
 }

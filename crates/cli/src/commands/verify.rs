@@ -5,12 +5,18 @@ use std::path::PathBuf;
 use lab::Verdict;
 
 use super::run::RunArgs;
-use crate::files;
 use crate::options::OptionArgs;
 use crate::status::{Outcome, Status};
+use crate::{files, terminal};
+
+const EXAMPLES: &str = "\
+Examples:
+  ir3lab verify shader.nir --gpu a750
+  ir3lab verify shader.nir --listing mesa.asm";
 
 /// Compare the NIR on the interpreter with its code on the emulator
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Args {
     /// NIR text or a log; - is standard input
     file: PathBuf,
@@ -24,11 +30,13 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Outcome {
-    let verification = lab::verify(&files::read_text(&args.file)?, &args.options.read()?, &args.run.read()?)?;
+    let (source, options, run) = (files::read_text(&args.file)?, args.options.read()?, args.run.read()?);
+    terminal::progress("verifying");
+    let verification = lab::verify(&source, &options, &run)?;
     if args.json {
-        files::print_json(&verification)?;
+        terminal::print_json(&verification)?;
     } else {
-        files::print(&describe(&verification))?;
+        terminal::print_report(&describe(&verification))?;
     }
     Ok(match verification.verdict {
         Verdict::Match => Status::Fine,
