@@ -4,18 +4,19 @@ use lab::link::Session;
 
 use crate::query::{Code, Ran};
 
-/// The words as the GPU fetches them.
-pub fn binary(hex: &[String]) -> Vec<u8> {
-    hex.iter()
-        .filter_map(|word| u64::from_str_radix(&word.replace('_', ""), 16).ok())
-        .flat_map(u64::to_le_bytes)
-        .collect()
-}
-
 /// A listing without the banner, which Mesa's assembler does not take.
 pub fn for_mesa(listing: &str) -> String {
     let is_banner = |line: &&str| line.starts_with("Native code") || line.starts_with("SIMD");
     listing.lines().filter(|line| !is_banner(line)).flat_map(|line| [line, "\n"]).collect()
+}
+
+/// The options as the command line takes them.
+fn flags(options: &lab::Options) -> String {
+    let mut flags = format!("--gpu {}", options.gpu);
+    flags.extend(options.key.iter().map(|(name, value)| format!(" --key {name}={value}")));
+    flags.extend(options.debug.iter().map(|flag| format!(" --debug {flag}")));
+    flags.extend(options.skip.iter().map(|pass| format!(" --skip {pass}")));
+    flags + if options.effort == lab::Effort::Best { " --effort best" } else { "" }
 }
 
 /// Markdown for an issue tracker.
@@ -25,14 +26,14 @@ pub fn bug_report(
     ran: Option<&Ran>,
     url: &str,
 ) -> String {
-    let options = &session.options;
-    let mut facts = vec![format!("ir3lab {}, --gpu {}", env!("CARGO_PKG_VERSION"), options.gpu)];
-    facts[0].extend(options.key.iter().map(|(name, value)| format!(" --key {name}={value}")));
-    facts[0].extend(options.debug.iter().map(|flag| format!(" --debug {flag}")));
+    let mut facts = vec![format!("ir3lab {} {}", env!("CARGO_PKG_VERSION"), flags(&session.options))];
     facts.extend(
         session.run.listing.as_ref().map(|_| "The code was pasted or edited, not compiled here.".to_owned()),
     );
-    facts.extend(ran.map(|ran| ran.trial.grounds.clone()));
+    facts.extend(
+        ran.into_iter()
+            .flat_map(|ran| [ran.trial.grounds.clone()].into_iter().chain(ran.trial.cause.clone())),
+    );
     match code {
         Some(Err(error)) => facts.push(error.to_string()),
         Some(Ok(code)) => {
@@ -50,11 +51,6 @@ pub fn bug_report(
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn the_binary_is_little_endian() {
-        assert_eq!(binary(&["03000000_00000102".to_owned()]), [2, 1, 0, 0, 0, 0, 0, 3]);
-    }
 
     #[test]
     fn text_for_mesa_keeps_the_directives_and_drops_the_banner() {

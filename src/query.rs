@@ -1,9 +1,8 @@
-//! What the page asks of the worker, and what it gets back. Both travel as JSON.
+//! What the page asks of the worker, and what it gets back. Both travel in the postcard format, which is read
+//! several times faster than JSON but cannot leave fields out.
 
 use std::collections::BTreeMap;
-use std::rc::Rc;
 
-use lab::link::Session;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -11,16 +10,36 @@ use crate::views::{Form, Text, Views};
 
 /// The picture is a square of this side, and is drawn in strips of so many rows.
 pub const PICTURE_SIZE: u32 = 256;
-pub const STRIP_ROWS: u32 = 16;
-
-/// The worker's first message.
-pub const READY: &str = "ready";
+pub const STRIP_ROWS: u32 = 8;
 
 #[derive(Serialize, Deserialize)]
 pub struct Message {
-    /// The session that this and later requests are about, if it has changed.
-    pub session: Option<Rc<Session>>,
+    /// The session that this and later requests are about, if it has changed, as JSON.
+    pub session: Option<String>,
     pub request: Request,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Reply<'a> {
+    Progress(Progress),
+    /// Holds a `lab::Result` of the query's answer.
+    Answer(&'a [u8]),
+}
+
+/// What the worker is doing.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Progress {
+    pub activity: String,
+    /// How much is done, and of how much, where that is known.
+    pub share: Option<(u32, u32)>,
+}
+
+pub fn encode(value: &impl Serialize) -> Vec<u8> {
+    postcard::to_stdvec(value).unwrap_or_default()
+}
+
+pub fn decode<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> Option<T> {
+    postcard::from_bytes(bytes).ok()
 }
 
 pub trait Query: Clone + PartialEq + Into<Request> + 'static {
@@ -39,9 +58,9 @@ macro_rules! queries {
             }
 
             /// Answers by the query's [`crate::worker::Answer`].
-            pub fn answer(self, bench: &crate::worker::Bench) -> serde_json::Result<String> {
+            pub fn answer(self, bench: &crate::worker::Bench) -> Vec<u8> {
                 use crate::worker::Answer;
-                match self { $(Request::$query(query) => serde_json::to_string(&query.answer(bench)),)* }
+                match self { $(Request::$query(query) => encode(&query.answer(bench)),)* }
             }
         }
 
@@ -60,15 +79,18 @@ queries! {
     Shaders -> Vec<lab::ShaderEntry>, "Reading the log";
     Run -> Ran, "Running";
     Verify -> lab::Verification, "Verifying";
+    Reduce -> Reduced, "Reducing";
     SampleInputs -> String, "Making inputs";
     Legacy -> Text, "Converting";
     Passes -> Vec<Pass>, "Recording the passes";
     PassDiff -> Diff, "Comparing";
+    Time -> f64, "Timing the compiler";
     Compare -> Comparison, "Comparing";
     AllGpus -> Vec<(String, lab::Result<Figures>)>, "Compiling for every GPU";
-    Draw -> lab::Strip, "Drawing";
+    Draw -> Drawn, "Drawing";
     Debug -> lab::Frame, "Tracing";
     Link -> String, "Making the link";
+    Computerator -> String, "Making the file";
 }
 
 macro_rules! messages {
@@ -83,13 +105,17 @@ messages! {
     pub struct Shaders;
     pub struct Run;
     pub struct Verify;
+    pub struct Reduce;
     /// As JSON.
     pub struct SampleInputs;
     pub struct Legacy;
     pub struct Passes;
     /// What the pass of this name changed.
     pub struct PassDiff(pub String);
+    /// The least time of a compile, from parsed NIR to words, in microseconds.
+    pub struct Time;
     pub struct AllGpus;
+    pub struct Computerator;
     /// The strip of the picture that starts at this row.
     pub struct Draw(pub u32);
     pub struct Debug(pub lab::FrameRequest);
@@ -107,12 +133,14 @@ messages! {
     /// The compiler's work. Where assembly has been edited, `Scheduled` and all that follows from it are of that.
     pub struct Code {
         pub views: Views,
+        /// Otherwise the source is machine code, which runs as it is.
+        pub has_nir: bool,
         /// Why a scheduled line has its nops or flags.
-        pub reasons: BTreeMap<u32, String>,
+        pub reasons: Vec<(u32, String)>,
         /// What was assumed, each with its line of the source or 0.
         pub notes: Vec<(u32, String)>,
         /// Of the compiler's own code.
-        pub fingerprint: String,
+        pub fingerprint: Option<String>,
         /// The listing that follows the NIR in the paste.
         pub mesa_listing: Option<String>,
         pub machine: lab::Anatomy,
@@ -121,8 +149,20 @@ messages! {
 
     pub struct Ran {
         pub emulated: lab::RunReport,
-        pub interpreted: lab::Result<lab::RunReport>,
+        /// `None` without NIR.
+        pub interpreted: Option<lab::Result<lab::RunReport>>,
         pub trial: lab::Trial,
+    }
+
+    pub struct Reduced {
+        pub reduction: lab::Reduction,
+        /// Of the link to the reduced case.
+        pub fragment: String,
+    }
+
+    pub struct Drawn {
+        pub strip: lab::Strip,
+        pub microseconds: f64,
     }
 
     pub struct Pass {

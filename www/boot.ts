@@ -1,11 +1,32 @@
 // Starts the page.
 import start from "./app.js";
+import * as host from "./host.ts";
+
+/** Some static hosts do not give wasm its media type, without which it cannot be compiled as it arrives. */
+async function compile(address: URL): Promise<WebAssembly.Module> {
+  const response = await fetch(address);
+  const isTyped = response.headers.get("Content-Type") === "application/wasm";
+  return isTyped ? WebAssembly.compileStreaming(response) : WebAssembly.compile(await response.arrayBuffer());
+}
+
+const newWorker = () => new Worker(new URL("worker-boot.js", import.meta.url), { type: "module" });
 
 try {
-  await start();
+  // The first worker loads its scripts while the module is on its way.
+  const early = [newWorker()];
+  early[0]?.addEventListener("error", () => early.pop());
+  const module = await compile(new URL("app_bg.wasm", import.meta.url));
+  const startWorker = () => {
+    const worker = early.pop() ?? newWorker();
+    worker.postMessage(module);
+    return worker;
+  };
+  Object.assign(globalThis, { ir3labHost: { ...host, startWorker } });
+  await start({ module_or_path: module });
 } catch (error) {
   document.body.textContent = `ir3lab could not start: ${error}`;
 }
 
-// Only secure origins have service workers; elsewhere the page just needs the network.
-navigator.serviceWorker?.register("service-worker.js").catch(console.warn);
+// Only secure origins have service workers; elsewhere the page just needs the network. It waits its turn, since
+// it fetches every file again.
+setTimeout(() => navigator.serviceWorker?.register("service-worker.js").catch(console.warn), 1000);

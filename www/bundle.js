@@ -5,12 +5,11 @@ await build({
   entryPoints: {
     "assets/boot": "www/boot.ts",
     "assets/worker-boot": "www/worker-boot.ts",
-    "assets/host": "www/host.ts",
     "assets/style": "www/style/index.css",
     "service-worker": "www/service-worker/index.ts",
   },
   outdir: "target/www",
-  external: ["./app.js", "./worker.js"],
+  external: ["./app.js"],
   bundle: true,
   minify: true,
   format: "esm",

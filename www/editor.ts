@@ -5,9 +5,10 @@ import { searchKeymap } from "@codemirror/search";
 import { EditorState, type Range, StateEffect, StateField, type Text } from "@codemirror/state";
 import { Decoration, type DecorationSet, EditorView, keymap, lineNumbers } from "@codemirror/view";
 
-/** Long enough to merge a burst of key repeats, short enough not to be felt. */
-const TYPING_PAUSE_MS = 20;
+/** Handing over a text costs by its length, so a longer one waits for a longer pause in the typing. */
+const typingPauseMs = (text: Text) => Math.min(text.length / 5000, 250);
 const LONGEST_COLOURED_LINE = 2000;
+const LONGEST_HEADER = 20_000;
 
 interface Mark {
   line: number;
@@ -75,7 +76,7 @@ export class Editor {
       EditorView.updateListener.of(({ docChanged, selectionSet, state }) => {
         if (docChanged) {
           clearTimeout(this.timer);
-          this.timer = window.setTimeout(report, TYPING_PAUSE_MS);
+          this.timer = window.setTimeout(report, typingPauseMs(state.doc));
         } else if (selectionSet) {
           select(state.doc.lineAt(state.selection.main.head).number);
         }
@@ -98,6 +99,9 @@ export class Editor {
     clearTimeout(this.timer);
     this.known = text;
     this.view.setState(this.freshState(text));
+    // The code of a shader should meet the eye, not its header.
+    const code = this.view.state.doc.sliceString(0, LONGEST_HEADER).indexOf("\nimpl ");
+    this.view.dispatch({ effects: EditorView.scrollIntoView(code + 1, { y: "start", yMargin: 0 }) });
   }
 
   setMarks(json: string): void {

@@ -1,10 +1,6 @@
 // What the Rust app asks of the browser where JavaScript says it more briefly. Its other side is src/page/host.rs.
 export { Editor } from "./editor.ts";
 
-export function startWorker(): Worker {
-  return new Worker(new URL("worker-boot.js", import.meta.url), { type: "module" });
-}
-
 export function download(name: string, bytes: Uint8Array<ArrayBuffer>): void {
   const link = document.createElement("a");
   link.href = URL.createObjectURL(new Blob([bytes]));

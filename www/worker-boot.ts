@@ -1,4 +1,4 @@
-// Starts the worker. A failure must reach the page as an error event, which a rejected promise does not.
-import start from "./worker.js";
+// Starts the worker with the module that the page has compiled. The Rust side takes all later messages.
+import { initSync } from "./app.js";
 
-start().catch(reportError);
+addEventListener("message", ({ data }) => initSync({ module: data }), { once: true });

@@ -6,7 +6,7 @@ use lab::link::Session;
 use super::LESSONS;
 use crate::query::{Code, Compile, Ran, Run};
 use crate::views::Form;
-use crate::worker::{Answer, Bench};
+use crate::worker::tests::{ask, bench};
 
 /// What the page would show.
 struct Shown {
@@ -16,8 +16,8 @@ struct Shown {
 
 impl Shown {
     fn of(session: Session) -> Shown {
-        let bench = Bench::new(session.into());
-        Shown { code: Compile.answer(&bench).unwrap(), ran: Run.answer(&bench).unwrap() }
+        let bench = bench(session);
+        Shown { code: ask(&bench, Compile).unwrap(), ran: ask(&bench, Run).unwrap() }
     }
 
     fn has(&self, form: Form, text: &str) -> bool {

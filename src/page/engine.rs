@@ -6,14 +6,14 @@ use std::rc::Rc;
 
 use gloo_events::EventListener;
 use gloo_timers::callback::Timeout;
+use js_sys::Uint8Array;
 use lab::link::Session;
 use wasm_bindgen::JsCast;
-use web_sys::{MessageEvent, Worker};
-use yew::prelude::*;
+use web_sys::{ErrorEvent, MessageEvent, Worker};
+use yew::Callback;
 
-use super::store::Store;
-use super::{host, shelf, use_shared};
-use crate::query::{Message, Query, READY, Request};
+use super::{host, shelf};
+use crate::query::{self, Message, Progress, Query, Reply, Request};
 
 /// A restart costs about this much, so work that nobody waits for may run this long.
 const PATIENCE_MS: u32 = 150;
@@ -26,77 +26,8 @@ thread_local! {
     static ENGINE: RefCell<Engine> = RefCell::default();
 }
 
-/// The latest answer to a query. While a newer one is on its way, it is not `is_current`.
-pub struct Answer<T> {
-    pub result: Option<Rc<lab::Result<T>>>,
-    pub is_current: bool,
-}
-
-impl<T> Answer<T> {
-    /// Possibly stale, so it must be shown as such.
-    pub fn latest(&self) -> Option<&T> {
-        self.result.as_deref()?.as_ref().ok()
-    }
-
-    pub fn current(&self) -> Option<&T> {
-        self.latest().filter(|_| self.is_current)
-    }
-
-    pub fn error(&self) -> Option<&lab::Error> {
-        self.result.as_deref()?.as_ref().err()
-    }
-}
-
-impl<T: 'static> Answer<T> {
-    /// Makes something of each row of the answer, without copying it.
-    pub fn rows<R: Default>(&self, row: impl Fn(&T, u32) -> R + 'static) -> Callback<u32, R> {
-        let answer = self.clone();
-        Callback::from(move |number| answer.latest().map(|value| row(value, number)).unwrap_or_default())
-    }
-}
-
-impl<T> Clone for Answer<T> {
-    fn clone(&self) -> Self {
-        Answer { result: self.result.clone(), is_current: self.is_current }
-    }
-}
-
-impl<T> PartialEq for Answer<T> {
-    fn eq(&self, other: &Self) -> bool {
-        let address = |answer: &Self| answer.result.as_ref().map(Rc::as_ptr);
-        self.is_current == other.is_current && address(self) == address(other)
-    }
-}
-
-/// Keeps a query about the store's session answered.
-#[hook]
-pub fn use_answer<Q: Query>(query: Option<Q>) -> Answer<Q::Answer> {
-    let store = use_shared::<Store>();
-    let asked = query.filter(|_| !store.paused).map(|query| (store.session().clone(), query));
-    let answered = use_state(|| None);
-    use_effect_with(asked.clone(), {
-        let answered = answered.setter();
-        move |asked| {
-            let ticket = asked.clone().map(|(session, query)| {
-                let question = (session.clone(), query.clone());
-                ask(session, query, move |result| answered.set(Some((question, Rc::new(result)))))
-            });
-            move || drop(ticket)
-        }
-    });
-    let (question, result) = (*answered).clone().unzip();
-    Answer { result, is_current: asked.is_some() && question == asked }
-}
-
-/// What the worker has been doing for a noticeable time.
-#[hook]
-pub fn use_activity() -> Option<&'static str> {
-    let activity = use_state_eq(|| None);
-    let setter = activity.setter();
-    use_effect_with((), |()| {
-        ENGINE.with_borrow_mut(|engine| engine.show = Callback::from(move |now| setter.set(now)))
-    });
-    *activity
+pub fn show_progress_with(show: Callback<Option<Progress>>) {
+    ENGINE.with_borrow_mut(|engine| engine.show = show);
 }
 
 /// Dropping it withdraws the request.
@@ -107,17 +38,16 @@ pub fn ask<Q: Query>(
     query: Q,
     reply: impl FnOnce(lab::Result<Q::Answer>) + 'static,
 ) -> Ticket {
-    let read =
-        |json: &str| serde_json::from_str(json).unwrap_or_else(|error| Err(failure(&error.to_string())));
-    let reply = Box::new(move |json: Result<&str, &str>| reply(json.map_err(failure).and_then(read)));
+    let read = |bytes: &[u8]| {
+        query::decode(bytes).unwrap_or_else(|| Err(failure("the worker's answer is unreadable")))
+    };
+    enqueue(session, query.into(), Box::new(move |answer| reply(answer.map_err(failure).and_then(read))))
+}
+
+fn enqueue(session: Rc<Session>, request: Request, receiver: Receiver) -> Ticket {
     ENGINE.with_borrow_mut(|engine| {
         engine.tickets += 1;
-        engine.queue.push_back(Job {
-            ticket: engine.tickets,
-            session,
-            request: query.into(),
-            reply: Some(reply),
-        });
+        engine.queue.push_back(Job { ticket: engine.tickets, session, request, receiver: Some(receiver) });
         // One change makes several panes ask, and the most urgent of them must go first.
         wasm_bindgen_futures::spawn_local(async { ENGINE.with_borrow_mut(Engine::advance) });
         Ticket(engine.tickets)
@@ -135,31 +65,33 @@ impl Drop for Ticket {
         ENGINE.with_borrow_mut(|engine| {
             engine.queue.retain(|job| job.ticket != self.0);
             if let Some(running) = engine.running.as_mut().filter(|running| running.job.ticket == self.0) {
-                running.job.reply = None;
+                running.job.receiver = None;
                 running.timers.push(Timeout::new(PATIENCE_MS, || finish(Err("cancelled"))));
             }
         });
     }
 }
 
-/// Takes the answer's JSON, or why there is none.
-type Reply = Box<dyn FnOnce(Result<&str, &str>)>;
+/// Takes the answer's bytes, or why there are none.
+type Receiver = Box<dyn FnOnce(Result<&[u8], &str>)>;
 
 struct Job {
     ticket: u64,
     session: Rc<Session>,
     request: Request,
-    reply: Option<Reply>,
+    receiver: Option<Receiver>,
 }
 
 struct Running {
     job: Job,
     timers: Vec<Timeout>,
+    progress: Progress,
+    is_noticeable: bool,
+    is_suspected: bool,
 }
 
 struct Thread {
     worker: Worker,
-    is_ready: bool,
     /// The session that it has been sent.
     session: Option<Rc<Session>>,
     _listeners: [EventListener; 2],
@@ -171,23 +103,32 @@ struct Engine {
     running: Option<Running>,
     queue: VecDeque<Job>,
     tickets: u64,
-    show: Callback<Option<&'static str>>,
+    show: Callback<Option<Progress>>,
 }
 
 impl Thread {
     fn start() -> Thread {
         let worker = host::start_worker();
         let on_message = EventListener::new(&worker, "message", |event| {
-            match event.unchecked_ref::<MessageEvent>().data().as_string().as_deref() {
-                Some(READY) => ENGINE.with_borrow_mut(|engine| {
-                    engine.thread.iter_mut().for_each(|thread| thread.is_ready = true);
-                    engine.advance();
-                }),
-                json => finish(json.ok_or("the worker's answer is not text")),
+            let bytes = event.unchecked_ref::<MessageEvent>().data().unchecked_into::<Uint8Array>().to_vec();
+            match query::decode(&bytes) {
+                Some(Reply::Progress(progress)) => update_running(|running| running.progress = progress),
+                Some(Reply::Answer(answer)) => finish(Ok(answer)),
+                None => finish(Err("the worker's message is unreadable")),
             }
         });
-        let on_error = EventListener::new(&worker, "error", |_| died());
-        Thread { worker, is_ready: false, session: None, _listeners: [on_message, on_error] }
+        // Only a script that ran gives an `ErrorEvent`.
+        let on_error = EventListener::new(&worker, "error", |event| {
+            if event.has_type::<ErrorEvent>() {
+                shelf::set_suspect(true);
+                finish(Err(
+                    "the compiler crashed on this input, and has been restarted; please report it with a link",
+                ));
+            } else {
+                finish(Err("the compiler could not be loaded; check the connection and reload the page"));
+            }
+        });
+        Thread { worker, session: None, _listeners: [on_message, on_error] }
     }
 }
 
@@ -200,24 +141,35 @@ impl Drop for Thread {
 impl Engine {
     /// Sends the next job, if there is one and the worker is free.
     fn advance(&mut self) {
-        if self.running.is_some() || self.queue.is_empty() {
-            return;
-        }
-        let thread = self.thread.get_or_insert_with(Thread::start);
         let most_urgent = (0..self.queue.len()).min_by_key(|&index| rank(&self.queue[index].request));
-        let Some(job) = most_urgent.filter(|_| thread.is_ready).and_then(|index| self.queue.remove(index))
+        let Some(job) =
+            most_urgent.filter(|_| self.running.is_none()).and_then(|index| self.queue.remove(index))
         else {
             return;
         };
+        let thread = self.thread.get_or_insert_with(Thread::start);
         let is_new = thread.session.replace(job.session.clone()).is_none_or(|sent| sent != job.session);
-        let message = Message { session: is_new.then(|| job.session.clone()), request: job.request.clone() };
-        thread.worker.post_message(&serde_json::to_string(&message).unwrap_or_default().into()).ok();
-        let (show, activity) = (self.show.clone(), job.request.activity());
-        let timers = vec![
-            Timeout::new(NOTICEABLE_MS, move || show.emit(Some(activity))),
-            Timeout::new(SUSPICIOUS_MS, || shelf::set_suspect(true)),
-        ];
-        self.running = Some(Running { job, timers });
+        let session = is_new.then(|| serde_json::to_string(&*job.session).unwrap_or_default());
+        let message = query::encode(&Message { session, request: job.request.clone() });
+        thread.worker.post_message(&Uint8Array::from(&*message)).ok();
+        self.running = Some(Running::new(job));
+    }
+}
+
+impl Running {
+    fn new(job: Job) -> Running {
+        let suspect = |running: &mut Running| {
+            running.is_suspected = true;
+            shelf::set_suspect(true);
+        };
+        let mut timers =
+            vec![Timeout::new(NOTICEABLE_MS, || update_running(|running| running.is_noticeable = true))];
+        // A reduction is meant to take long, and never starts by itself.
+        if !matches!(job.request, Request::Reduce(_)) {
+            timers.push(Timeout::new(SUSPICIOUS_MS, move || update_running(suspect)));
+        }
+        let progress = Progress { activity: job.request.activity().to_owned(), share: None };
+        Running { job, timers, progress, is_noticeable: false, is_suspected: false }
     }
 }
 
@@ -230,8 +182,18 @@ fn rank(request: &Request) -> u8 {
     }
 }
 
-/// Ends the running job. Without an answer the worker is replaced. The reply comes last, as it may ask again.
-fn finish(answer: Result<&str, &str>) {
+/// Changes the running job, and shows how it stands.
+fn update_running(change: impl FnOnce(&mut Running)) {
+    let (show, progress) = ENGINE.with_borrow_mut(|engine| {
+        engine.running.as_mut().map(change);
+        let noticeable = engine.running.as_ref().filter(|running| running.is_noticeable);
+        (engine.show.clone(), noticeable.map(|running| running.progress.clone()))
+    });
+    show.emit(progress);
+}
+
+/// Ends the running job. Without an answer the worker is replaced. The receiver comes last, as it may ask again.
+fn finish(answer: Result<&[u8], &str>) {
     let (running, show) = ENGINE.with_borrow_mut(|engine| {
         if answer.is_err() {
             engine.thread = None;
@@ -241,25 +203,11 @@ fn finish(answer: Result<&str, &str>) {
         (running, engine.show.clone())
     });
     show.emit(None);
-    let Some(Job { request, reply, .. }) = running.map(|running| running.job) else { return };
-    if answer.is_ok() && matches!(request, Request::Compile(_)) {
+    let Some(Running { job, is_suspected, .. }) = running else { return };
+    if answer.is_ok() && (is_suspected || matches!(job.request, Request::Compile(_))) {
         shelf::set_suspect(false);
     }
-    if let Some(reply) = reply {
-        reply(answer);
+    if let Some(receiver) = job.receiver {
+        receiver(answer);
     }
-}
-
-fn died() {
-    let never_started =
-        ENGINE.with_borrow_mut(|engine| engine.running.is_none().then(|| std::mem::take(&mut engine.queue)));
-    let Some(waiting) = never_started else {
-        shelf::set_suspect(true);
-        return finish(Err(
-            "the compiler crashed on this input, and has been restarted; please report it with a link",
-        ));
-    };
-    let cause = "the compiler could not be loaded; check the connection and reload the page";
-    finish(Err(cause));
-    waiting.into_iter().filter_map(|job| job.reply).for_each(|reply| reply(Err(cause)));
 }

@@ -17,7 +17,8 @@ pub fn example(example: &Example) -> Work {
 pub fn lesson(index: usize) -> Work {
     let lesson = &LESSONS[index];
     let mut work = Work::new(lesson.title, lesson.session());
-    let tabs = [("lesson", index.to_string()), ("inputs", "lesson".to_owned())];
+    let tabs =
+        [("lesson", index.to_string()), ("inputs", "lesson".to_owned()), ("split-inputs", "58".to_owned())];
     work.view.extend(tabs.map(|(key, value)| (key.to_owned(), value)));
     work
 }

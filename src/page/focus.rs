@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use yew::prelude::*;
 
-use super::engine::Answer;
+use super::answer::Answer;
 use super::store::{Action, Store, act};
 use super::use_shared;
 use crate::query::Code;

@@ -1,4 +1,4 @@
-//! The browser, as far as the app needs it. The imports are in `www/host.ts`.
+//! The browser, as far as the app needs it. `www/boot.ts` provides the imports.
 
 use js_sys::{Array, Function, Promise};
 use wasm_bindgen::prelude::*;
@@ -7,7 +7,8 @@ use web_sys::{Element, Storage, Window, Worker};
 /// The limit of a paste, in megabytes.
 pub const LARGEST_FILE_MB: u32 = 64;
 
-#[wasm_bindgen(raw_module = "./host.js")]
+// Not a module, which the worker would have to load too.
+#[wasm_bindgen(js_namespace = ir3labHost)]
 extern "C" {
     #[wasm_bindgen(js_name = startWorker)]
     pub fn start_worker() -> Worker;

@@ -32,8 +32,11 @@ const IR3: &[Tab] = &[
 ];
 const SCHEDULED: &[Tab] = &[("scheduled", "Scheduled", || html! { <Scheduled /> })];
 const HEX: &[Tab] = &[("hex", "Hex", || html! { <Hex /> })];
-const RESULT: &[Tab] =
-    &[("result", "Result", || html! { <Results /> }), ("debugger", "Debugger", || html! { <Debugger /> })];
+const RESULT: &[Tab] = &[
+    ("result", "Result", || html! { <Results /> }),
+    ("debugger", "Debugger", || html! { <Debugger /> }),
+    ("verify", "Verify", || html! { <Verifier /> }),
+];
 
 #[component]
 pub fn Columns() -> Html {

@@ -1,5 +1,6 @@
 //! The Yew app. It draws what the worker answers, and computes little itself.
 
+mod answer;
 mod chrome;
 mod engine;
 mod examples;
@@ -13,9 +14,9 @@ mod widgets;
 
 use yew::prelude::*;
 
-use crate::query::{Code, Compile, Ran, Run};
+use crate::query::{Code, Compile, Progress, Ran, Run};
+use answer::{Answer, use_answer, use_progress};
 use chrome::{Inspector, Notices, Summary, Toolbar};
-use engine::{Answer, use_answer};
 use focus::{Focus, Pointer};
 use store::{Action, State, Store};
 
@@ -49,21 +50,23 @@ fn App() -> Html {
     }
 }
 
-/// Asks for the two answers that most panes need.
+/// Provides what most panes need: the two main answers, the pointer and the worker's progress.
 #[component]
 fn Workbench() -> Html {
     let code = use_answer(Some(Compile));
     let ran = use_answer(Some(Run));
-    let pointer = use_reducer_eq(Pointer::default);
+    let (pointer, progress) = (use_reducer_eq(Pointer::default), use_progress());
     html! {
         <ContextProvider<Answer<Code>> context={code}>
         <ContextProvider<Answer<Ran>> context={ran}>
         <ContextProvider<Focus> context={pointer}>
+        <ContextProvider<Option<Progress>> context={progress}>
             <div class={classes!("app", host::is_embedded().then_some("embedded"))}>
                 <header><Toolbar /><Summary /><Notices /></header>
                 <layout::Columns />
                 <Inspector />
             </div>
+        </ContextProvider<Option<Progress>>>
         </ContextProvider<Focus>>
         </ContextProvider<Answer<Ran>>>
         </ContextProvider<Answer<Code>>>

@@ -6,12 +6,15 @@ use std::rc::Rc;
 
 use lab::link::Session;
 use serde::{Deserialize, Serialize};
+use yew::prelude::*;
 
 use super::host;
 
 const PREFIX: &str = "ir3lab.work.1.";
 const LATEST: &str = "ir3lab.latest";
 const SUSPECT: &str = "ir3lab.suspect";
+/// No browser takes more, and trying would hold up each change.
+const LONGEST_KEPT: usize = 10 << 20;
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -64,10 +67,19 @@ pub fn all() -> Vec<Work> {
     all
 }
 
-/// Whether the browser took it. Nothing is evicted to make room.
-pub fn save(work: &Work) -> bool {
+/// Saves the work whenever it changes, and tells whether the browser took it.
+#[hook]
+pub fn use_saving(work: &Work) -> bool {
+    let is_saved = use_state_eq(|| true);
+    let setter = is_saved.setter();
+    use_effect_with(work.clone(), move |work| setter.set(save(work)));
+    *is_saved
+}
+
+/// Nothing is evicted to make room.
+fn save(work: &Work) -> bool {
     let saved = || {
-        let storage = host::storage()?;
+        let storage = host::storage().filter(|_| work.session.source.len() <= LONGEST_KEPT)?;
         storage.set_item(&work.key(), &serde_json::to_string(work).ok()?).ok()?;
         storage.set_item(LATEST, &work.key()).ok()?;
         host::window().session_storage().ok()??.set_item(LATEST, &work.key()).ok()

@@ -34,6 +34,8 @@ pub enum Action {
     Select(Place),
     Open(Work),
     OpenLink(String),
+    /// By its link.
+    OpenReduced(String),
     OpenFile(Option<Vec<u8>>),
     Notify(Option<String>),
     Pause(bool),
@@ -46,6 +48,10 @@ impl Action {
 
     pub fn configure(change: impl FnOnce(&mut Session) + 'static) -> Action {
         Action::Configure(Box::new(change))
+    }
+
+    pub fn choose_gpu(gpu: String) -> Action {
+        Action::configure(|session| session.options.gpu = gpu)
     }
 }
 
@@ -94,7 +100,7 @@ impl State {
         }
     }
 
-    /// A file holds a shader, or a link that was too long to send as one.
+    /// A file holds a shader, a binary, or a link that was too long to send as one.
     fn open_file(&mut self, bytes: &[u8]) {
         let text = lab::decode_text(bytes);
         if text.starts_with("http") && text.contains("#v") {
@@ -103,7 +109,9 @@ impl State {
             return;
         }
         let mut session = Session::default();
-        session.source = text;
+        let as_code =
+            bytes.contains(&0).then(|| lab::disassemble(bytes, &self.session().options).ok()).flatten();
+        session.source = as_code.filter(|_| text.contains('\0')).unwrap_or(text);
         session.options.gpu.clone_from(&self.session().options.gpu);
         self.open(Work { edited: true, ..Work::new("From a file", session) });
     }
@@ -134,6 +142,11 @@ impl Reducible for State {
             Action::Select(place) => drop(state.work.view.insert(SELECTION.to_owned(), place.id())),
             Action::Open(work) => state.open(work),
             Action::OpenLink(url) => state.open_link(&url),
+            Action::OpenReduced(url) => {
+                let title = format!("{}, reduced", state.work.title);
+                state.open_link(&url);
+                state.open(Work { title, edited: true, ..state.work.clone() });
+            }
             Action::OpenFile(Some(bytes)) => state.open_file(&bytes),
             Action::OpenFile(None) => {
                 state.notice = Some(format!("The file is over the limit of {} MB.", host::LARGEST_FILE_MB));

@@ -1,66 +1,14 @@
-//! How each query is answered.
+//! How each query but `Compile` is answered.
 
 use lab::link::{self, Session};
 use lab::{Compiled, Compiler, NirView, Options, Result, Runner};
 
+use super::code::view_of;
 use super::{Answer, Bench, diff};
 use crate::query::*;
-use crate::views::{Form, Origin, View, Views};
 
 fn compile(session: &Session, options: &Options) -> Result<Compiled> {
     Compiler::for_run(&session.source, options, &session.run)?.compile()
-}
-
-fn view_of(compiled: &Compiled, form: Form) -> &lab::View {
-    match form {
-        Form::Source | Form::FinalNir => &compiled.final_nir,
-        Form::Ir3 => &compiled.ir3,
-        Form::Scheduled => &compiled.scheduled,
-    }
-}
-
-fn linked(view: &lab::View) -> View {
-    let origins = (1..).zip(&view.lines).flat_map(|(line, it)| {
-        let by_form = (0..).zip([&it.source, &it.final_nir, &it.ir3]);
-        by_form.flat_map(move |(form, origins)| origins.iter().map(move |&origin| Origin(line, form, origin)))
-    });
-    View { text: view.text.clone().into(), origins: origins.collect() }
-}
-
-impl Answer for Compile {
-    fn answer(self, bench: &Bench) -> Result<Code> {
-        let (session, runner) = (&*bench.session, bench.runner()?);
-        // Pasted code runs even if the compiler refuses its shader.
-        let compiled = match (compile(session, &session.options), &session.run.listing) {
-            (Err(refusal), Some(_)) => refused(&refusal),
-            (compiled, _) => compiled?,
-        };
-        let mut views = Views::default();
-        Form::ALL[1..].iter().for_each(|&form| views.0[form as usize] = linked(view_of(&compiled, form)));
-        let mut reasons = (1..)
-            .zip(&compiled.scheduled.lines)
-            .filter_map(|(line, it)| Some((line, it.why.clone()?)))
-            .collect();
-        if let Some(listing) = &session.run.listing {
-            views.0[Form::Scheduled as usize] = View { text: listing.clone().into(), origins: vec![] };
-            reasons = Default::default();
-        }
-        Ok(Code {
-            findings: lab::check(views.of(Form::Scheduled).text.whole(), &session.options)?,
-            views,
-            reasons,
-            notes: compiled.notes.iter().map(|note| (note.line, note.message.clone())).collect(),
-            fingerprint: link::fingerprint(&compiled.hex),
-            mesa_listing: lab::extract(&session.source, &session.options)?.listing,
-            machine: runner.anatomy(),
-        })
-    }
-}
-
-fn refused(refusal: &lab::Error) -> Compiled {
-    let mut compiled = Compiled::default();
-    compiled.final_nir.text = refusal.to_string().lines().map(|line| format!("// {line}\n")).collect();
-    compiled
 }
 
 impl Answer for Shaders {
@@ -75,7 +23,8 @@ impl Answer for Run {
         let (emulated, trial) = (runner.run()?, runner.compare()?);
         let mut interpreting = bench.session.run.clone();
         (interpreting.engine, interpreting.listing) = (lab::Engine::Nir, None);
-        let interpreted = lab::run(&bench.session.source, &bench.session.options, &interpreting);
+        let interpreted =
+            bench.has_nir().then(|| lab::run(&bench.session.source, &bench.session.options, &interpreting));
         Ok(Ran { emulated, interpreted, trial })
     }
 }
@@ -86,10 +35,21 @@ impl Answer for Verify {
     }
 }
 
+impl Answer for Reduce {
+    fn answer(self, bench: &Bench) -> Result<Reduced> {
+        let Session { source, options, run, .. } = &bench.session;
+        let reduction =
+            lab::reduce(source, options, run, &mut |lab::Progress { tries, instructions, .. }| {
+                bench.report(format!("Reducing: {instructions} instructions left after {tries} tries"), None);
+            })?;
+        Ok(Reduced { fragment: link::encode(&link::of_reduction(&reduction, options, run))?, reduction })
+    }
+}
+
 impl Answer for SampleInputs {
     fn answer(self, bench: &Bench) -> Result<String> {
-        let Session { source, options, run, .. } = &*bench.session;
-        lab::sample_inputs(source, options, run)
+        let Session { source, options, run, .. } = &bench.session;
+        bench.runner().map(Runner::inputs).or_else(|_| lab::sample_inputs(source, options, run))
     }
 }
 
@@ -123,10 +83,30 @@ impl Answer for PassDiff {
     }
 }
 
+impl Answer for Time {
+    /// A browser's clock is coarse, so compiles are timed in batches.
+    fn answer(self, bench: &Bench) -> Result<f64> {
+        const BATCH_US: f64 = 10_000.0;
+        const PATIENCE_US: f64 = 1_000_000.0;
+        let (Session { source, options, run, .. }, now) = (&bench.session, bench.microseconds);
+        let (compiler, end, mut least) =
+            (Compiler::for_run(source, options, run)?, now() + PATIENCE_US, f64::MAX);
+        while now() < end {
+            let (start, mut count) = (now(), 0.0);
+            while count == 0.0 || now() < start + BATCH_US {
+                compiler.words()?;
+                count += 1.0;
+            }
+            least = least.min((now() - start) / count);
+        }
+        Ok(least)
+    }
+}
+
 impl Answer for Compare {
     fn answer(self, bench: &Bench) -> Result<Comparison> {
-        let session = &*bench.session;
-        let ours = compile(session, &session.options)?;
+        let session = &bench.session;
+        let ours = bench.compiled()?;
         let (text, theirs) = if self.with_mesa {
             let mut run = session.run.clone();
             run.listing = lab::extract(&session.source, &session.options)?.listing;
@@ -137,27 +117,31 @@ impl Answer for Compare {
             (view_of(&pinned, self.form).text.clone(), pinned.stats)
         };
         Ok(Comparison {
-            diff: diff::between(&text, &view_of(&ours, self.form).text),
+            diff: diff::between(&text, &view_of(ours, self.form).text),
             theirs,
-            ours: ours.stats,
+            ours: ours.stats.clone(),
         })
     }
 }
 
 impl Answer for AllGpus {
     fn answer(self, bench: &Bench) -> Result<Self::Answer> {
-        let on = |gpu: &str| {
+        let gpus = lab::gpu_names();
+        let on = |(done, &gpu): (u32, &&str)| {
+            bench.report(format!("Compiling for {gpu}"), Some((done, gpus.len() as u32)));
             let mut options = bench.session.options.clone();
             gpu.clone_into(&mut options.gpu);
             (gpu.to_owned(), compile(&bench.session, &options).map(|compiled| compiled.stats))
         };
-        Ok(lab::gpu_names().into_iter().map(on).collect())
+        Ok((0..).zip(&gpus).map(on).collect())
     }
 }
 
 impl Answer for Draw {
     fn answer(self, bench: &Bench) -> Result<Self::Answer> {
-        bench.runner()?.draw(0, self.0, PICTURE_SIZE, STRIP_ROWS)
+        let (runner, start) = (bench.runner()?, (bench.microseconds)());
+        let strip = runner.draw(0, self.0, PICTURE_SIZE, STRIP_ROWS)?;
+        Ok(Drawn { strip, microseconds: (bench.microseconds)() - start })
     }
 }
 
@@ -169,8 +153,14 @@ impl Answer for Debug {
 
 impl Answer for Link {
     fn answer(self, bench: &Bench) -> Result<String> {
-        let mut session = (*bench.session).clone();
+        let mut session = bench.session.clone();
         session.view = self.view;
         link::encode(&link::for_sharing(session))
+    }
+}
+
+impl Answer for Computerator {
+    fn answer(self, bench: &Bench) -> Result<String> {
+        bench.runner()?.computerator()
     }
 }

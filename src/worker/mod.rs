@@ -1,64 +1,49 @@
 //! The worker's side: it keeps the page's session, and answers queries about it through `lab`.
 
 mod answers;
+mod bench;
+mod code;
 mod diff;
+#[cfg(test)]
+pub mod tests;
 
-use std::cell::{OnceCell, RefCell};
-use std::rc::Rc;
+use std::cell::RefCell;
 
 use gloo_events::EventListener;
-use lab::link::Session;
+use js_sys::Uint8Array;
 use wasm_bindgen::{JsCast, UnwrapThrowExt};
 use web_sys::{DedicatedWorkerGlobalScope, MessageEvent};
 
-use crate::query::{Message, Query, READY};
+use crate::query::{self, Message, Query, Reply};
+pub use bench::Bench;
+use bench::Surroundings;
+
+pub trait Answer: Query {
+    fn answer(self, bench: &Bench) -> lab::Result<Self::Answer>;
+}
 
 pub fn start() {
-    let scope: DedicatedWorkerGlobalScope = js_sys::global().unchecked_into();
-    let (bench, replies) = (RefCell::new(Bench::default()), scope.clone());
+    let surroundings = Surroundings {
+        microseconds: || scope().performance().map_or(0.0, |clock| clock.now() * 1000.0),
+        report: |progress| send(&Reply::Progress(progress)),
+    };
+    let bench = RefCell::new(Bench::new(Default::default(), surroundings));
     // What is thrown here reaches the page as the worker's death.
-    let listener = EventListener::new(&scope, "message", move |event| {
-        let json = event.unchecked_ref::<MessageEvent>().data().as_string().unwrap_throw();
-        let Message { session, request } = serde_json::from_str(&json).unwrap_throw();
-        if let Some(session) = session {
-            bench.replace(Bench::new(session));
+    let listener = EventListener::new(&scope(), "message", move |event| {
+        let bytes = event.unchecked_ref::<MessageEvent>().data().unchecked_into::<Uint8Array>().to_vec();
+        let Message { session, request } = query::decode(&bytes).unwrap_throw();
+        if let Some(json) = session {
+            bench.replace(Bench::new(serde_json::from_str(&json).unwrap_throw(), surroundings));
         }
-        replies.post_message(&request.answer(&bench.borrow()).unwrap_throw().into()).unwrap_throw();
+        send(&Reply::Answer(&request.answer(&bench.borrow())));
     });
     listener.forget();
-    scope.post_message(&READY.into()).unwrap_throw();
 }
 
-/// A session, and what has been worked out about it so far.
-#[derive(Default)]
-pub(crate) struct Bench {
-    session: Rc<Session>,
-    runner: OnceCell<lab::Result<lab::Runner>>,
-    passes: OnceCell<lab::Result<Vec<lab::Pass>>>,
+fn scope() -> DedicatedWorkerGlobalScope {
+    js_sys::global().unchecked_into()
 }
 
-impl Bench {
-    pub fn new(session: Rc<Session>) -> Bench {
-        Bench { session, ..Bench::default() }
-    }
-
-    fn runner(&self) -> lab::Result<&lab::Runner> {
-        let Session { source, options, run, .. } = &*self.session;
-        self.runner.get_or_init(|| lab::Runner::new(source, options, run)).as_ref().map_err(Clone::clone)
-    }
-
-    fn passes(&self) -> lab::Result<&Vec<lab::Pass>> {
-        let Session { source, options, run, .. } = &*self.session;
-        let record = || lab::Compiler::for_run(source, options, run)?.passes(&microseconds);
-        self.passes.get_or_init(record).as_ref().map_err(Clone::clone)
-    }
-}
-
-fn microseconds() -> f64 {
-    let clock = js_sys::global().unchecked_into::<DedicatedWorkerGlobalScope>().performance();
-    clock.map_or(0.0, |clock| clock.now() * 1000.0)
-}
-
-pub(crate) trait Answer: Query {
-    fn answer(self, bench: &Bench) -> lab::Result<Self::Answer>;
+fn send(reply: &Reply) {
+    scope().post_message(&Uint8Array::from(&*query::encode(reply))).unwrap_throw();
 }

@@ -1,7 +1,8 @@
 // Prints how large and how quick the page is. These are measurements, so nothing here fails on a figure.
 import { readdirSync, readFileSync } from "node:fs";
+import { availableParallelism, loadavg } from "node:os";
 import { gzipSync } from "node:zlib";
-import { example, expect, type Playground, test } from "./playground.ts";
+import { example, expect, Playground, test } from "./playground.ts";
 
 const report = (name: string, value: number, unit: string) =>
   console.log(`${name}: ${Math.round(value)} ${unit}`);
@@ -23,16 +24,23 @@ async function lastMark(lab: Playground, name: string): Promise<number> {
 test.beforeEach(({ page }) => page.addInitScript(watch));
 
 test("size", () => {
-  const files = readdirSync("dist", { recursive: true, withFileTypes: true }).filter((entry) =>
-    entry.isFile(),
-  );
+  const files = readdirSync("dist", { recursive: true, withFileTypes: true }).filter((it) => it.isFile());
   const sizes = files.map((file) => gzipSync(readFileSync(`${file.parentPath}/${file.name}`)).length);
   report("all files, gzipped", sizes.reduce((sum, size) => sum + size) / 1000, "kB");
+  console.log(`load average: ${loadavg()[0]?.toFixed(1)} on ${availableParallelism()} cores`);
 });
 
-test("first result", async ({ lab }) => {
-  await lab.open();
-  report("navigation to the first result", await lastMark(lab, "current"), "ms");
+test("first result", async ({ browser }) => {
+  const times = [];
+  for (let count = 0; count < 5; count++) {
+    const page = await browser.newPage();
+    await page.addInitScript(watch);
+    const lab = new Playground(page);
+    await lab.open();
+    times.push(await lastMark(lab, "current"));
+    await page.close();
+  }
+  report("navigation to the first result, nothing cached, median of 5", median(times), "ms");
 });
 
 test("keystroke", async ({ lab }) => {

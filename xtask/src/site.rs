@@ -1,7 +1,7 @@
 //! Builds the static site in `dist/`.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use anyhow::Result;
@@ -38,10 +38,19 @@ pub fn build(profile: Profile) -> Result<()> {
     trunk.env("PATH", env::join_paths([wasm_bindgen].into_iter().chain(env::split_paths(&inherited)))?);
     trunk.env_remove("NO_COLOR").args(["build", "--offline"]);
     if let Profile::Web = profile {
-        trunk.args(["--release", "--cargo-profile", "web"]);
+        run(trunk.args(["--release", "--cargo-profile", "web"]))?;
+        pack_tightly(&folder().join("assets/app_bg.wasm"))?;
+    } else {
+        run(&mut trunk)?;
     }
-    run(&mut trunk)?;
     stamp()
+}
+
+/// Puts functions of like names side by side, where gzip finds what they have in common, and then drops the names.
+/// The optimising passes of wasm-opt take minutes, and leave the gzipped size as it is.
+pub fn pack_tightly(wasm: &Path) -> Result<()> {
+    let passes = ["--reorder-functions-by-name", "--strip-debug", "--strip-producers"];
+    run(npm().args(["exec", "--", "wasm-opt"]).args(passes).arg(wasm).arg("-o").arg(wasm))
 }
 
 /// Names the folder of assets after its contents, so that no cache can mix the files of two builds, and

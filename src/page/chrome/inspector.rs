@@ -2,7 +2,7 @@
 
 use yew::prelude::*;
 
-use crate::page::engine::Answer;
+use crate::page::answer::Answer;
 use crate::page::focus::Focus;
 use crate::page::store::Store;
 use crate::page::use_shared;
@@ -57,7 +57,9 @@ fn explanations(code: &Code, text: &str, place: Place, pointed: &str) -> Vec<(St
         None => telling.filter_map(|(_, (range, _))| entry(&line[range.clone()])).collect(),
     };
     entries.dedup();
-    if let Some(reason) = code.reasons.get(&place.line).filter(|_| place.form == Form::Scheduled) {
+    if let Some((_, reason)) =
+        code.reasons.iter().find(|(line, _)| place == Place { form: Form::Scheduled, line: *line })
+    {
         entries.insert(0, ("Why".to_owned(), reason.clone()));
     }
     entries

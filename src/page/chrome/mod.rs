@@ -1,6 +1,7 @@
 //! What surrounds the panes.
 
 mod inspector;
+mod notices;
 mod open;
 mod options;
 mod share;
@@ -9,7 +10,8 @@ mod summary;
 use yew::prelude::*;
 
 pub use inspector::Inspector;
-pub use summary::{Notices, Summary};
+pub use notices::Notices;
+pub use summary::Summary;
 
 use super::store::{Action, Store, act};
 use super::widgets::{Menu, checkbox, select};
@@ -19,7 +21,7 @@ use super::{host, use_shared};
 pub fn Toolbar() -> Html {
     let store = use_shared::<Store>();
     let options = &store.session().options;
-    let choose_gpu = act(&store, |gpu| Action::configure(|session| session.options.gpu = gpu));
+    let choose_gpu = act(&store, Action::choose_gpu);
     let try_harder = act(&store, |best| {
         Action::configure(move |session| {
             session.options.effort = if best { lab::Effort::Best } else { lab::Effort::Fast }

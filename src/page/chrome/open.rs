@@ -2,8 +2,8 @@
 
 use yew::prelude::*;
 
-use crate::lessons::EXAMPLES;
-use crate::page::engine::use_answer;
+use crate::lessons::{EXAMPLES, LESSONS};
+use crate::page::answer::use_answer;
 use crate::page::shelf::{self, Work};
 use crate::page::store::{Action, Store, act};
 use crate::page::widgets::select;
@@ -41,12 +41,24 @@ pub fn Choices() -> Html {
                 <button onclick={open(examples::blank())}>{"Empty editor"}</button>
                 <input type="file" aria-label="Open a file" onchange={|_| host::close_popovers()} />
             </div>
-            <h2>{"Examples"}</h2>
-            <ul class="choices">
-                for example in EXAMPLES {
-                    <li><button onclick={open(examples::example(example))}><b>{example.name}</b><span>{example.shows}</span></button></li>
-                }
-            </ul>
+            <div class="shelves">
+                <div>
+                    <h2>{"Examples"}</h2>
+                    <ul class="choices">
+                        for example in EXAMPLES {
+                            <li><button onclick={open(examples::example(example))}><b>{example.name}</b><span>{example.shows}</span></button></li>
+                        }
+                    </ul>
+                </div>
+                <div>
+                    <h2>{"Lessons"}</h2>
+                    <ol class="choices">
+                        for (index, lesson) in LESSONS.iter().enumerate() {
+                            <li><button onclick={open(examples::lesson(index))}><b>{format!("{}. {}", index + 1, lesson.title)}</b></button></li>
+                        }
+                    </ol>
+                </div>
+            </div>
             if !saved.is_empty() {
                 <h2>{"Your work, kept in this browser"}</h2>
                 <ul class="choices">{for saved.iter().map(entry)}</ul>
@@ -55,11 +67,11 @@ pub fn Choices() -> Html {
     }
 }
 
-/// Appears when the source is a log with several shaders.
+/// Offers the shaders of a log that has several, and the GPU that the log seems to be from.
 #[component]
 pub fn ShaderPicker() -> Html {
     let (store, shaders) = (use_shared::<Store>(), use_answer(Some(Shaders)));
-    let Some(shaders) = shaders.latest().filter(|shaders| shaders.len() > 1) else { return Html::default() };
+    let Some(shaders) = shaders.latest() else { return Html::default() };
     let named = shaders.iter().map(|shader| {
         let remark = if shader.internal {
             " (the driver's own)"
@@ -75,5 +87,10 @@ pub fn ShaderPicker() -> Html {
     });
     let default = shaders.iter().find(|shader| shader.default).map(|shader| shader.number);
     let chosen = store.session().options.shader.or(default).unwrap_or_default();
-    select("Shader", &chosen.to_string(), named, choose)
+    let gpu = shaders.iter().find(|shader| shader.number == chosen).and_then(|shader| shader.gpu.clone());
+    let offer = gpu.filter(|gpu| *gpu != store.session().options.gpu).map(|gpu| {
+        let label = format!("The log suggests {gpu}");
+        html! { <button onclick={act(&store, move |_| Action::choose_gpu(gpu.clone()))}>{label}</button> }
+    });
+    html! { <>if shaders.len() > 1 { {select("Shader", &chosen.to_string(), named, choose)} }{offer}</> }
 }

@@ -3,7 +3,7 @@
 use lab::Setting;
 use yew::prelude::*;
 
-use crate::page::engine::Answer;
+use crate::page::answer::Answer;
 use crate::page::store::{Action, Store, act, set_member};
 use crate::page::use_shared;
 use crate::page::widgets::{checkbox, hint, number_field};

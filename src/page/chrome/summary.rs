@@ -1,13 +1,13 @@
-//! The figures that matter most, and what the user must be told.
+//! The figures that matter most, and what the worker is doing.
 
 use lab::Verdict;
 use yew::prelude::*;
 
-use crate::page::engine::{Answer, use_activity};
+use crate::page::answer::Answer;
 use crate::page::store::{Action, Store, act};
-use crate::page::widgets::grouped;
-use crate::page::{shelf, use_shared};
-use crate::query::{Code, Ran};
+use crate::page::use_shared;
+use crate::page::widgets::{grouped, progress_bar, verdict_badge};
+use crate::query::{Code, Progress, Ran};
 
 const HEADLINE_FIGURES: [(&str, &str); 5] = [
     ("instrs", "issue slots"),
@@ -21,7 +21,16 @@ const HEADLINE_FIGURES: [(&str, &str); 5] = [
 pub fn Summary() -> Html {
     let (store, code, ran) =
         (use_shared::<Store>(), use_shared::<Answer<Code>>(), use_shared::<Answer<Ran>>());
-    let activity = use_activity();
+    let progress = use_shared::<Option<Progress>>();
+    // Giving up a search brings back the quick code, not a halt.
+    let is_searching = store.session().options.effort == lab::Effort::Best && !code.is_current;
+    let cancel = act(&store, move |_| {
+        if is_searching {
+            Action::configure(|session| session.options.effort = lab::Effort::Fast)
+        } else {
+            Action::Pause(true)
+        }
+    });
     let figure = |value: u64, unit: &str| html! { <span><b>{grouped(value)}</b>{" "}{unit}</span> };
     let of_code = code.latest().into_iter().flat_map(|code| {
         HEADLINE_FIGURES
@@ -29,14 +38,14 @@ pub fn Summary() -> Html {
     });
     let has_hazard = code.latest().is_some_and(|code| code.findings.iter().any(|finding| finding.is_hazard));
     let (class, verdict) = match ran.result.as_deref() {
-        Some(Ok(ran)) => match ran.trial.verdict {
-            Verdict::Match if has_hazard => ("bad", "✕ Hazard"),
-            Verdict::Match => ("good", "✓ Matches the interpreter"),
-            Verdict::Mismatch => ("bad", "✕ Differs from the interpreter"),
-            Verdict::Hazard => ("bad", "✕ Hazard"),
-            _ => ("unsure", "? Not compared"),
-        },
-        Some(Err(_)) if store.session().source.trim().is_empty() => ("unsure", "Paste NIR to begin"),
+        Some(Ok(ran)) if has_hazard || !ran.emulated.hazards.is_empty() => {
+            verdict_badge(ran.trial.verdict.max(Verdict::Hazard))
+        }
+        Some(Ok(Ran { interpreted: None, .. })) => ("unsure", "Ran, with no NIR to compare"),
+        Some(Ok(ran)) => verdict_badge(ran.trial.verdict),
+        Some(Err(_)) if store.session().source.trim().is_empty() => {
+            ("unsure", "Paste NIR, a log or assembly to begin")
+        }
         Some(Err(_)) if code.error().is_some() => ("bad", "✕ Refused"),
         Some(Err(_)) => ("bad", "✕ The run failed"),
         None => ("unsure", if store.paused { "Stopped" } else { "Starting" }),
@@ -49,45 +58,9 @@ pub fn Summary() -> Html {
             </span>
             <span class="figures" aria-busy={(!code.is_current).to_string()}>{for of_code}</span>
             <span class="spacer" />
-            if let Some(activity) = activity {
-                <label class="field">{activity}<progress /></label>
-                <button onclick={act(&store, |_| Action::Pause(true))}>{"Cancel"}</button>
+            if let Some(progress) = &progress {
+                <span class="field">{progress_bar(progress)}<button onclick={cancel}>{"Cancel"}</button></span>
             }
         </div>
-    }
-}
-
-/// The label of a button, and what it does.
-type Remedy = (&'static str, fn() -> Action);
-
-#[component]
-pub fn Notices() -> Html {
-    let (store, code, is_saved) =
-        (use_shared::<Store>(), use_shared::<Answer<Code>>(), use_state_eq(|| true));
-    let setter = is_saved.setter();
-    use_effect_with(store.work.clone(), move |work| setter.set(shelf::save(work)));
-
-    let notice = |text: &str, remedy: Option<Remedy>| {
-        let button = remedy.map(
-            |(label, action)| html! { <button onclick={act(&store, move |_| action())}>{label}</button> },
-        );
-        html! { <p class="notice" role="alert">{text}{button}</p> }
-    };
-    let session = store.session();
-    let has_drifted =
-        code.current().zip(session.fingerprint.as_ref()).is_some_and(|(now, then)| now.fingerprint != *then);
-    html! {
-        <>
-            if let Some(text) = &store.notice { {notice(text, Some(("Dismiss", || Action::Notify(None))))} }
-            if store.paused {
-                {notice("Stopped, because this work was cancelled, or hung or crashed the compiler.", Some(("Compile it", || Action::Pause(false))))}
-            }
-            if has_drifted {
-                {notice(&format!("Today's compiler gives other code than ir3lab {} did when this link was made.", session.version), None)}
-            }
-            if !*is_saved && store.work.edited {
-                {notice("The browser has no room to keep this work. Share it as a file, or delete old work under Open.", None)}
-            }
-        </>
     }
 }

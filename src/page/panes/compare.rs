@@ -2,7 +2,7 @@
 
 use yew::prelude::*;
 
-use crate::page::engine::{Answer, use_answer};
+use crate::page::answer::{Answer, use_answer};
 use crate::page::store::{Action, Store, act};
 use crate::page::use_shared;
 use crate::page::widgets::{answered, checkbox, diff_rows, hint, select};
@@ -90,10 +90,7 @@ pub fn GpuTable() -> Html {
     answered(&gpus, |gpus| {
         let rows = gpus.iter().map(|(gpu, figures)| {
             let name = gpu.clone();
-            let onclick = act(&store, move |_| {
-                let name = name.clone();
-                Action::configure(|session| session.options.gpu = name)
-            });
+            let onclick = act(&store, move |_| Action::choose_gpu(name.clone()));
             let is_chosen = (*gpu == store.session().options.gpu).to_string();
             (
                 html! { <button class="plain" aria-pressed={is_chosen} {onclick}>{gpu}</button> },

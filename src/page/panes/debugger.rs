@@ -6,7 +6,8 @@ use lab::{Event, Frame, FrameRequest, Stall, Wave};
 use yew::prelude::*;
 
 use super::words::Format;
-use crate::page::engine::{Answer, ask, use_answer};
+use crate::page::answer::{Answer, use_answer};
+use crate::page::engine::ask;
 use crate::page::focus::{Linked, use_linked};
 use crate::page::store::{Action, Store, act};
 use crate::page::use_shared;

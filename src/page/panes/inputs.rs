@@ -2,63 +2,44 @@
 
 use std::rc::Rc;
 
-use serde_json::Value;
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
 use super::words::Format;
-use crate::page::engine::{Answer, use_answer};
+use crate::input_tables::{Table, filled, with_word};
+use crate::page::answer::{Answer, use_answer};
 use crate::page::store::{Action, Store, act};
 use crate::page::use_shared;
-use crate::page::widgets::{Editor, Mark, checkbox, hint, number_field, value_of};
+use crate::page::widgets::{Editor, Mark, hint, number_field, select, value_of};
 use crate::query::{Ran, SampleInputs};
 
 const WORDS_ON_A_PAGE: usize = 32;
 
-/// A list of numbers somewhere in the inputs.
-#[derive(Clone, PartialEq)]
-struct Table {
-    title: String,
-    /// Its JSON pointer.
-    pointer: String,
-    words: Rc<[u32]>,
-}
+/// The presets that are not samples, with the number that each puts at an index.
+type Fill = (&'static str, fn(u32) -> u32);
+const FILLS: [Fill; 3] = [("zeros", |_| 0), ("ones", |_| 1), ("0, 1, 2…", |index| index)];
 
 #[component]
 pub fn Inputs() -> Html {
     let store = use_shared::<Store>();
-    let given = store.session().run.inputs.clone();
-    let samples = use_answer(given.is_none().then_some(SampleInputs));
-    let json = given.clone().or(samples.latest().cloned());
-    let tables = use_memo(json.clone(), |json| {
-        let mut tables = vec![];
-        json.as_ref()
-            .and_then(|json| serde_json::from_str(json).ok())
-            .inspect(|inputs| collect(inputs, "", "", &mut tables));
-        tables
-    });
     let run = &store.session().run;
-    let seed = act(&store, |seed| Action::configure(move |session| session.run.seed = seed));
-    let edges = act(&store, |on| Action::configure(move |session| session.run.edge_values = on));
-    let set_word = {
-        let store = store.clone();
-        Callback::from(move |(pointer, word): (String, u32)| {
+    let samples = use_answer(run.inputs.is_none().then_some(SampleInputs));
+    let json = run.inputs.as_ref().or(samples.latest()).map(|json| Rc::<str>::from(json.as_str()));
+    let tables = use_memo(json.clone(), |json| json.as_deref().map(Table::all_of).unwrap_or_default());
+    let set_word =
+        use_callback((store.dispatcher(), json.clone()), |(pointer, word): (String, u32), (store, json)| {
             let edited = json.as_ref().and_then(|json| with_word(json, &pointer, word));
             edited.into_iter().for_each(|json| store.dispatch(set_inputs(Some(json))));
-        })
-    };
+        });
+    let seed = act(&store, |seed| Action::configure(move |session| session.run.seed = seed));
     html! {
         <>
             <div class="controls">
+                {presets(&store, json)}
+                if run.inputs.is_none() { {number_field("Seed", run.seed, u32::MAX.into(), seed)} }
                 {Format::chooser(&store)}
-                if run.inputs.is_some() {
-                    <button onclick={act(&store, |_| set_inputs(None))}>{"Back to samples"}</button>
-                } else {
-                    {number_field("Seed", run.seed, u32::MAX.into(), seed)}
-                    {checkbox("Edge values", run.edge_values, edges)}
-                }
             </div>
-            <div class="scroll" aria-busy={(given.is_none() && !samples.is_current).to_string()}>
+            <div class="scroll" aria-busy={(run.inputs.is_none() && !samples.is_current).to_string()}>
                 if tables.is_empty() { {hint("There are no inputs to show.")} }
                 for table in tables.iter() {
                     <Words key={table.pointer.clone()} table={table.clone()} format={Format::of(&store)} set_word={set_word.clone()} />
@@ -68,51 +49,22 @@ pub fn Inputs() -> Html {
     }
 }
 
+fn presets(store: &Store, json: Option<Rc<str>>) -> Html {
+    let run = &store.session().run;
+    let own = run.inputs.as_ref().map(|_| "your own");
+    let names = own.into_iter().chain(["samples", "edge values"]).chain(FILLS.map(|(name, _)| name));
+    let choose = act(store, move |name: String| match FILLS.iter().find(|fill| fill.0 == name) {
+        Some(&(_, fill)) => set_inputs(json.as_ref().and_then(|json| filled(json, fill))),
+        None => Action::configure(move |session| {
+            (session.run.inputs, session.run.edge_values) = (None, name != "samples")
+        }),
+    });
+    let chosen = own.unwrap_or(if run.edge_values { "edge values" } else { "samples" });
+    select("Preset", chosen, names.map(|name| (name, name)), choose)
+}
+
 fn set_inputs(json: Option<String>) -> Action {
     Action::edit(|session| session.run.inputs = json)
-}
-
-/// Finds the lists of words. A resource is titled by its kind and number, and only its data is listed.
-fn collect(value: &Value, pointer: &str, title: &str, tables: &mut Vec<Table>) {
-    match value {
-        Value::Array(items) => match items.iter().map(word_of).collect::<Option<Rc<[u32]>>>() {
-            Some(words) => {
-                tables.push(Table { title: title.trim().to_owned(), pointer: pointer.to_owned(), words })
-            }
-            None => items.iter().enumerate().for_each(|(index, item)| {
-                let kind = item["kind"].as_str().unwrap_or(title.trim_end_matches('s'));
-                let set = item["set"].as_u64().map(|set| format!(" of set {set}")).unwrap_or_default();
-                let title = format!("{kind} {}{set}", item["index"].as_u64().unwrap_or(index as u64));
-                collect(item, &format!("{pointer}/{index}"), &title, tables);
-            }),
-        },
-        Value::Object(fields) => {
-            let mut fields: Vec<_> = fields.iter().filter(|(name, _)| *name != "size").collect();
-            fields.sort_by_key(|(name, _)| !["value", "varyings"].contains(&name.as_str()));
-            for (name, field) in fields {
-                let is_implied =
-                    ["data", "value", "attributes", "varyings", "sysvals"].contains(&name.as_str());
-                let title = if is_implied { title.to_owned() } else { format!("{title} {name}") };
-                collect(field, &format!("{pointer}/{name}"), &title, tables);
-            }
-        }
-        _ => {}
-    }
-}
-
-/// In inputs, a number with a fraction is a float.
-fn word_of(number: &Value) -> Option<u32> {
-    number.as_i64().map(|whole| whole as u32).or_else(|| Some((number.as_f64()? as f32).to_bits()))
-}
-
-fn with_word(json: &str, pointer: &str, word: u32) -> Option<String> {
-    let mut inputs: Value = serde_json::from_str(json).ok()?;
-    // The slopes of a varying are plain floats, in which a whole number would not stand for its bits.
-    let float = || serde_json::from_str(&Format::Float.show(word)).ok();
-    let readable =
-        if pointer.contains("/dd") { float() } else { serde_json::from_str(&lab::word_text(word)).ok() };
-    *inputs.pointer_mut(pointer)? = readable.unwrap_or(word.into());
-    Some(inputs.to_string())
 }
 
 #[derive(Properties, PartialEq)]
@@ -126,8 +78,7 @@ struct WordsProps {
 fn Words(WordsProps { table, format, set_word }: &WordsProps) -> Html {
     let page = use_state(|| 0);
     let last_page = table.words.len().saturating_sub(1) / WORDS_ON_A_PAGE;
-    let has_floats = table.pointer.contains("/dd")
-        || table.words.iter().take(WORDS_ON_A_PAGE).any(|&word| lab::word_text(word).contains('.'));
+    let has_floats = table.has_floats();
     let cell = |(index, &word): (usize, &u32)| {
         // Zero does not show its type, so it takes that of its neighbours.
         let format = if *format == Format::Auto && word == 0 && has_floats { Format::Float } else { *format };

@@ -3,7 +3,7 @@
 use yew::prelude::*;
 
 use super::debugger::Breakpoints;
-use crate::page::engine::Answer;
+use crate::page::answer::Answer;
 use crate::page::focus::{Linked, use_linked};
 use crate::page::store::{Action, Store, act};
 use crate::page::use_shared;
@@ -11,63 +11,65 @@ use crate::page::widgets::{Editor, Mark, Row, Rows, answered, coloured};
 use crate::query::{Code, Ran};
 use crate::views::Form;
 
+const MOST_PROBLEMS: usize = 100;
+
 #[component]
 pub fn Scheduled() -> Html {
     let (store, code, ran) =
         (use_shared::<Store>(), use_shared::<Answer<Code>>(), use_shared::<Answer<Ran>>());
     let linked = use_linked(Form::Scheduled);
-    let replace = |listing: Option<String>| act(&store, move |_| set_listing(listing.clone()));
     let findings = code.current().map(|code| code.findings.as_slice()).unwrap_or_default();
-    let hazards = findings.iter().filter(|finding| finding.is_hazard).map(|hazard| {
-        let line = hazard.line;
-        html! { <li class="bad"><button class="plain" onclick={linked.select.reform(move |_| line)}>{format!("Line {line}")}</button>{" "}{&hazard.message}</li> }
-    });
     let error = code.error().or(ran.error()).filter(|error| error.kind == lab::ErrorKind::Listing);
-    let problems: Vec<_> = hazards
-        .chain(error.map(
-            |error| html! { <li class="bad"><b>{format!("Line {} ", error.line)}</b>{&error.cause}</li> },
-        ))
-        .collect();
-    let (actions, text) = match &store.session().run.listing {
+    let problems = problems(findings, error, &linked);
+    let text = match &store.session().run.listing {
         Some(listing) => {
-            let found = findings
-                .iter()
-                .map(|finding| Mark::on_line(finding.line, &finding.message, finding.is_hazard));
-            let marks: Vec<_> = found
-                .chain(Mark::of_error(error.filter(|_| code.is_current), lab::ErrorKind::Listing))
-                .collect();
-            let edit = act(&store, |text: String| {
-                Action::edit(move |session| {
-                    let before = session.run.listing.as_deref().unwrap_or_default();
-                    session.run.listing = Some(with_words(before, &text, &session.options).unwrap_or(text));
-                })
-            });
-            (
-                html! { <><span>{"This text is what runs"}</span><button onclick={replace(None)}>{"Back to compiled"}</button></> },
-                html! { <Editor label="Assembly" text={listing.clone()} {marks} {edit} {linked} /> },
-            )
+            let faults = Mark::of_error(error.filter(|_| code.is_current), lab::ErrorKind::Listing);
+            let marks: Vec<_> = findings.iter().map(Mark::of_finding).chain(faults).collect();
+            html! { <Editor label="Assembly" text={listing.clone()} {marks} edit={act(&store, edit_listing)} {linked} /> }
         }
-        None => {
-            let ours = code.latest().map(|code| code.views.of(Form::Scheduled).text.whole().to_owned());
-            let mesas = code.latest().and_then(|code| code.mesa_listing.clone());
-            (
-                html! {
-                    <>
-                        if mesas.is_some() { <button onclick={replace(mesas)}>{"Run Mesa's"}</button> }
-                        <button disabled={ours.is_none()} onclick={replace(ours)}>{"Edit"}</button>
-                    </>
-                },
-                listing_rows(&code, linked, Breakpoints::of(&store)),
-            )
-        }
+        None => listing_rows(&code, linked, Breakpoints::of(&store)),
+    };
+    html! { <><div class="actions">{actions(&store, &code)}</div>{text}{problems}</> }
+}
+
+/// The buttons that choose whose code runs.
+fn actions(store: &Store, code: &Answer<Code>) -> Html {
+    let button = |label: &str, listing: fn(&Code) -> Option<String>| {
+        let code = code.clone();
+        html! { <button onclick={act(store, move |_| set_listing(code.latest().and_then(listing)))}>{label}</button> }
     };
     html! {
-        <>
-            <div class="actions">{actions}</div>
-            {text}
-            if !problems.is_empty() { <ul class="findings" tabindex="0" aria-label="Hazards">{for problems}</ul> }
-        </>
+        if store.session().run.listing.is_some() {
+            <span>{"This text is what runs"}</span>
+            {button("Back to compiled", |_| None)}
+        } else if let Some(shown) = code.latest() {
+            if shown.mesa_listing.is_some() { {button("Run Mesa's", |code| code.mesa_listing.clone())} }
+            {button("Edit", |code| Some(code.views.of(Form::Scheduled).text.whole().to_owned()))}
+        }
     }
+}
+
+fn problems(findings: &[lab::Finding], error: Option<&lab::Error>, linked: &Linked) -> Html {
+    let hazards =
+        findings.iter().filter(|finding| finding.is_hazard).map(|hazard| (hazard.line, &hazard.message));
+    let item = |(line, message): (u32, &String)| {
+        html! { <li><button class="plain bad" onclick={linked.select.reform(move |_| line)}>{format!("✕ Line {line}")}</button>{" "}{message}</li> }
+    };
+    let items: Vec<_> = error
+        .map(|error| (error.line, &error.cause))
+        .into_iter()
+        .chain(hazards)
+        .take(MOST_PROBLEMS)
+        .map(item)
+        .collect();
+    html! { if !items.is_empty() { <ul class="findings" tabindex="0" aria-label="Hazards">{for items}</ul> } }
+}
+
+fn edit_listing(text: String) -> Action {
+    Action::edit(move |session| {
+        let before = session.run.listing.as_deref().unwrap_or_default();
+        session.run.listing = Some(with_words(before, &text, &session.options).unwrap_or(text));
+    })
 }
 
 fn set_listing(listing: Option<String>) -> Action {

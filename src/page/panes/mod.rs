@@ -11,6 +11,7 @@ mod picture;
 mod resources;
 mod results;
 mod texts;
+mod verify;
 mod words;
 
 pub use compare::{Comparer, GpuTable};
@@ -23,3 +24,4 @@ pub use passes::PassList;
 pub use resources::Resources;
 pub use results::Results;
 pub use texts::{LegacyNir, Source, Stage};
+pub use verify::Verifier;

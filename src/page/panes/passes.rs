@@ -2,11 +2,11 @@
 
 use yew::prelude::*;
 
-use crate::page::engine::use_answer;
+use crate::page::answer::use_answer;
 use crate::page::store::{Action, Store, act, set_member};
 use crate::page::use_shared;
-use crate::page::widgets::{answered, checkbox, diff_rows, hint, value_of};
-use crate::query::{Pass, PassDiff, Passes};
+use crate::page::widgets::{answered, checkbox, diff_rows, grouped, hint, value_of};
+use crate::query::{Pass, PassDiff, Passes, Time};
 
 const CHOSEN: &str = "pass";
 
@@ -27,6 +27,7 @@ pub fn PassList() -> Html {
                     <input type="search" aria-label="Search the passes" placeholder="Search" value={(*search).clone()}
                         oninput={move |event: InputEvent| set_search.set(value_of(&event))} />
                     {checkbox(&format!("Show {idle} that changed nothing"), *unfolded, (move |on| set_unfolded.set(on)).into())}
+                    <Stopwatch />
                 </div>
                 <div class="beside passes">
                     <ul class="choices" aria-label="Passes">
@@ -44,6 +45,20 @@ pub fn PassList() -> Html {
             </>
         }
     })
+}
+
+/// The times in the list are of one cold run, on a coarse clock. This gives that of a warm compile.
+#[component]
+fn Stopwatch() -> Html {
+    let (session, timed) = (use_shared::<Store>().session().clone(), use_state(|| None));
+    let time = use_answer((timed.as_ref() == Some(&session)).then_some(Time));
+    html! {
+        if let Some(microseconds) = time.current() {
+            <span role="status">{format!("A compile takes {} µs", grouped(*microseconds as u64))}</span>
+        } else {
+            <button onclick={move |_| timed.set(Some(session.clone()))}>{"Time a compile"}</button>
+        }
+    }
 }
 
 fn item(store: &Store, pass: &Pass, is_chosen: bool) -> Html {

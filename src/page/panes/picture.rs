@@ -14,7 +14,7 @@ use crate::page::engine::{Ticket, ask};
 use crate::page::store::{Action, Store, act};
 use crate::page::use_shared;
 use crate::page::widgets::{checkbox, grouped};
-use crate::query::{Draw, PICTURE_SIZE, STRIP_ROWS};
+use crate::query::{Draw, Drawn, PICTURE_SIZE, STRIP_ROWS};
 
 const HEAT: &str = "heat";
 const STRIPS: usize = (PICTURE_SIZE / STRIP_ROWS) as usize;
@@ -22,50 +22,54 @@ const STRIPS: usize = (PICTURE_SIZE / STRIP_ROWS) as usize;
 const COLD_AND_HOT: [[u32; 3]; 2] = [[24, 32, 84], [255, 214, 92]];
 
 #[derive(Default)]
-struct Progress {
+struct Drawing {
     strips: Vec<Strip>,
+    microseconds: f64,
     failure: Option<String>,
     ticket: Option<Ticket>,
 }
 
 /// Asks for one strip at a time, so that other work can go between.
-fn draw_next(progress: Rc<RefCell<Progress>>, session: Rc<Session>, redraw: UseForceUpdateHandle) {
-    let (done, weak) = (progress.borrow().strips.len(), Rc::downgrade(&progress));
+fn draw_next(drawing: Rc<RefCell<Drawing>>, session: Rc<Session>, redraw: UseForceUpdateHandle) {
+    let (done, weak) = (drawing.borrow().strips.len(), Rc::downgrade(&drawing));
     let ticket = ask(session.clone(), Draw(done as u32 * STRIP_ROWS), move |strip| {
-        let Some(progress) = weak.upgrade() else { return };
+        let Some(drawing) = weak.upgrade() else { return };
         match strip {
-            Ok(strip) => progress.borrow_mut().strips.push(strip),
-            Err(error) => progress.borrow_mut().failure = Some(error.cause),
+            Ok(Drawn { strip, microseconds }) => {
+                drawing.borrow_mut().strips.push(strip);
+                drawing.borrow_mut().microseconds += microseconds;
+            }
+            Err(error) => drawing.borrow_mut().failure = Some(error.cause),
         }
-        if done + 1 < STRIPS && progress.borrow().failure.is_none() {
-            draw_next(progress, session, redraw.clone());
+        if done + 1 < STRIPS && drawing.borrow().failure.is_none() {
+            draw_next(drawing, session, redraw.clone());
         }
         redraw.force_update();
     });
-    progress.borrow_mut().ticket = Some(ticket);
+    drawing.borrow_mut().ticket = Some(ticket);
 }
 
 #[component]
 pub fn Picture() -> Html {
     let (store, canvas, redraw) = (use_shared::<Store>(), use_node_ref(), use_force_update());
     let wanted = (store.session().clone(), store.paused);
-    let progress = use_memo(wanted.clone(), |_| Rc::<RefCell<Progress>>::default());
+    let drawing = use_memo(wanted.clone(), |_| Rc::<RefCell<Drawing>>::default());
     use_effect_with(wanted, {
-        let progress = (*progress).clone();
+        let drawing = (*drawing).clone();
         move |(session, paused)| {
             if !paused {
-                draw_next(progress.clone(), session.clone(), redraw);
+                draw_next(drawing.clone(), session.clone(), redraw);
             }
-            move || drop(progress.borrow_mut().ticket.take())
+            move || drop(drawing.borrow_mut().ticket.take())
         }
     });
     let shows_heat = store.view(HEAT).unwrap_or(false);
-    let (done, failure) = (progress.borrow().strips.len(), progress.borrow().failure.clone());
-    let (least, most) = cycle_range(&progress.borrow().strips);
+    let (done, failure) = (drawing.borrow().strips.len(), drawing.borrow().failure.clone());
+    let (least, most) = cycle_range(&drawing.borrow().strips);
     use_effect_with((done, shows_heat, store.session().clone()), {
-        let (canvas, progress) = (canvas.clone(), progress.clone());
+        let (canvas, drawing) = (canvas.clone(), drawing.clone());
         move |_| {
-            paint(&canvas, &progress.borrow().strips, shows_heat);
+            paint(&canvas, &drawing.borrow().strips, shows_heat);
         }
     });
     let onclick = {
@@ -82,6 +86,11 @@ pub fn Picture() -> Html {
             debug_pixel(&store, x.min(PICTURE_SIZE - 1), y.min(PICTURE_SIZE - 1));
         }
     };
+    let instructions: u64 = drawing.borrow().strips.iter().map(|strip| strip.lane_instructions).sum();
+    let speed = format!(
+        "Emulated at {} million lane-instructions a second",
+        instructions / (drawing.borrow().microseconds as u64).max(1)
+    );
     let side = PICTURE_SIZE.to_string();
     html! {
         <figure aria-busy={(done < STRIPS && failure.is_none()).to_string()}>
@@ -90,7 +99,7 @@ pub fn Picture() -> Html {
             </button>
             <figcaption>
                 {checkbox("Heat map", shows_heat, act(&store, |on: bool| Action::View(HEAT, on.to_string())))}
-                <span>{failure.unwrap_or_else(|| format!("{}–{} cycles a wave", grouped(least.into()), grouped(most.into())))}</span>
+                <span title={speed}>{failure.unwrap_or_else(|| format!("{}–{} cycles a wave", grouped(least.into()), grouped(most.into())))}</span>
             </figcaption>
         </figure>
     }

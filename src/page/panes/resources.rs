@@ -2,7 +2,7 @@
 
 use yew::prelude::*;
 
-use crate::page::engine::Answer;
+use crate::page::answer::Answer;
 use crate::page::use_shared;
 use crate::page::widgets::{answered, hint};
 use crate::query::Code;

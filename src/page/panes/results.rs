@@ -1,15 +1,17 @@
 //! What the emulator made of the inputs, beside what the interpreter made.
 
+use std::collections::HashMap;
+
 use lab::RunReport;
 use yew::prelude::*;
 
 use super::picture::Picture;
 use super::words::Format;
-use crate::page::engine::{Answer, use_answer};
+use crate::page::answer::Answer;
 use crate::page::store::{Action, Store, act};
 use crate::page::use_shared;
-use crate::page::widgets::{answered, grouped, hint, number_field};
-use crate::query::{Code, Ran, Verify};
+use crate::page::widgets::{answered, grouped, hint, number_field, sentence};
+use crate::query::{Code, Ran};
 
 const MOST_ROWS: usize = 96;
 
@@ -26,15 +28,17 @@ pub fn Results() -> Html {
             [*cycles, *issue_slots, cycles.saturating_sub(*issue_slots), *preamble_cycles].map(grouped);
         html! {
             <div class="scroll" tabindex="0" role="group" aria-label="Outputs">
-                <p>{sentence(&ran.trial.grounds)}if *discarded { {" The fragment was discarded."} }</p>
-                {hint(&format!("{all} cycles: {issuing} issuing and {stalled} stalled. The preamble takes {preamble} more."))}
+                <p>{sentence(&ran.trial.grounds)}{" "}{ran.trial.cause.as_deref().filter(|_| hazards.is_empty()).map(sentence)}if *discarded { {" The fragment was discarded."} }</p>
+                <p class="hint">
+                    {format!("{all} cycles: {issuing} issuing and {stalled} stalled.")}
+                    if *preamble_cycles > 0 { {format!(" The preamble takes {preamble} more.")} }
+                </p>
                 <ul class="remarks">
                     for hazard in hazards { <li class="bad">{format!("Line {}: {}", hazard.line, hazard.message)}</li> }
                     for warning in warnings { <li>{warning}</li> }
-                    if let Err(error) = &ran.interpreted { <li>{format!("The interpreter stopped: {}", error.cause)}</li> }
+                    if let Some(Err(error)) = &ran.interpreted { <li>{format!("The interpreter stopped: {}", error.cause)}</li> }
                 </ul>
-                {table(&ran.emulated, ran.interpreted.as_ref().ok(), format)}
-                <MoreTrials />
+                {table(&ran.emulated, ran.interpreted.iter().flatten().next(), format)}
             </div>
         }
     });
@@ -44,41 +48,6 @@ pub fn Results() -> Html {
             <div class="pane">{report}<Model /></div>
         </div>
     }
-}
-
-fn sentence(clause: &str) -> String {
-    let mut characters = clause.trim_end_matches('.').chars();
-    characters
-        .next()
-        .map(|first| format!("{}{}.", first.to_uppercase(), characters.as_str()))
-        .unwrap_or_default()
-}
-
-/// The same comparison on further sets of samples, once it is asked for.
-#[component]
-fn MoreTrials() -> Html {
-    let (store, is_wanted) = (use_shared::<Store>(), use_state(|| false));
-    let verification = use_answer(is_wanted.then_some(Verify));
-    if !*is_wanted {
-        return html! { <button onclick={move |_| is_wanted.set(true)}>{"Verify on more inputs"}</button> };
-    }
-    let trial = |trial: &lab::Trial| {
-        let inputs = trial.inputs.clone();
-        let adopt = act(&store, move |_| {
-            let inputs = inputs.clone();
-            Action::edit(|session| session.run.inputs = inputs)
-        });
-        html! {
-            <li>
-                <b>{sentence(&trial.name)}</b>{" "}{sentence(&trial.grounds)}{" "}
-                if trial.inputs.is_some() { <button onclick={adopt}>{"Use these inputs"}</button> }
-            </li>
-        }
-    };
-    answered(
-        &verification,
-        |it| html! { <ul class="remarks" aria-label="Trials">{for it.trials.iter().map(trial)}</ul> },
-    )
 }
 
 /// Every word that a run gave, with its name.
@@ -111,24 +80,31 @@ fn words(report: &RunReport) -> impl Iterator<Item = (String, Option<u32>)> {
 /// The words that differ come first, so that they are seen however many there are.
 fn table(emulated: &RunReport, interpreted: Option<&RunReport>, format: Format) -> Html {
     const MOST_COMPARED: usize = 8192;
-    let expected: std::collections::BTreeMap<_, _> =
-        interpreted.into_iter().flat_map(words).take(MOST_COMPARED).collect();
+    let expected: HashMap<_, _> = interpreted.into_iter().flat_map(words).take(MOST_COMPARED).collect();
     let both = words(emulated)
         .take(MOST_COMPARED)
         .map(|(name, word)| (word, expected.get(&name).copied().flatten(), name));
     let mut rows: Vec<_> = both.filter(|(word, wanted, _)| word.or(*wanted).is_some()).collect();
     let differs = |word: Option<u32>, wanted: Option<u32>| wanted.is_some() && word != wanted;
     if rows.len() > MOST_ROWS {
-        rows.sort_by_key(|(word, wanted, _)| !differs(*word, *wanted));
+        let (different, equal): (Vec<_>, Vec<_>) =
+            rows.into_iter().partition(|(word, wanted, _)| differs(*word, *wanted));
+        rows = different.into_iter().chain(equal).collect();
     }
     let show = |word: Option<u32>| word.map_or("undefined".to_owned(), |word| format.show(word));
     html! {
-        if !rows.is_empty() {
+        if rows.is_empty() {
+            {hint("The run leaves no outputs and no buffers. The Debugger shows its registers.")}
+        } else {
             <table aria-label="Results">
-                <thead><tr><td /><th scope="col">{"emulator"}</th><th scope="col">{"interpreter"}</th></tr></thead>
+                <thead><tr><td /><th scope="col">{"emulator"}</th>if interpreted.is_some() { <th scope="col">{"interpreter"}</th> }</tr></thead>
                 <tbody>
                     for (word, wanted, name) in rows.iter().take(MOST_ROWS) {
-                        <tr><th scope="row">{name}</th><td>{show(*word)}</td><td>if differs(*word, *wanted) { <b>{"≠ "}</b> }{show(*wanted)}</td></tr>
+                        <tr>
+                            <th scope="row">{name}</th>
+                            <td>{show(*word)}</td>
+                            if interpreted.is_some() { <td>if differs(*word, *wanted) { <b>{"≠ "}</b> }{show(*wanted)}</td> }
+                        </tr>
                     }
                 </tbody>
             </table>

@@ -2,11 +2,11 @@
 
 use yew::prelude::*;
 
-use crate::page::engine::{Answer, use_answer};
+use crate::page::answer::{Answer, use_answer};
 use crate::page::focus::use_linked;
 use crate::page::store::{Action, Store, act};
 use crate::page::use_shared;
-use crate::page::widgets::{Editor, Mark, Row, Rows, answered, coloured};
+use crate::page::widgets::{Editor, Mark, Row, Rows, answered, coloured, hint};
 use crate::query::{Code, Legacy};
 use crate::views::Form;
 
@@ -19,10 +19,13 @@ pub fn Source() -> Html {
     let errors = Mark::of_error(code.error().filter(|_| code.is_current), lab::ErrorKind::Source);
     let placed_notes =
         notes.iter().filter(|(line, _)| *line > 0).map(|(line, note)| Mark::on_line(*line, note, false));
+    let is_own_code = |code: &&Code| code.views.of(Form::Scheduled).text.whole() == store.session().source;
+    let findings =
+        code.current().filter(is_own_code).into_iter().flat_map(|code| &code.findings).map(Mark::of_finding);
     let edit = act(&store, |text| Action::edit(|session| session.source = text));
     html! {
         <>
-            <Editor label="NIR source" text={(*text).clone()} marks={errors.chain(placed_notes).collect::<Vec<_>>()} {edit} {linked} />
+            <Editor label="NIR source" text={(*text).clone()} marks={errors.chain(placed_notes).chain(findings).collect::<Vec<_>>()} {edit} {linked} />
             if !notes.is_empty() {
                 <ul class="findings" tabindex="0" aria-label="Assumptions">
                     for (line, note) in notes { <li>if *line > 0 { <b>{format!("Line {line} ")}</b> }{note}</li> }
@@ -41,6 +44,11 @@ pub struct StageProps {
 pub fn Stage(&StageProps { form }: &StageProps) -> Html {
     let (code, linked) = (use_shared::<Answer<Code>>(), use_linked(form));
     answered(&code, |shown| {
+        if !shown.has_nir {
+            return hint(
+                "The source is machine code, so nothing is compiled: it is checked and run as it is.",
+            );
+        }
         let (text, token) = (&shown.views.of(form).text, linked.token.clone());
         let row = code.rows(move |code, line| {
             Row::numbered(line, coloured(code.views.of(form).text.line(line), &token))

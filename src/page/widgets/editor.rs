@@ -33,6 +33,10 @@ impl Mark {
         }
     }
 
+    pub fn of_finding(finding: &lab::Finding) -> Mark {
+        Mark::on_line(finding.line, &finding.message, finding.is_hazard)
+    }
+
     /// The parts of an error that have a place in the text of this kind.
     pub fn of_error(error: Option<&lab::Error>, kind: lab::ErrorKind) -> impl Iterator<Item = Mark> {
         let all = error.into_iter().flat_map(|error| std::iter::once(error).chain(&error.more));

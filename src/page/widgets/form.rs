@@ -22,10 +22,17 @@ pub fn select<T: AsRef<str>>(
         // The key replaces an option whose state changes: the attribute alone does not move a used select.
         html! { <option key={format!("{}{selected}", value.as_ref())} value={value.as_ref().to_owned()} {selected}>{text.as_ref()}</option> }
     };
+    // The choice shows only once it has changed `chosen`, which it need not do.
+    let before = JsValue::from(chosen);
+    let onchange = choose.reform(move |event: Event| {
+        let value = value_of(&event);
+        event.target().map(|target| js_sys::Reflect::set(&target, &"value".into(), &before));
+        value
+    });
     html! {
         <label class="field">
             <span>{label}</span>
-            <select aria-label={label.to_owned()} onchange={choose.reform(|event: Event| value_of(&event))}>
+            <select aria-label={label.to_owned()} {onchange}>
                 {for choices.into_iter().map(option)}
             </select>
         </label>

@@ -1,16 +1,22 @@
 //! Parts that several panes are built from.
 
+mod code;
 mod editor;
 mod form;
+mod link;
 mod rows;
 
+use lab::Verdict;
 use yew::prelude::*;
 
+pub use code::{coloured, diff_rows};
 pub use editor::{Editor, Mark};
 pub use form::{Menu, checkbox, number_field, select, value_of};
-pub use rows::{Row, Rows, coloured, diff_rows};
+pub use link::{CopyButton, link_field};
+pub use rows::{Row, Rows};
 
-use super::engine::Answer;
+use super::answer::Answer;
+use crate::query::Progress;
 
 /// Draws an answer or its error, and marks both as out of date while a newer one is awaited.
 pub fn answered<T>(answer: &Answer<T>, draw: impl FnOnce(&T) -> Html) -> Html {
@@ -29,6 +35,30 @@ pub fn classes_where<const N: usize>(states: [(bool, &'static str); N]) -> Class
 
 pub fn hint(text: &str) -> Html {
     html! { <p class="hint">{text}</p> }
+}
+
+/// A clause with a capital and a full stop.
+pub fn sentence(clause: &str) -> String {
+    let mut characters = clause.trim_end_matches('.').chars();
+    characters
+        .next()
+        .map(|first| format!("{}{}.", first.to_ascii_uppercase(), characters.as_str()))
+        .unwrap_or_default()
+}
+
+/// Its class and its text.
+pub fn verdict_badge(verdict: Verdict) -> (&'static str, &'static str) {
+    match verdict {
+        Verdict::Match => ("good", "✓ Matches the interpreter"),
+        Verdict::Mismatch => ("bad", "✕ Differs from the interpreter"),
+        Verdict::Hazard => ("bad", "✕ Hazard"),
+        _ => ("unsure", "? Not compared"),
+    }
+}
+
+pub fn progress_bar(Progress { activity, share }: &Progress) -> Html {
+    let (value, max) = share.map(|(done, total)| (done.to_string(), total.to_string())).unzip();
+    html! { <label class="field">{activity}<progress {value} {max} /></label> }
 }
 
 /// `12 345`, with a narrow space that does not break.

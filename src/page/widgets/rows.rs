@@ -6,13 +6,10 @@ use yew::prelude::*;
 
 use crate::page::focus::Linked;
 use crate::page::host;
-use crate::query::Diff;
-use crate::syntax::{self, Class};
 
 /// In pixels, as in the style sheet.
 const ROW_HEIGHT: i32 = 18;
 const ROWS_BEYOND_VIEW: i32 = 6;
-const LONGEST_SHOWN: usize = 400;
 
 #[derive(Default)]
 pub struct Row {
@@ -140,30 +137,4 @@ fn scroll_to_any(list: &Element, rows: &[u32]) {
     if let Some(first) = rows.first().filter(|_| !rows.iter().any(|row| visible.contains(&top_of(row)))) {
         list.set_scroll_top(top_of(first) - list.client_height() / 3);
     }
-}
-
-/// A line with its tokens coloured, and each that equals `marked` outlined.
-pub fn coloured(line: &str, marked: &str) -> Html {
-    let cut = line.char_indices().nth(LONGEST_SHOWN).map_or(line.len(), |(at, _)| at);
-    let (mut parts, mut at) = (vec![], 0);
-    for (range, class) in syntax::tokens(&line[..cut]) {
-        let token = &line[range.clone()];
-        let names_storage = matches!(class, Class::Value | Class::Register | Class::Const);
-        let class = classes!(class.css(), (token == marked && names_storage).then_some("marked"));
-        parts.push(html! { <>{&line[at..range.start]}<span {class}>{token}</span></> });
-        at = range.end;
-    }
-    html! { <>{for parts}{&line[at..cut]}if cut < line.len() { {"…"} }</> }
-}
-
-pub fn diff_rows(label: &'static str, Diff(text): &Diff) -> Html {
-    let (count, text) = (text.line_count(), text.clone());
-    let row = Callback::from(move |number| {
-        let (sign, line) = text.line(number).split_at_checked(1).unwrap_or_default();
-        let class =
-            [("+", "added"), ("-", "removed"), ("@", "gap")].into_iter().find(|(known, _)| *known == sign);
-        let gutter = html! { if sign != "@" { {sign} } };
-        Row { gutter, contents: coloured(line, ""), class: class.map_or("", |(_, class)| class) }
-    });
-    html! { if count == 0 { {super::hint("No difference.")} } else { <Rows {label} {count} {row} /> } }
 }

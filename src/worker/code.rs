@@ -1,0 +1,67 @@
+//! The answer to `Compile`: the views, tied to each other line by line.
+
+use lab::{Compiled, Result, link};
+
+use super::{Answer, Bench};
+use crate::query::{Code, Compile};
+use crate::views::{Form, Origin, View, Views};
+
+impl Answer for Compile {
+    fn answer(self, bench: &Bench) -> Result<Code> {
+        let (session, runner) = (&bench.session, bench.runner()?);
+        let mut code = Code {
+            views: Views::default(),
+            has_nir: bench.has_nir(),
+            reasons: vec![],
+            notes: vec![],
+            fingerprint: None,
+            mesa_listing: lab::extract(&session.source, &session.options).ok().and_then(|it| it.listing),
+            machine: runner.anatomy(),
+            findings: runner.findings(),
+        };
+        // Pasted code runs even if the compiler refuses its shader.
+        match code.has_nir.then(|| bench.compiled()) {
+            Some(Ok(compiled)) => add_compiled(&mut code, compiled),
+            Some(Err(refusal)) => {
+                let comment: String =
+                    refusal.to_string().lines().map(|line| format!("// {line}\n")).collect();
+                code.views.0[Form::FinalNir as usize].text = comment.into();
+            }
+            None => {}
+        }
+        if session.run.listing.is_some() || !code.has_nir {
+            let own_lines = code.machine.lines.iter().filter(|_| runner.listing() == session.source);
+            let origins = own_lines.map(|&line| Origin(line, Form::Source as u8, line)).collect();
+            code.views.0[Form::Scheduled as usize] =
+                View { text: runner.listing().to_owned().into(), origins };
+            code.reasons.clear();
+        }
+        Ok(code)
+    }
+}
+
+fn add_compiled(code: &mut Code, compiled: &Compiled) {
+    for &form in &Form::ALL[1..] {
+        code.views.0[form as usize] = linked(view_of(compiled, form));
+    }
+    let lines = (1..).zip(&compiled.scheduled.lines);
+    code.reasons = lines.filter_map(|(line, it)| Some((line, it.why.clone()?))).collect();
+    code.notes = compiled.notes.iter().map(|note| (note.line, note.message.clone())).collect();
+    code.fingerprint = Some(link::fingerprint(&compiled.hex));
+}
+
+pub fn view_of(compiled: &Compiled, form: Form) -> &lab::View {
+    match form {
+        Form::Source | Form::FinalNir => &compiled.final_nir,
+        Form::Ir3 => &compiled.ir3,
+        Form::Scheduled => &compiled.scheduled,
+    }
+}
+
+fn linked(view: &lab::View) -> View {
+    let origins = (1..).zip(&view.lines).flat_map(|(line, it)| {
+        let by_form = (0..).zip([&it.source, &it.final_nir, &it.ir3]);
+        by_form.flat_map(move |(form, origins)| origins.iter().map(move |&origin| Origin(line, form, origin)))
+    });
+    View { text: view.text.clone().into(), origins: origins.collect() }
+}

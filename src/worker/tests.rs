@@ -1,0 +1,42 @@
+//! The worker without a browser.
+
+use lab::link::Session;
+
+use super::{Bench, Surroundings};
+use crate::lessons::EXAMPLES;
+use crate::query::*;
+use crate::views::Form;
+
+/// Asks as the page does, through the bytes of both messages.
+pub fn ask<Q: Query>(bench: &Bench, query: Q) -> lab::Result<Q::Answer> {
+    let request: Request = decode(&encode(&query.into())).expect("the request can be read");
+    decode(&request.answer(bench)).expect("the answer can be read")
+}
+
+pub fn bench(session: Session) -> Bench {
+    Bench::new(session, Surroundings { microseconds: || 0.0, report: drop })
+}
+
+/// A field that serde leaves out would shift all that follows it.
+#[test]
+fn every_answer_survives_its_message() {
+    fn check<Q: super::Answer>(bench: &Bench, query: Q)
+    where
+        Q::Answer: PartialEq,
+    {
+        assert!(ask(bench, query.clone()) == query.answer(bench), "{}", std::any::type_name::<Q>());
+    }
+    for example in EXAMPLES.iter().filter(|it| ["ripple", "vote-in-branch"].contains(&it.name)) {
+        let bench = bench(example.session());
+        check(&bench, Compile);
+        check(&bench, Shaders);
+        check(&bench, Run);
+        check(&bench, Verify);
+        check(&bench, Reduce);
+        check(&bench, Passes);
+        check(&bench, Compare { form: Form::Scheduled, with_mesa: true });
+        check(&bench, AllGpus);
+        check(&bench, Draw(0));
+        check(&bench, Debug(Default::default()));
+    }
+}
