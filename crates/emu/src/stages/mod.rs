@@ -122,6 +122,6 @@ fn is_half_input(slot: Slot) -> bool {
 
 /// A system value that comes straight from the inputs, where it has the slot's name in lower case.
 fn plain_sysval(inputs: &launch::Inputs, slot: Slot, component: usize) -> u32 {
-    let name = slot.to_string().to_lowercase();
+    let name = slot.to_string().to_ascii_lowercase();
     name.strip_prefix("system_value_").map_or(GARBAGE, |name| inputs.sysvals.get(name, component))
 }

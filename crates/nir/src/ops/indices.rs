@@ -258,7 +258,7 @@ impl ImageFormat {
     /// The number of channels; 4 if the format is not known.
     pub fn components(self) -> u8 {
         match self.name().split_once('_') {
-            Some((channels, _)) => channels.matches(char::is_alphabetic).count() as u8,
+            Some((channels, _)) => channels.matches(|c: char| c.is_ascii_alphabetic()).count() as u8,
             None => 4,
         }
     }
