@@ -4,9 +4,17 @@ use lab::link::Session;
 
 use crate::query::{Code, Ran};
 
+/// Whether a line of a listing is part of what surrounds its code.
+pub fn is_table(line: &str) -> bool {
+    is_banner(line) || line.starts_with(['@', ';'])
+}
+
+fn is_banner(line: &str) -> bool {
+    line.starts_with("Native code") || line.starts_with("SIMD")
+}
+
 /// A listing without the banner, which Mesa's assembler does not take.
 pub fn for_mesa(listing: &str) -> String {
-    let is_banner = |line: &&str| line.starts_with("Native code") || line.starts_with("SIMD");
     listing.lines().filter(|line| !is_banner(line)).flat_map(|line| [line, "\n"]).collect()
 }
 

@@ -142,7 +142,7 @@ messages! {
         /// Of the compiler's own code.
         pub fingerprint: Option<String>,
         /// The listing that follows the NIR in the paste.
-        pub mesa_listing: Option<String>,
+        pub mesa_listing: Option<Text>,
         pub machine: lab::Anatomy,
         pub findings: Vec<lab::Finding>,
     }

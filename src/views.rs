@@ -66,6 +66,11 @@ impl Text {
         self.lines.len()
     }
 
+    /// The number of the first line that is wanted, or else 1.
+    pub fn first_line(&self, is_wanted: fn(&str) -> bool) -> u32 {
+        self.whole.lines().position(is_wanted).map_or(1, |index| index as u32 + 1)
+    }
+
     /// Empty if there is no such line.
     pub fn line(&self, number: u32) -> &str {
         self.lines.get((number as usize).wrapping_sub(1)).map_or("", |range| &self.whole[range.clone()])

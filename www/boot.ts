@@ -22,6 +22,7 @@ try {
     return worker;
   };
   Object.assign(globalThis, { ir3labHost: { ...host, startWorker } });
+  host.scrollTwinsTogether();
   await start({ module_or_path: module });
 } catch (error) {
   document.body.textContent = `ir3lab could not start: ${error}`;

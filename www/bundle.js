@@ -1,6 +1,8 @@
 // Bundles the page's scripts and styles into target/www, from where Trunk copies them.
+import { rmSync } from "node:fs";
 import { build } from "esbuild";
 
+rmSync("target/www", { recursive: true, force: true });
 await build({
   entryPoints: {
     "assets/boot": "www/boot.ts",

@@ -3,7 +3,14 @@ import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
 import { setDiagnostics } from "@codemirror/lint";
 import { searchKeymap } from "@codemirror/search";
 import { EditorState, type Range, StateEffect, StateField, type Text } from "@codemirror/state";
-import { Decoration, type DecorationSet, EditorView, keymap, lineNumbers } from "@codemirror/view";
+import {
+  Decoration,
+  type DecorationSet,
+  EditorView,
+  keymap,
+  lineNumbers,
+  placeholder,
+} from "@codemirror/view";
 
 /** Handing over a text costs by its length, so a longer one waits for a longer pause in the typing. */
 const typingPauseMs = (text: Text) => Math.min(text.length / 5000, 250);
@@ -46,6 +53,11 @@ function lineOf(doc: Text, number: number) {
   return doc.line(Math.min(Math.max(number, 1), doc.lines));
 }
 
+/** The code of a shader or a listing should meet the eye, not its header. */
+function startOfCode(text: string): number {
+  return Math.max(text.search(text.startsWith("Native code") ? /^(?![;@]|Native|SIMD)/m : /^impl /m), 0);
+}
+
 export class Editor {
   private readonly view: EditorView;
   private readonly freshState: (text: string) => EditorState;
@@ -57,6 +69,7 @@ export class Editor {
   constructor(
     parent: HTMLElement,
     label: string,
+    invitation: string,
     colour: Colour,
     edit: (text: string) => void,
     point: (line: number, token: string) => void,
@@ -69,6 +82,7 @@ export class Editor {
     const extensions = [
       lineNumbers(),
       history(),
+      placeholder(invitation),
       keymap.of([...defaultKeymap, ...historyKeymap, ...searchKeymap]),
       related,
       colouring(colour),
@@ -99,9 +113,8 @@ export class Editor {
     clearTimeout(this.timer);
     this.known = text;
     this.view.setState(this.freshState(text));
-    // The code of a shader should meet the eye, not its header.
-    const code = this.view.state.doc.sliceString(0, LONGEST_HEADER).indexOf("\nimpl ");
-    this.view.dispatch({ effects: EditorView.scrollIntoView(code + 1, { y: "start", yMargin: 0 }) });
+    const start = startOfCode(this.view.state.doc.sliceString(0, LONGEST_HEADER));
+    this.view.dispatch({ effects: EditorView.scrollIntoView(start, { y: "start", yMargin: 0 }) });
   }
 
   setMarks(json: string): void {

@@ -45,3 +45,22 @@ export function watchHeight(element: Element, report: (height: number) => void):
 export function closePopovers(): void {
   for (const popover of document.querySelectorAll<HTMLElement>(":popover-open")) popover.hidePopover();
 }
+
+/** Keeps the two views of a `.twins` element level, whether they are rows or editors. */
+export function scrollTwinsTogether(): void {
+  const scrollers = ".rows, .cm-scroller";
+  // A view that has been moved here must not answer, as it may have stopped short at its end.
+  const movedTo = new WeakMap<Element, number>();
+  const follow = ({ target }: Event) => {
+    if (!(target instanceof Element && target.matches(scrollers))) return;
+    const isEcho = movedTo.get(target) === target.scrollTop;
+    movedTo.delete(target);
+    if (isEcho) return;
+    for (const twin of target.closest(".twins")?.querySelectorAll(scrollers) ?? []) {
+      if (twin.scrollTop === target.scrollTop) continue;
+      twin.scrollTop = target.scrollTop;
+      movedTo.set(twin, twin.scrollTop);
+    }
+  };
+  addEventListener("scroll", follow, { capture: true, passive: true });
+}

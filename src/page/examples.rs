@@ -3,11 +3,16 @@
 use lab::link::Session;
 
 use super::shelf::Work;
+use super::store::SELECTION;
 use crate::lessons::{EXAMPLES, Example, LESSONS};
+use crate::views::{Form, Place, Text};
 
-/// What a newcomer sees.
+/// What a newcomer sees. A line is selected, to show at once that the views belong together.
 pub fn first() -> Work {
-    example(&EXAMPLES[0])
+    let mut work = example(&EXAMPLES[0]);
+    let line = Text::from(work.session.source.clone()).first_line(|line| line.contains("= fadd"));
+    work.view.insert(SELECTION.to_owned(), Place { form: Form::Source, line }.id());
+    work
 }
 
 pub fn example(example: &Example) -> Work {

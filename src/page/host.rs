@@ -26,6 +26,7 @@ extern "C" {
     pub fn new(
         parent: &Element,
         label: &str,
+        invitation: &str,
         colour: &Closure<dyn Fn(String) -> Array>,
         edit: &Closure<dyn Fn(String)>,
         point: &Closure<dyn Fn(u32, String)>,

@@ -1,11 +1,11 @@
-//! Three resizable columns of tabbed panes.
+//! Three resizable columns of tabbed panes, or one pane at full height beside the machine code.
 
-use web_sys::HtmlElement;
 use yew::prelude::*;
 
 use super::panes::*;
 use super::store::{Action, Store, act};
 use super::use_shared;
+use super::widgets::Split;
 use crate::views::Form;
 
 /// A pane's name in links, its title and its contents.
@@ -38,20 +38,27 @@ const RESULT: &[Tab] = &[
     ("verify", "Verify", || html! { <Verifier /> }),
 ];
 
+/// The entry of the view that names the slot which has been enlarged.
+const LARGE: &str = "large";
+
 #[component]
 pub fn Columns() -> Html {
+    let large = use_shared::<Store>().view::<String>(LARGE);
     let slot = |tabs| html! { <Slot {tabs} /> };
     let rows = |name, share, first, second| html! { <Split {name} {share} stacked=true {first} {second} /> };
-    let columns =
-        |name, share, first, second| html! { <Split {name} {share} stacked=false {first} {second} /> };
-    let machine = rows(
-        "split-result",
-        55,
-        html! { <div class="beside">{slot(SCHEDULED)}{slot(HEX)}</div> },
-        slot(RESULT),
-    );
-    let compiler = columns("split-machine", 42, rows("split-ir3", 55, slot(NIR), slot(IR3)), machine);
-    html! { <main>{columns("split-source", 29, rows("split-inputs", 68, slot(SOURCE), slot(INPUTS)), compiler)}</main> }
+    let columns = |name, share, first, second| html! { <Split key={name} {name} {share} stacked=false {first} {second} /> };
+    let code = html! { <div class="beside twins">{slot(SCHEDULED)}{slot(HEX)}</div> };
+    let enlarged =
+        [SOURCE, INPUTS, NIR, IR3, RESULT].into_iter().find(|tabs| Some(tabs[0].0) == large.as_deref());
+    let panes = match enlarged {
+        Some(tabs) => columns("split-large", 58, slot(tabs), code),
+        None => {
+            let middle = rows("split-ir3", 55, slot(NIR), slot(IR3));
+            let right = columns("split-machine", 42, middle, rows("split-result", 55, code, slot(RESULT)));
+            columns("split-source", 29, rows("split-inputs", 68, slot(SOURCE), slot(INPUTS)), right)
+        }
+    };
+    html! { <main>{panes}</main> }
 }
 
 #[derive(Properties)]
@@ -75,63 +82,18 @@ fn Slot(&SlotProps { tabs }: &SlotProps) -> Html {
         let onclick = act(&store, move |_| Action::View(slot, if id == slot { "" } else { id }.to_owned()));
         html! { <button aria-pressed={(id == open).to_string()} {onclick}>{title}</button> }
     };
+    let is_large = store.view::<String>(LARGE).as_deref() == Some(slot);
+    let resize = act(&store, move |_| Action::View(LARGE, if is_large { "" } else { slot }.to_owned()));
+    let about_size = if is_large { "Show all panes".to_owned() } else { format!("Enlarge {title}") };
     html! {
         <section class={classes!("slot", format!("slot-{slot}"))} aria-label={title}>
             <div class="tabs">
                 if tabs.len() > 1 { {for tabs.iter().map(button)} } else { <h2>{title}</h2> }
+                if ![SCHEDULED[0].0, HEX[0].0].contains(&slot) {
+                    <button class={classes!("resize", is_large.then_some("large"))} aria-label={about_size.clone()} title={about_size} onclick={resize} />
+                }
             </div>
             {contents()}
         </section>
     }
-}
-
-#[derive(Properties, PartialEq)]
-struct SplitProps {
-    /// Its entry in the view.
-    name: &'static str,
-    /// The percentage that the first part has until it is resized.
-    share: i32,
-    stacked: bool,
-    first: Html,
-    second: Html,
-}
-
-#[component]
-fn Split(&SplitProps { name, share, stacked, ref first, ref second }: &SplitProps) -> Html {
-    const KEY_STEP: i32 = 3;
-    let (store, whole) = (use_shared::<Store>(), use_node_ref());
-    let share = store.view(name).unwrap_or(share).clamp(10, 90);
-    let resize = act(&store, move |share: i32| Action::View(name, share.to_string()));
-    let onpointerdown = |event: PointerEvent| {
-        event.prevent_default();
-        event.target_unchecked_into::<HtmlElement>().set_pointer_capture(event.pointer_id()).ok();
-    };
-    let onpointermove = {
-        let (whole, resize) = (whole.clone(), resize.clone());
-        move |event: PointerEvent| {
-            dragged_share(&event, &whole, stacked).into_iter().for_each(|share| resize.emit(share))
-        }
-    };
-    let onkeydown = move |event: KeyboardEvent| match event.key().as_str() {
-        "ArrowLeft" | "ArrowUp" => resize.emit(share - KEY_STEP),
-        "ArrowRight" | "ArrowDown" => resize.emit(share + KEY_STEP),
-        _ => {}
-    };
-    html! {
-        <div ref={whole} class={classes!("split", stacked.then_some("stacked"))} style={format!("--share: {share}%")}>
-            {first.clone()}
-            <div class="divider" role="separator" tabindex="0" aria-label="Resize the panes" aria-valuenow={share.to_string()}
-                aria-orientation={if stacked { "horizontal" } else { "vertical" }}
-                {onpointerdown} {onpointermove} {onkeydown} />
-            {second.clone()}
-        </div>
-    }
-}
-
-/// Where the pointer is within the whole split, if it is dragging the divider.
-fn dragged_share(event: &PointerEvent, whole: &NodeRef, stacked: bool) -> Option<i32> {
-    event.target_unchecked_into::<HtmlElement>().has_pointer_capture(event.pointer_id()).then_some(())?;
-    let area = whole.cast::<HtmlElement>()?.get_bounding_client_rect();
-    let (x, y) = (f64::from(event.client_x()) - area.left(), f64::from(event.client_y()) - area.top());
-    Some((100.0 * if stacked { y / area.height() } else { x / area.width() }) as i32)
 }

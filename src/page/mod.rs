@@ -54,6 +54,7 @@ fn App() -> Html {
 #[component]
 fn Workbench() -> Html {
     let code = use_answer(Some(Compile));
+    let is_blank = use_shared::<Store>().session().source.is_empty();
     let ran = use_answer(Some(Run));
     let (pointer, progress) = (use_reducer_eq(Pointer::default), use_progress());
     html! {
@@ -61,7 +62,7 @@ fn Workbench() -> Html {
         <ContextProvider<Answer<Ran>> context={ran}>
         <ContextProvider<Focus> context={pointer}>
         <ContextProvider<Option<Progress>> context={progress}>
-            <div class={classes!("app", host::is_embedded().then_some("embedded"))}>
+            <div class={classes!("app", is_blank.then_some("blank"))}>
                 <header><Toolbar /><Summary /><Notices /></header>
                 <layout::Columns />
                 <Inspector />

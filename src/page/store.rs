@@ -11,7 +11,7 @@ use super::shelf::{self, Work};
 use super::{examples, host};
 use crate::views::Place;
 
-const SELECTION: &str = "selection";
+pub const SELECTION: &str = "selection";
 
 pub type Store = UseReducerHandle<State>;
 

@@ -15,7 +15,10 @@ impl Answer for Compile {
             reasons: vec![],
             notes: vec![],
             fingerprint: None,
-            mesa_listing: lab::extract(&session.source, &session.options).ok().and_then(|it| it.listing),
+            mesa_listing: lab::extract(&session.source, &session.options)
+                .ok()
+                .and_then(|it| it.listing)
+                .map(Into::into),
             machine: runner.anatomy(),
             findings: runner.findings(),
         };

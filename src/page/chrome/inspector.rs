@@ -14,13 +14,20 @@ use crate::views::{Form, Place};
 const LINES_LISTED: usize = 12;
 const FIELD_COLOURS: usize = 6;
 
+const ADVICE: &str =
+    "Point at a line, or select it, to follow it through every view. Open has more examples, and lessons.";
+const LEGEND: [(&str, &str); 4] = [
+    ("Final NIR", "The source, lowered for this GPU and key."),
+    ("ir3", "Machine instructions, before they have registers."),
+    ("Scheduled", "In order, with registers, nops and sync flags."),
+    ("Hex", "The words that the emulator runs."),
+];
+
 #[component]
 pub fn Inspector() -> Html {
     let (store, pointer, code) = (use_shared::<Store>(), use_shared::<Focus>(), use_shared::<Answer<Code>>());
     let contents = match pointer.place.or(store.selection()).zip(code.current()) {
-        None => {
-            hint("Point at a line, or select it, to follow it through every view and have it explained here.")
-        }
+        None => html! { <div class="legend">{definitions(LEGEND.into_iter())}{hint(ADVICE)}</div> },
         Some((place, code)) => {
             let text = if place.form == Form::Source {
                 &store.session().source
@@ -31,15 +38,18 @@ pub fn Inspector() -> Html {
                 code.machine.lines.binary_search(&place.line).ok().filter(|_| place.form == Form::Scheduled);
             html! {
                 <>
-                    <dl>{for explanations(code, text, place, &pointer.token).into_iter().map(|(term, meaning)| {
-                        html! { <div><dt>{term}</dt><dd>{meaning}</dd></div> }
-                    })}</dl>
+                    {definitions(explanations(code, text, place, &pointer.token).into_iter())}
+                    if word.is_none() { {hint(ADVICE)} }
                     {word.map(|index| bit_fields(&code.machine.hex[index], &store.session().options))}
                 </>
             }
         }
     };
     html! { <footer class="inspector" tabindex="0" aria-label="Explanation">{contents}</footer> }
+}
+
+fn definitions<T: AsRef<str>>(entries: impl Iterator<Item = (T, T)>) -> Html {
+    html! { <dl>for (term, meaning) in entries { <div><dt>{term.as_ref()}</dt><dd>{meaning.as_ref()}</dd></div> }</dl> }
 }
 
 /// The token under the pointer; or else, as for the keyboard, the line's operation, flags and result.
@@ -83,15 +93,9 @@ fn definition_and_uses(text: &str, value: &str) -> String {
     for (number, line) in (1..).zip(text.lines()).filter(|(_, line)| line.contains(value)) {
         for (range, _) in syntax::tokens(line).into_iter().filter(|(range, _)| &line[range.clone()] == value)
         {
-            if line[range.end..].contains(" = ")
-                && !line[..range.start].contains(" = ")
-                && !line[..range.start].contains('@')
-            {
-                &mut defined
-            } else {
-                &mut used
-            }
-            .push(number);
+            let (before, after) = (&line[..range.start], &line[range.end..]);
+            let is_result = after.contains(" = ") && !before.contains(" = ") && !before.contains('@');
+            if is_result { defined.push(number) } else { used.push(number) }
         }
     }
     used.dedup();

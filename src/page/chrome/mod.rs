@@ -43,7 +43,7 @@ pub fn Toolbar() -> Html {
             {select("GPU", &options.gpu, lab::gpu_names().into_iter().map(|name| (name, name)), choose_gpu)}
             <Menu id="key" title={counted("Variant key", options.key.len())}><options::KeyFields /></Menu>
             <Menu id="debug" title={counted("Debug flags", options.debug.len())}><options::DebugFlags /></Menu>
-            {checkbox("Best effort", options.effort == lab::Effort::Best, try_harder)}
+            <span title="Searches for better code, which takes longer">{checkbox("Best effort", options.effort == lab::Effort::Best, try_harder)}</span>
             if !host::is_embedded() {
                 <Menu id="about" title="About">{about()}</Menu>
                 <Menu id="share" title="Share" primary=true><share::Share /></Menu>

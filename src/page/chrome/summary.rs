@@ -43,9 +43,7 @@ pub fn Summary() -> Html {
         }
         Some(Ok(Ran { interpreted: None, .. })) => ("unsure", "Ran, with no NIR to compare"),
         Some(Ok(ran)) => verdict_badge(ran.trial.verdict),
-        Some(Err(_)) if store.session().source.trim().is_empty() => {
-            ("unsure", "Paste NIR, a log or assembly to begin")
-        }
+        Some(Err(_)) if store.session().source.trim().is_empty() => ("unsure", "Paste a shader to begin"),
         Some(Err(_)) if code.error().is_some() => ("bad", "✕ Refused"),
         Some(Err(_)) => ("bad", "✕ The run failed"),
         None => ("unsure", if store.paused { "Stopped" } else { "Starting" }),

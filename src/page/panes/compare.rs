@@ -2,14 +2,16 @@
 
 use yew::prelude::*;
 
+use crate::export;
 use crate::page::answer::{Answer, use_answer};
 use crate::page::store::{Action, Store, act};
 use crate::page::use_shared;
-use crate::page::widgets::{answered, checkbox, diff_rows, hint, select};
+use crate::page::widgets::{Row, Rows, answered, checkbox, coloured, diff_rows, hint, select};
 use crate::query::{AllGpus, Code, Compare, Figures};
 use crate::views::Form;
 
 const FORM: &str = "compare-form";
+const AS_DIFF: &str = "compare-diff";
 const WITH_MESA: &str = "compare-mesa";
 
 const COLUMNS: [(&str, &str); 7] = [
@@ -62,6 +64,7 @@ pub fn Comparer() -> Html {
     let form = chosen.unwrap_or(Form::Scheduled);
     let other = if with_mesa { Some("Mesa".to_owned()) } else { session.pinned.as_ref().map(describe) };
     let comparison = use_answer(other.as_ref().map(|_| Compare { form, with_mesa }));
+    let as_diff = !with_mesa || store.view(AS_DIFF).unwrap_or(false);
     let pin = act(&store, |_| Action::configure(|session| session.pinned = Some(session.options.clone())));
     let forms = Form::ALL[1..].iter().map(|form| (form.id(), form.title()));
     html! {
@@ -69,19 +72,36 @@ pub fn Comparer() -> Html {
             <div class="controls">
                 <button onclick={pin}>{"Pin these options"}</button>
                 if has_mesa { {checkbox("With Mesa's", with_mesa, act(&store, |on: bool| Action::View(WITH_MESA, on.to_string())))} }
-                if !with_mesa { {select("View", form.id(), forms, act(&store, |id| Action::View(FORM, id)))} }
+                if with_mesa {
+                    {checkbox("As a diff", as_diff, act(&store, |on: bool| Action::View(AS_DIFF, on.to_string())))}
+                } else {
+                    {select("View", form.id(), forms, act(&store, |id| Action::View(FORM, id)))}
+                }
             </div>
             if let Some(other) = other {
                 {answered(&comparison, |comparison| {
                     let sides = [(format!("− {other}"), comparison.theirs.clone()), (format!("+ {}", describe(&session.options)), comparison.ours.clone())];
                     let rows = sides.into_iter().map(|(name, figures)| (name.into(), Ok(figures)));
-                    html! { <>{table("Statistics compared", rows)}{diff_rows("Differences", &comparison.diff)}</> }
+                    let text = if as_diff { diff_rows("Differences", &comparison.diff) } else { mesas_rows(&code) };
+                    html! { <>{table("Statistics compared", rows)}{text}</> }
                 })}
             } else {
                 {hint("Pin the present options, then change the GPU, the key or a flag to see what that does to the code.")}
             }
         </>
     }
+}
+
+/// Two compilers' code has few lines in common, so Mesa's is shown whole, to be read beside ours.
+fn mesas_rows(code: &Answer<Code>) -> Html {
+    let Some(listing) = code.latest().and_then(|code| code.mesa_listing.as_ref()) else {
+        return Html::default();
+    };
+    let row = code.rows(|code, line| {
+        Row::numbered(line, coloured(code.mesa_listing.as_ref().map_or("", |text| text.line(line)), ""))
+    });
+    let start = listing.first_line(|line| !export::is_table(line));
+    html! { <Rows label="Mesa's listing" count={listing.line_count()} {row} {start} /> }
 }
 
 #[component]

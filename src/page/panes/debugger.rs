@@ -154,8 +154,8 @@ fn state(store: &Store, frame: &Frame, code: Option<&Code>, linked: &Linked) -> 
                 for event in &frame.timeline { {timeline_event(store, event, frame.step, linked)} }
             </div>
             {lanes(store, &latest.lanes, lane)}
-            if !frame.pending.is_empty() { {hint(&format!("On the way: {}.", Vec::from_iter(pending).join("; ")))} }
             {registers(frame, lane - lane % LANES_SHOWN, Format::of(store))}
+            if !frame.pending.is_empty() { {hint(&format!("On the way: {}.", Vec::from_iter(pending).join("; ")))} }
         </div>
     }
 }

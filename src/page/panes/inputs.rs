@@ -120,5 +120,5 @@ pub fn InputsJson() -> Html {
         .unwrap_or_default();
     let marks: Vec<_> =
         Mark::of_error(ran.error().filter(|_| ran.is_current), lab::ErrorKind::Inputs).collect();
-    html! { <Editor label="Inputs as JSON" {text} {marks} edit={act(&store, |json| set_inputs(Some(json)))} /> }
+    html! { <Editor label="Inputs as JSON" invitation="{}" {text} {marks} edit={act(&store, |json| set_inputs(Some(json)))} /> }
 }

@@ -3,6 +3,7 @@
 use yew::prelude::*;
 
 use super::debugger::Breakpoints;
+use crate::export;
 use crate::page::answer::Answer;
 use crate::page::focus::{Linked, use_linked};
 use crate::page::store::{Action, Store, act};
@@ -25,7 +26,7 @@ pub fn Scheduled() -> Html {
         Some(listing) => {
             let faults = Mark::of_error(error.filter(|_| code.is_current), lab::ErrorKind::Listing);
             let marks: Vec<_> = findings.iter().map(Mark::of_finding).chain(faults).collect();
-            html! { <Editor label="Assembly" text={listing.clone()} {marks} edit={act(&store, edit_listing)} {linked} /> }
+            html! { <Editor label="Assembly" invitation="Type or paste assembly, or words in hex." text={listing.clone()} {marks} edit={act(&store, edit_listing)} {linked} /> }
         }
         None => listing_rows(&code, linked, Breakpoints::of(&store)),
     };
@@ -43,7 +44,7 @@ fn actions(store: &Store, code: &Answer<Code>) -> Html {
             <span>{"This text is what runs"}</span>
             {button("Back to compiled", |_| None)}
         } else if let Some(shown) = code.latest() {
-            if shown.mesa_listing.is_some() { {button("Run Mesa's", |code| code.mesa_listing.clone())} }
+            if shown.mesa_listing.is_some() { {button("Run Mesa's", |code| code.mesa_listing.clone().map(String::from))} }
             {button("Edit", |code| Some(code.views.of(Form::Scheduled).text.whole().to_owned()))}
         }
     }
@@ -80,8 +81,7 @@ fn set_listing(listing: Option<String>) -> Action {
 fn with_words(listing: &str, pasted: &str, options: &lab::Options) -> Option<String> {
     let is_hex = pasted.chars().all(|c| c.is_ascii_hexdigit() || c.is_whitespace() || "_x,".contains(c));
     let code = is_hex.then(|| lab::disassemble(pasted.as_bytes(), options).ok())??;
-    let tables =
-        listing.lines().filter(|line| ["Native code", "@", ";"].iter().any(|start| line.starts_with(start)));
+    let tables = listing.lines().filter(|line| export::is_table(line));
     Some(tables.flat_map(|line| [line, "\n"]).collect::<String>() + &code)
 }
 
@@ -105,7 +105,7 @@ fn listing_rows(code: &Answer<Code>, linked: Linked, breakpoints: Breakpoints) -
             }
         });
         let (count, start) = extent(shown);
-        html! { <Rows label="Scheduled" twin="Hex" {count} {row} {linked} {start} /> }
+        html! { <Rows label="Scheduled" {count} {row} {linked} {start} /> }
     })
 }
 
@@ -119,7 +119,7 @@ pub fn Hex() -> Html {
         Row { contents: word.into_iter().collect(), ..Row::default() }
     });
     let (count, start) = extent(shown);
-    answered(&code, |_| html! { <Rows label="Hex" twin="Scheduled" {count} {row} {linked} {start} /> })
+    answered(&code, |_| html! { <Rows label="Hex" {count} {row} {linked} {start} /> })
 }
 
 /// How many lines the listing has, and the line of its first instruction.

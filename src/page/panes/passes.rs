@@ -26,7 +26,7 @@ pub fn PassList() -> Html {
                 <div class="controls">
                     <input type="search" aria-label="Search the passes" placeholder="Search" value={(*search).clone()}
                         oninput={move |event: InputEvent| set_search.set(value_of(&event))} />
-                    {checkbox(&format!("Show {idle} that changed nothing"), *unfolded, (move |on| set_unfolded.set(on)).into())}
+                    {checkbox(&format!("Show {idle} idle"), *unfolded, (move |on| set_unfolded.set(on)).into())}
                     <Stopwatch />
                 </div>
                 <div class="beside passes">
@@ -65,7 +65,7 @@ fn item(store: &Store, pass: &Pass, is_chosen: bool) -> Html {
     let name = pass.about.name.clone();
     let effect = match pass.growth {
         _ if pass.about.skipped => "off".to_owned(),
-        Some(lines) => format!("{lines:+} {:.1}ms", pass.about.microseconds / 1000.0),
+        Some(lines) => format!("{lines:+}, {:.1} ms", pass.about.microseconds / 1000.0),
         None => "no change".to_owned(),
     };
     html! {

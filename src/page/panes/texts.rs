@@ -10,13 +10,22 @@ use crate::page::widgets::{Editor, Mark, Row, Rows, answered, coloured, hint};
 use crate::query::{Code, Legacy};
 use crate::views::Form;
 
+const INVITATION: &str = "\
+Paste or drop any of these:
+
+  NIR, as Mesa prints it
+  a whole log, made with IR3_SHADER_DEBUG=disasm
+  assembly, or its words in hex
+  a file for computerator";
+
 #[component]
 pub fn Source() -> Html {
     let (store, code, linked) =
         (use_shared::<Store>(), use_shared::<Answer<Code>>(), use_linked(Form::Source));
     let text = use_memo(store.session().clone(), |session| AttrValue::from(session.source.clone()));
     let notes = code.current().map(|code| code.notes.as_slice()).unwrap_or_default();
-    let errors = Mark::of_error(code.error().filter(|_| code.is_current), lab::ErrorKind::Source);
+    let errors =
+        Mark::of_error(code.error().filter(|_| code.is_current && !text.is_empty()), lab::ErrorKind::Source);
     let placed_notes =
         notes.iter().filter(|(line, _)| *line > 0).map(|(line, note)| Mark::on_line(*line, note, false));
     let is_own_code = |code: &&Code| code.views.of(Form::Scheduled).text.whole() == store.session().source;
@@ -25,7 +34,7 @@ pub fn Source() -> Html {
     let edit = act(&store, |text| Action::edit(|session| session.source = text));
     html! {
         <>
-            <Editor label="NIR source" text={(*text).clone()} marks={errors.chain(placed_notes).chain(findings).collect::<Vec<_>>()} {edit} {linked} />
+            <Editor label="NIR source" invitation={INVITATION} text={(*text).clone()} marks={errors.chain(placed_notes).chain(findings).collect::<Vec<_>>()} {edit} {linked} />
             if !notes.is_empty() {
                 <ul class="findings" tabindex="0" aria-label="Assumptions">
                     for (line, note) in notes { <li>if *line > 0 { <b>{format!("Line {line} ")}</b> }{note}</li> }
@@ -54,10 +63,7 @@ pub fn Stage(&StageProps { form }: &StageProps) -> Html {
             Row::numbered(line, coloured(code.views.of(form).text.line(line), &token))
         });
         // The header of NIR repeats the source's, so the code is what should meet the eye.
-        let start = (1..)
-            .zip(text.whole().lines())
-            .find(|(_, line)| line.starts_with("impl "))
-            .map_or(1, |(number, _)| number);
+        let start = text.first_line(|line| line.starts_with("impl "));
         html! { <Rows label={form.title()} count={text.line_count()} {row} {linked} {start} /> }
     })
 }
@@ -66,5 +72,8 @@ pub fn Stage(&StageProps { form }: &StageProps) -> Html {
 pub fn LegacyNir() -> Html {
     let legacy = use_answer(Some(Legacy));
     let row = legacy.rows(|text, line| Row::numbered(line, coloured(text.line(line), "")));
-    answered(&legacy, |text| html! { <Rows label="Legacy NIR" count={text.line_count()} {row} /> })
+    answered(
+        &legacy,
+        |text| html! { <Rows label="Legacy NIR" count={text.line_count()} {row} start={text.first_line(|line| line.starts_with("impl "))} /> },
+    )
 }

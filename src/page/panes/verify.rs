@@ -44,7 +44,7 @@ fn trials(store: &Store, verification: &Verification) -> Html {
     html! {
         <ul class="trials" aria-label="Trials">
             for hazard in &verification.hazards {
-                <li><p><b class="bad">{"✕ Hazard"}</b>{format!(" on line {}", hazard.line)}</p>{hint(&sentence(&hazard.message))}</li>
+                <li><p><b class="bad">{"✕ Hazard"}</b>{format!(" on line {}", hazard.line)}</p>{hint(&hazard.message)}</li>
             }
             {for verification.trials.iter().map(trial)}
         </ul>
@@ -80,13 +80,17 @@ fn Reducer() -> Html {
 
 fn outcome(store: &Store, Reduced { reduction, fragment }: &Reduced) -> Html {
     let url = format!("{}#{fragment}", host::address());
+    let size = match store.session().run.listing {
+        Some(_) => "Pasted code is kept whole, so only the inputs were reduced. ".to_owned(),
+        None => format!("{} of {} instructions are left. ", reduction.after, reduction.before),
+    };
     let open = act(store, {
         let url = url.clone();
         move |_| Action::OpenReduced(url.clone())
     });
     html! {
         <>
-            <p role="status"><b>{format!("{} of {} instructions are left. ", reduction.after, reduction.before)}</b>{sentence(&reduction.failure)}</p>
+            <p role="status"><b>{size}</b>{sentence(&reduction.failure)}</p>
             {link_field(&url, html! { <button class="primary" onclick={open}>{"Open the reduced case"}</button> })}
         </>
     }

@@ -48,6 +48,8 @@ impl Mark {
 #[derive(Clone, Properties, PartialEq)]
 pub struct Props {
     pub label: &'static str,
+    /// What it says while it is empty.
+    pub invitation: &'static str,
     pub text: AttrValue,
     pub marks: Vec<Mark>,
     pub edit: Callback<String>,
@@ -72,7 +74,8 @@ impl Mounted {
         let edit = Closure::new(move |text| on_edit().edit.emit(text));
         let point = Closure::new(move |line, token| on_point().linked.point.emit((line, token)));
         let select = Closure::new(move |line| on_select().linked.select.emit(line));
-        let editor = host::Editor::new(parent, props.borrow().label, &colour, &edit, &point, &select);
+        let Props { label, invitation, .. } = *props.borrow();
+        let editor = host::Editor::new(parent, label, invitation, &colour, &edit, &point, &select);
         Mounted { editor, _callbacks: Box::new((colour, edit, point, select)) }
     }
 }

@@ -5,6 +5,7 @@ mod editor;
 mod form;
 mod link;
 mod rows;
+mod split;
 
 use lab::Verdict;
 use yew::prelude::*;
@@ -14,6 +15,7 @@ pub use editor::{Editor, Mark};
 pub use form::{Menu, checkbox, number_field, select, value_of};
 pub use link::{CopyButton, link_field};
 pub use rows::{Row, Rows};
+pub use split::Split;
 
 use super::answer::Answer;
 use crate::query::Progress;

@@ -35,9 +35,6 @@ pub struct Props {
     /// The row that is on top at first.
     #[prop_or(1)]
     pub start: u32,
-    /// The label of a list that scrolls with this one.
-    #[prop_or_default]
-    pub twin: Option<&'static str>,
 }
 
 #[component]
@@ -76,14 +73,8 @@ pub fn Rows(props: &Props) -> Html {
         html! { <div key={number} {class} data-row={number.to_string()}><span class="gutter">{gutter}</span><code>{contents}</code></div> }
     });
     let onscroll = {
-        let (top, twin) = (top.setter(), props.twin);
-        move |event: Event| {
-            let pixels = event.target_unchecked_into::<Element>().scroll_top();
-            top.set(pixels / ROW_HEIGHT);
-            twin.and_then(list_labelled)
-                .filter(|twin| (twin.scroll_top() - pixels).abs() > 1)
-                .inspect(|twin| twin.set_scroll_top(pixels));
-        }
+        let top = top.setter();
+        move |event: Event| top.set(event.target_unchecked_into::<Element>().scroll_top() / ROW_HEIGHT)
     };
     let onkeydown = {
         let (select, page, top) = (select.clone(), *height / ROW_HEIGHT, *top as u32);
@@ -104,10 +95,6 @@ pub fn Rows(props: &Props) -> Html {
             <div {style}>{for rows}</div>
         </div>
     }
-}
-
-fn list_labelled(label: &str) -> Option<Element> {
-    host::window().document()?.query_selector(&format!(".rows[aria-label='{label}']")).ok()?
 }
 
 fn rows_moved(key: &str, page: i32, count: i32) -> Option<i32> {
