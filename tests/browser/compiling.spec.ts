@@ -88,3 +88,10 @@ test("a log offers its shaders, and a link holds only the chosen one", async ({ 
   const { source } = JSON.parse(ir3lab(["link", "--open", await lab.link()]));
   expect(source.match(/^shader: .*/gm)).toEqual(["shader: MESA_SHADER_FRAGMENT"]);
 });
+
+test("a log that names its GPU offers it", async ({ lab }) => {
+  await lab.open();
+  await lab.paste(`deviceName = Turnip Adreno (TM) 750\n${MANDELBROT}`);
+  await lab.press("The log suggests a750");
+  await expect(lab.page.getByLabel("GPU", { exact: true })).toHaveValue("a750");
+});

@@ -2,7 +2,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { availableParallelism, loadavg } from "node:os";
 import { gzipSync } from "node:zlib";
-import { example, expect, Playground, test } from "./playground.ts";
+import { expect, longShader, Playground, test } from "./playground.ts";
 
 const report = (name: string, value: number, unit: string) =>
   console.log(`${name}: ${Math.round(value)} ${unit}`);
@@ -61,18 +61,12 @@ test("keystroke", async ({ lab }) => {
 });
 
 test("long shader", async ({ lab }) => {
-  const value = (index: number) => `%${index < 0 ? 12 : 1000 + index}`;
-  const step = (_: unknown, at: number) =>
-    `32 ${value(at)} = ${at % 2 ? "fmin" : "fadd"} ${value(at - 1)}, %40.x\n`;
-  const chain = Array.from({ length: 10_000 }, step).join("");
   await lab.open();
   await lab.page.evaluate(() => {
     const note = ({ duration }: PerformanceEntry) => performance.mark("long", { detail: duration });
     new PerformanceObserver((tasks) => tasks.getEntries().forEach(note)).observe({ type: "longtask" });
   });
-  await lab.paste(
-    example("gradient.nir").replace(/div 32 +%20 = fneg %12/, `${chain}32 %20 = fneg ${value(9999)}`),
-  );
+  await lab.paste(longShader(10_000));
   await expect.poll(() => lab.figure("issue slots"), { timeout: 60_000 }).toBeGreaterThan(10_000);
   await lab.view("Scheduled").press("End");
   await lab.view("ir3").hover();

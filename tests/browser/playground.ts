@@ -7,6 +7,18 @@ export { expect };
 
 export const example = (file: string) => readFileSync(`static/examples/${file}`, "utf8");
 
+/** The gradient with a chain of so many more instructions. */
+export function longShader(length: number): string {
+  const value = (index: number) => `%${index < 0 ? 12 : 1000 + index}`;
+  const step = (_: unknown, at: number) =>
+    `32 ${value(at)} = ${at % 2 ? "fmin" : "fadd"} ${value(at - 1)}, %40.x\n`;
+  const chain = Array.from({ length }, step).join("");
+  return example("gradient.nir").replace(
+    /div 32 +%20 = fneg %12/,
+    `${chain}32 %20 = fneg ${value(length - 1)}`,
+  );
+}
+
 /** What the native command line prints. */
 export function ir3lab(words: string[], input = ""): string {
   return execFileSync(process.env.IR3LAB_BIN ?? "ir3lab", words, { input, encoding: "utf8", stdio: "pipe" });
@@ -61,7 +73,7 @@ export class Playground {
       const clipboardData = new DataTransfer();
       clipboardData.setData("text/plain", pasted);
       editor.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true }));
-      await new Promise((typingHasPaused) => setTimeout(typingHasPaused, 100));
+      await new Promise((typingHasPaused) => setTimeout(typingHasPaused, 100 + pasted.length / 2000));
     }, text);
   }
 
@@ -92,6 +104,16 @@ export class Playground {
     });
   }
 
+  /** The whole text of an editor, of which only a part is drawn. */
+  async text(label?: string): Promise<string> {
+    await this.editor(label).press("ControlOrMeta+a");
+    return this.editor(label).evaluate((editor) => {
+      const clipboardData = new DataTransfer();
+      editor.dispatchEvent(new ClipboardEvent("copy", { clipboardData, bubbles: true }));
+      return clipboardData.getData("text/plain");
+    });
+  }
+
   async words(): Promise<string[]> {
     return (await this.lines("Hex")).filter((line) => line !== "");
   }
@@ -100,6 +122,24 @@ export class Playground {
   async figure(unit: string): Promise<number> {
     const text = await this.page.locator(".figures > span", { hasText: unit }).locator("b").innerText();
     return Number(text.replace(/\D/g, ""));
+  }
+
+  /** Makes the worker fail on its next answer, and asks for one. */
+  async crashWorker(): Promise<void> {
+    await expect(this.page.locator("figure")).toHaveAttribute("aria-busy", "false");
+    await this.page.workers()[0]?.evaluate(() => {
+      self.postMessage = () => {
+        throw new Error("simulated crash");
+      };
+    });
+    await this.page.getByLabel("GPU", { exact: true }).selectOption("a750");
+    await expect(this.page.getByText("the compiler crashed").first()).toBeVisible();
+  }
+
+  /** The file that a button saves. */
+  async download(button: string): Promise<string> {
+    const [file] = await Promise.all([this.page.waitForEvent("download"), this.press(button)]);
+    return file.path();
   }
 
   async link(): Promise<string> {

@@ -16,8 +16,10 @@ for (const colorScheme of ["light", "dark"] as const) {
     for (const buttons of [
       [],
       ["Passes", "Compare", "Debugger", "Lessons"],
-      ["Resources", "Edit", "Variant key"],
+      ["Resources", "Verify", "Edit", "Variant key"],
+      ["Share"],
     ]) {
+      await lab.page.keyboard.press("Escape");
       for (const button of buttons) await lab.press(button);
       expect(await seriousFindings(lab)).toEqual([]);
     }
@@ -45,6 +47,37 @@ test("panes are resized by dragging and by keys", async ({ lab }) => {
   await lab.page.mouse.move(720, 300);
   await lab.page.mouse.up();
   await expect.poll(width).toBe(720);
+});
+
+test("a pane can be enlarged beside the machine code", async ({ lab }) => {
+  await lab.open();
+  await lab.press("Debugger");
+  await lab.press("Enlarge Debugger");
+  await expect(lab.page.getByRole("region")).toHaveCount(3);
+  expect((await lab.page.getByRole("region", { name: "Debugger" }).boundingBox())?.height).toBeGreaterThan(
+    700,
+  );
+  await lab.press("Show all panes");
+  await expect(lab.editor()).toBeVisible();
+});
+
+test("the keyboard alone opens an example, changes the GPU and steps through it", async ({ lab }) => {
+  const tabTo = async (name: string | RegExp, role: "button" | "combobox" = "button") => {
+    const target = lab.page.getByRole(role, { name, exact: true });
+    for (let count = 0; !(await target.evaluate((it) => it === document.activeElement)); count++) {
+      expect(count, `tabs to reach ${name}`).toBeLessThan(100);
+      await lab.page.keyboard.press("Tab");
+    }
+    await lab.page.keyboard.press(role === "button" ? "Enter" : "End");
+  };
+  await lab.open();
+  await tabTo("Open");
+  await tabTo(/^gradient/);
+  await tabTo("GPU", "combobox");
+  await tabTo("Debugger");
+  await tabTo("Step");
+  await expect(lab.view("The wave")).toContainText("Step 1 of");
+  await expect(lab.page.getByLabel("GPU", { exact: true })).toHaveValue("a750");
 });
 
 test("only the rows in view are drawn", async ({ lab }) => {

@@ -1,13 +1,16 @@
 import { example, expect, ir3lab, test } from "./playground.ts";
 
-test("a typed input changes the result, and samples come back", async ({ lab }) => {
+test("a typed input or a preset changes the result, and samples come back", async ({ lab }) => {
   await lab.open();
   await lab.openExample("gradient");
   const red = lab.page.getByRole("row", { name: "DATA0.x" }).getByRole("cell");
   await lab.page.getByLabel("VARYING_SLOT_VAR0 word 0").fill("3");
   await lab.page.keyboard.press("Enter");
   await expect(red).toHaveText(["3.0", "3.0"]);
-  await lab.press("Back to samples");
+  await lab.page.getByLabel("Preset").selectOption("ones");
+  await expect(red).toHaveText(["1.0", "1.0"]);
+  await lab.page.getByLabel("Preset").selectOption("samples");
+  await expect(red.first()).not.toHaveText("1.0");
   await expect(red.first()).not.toHaveText("3.0");
 });
 
@@ -95,14 +98,7 @@ test("an endless run can be cancelled, and the page goes on working", async ({ l
 
 test("a dead worker is restarted, and what killed it is not run again on load", async ({ lab }) => {
   await lab.open();
-  await expect(lab.page.locator("figure")).toHaveAttribute("aria-busy", "false");
-  await lab.page.workers()[0]?.evaluate(() => {
-    self.postMessage = () => {
-      throw new Error("simulated crash");
-    };
-  });
-  await lab.page.getByLabel("GPU", { exact: true }).selectOption("a750");
-  await expect(lab.page.getByText("the compiler crashed").first()).toBeVisible();
+  await lab.crashWorker();
 
   await lab.page.reload();
   await expect(lab.page.getByRole("alert")).toContainText("Stopped");
@@ -110,8 +106,37 @@ test("a dead worker is restarted, and what killed it is not run again on load", 
   await expect(lab.verdict).toContainText("Matches");
 });
 
-test("a verification tries further inputs, edge values among them", async ({ lab }) => {
+test("machine code runs with no NIR: a listing, bare assembly or words", async ({ lab }) => {
   await lab.open();
-  await lab.press("Verify on more inputs");
-  await expect(lab.page.getByRole("list", { name: "Trials" })).toContainText("Edge values");
+  await lab.paste(example("gradient.mesa.asm"));
+  await expect(lab.verdict).toContainText("no NIR");
+  await expect(lab.page.getByRole("row", { name: "DATA0.w" }).getByRole("cell")).toHaveText(["1.0"]);
+
+  await lab.paste("mov.u32u32 r0.x, 7\nadd.u r0.y, r0.x, 1\nend");
+  await expect(lab.verdict).toContainText("Hazard");
+  await expect(lab.editor().locator(".cm-lintRange-error").first()).toContainText("add.u");
+
+  await lab.paste(ir3lab(["asm", "-"], "mov.u32u32 r0.x, 7\n(rpt2)nop\nadd.u r0.y, r0.x, 1\nend"));
+  await expect(lab.verdict).toContainText("no NIR");
+  await lab.press("Debugger");
+  await lab.press("Continue");
+  await expect(lab.page.getByRole("row", { name: "r0.y" }).getByRole("cell")).toHaveText(["8"]);
+});
+
+test("the debugger shows which lanes are active, and its timeline follows the pointer", async ({ lab }) => {
+  await lab.open();
+  await lab.openExample("vote-in-branch");
+  await lab.press("Debugger");
+  await expect(lab.view("The wave")).toContainText("64 active");
+  await lab.view("Timeline").locator("span").nth(4).hover();
+  await expect(lab.editor("Assembly").locator(".related")).toContainText("add.u r0.w, r48.x");
+  await lab.editor("Assembly").getByText("shl.b").first().hover();
+  await expect(lab.view("Timeline").locator(".related")).toHaveAttribute("title", /^line 16,/);
+
+  await lab.editor("Assembly").press("ControlOrMeta+Home");
+  const line = example("vote-in-branch.mesa.asm").split("\n").indexOf("(sy)and.b r2.y, r2.y, 1");
+  for (let row = 0; row < line; row++) await lab.page.keyboard.press("ArrowDown");
+  await lab.press(`Break at ${line + 1}`);
+  await lab.press("Continue");
+  await expect(lab.view("The wave")).toContainText("32 active");
 });

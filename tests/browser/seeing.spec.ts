@@ -1,4 +1,5 @@
-import { expect, test } from "./playground.ts";
+import type { Locator } from "@playwright/test";
+import { example, expect, test } from "./playground.ts";
 
 test("pointing at an instruction lights up its relatives and explains it", async ({ lab }) => {
   await lab.open();
@@ -38,7 +39,7 @@ test("passes are listed with their diffs, and idle ones are folded", async ({ la
   await passes.nth(1).click();
   await expect(lab.view("What the pass changed").locator(".added, .removed").first()).toBeVisible();
   await expect(passes.filter({ hasText: "no change" })).toHaveCount(0);
-  await lab.page.getByLabel(/changed nothing/).check();
+  await lab.page.getByLabel(/^Show \d+ idle/).check();
   await expect(passes.filter({ hasText: "no change" }).first()).toBeAttached();
   await lab.page.getByLabel("Search the passes").fill("no such pass");
   await expect(passes).toHaveCount(0);
@@ -64,6 +65,8 @@ test("the code is compared with Mesa's, with pinned options, and across GPUs", a
   await lab.press("Compare");
   const sides = lab.page.getByRole("table", { name: "Statistics compared" }).locator("tbody tr");
   await expect(sides.first().locator("> *")).toContainText(["Mesa", "7", "2"]);
+
+  expect((await lab.lines("Mesa's listing")).join("\n")).toBe(example("gradient.mesa.asm").trimEnd());
 
   await lab.press("Pin these options");
   await expect(lab.page.getByText("No difference.")).toBeVisible();
@@ -102,4 +105,34 @@ test("an optional pass can be switched off", async ({ lab }) => {
     .click();
   await lab.page.getByLabel("Run this pass").uncheck();
   await expect.poll(() => lab.figure("in the preamble")).toBeLessThan(20);
+});
+
+test("a selection scrolls its relatives into view", async ({ lab }) => {
+  await lab.open();
+  await lab.openExample("raymarch");
+  await (await lab.row("Final NIR", "@store_output")).click();
+  await expect(lab.editor().locator(".related")).toBeInViewport();
+  await (await lab.row("ir3", "bary.f")).click();
+  for (const view of ["Final NIR", "Scheduled", "Hex"]) {
+    await expect(lab.view(view).locator(".related").first()).toBeInViewport();
+  }
+});
+
+test("a nop says which result it waits for", async ({ lab }) => {
+  await lab.open();
+  await (await lab.row("Scheduled", "nop")).click();
+  await expect(lab.inspector).toContainText(
+    /Why.*\d\.[xyzw], written by .* on line \d+, cannot be read until \d slots/,
+  );
+});
+
+test("the words stay beside their lines, also in the editor", async ({ lab }) => {
+  await lab.open();
+  await lab.openExample("vote-in-branch");
+  await lab.editor("Assembly").getByText("shl.b").first().click();
+  await lab.page.mouse.wheel(0, 54);
+  const top = async (rows: Locator) => Math.round((await rows.locator(".related").boundingBox())?.y ?? NaN);
+  await expect
+    .poll(async () => Math.abs((await top(lab.view("Hex"))) - (await top(lab.editor("Assembly")))))
+    .toBe(0);
 });

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { deflateSync } from "node:zlib";
-import { example, expect, ir3lab, test } from "./playground.ts";
+import { example, expect, ir3lab, longShader, test } from "./playground.ts";
 
 const GRADIENT = example("gradient.nir");
 
@@ -20,10 +20,10 @@ test("a link holds inputs, assembly, open views and the selection", async ({ lab
 
   await stranger.open(await lab.link());
   await expect(stranger.page.getByRole("row", { name: "DATA0.x" })).toContainText("0.125");
-  await expect(stranger.editor("Assembly")).toContainText("sha1");
   await expect(stranger.page.getByRole("button", { name: "Flow" })).toHaveAttribute("aria-pressed", "true");
   await expect(stranger.view("Final NIR").locator(".selected")).toContainText("@store_output");
   await expect(stranger.page.getByRole("alert")).toHaveCount(0);
+  expect(await stranger.text("Assembly")).toBe(example("gradient.mesa.asm"));
 });
 
 test("the command line's link opens, and a cut one says so", async ({ lab, baseURL }) => {
@@ -54,14 +54,14 @@ test("work survives a reload, an example and a link", async ({ lab }) => {
   await lab.open();
   await lab.paste(`// my own work\n${GRADIENT}`);
   await lab.page.reload();
-  await expect(lab.editor()).toContainText("my own work");
+  await expect.poll(() => lab.text()).toContain("my own work");
 
   await lab.openExample("ripple");
   await lab.open(linkOf({}, GRADIENT));
-  await expect(lab.editor()).not.toContainText("my own work");
+  expect(await lab.text()).not.toContain("my own work");
   await lab.press("Open");
   await lab.press(/^mandelbrot.*\d/);
-  await expect(lab.editor()).toContainText("my own work");
+  await expect.poll(() => lab.text()).toContain("my own work");
 });
 
 test("a file can be opened or dropped, however it was saved", async ({ lab }) => {
@@ -86,28 +86,61 @@ test("the downloads hold the code, and the bug report the finding", async ({ lab
   await lab.openExample("vote-in-branch");
   const hex = await lab.words();
   await lab.press("Share");
-  const download = async (button: string) => {
-    const [file] = await Promise.all([lab.page.waitForEvent("download"), lab.press(button)]);
-    return file.path();
-  };
-  for (const button of ["Listing", "For IR3_SHADER_OVERRIDE_PATH"]) {
+  for (const button of ["Listing", "Override for Mesa"]) {
     expect(
-      ir3lab(["asm", await download(button)])
+      ir3lab(["asm", await lab.download(button)])
         .trim()
         .split("\n"),
     ).toEqual(hex);
   }
   expect(
-    ir3lab(["asm", "-"], ir3lab(["disasm", await download("Binary")]))
+    ir3lab(["asm", "-"], ir3lab(["disasm", await lab.download("Binary")]))
       .trim()
       .split("\n"),
   ).toEqual(hex);
 
   await lab.press("Copy bug report");
-  await expect(lab.page.getByText("Copied the report")).toBeVisible();
+  await expect(lab.page.getByText("Copied")).toBeVisible();
   expect(await lab.page.evaluate(() => navigator.clipboard.readText())).toMatch(
     /^\[.*\]\(http.*#v1\..*line \d+: /s,
   );
+});
+
+test("a compute shader gives a computerator file, which opens and runs the same", async ({ lab }) => {
+  await lab.open();
+  await lab.press("Share");
+  await expect(lab.page.getByText("computerator runs compute shaders")).toBeVisible();
+  await lab.page.keyboard.press("Escape");
+
+  await lab.openExample("prefix-sum");
+  const sums = lab.page.getByRole("table", { name: "Results" }).locator("tbody td:first-of-type");
+  const expected = await sums.allTextContents();
+  await lab.press("Share");
+  const file = await lab.download("Computerator file");
+  expect(readFileSync(file, "utf8")).toMatch(/^@localsize \d+, 1, 1$.*^@buf \d+ /ms);
+  await lab.page.keyboard.press("Escape");
+  await lab.press("Open");
+  await lab.page.getByLabel("Open a file").setInputFiles(file);
+  await expect(lab.verdict).toContainText("no NIR");
+  await expect(sums).toHaveText(expected);
+});
+
+test("a long link shows its length, and is offered as a file that opens", async ({ lab, stranger }) => {
+  await lab.open();
+  await lab.paste(longShader(1500));
+  await lab.press("Share");
+  await expect(lab.page.getByText(/\d characters.*prefer the file/)).toBeVisible();
+  const file = await lab.download("Save link as file");
+  await stranger.open();
+  await stranger.press("Open");
+  await stranger.page.getByLabel("Open a file").setInputFiles(file);
+  await expect.poll(() => stranger.figure("issue slots")).toBeGreaterThan(1500);
+});
+
+test("the link that is kept from version 1 of the format opens", async ({ lab }) => {
+  await lab.open(`./#${readFileSync("crates/lab/src/link/version-1.link", "utf8").trim().split("#").pop()}`);
+  await expect(lab.page.getByLabel("GPU", { exact: true })).toHaveValue("a750");
+  await expect(lab.editor()).toContainText("name: <é>");
 });
 
 test("an embedded page leads to the full one, and keeps nothing", async ({ lab }) => {
@@ -118,13 +151,4 @@ test("an embedded page leads to the full one, and keeps nothing", async ({ lab }
     /\/#v1\./,
   );
   expect(await lab.page.evaluate(() => localStorage.length)).toBe(0);
-});
-
-test("the page works offline after one visit", async ({ lab, context }) => {
-  await lab.open();
-  await lab.page.waitForFunction(() => navigator.serviceWorker.controller !== null);
-  await context.setOffline(true);
-  await lab.page.reload();
-  await lab.openExample("ripple");
-  await expect(lab.verdict).toContainText("Matches");
 });

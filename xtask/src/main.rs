@@ -1,9 +1,12 @@
 //! `cargo xtask`: builds, serves and tests the project, and installs what that needs.
 
+mod package;
 mod server;
 mod shell;
 mod site;
 mod tools;
+
+use std::process::Command;
 
 use anyhow::Result;
 use clap::Parser;
@@ -25,9 +28,11 @@ enum Task {
     },
     /// Write the static site to dist/
     Dist,
+    /// Build the npm package, and pack it into target/npm/
+    Npm,
     /// Run the lints, the Rust tests and the browser tests
     Test,
-    /// Run only the browser tests
+    /// Run only the tests of the page and of the npm package
     Browser {
         /// Test a quick build
         #[arg(long)]
@@ -37,7 +42,11 @@ enum Task {
         arguments: Vec<String>,
     },
     /// Measure the page in Chromium, and run the native benchmarks
-    Bench,
+    Bench {
+        /// Leave out the native benchmarks
+        #[arg(long)]
+        page: bool,
+    },
 }
 
 fn main() -> Result<()> {
@@ -50,15 +59,20 @@ fn main() -> Result<()> {
             Ok(())
         }
         Task::Dist => site::build(Profile::Web),
+        Task::Npm => package::build(Profile::Web).map(|tarball| println!("{}", tarball.display())),
         Task::Test => {
             lint()?;
             run(cargo().args(["test", "--workspace"]))?;
-            in_browser(Profile::Web, "tests", &[])
+            test_in_browser(Profile::Web, &[])
         }
-        Task::Browser { quick, arguments } => in_browser(Profile::quick_if(quick), "tests", &arguments),
-        Task::Bench => {
-            in_browser(Profile::Web, "bench", &[])?;
-            run(cargo().args(["bench", "--workspace", "--bench", "*"]))
+        Task::Browser { quick, arguments } => test_in_browser(Profile::quick_if(quick), &arguments),
+        Task::Bench { page } => {
+            run(&mut playwright(Profile::Web, "bench", "release")?)?;
+            if page {
+                Ok(())
+            } else {
+                run(cargo().args(["bench", "--package", "ir3lab-lab", "--bench", "*"]))
+            }
         }
     }
 }
@@ -70,17 +84,26 @@ fn lint() -> Result<()> {
     run(npm().args(["run", "--silent", "lint"]))
 }
 
-/// Runs a Playwright project against the site. It is served from a sub-path, as a static host might.
-fn in_browser(profile: Profile, project: &str, arguments: &[String]) -> Result<()> {
+fn test_in_browser(profile: Profile, arguments: &[String]) -> Result<()> {
+    run(playwright(profile, "tests", "debug")?
+        .env("IR3LAB_TARBALL", package::build(profile)?)
+        .args(arguments))
+}
+
+/// Builds the site and the command line, and serves the site from a sub-path, as a static host might. Returns the
+/// command that runs a Playwright project against both.
+fn playwright(profile: Profile, project: &str, native_build: &str) -> Result<Command> {
     let chromium = tools::chromium()?;
     site::build(profile)?;
-    run(cargo().args(["build", "--package", "ir3lab-cli"]))?;
+    run(cargo()
+        .args(["build", "--package", "ir3lab-cli"])
+        .args((native_build == "release").then_some("--release")))?;
     let server = Server::bind(0, "/some/sub-path/")?;
     let mut playwright = npm();
-    playwright.args(["exec", "--", "playwright", "test", &format!("--project={project}")]).args(arguments);
+    playwright.args(["exec", "--", "playwright", "test", &format!("--project={project}")]);
     playwright.env("IR3LAB_URL", server.url()).envs(chromium.map(|path| ("CHROMIUM", path)));
     let target = std::env::var_os("CARGO_TARGET_DIR").unwrap_or_else(|| "target".into());
-    playwright.env("IR3LAB_BIN", root().join(target).join("debug").join("ir3lab"));
+    playwright.env("IR3LAB_BIN", root().join(target).join(native_build).join("ir3lab"));
     std::thread::spawn(|| server.serve());
-    run(&mut playwright)
+    Ok(playwright)
 }

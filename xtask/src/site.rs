@@ -1,8 +1,8 @@
 //! Builds the static site in `dist/`.
 
+use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
-use std::{env, fs};
 
 use anyhow::Result;
 
@@ -26,17 +26,10 @@ pub fn folder() -> PathBuf {
 }
 
 pub fn build(profile: Profile) -> Result<()> {
-    tools::wasm_target()?;
     tools::node_modules()?;
-    let mut wasm_bindgen = tools::wasm_bindgen()?;
     let mut trunk = command(tools::trunk()?);
+    trunk.env("PATH", tools::path_for_wasm()?).env_remove("NO_COLOR").args(["build", "--offline"]);
     run(npm().args(["run", "--silent", "bundle"]))?;
-
-    // Trunk downloads its helpers unless it finds them on the PATH.
-    wasm_bindgen.pop();
-    let inherited = env::var_os("PATH").unwrap_or_default();
-    trunk.env("PATH", env::join_paths([wasm_bindgen].into_iter().chain(env::split_paths(&inherited)))?);
-    trunk.env_remove("NO_COLOR").args(["build", "--offline"]);
     if let Profile::Web = profile {
         run(trunk.args(["--release", "--cargo-profile", "web"]))?;
         pack_tightly(&folder().join("assets/app_bg.wasm"))?;

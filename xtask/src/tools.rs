@@ -1,5 +1,6 @@
 //! Finds the tools, and installs the missing ones into the user's cache folder, where other clones find them.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
@@ -9,8 +10,19 @@ use crate::shell::{cargo, command, npm, on_path, output, root, run};
 
 const WASM_TARGET: &str = "wasm32-unknown-unknown";
 const TRUNK_VERSION: &str = "0.21.14";
+const WASM_PACK_VERSION: &str = "0.14.0";
 
-pub fn wasm_target() -> Result<()> {
+/// Sets up what every wasm build needs, and returns the PATH for it: Trunk and wasm-pack download their helpers
+/// unless they find them there.
+pub fn path_for_wasm() -> Result<OsString> {
+    wasm_target()?;
+    let mut folder = wasm_bindgen()?;
+    folder.pop();
+    let inherited = env::var_os("PATH").unwrap_or_default();
+    Ok(env::join_paths([folder].into_iter().chain(env::split_paths(&inherited)))?)
+}
+
+fn wasm_target() -> Result<()> {
     let libraries = output(command("rustc").args(["--print", "target-libdir", "--target", WASM_TARGET]));
     if libraries.is_some_and(|folder| Path::new(folder.trim()).exists()) {
         return Ok(());
@@ -29,8 +41,16 @@ pub fn node_modules() -> Result<()> {
 }
 
 pub fn trunk() -> Result<PathBuf> {
-    cached("trunk", TRUNK_VERSION, |folder| {
-        let package = format!("trunk={TRUNK_VERSION}");
+    prebuilt_or_from_source("trunk", TRUNK_VERSION)
+}
+
+pub fn wasm_pack() -> Result<PathBuf> {
+    prebuilt_or_from_source("wasm-pack", WASM_PACK_VERSION)
+}
+
+fn prebuilt_or_from_source(program: &str, version: &str) -> Result<PathBuf> {
+    cached(program, version, |folder| {
+        let package = format!("{program}={version}");
         let prebuilt = || {
             run(command("micromamba")
                 .args(["create", "-qy", "-c", "conda-forge", &package, "-p"])
@@ -39,12 +59,12 @@ pub fn trunk() -> Result<PathBuf> {
         if on_path("micromamba").is_some() && prebuilt().is_ok() {
             return Ok(());
         }
-        build_from_source(&["trunk", "--locked"], TRUNK_VERSION, folder)
+        build_from_source(&[program, "--locked"], version, folder)
     })
 }
 
 /// The generator must have exactly the version of the library.
-pub fn wasm_bindgen() -> Result<PathBuf> {
+fn wasm_bindgen() -> Result<PathBuf> {
     let package =
         output(cargo().args(["pkgid", "wasm-bindgen"])).context("wasm-bindgen is not in Cargo.lock")?;
     let version = package.trim().rsplit('@').next().unwrap_or_default();

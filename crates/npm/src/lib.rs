@@ -1,0 +1,90 @@
+//! The npm package: the commands of `lab`, on plain JavaScript objects. `types.d.ts` describes those.
+
+use js_sys::{JSON, Object};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use wasm_bindgen::prelude::*;
+
+#[wasm_bindgen(typescript_custom_section)]
+const TYPES: &str = include_str!("types.d.ts");
+
+#[wasm_bindgen]
+extern "C" {
+    #[wasm_bindgen(typescript_type = "Options")]
+    pub type Options;
+    #[wasm_bindgen(typescript_type = "RunOptions")]
+    pub type RunOptions;
+}
+
+type Outcome = Result<JsValue, JsValue>;
+
+/// The shaders in a log.
+#[wasm_bindgen(unchecked_return_type = "ShaderEntry[]")]
+pub fn list(source: &str) -> Outcome {
+    answer(lab::list(source))
+}
+
+/// Compiles the shader of a paste.
+#[wasm_bindgen(unchecked_return_type = "Compiled")]
+pub fn compile(source: &str, options: Option<Options>) -> Outcome {
+    answer(lab::compile(source, &read(options)?))
+}
+
+/// Runs a shader, or machine code alone: one vertex, one fragment or a whole dispatch.
+#[wasm_bindgen(unchecked_return_type = "RunReport")]
+pub fn run(source: &str, options: Option<Options>, run: Option<RunOptions>) -> Outcome {
+    answer(lab::run(source, &read(options)?, &read(run)?))
+}
+
+/// Compares the NIR on the interpreter with its code on the emulator, on several sets of inputs.
+#[wasm_bindgen(unchecked_return_type = "Verification")]
+pub fn verify(source: &str, options: Option<Options>, run: Option<RunOptions>) -> Outcome {
+    answer(lab::verify(source, &read(options)?, &read(run)?))
+}
+
+/// Finds hazards and illegal forms in a listing.
+#[wasm_bindgen(unchecked_return_type = "Finding[]")]
+pub fn check(listing: &str, options: Option<Options>) -> Outcome {
+    answer(lab::check(listing, &read(options)?))
+}
+
+/// The words of a listing, each as `hhhhhhhh_llllllll`.
+#[wasm_bindgen(unchecked_return_type = "string[]")]
+pub fn assemble(listing: &str, options: Option<Options>) -> Outcome {
+    answer(lab::assemble(listing, &read(options)?).map(|words| lab::hex(&words)))
+}
+
+/// The text of such words, one a line.
+#[wasm_bindgen(unchecked_return_type = "string")]
+pub fn disassemble(words: &str, options: Option<Options>) -> Outcome {
+    answer(lab::disassemble(words.as_bytes(), &read(options)?))
+}
+
+/// What follows the address of a playground in a link to this shader, from the `#` on.
+#[wasm_bindgen(unchecked_return_type = "string")]
+pub fn link(source: String, options: Option<Options>, run: Option<RunOptions>) -> Outcome {
+    let mut session = lab::link::Session::default();
+    (session.source, session.options, session.run) = (source, read(options)?, read(run)?);
+    answer(lab::link::encode(&lab::link::for_sharing(session)).map(|fragment| format!("#{fragment}")))
+}
+
+fn read<T: DeserializeOwned + Default>(object: Option<impl AsRef<JsValue>>) -> Result<T, JsValue> {
+    let Some(object) = object else { return Ok(T::default()) };
+    let json = JsValue::from(JSON::stringify(object.as_ref())?).as_string().unwrap_or_default();
+    serde_json::from_str(&json)
+        .map_err(|error| js_sys::TypeError::new(&format!("bad options: {error}")).into())
+}
+
+fn to_object(value: &impl Serialize) -> Outcome {
+    JSON::parse(&serde_json::to_string(value).map_err(JsError::from)?)
+}
+
+/// A refusal is thrown as an `Error` that has its fields too.
+fn answer(result: lab::Result<impl Serialize>) -> Outcome {
+    match result {
+        Ok(value) => to_object(&value),
+        Err(error) => {
+            Err(Object::assign(&js_sys::Error::new(&error.to_string()), &to_object(&error)?.into()).into())
+        }
+    }
+}

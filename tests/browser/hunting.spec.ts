@@ -1,0 +1,76 @@
+import { example, expect, ir3lab, longShader, test } from "./playground.ts";
+
+test("a verification tries further inputs, edge values among them", async ({ lab }) => {
+  await lab.open();
+  await lab.press("Verify");
+  await expect(lab.page.getByRole("list", { name: "Trials" })).toContainText("edge values");
+  await expect(lab.page.getByRole("button", { name: "Reduce" })).toHaveCount(0);
+});
+
+test("Mesa's miscompile is found, and its reduced case still fails for a stranger", async ({
+  lab,
+  stranger,
+}) => {
+  await lab.open();
+  await lab.openExample("vote-in-branch");
+  await lab.press("Verify");
+  await expect(lab.page.getByRole("list", { name: "Trials" })).toContainText(
+    /Differs from the interpreter.*SSBO/,
+  );
+  await lab.press("Reduce");
+  await stranger.open(await lab.page.getByLabel("Link", { exact: true }).inputValue());
+  await expect(stranger.verdict).toContainText("Differs");
+});
+
+test("a refused shader is reduced as the command line reduces it", async ({ lab }) => {
+  const source = example("histogram.nir");
+  await lab.open();
+  await lab.paste(source);
+  await lab.chooseGpu("a306");
+  await lab.press("Verify");
+  await lab.press("Reduce");
+  await expect(lab.page.getByText(/^\d of \d\d instructions are left/)).toBeVisible();
+  await lab.press("Open the reduced case");
+  await expect(lab.page.getByText("mandelbrot, reduced")).toBeVisible();
+  await expect(lab.verdict).toContainText("Refused");
+  expect(await lab.text()).toBe(ir3lab(["reduce", "-", "--gpu", "a306"], source));
+});
+
+test("a long reduction shows how far it is, and can be stopped", async ({ lab }) => {
+  const data = Array.from({ length: 20_000 }, (_, index) => index + 1);
+  await lab.open();
+  await lab.paste(longShader(8000));
+  await lab.press("JSON");
+  await lab.paste(JSON.stringify({ push_constants: data }), "Inputs as JSON");
+  await lab.press("Edit");
+  await lab.paste(example("gradient.mesa.asm").replace("(rpt1)nop\n", ""), "Assembly");
+  await lab.press("Verify");
+  await lab.press("Reduce");
+  await expect(lab.page.getByRole("region", { name: "Reduction" })).toContainText(/after \d+ tries/);
+  await lab.press("Stop");
+  await lab.press("Back to compiled");
+  await expect(lab.verdict).toContainText("Matches");
+});
+
+test("best effort gives the command line's code", async ({ lab }) => {
+  await lab.open();
+  await lab.openExample("raymarch");
+  const fast = await lab.figure("issue slots");
+  await lab.page.getByLabel("Best effort").check();
+  await lab.settled();
+  const best = ir3lab(["compile", "-", "--effort", "best", "--emit", "hex"], example("raymarch.nir"));
+  expect(await lab.words()).toEqual(best.trim().split("\n"));
+  expect(await lab.figure("issue slots")).toBeLessThanOrEqual(fast);
+});
+
+test("a long search shows its progress, and cancelling it brings back the fast code", async ({ lab }) => {
+  await lab.open();
+  await lab.paste(longShader(20_000));
+  await lab.settled();
+  await lab.page.getByLabel("Best effort").check();
+  await expect(lab.page.getByRole("progressbar", { name: "Searching" })).toHaveAttribute("max", /\d/);
+  await lab.press("Cancel");
+  await expect(lab.page.getByLabel("Best effort")).not.toBeChecked();
+  await lab.settled();
+  expect(await lab.figure("issue slots")).toBeGreaterThan(20_000);
+});

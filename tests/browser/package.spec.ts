@@ -1,0 +1,131 @@
+// The npm package, installed from its tarball into an empty project.
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { pathToFileURL } from "node:url";
+import { Host } from "./host.ts";
+import { example, expect, ir3lab, test } from "./playground.ts";
+
+const GPUS = "a306 a330 a420 a530 a618 a630 a660 a730 a740 a750".split(" ");
+const GRADIENT = example("gradient.nir");
+let project: string;
+
+function inProject(program: string, ...words: string[]): string {
+  return execFileSync(program, words, {
+    cwd: project,
+    encoding: "utf8",
+    stdio: ["ignore", "pipe", "inherit"],
+  });
+}
+
+/** The package as a module of the project gets it. */
+function load() {
+  writeFileSync(join(project, "entry.js"), 'export * from "ir3lab";');
+  return import(pathToFileURL(join(project, "entry.js")).href);
+}
+
+/** What a call gives, or `null` if it refuses. */
+function unlessRefused<T>(call: () => T): T | null {
+  try {
+    return call();
+  } catch (error) {
+    const { status, kind } = error as { status?: number; kind?: string };
+    if (status === 1 || kind === "source") return null;
+    throw error;
+  }
+}
+
+test.beforeAll(() => {
+  project = mkdtempSync(join(tmpdir(), "ir3lab-"));
+  writeFileSync(join(project, "package.json"), '{"type": "module"}');
+  inProject("npm", "install", "--offline", "--no-audit", "--no-fund", process.env.IR3LAB_TARBALL ?? "");
+});
+
+test.afterAll(() => rmSync(project, { recursive: true }));
+
+test("wasm and native give the same bytes", async () => {
+  const { compile, run } = await load();
+  const files = readdirSync("static/examples").filter((file) => file.endsWith(".nir"));
+  let compared = 0;
+  for (const [row, file] of files.entries()) {
+    // Each example has two files, which share the GPUs between them.
+    for (const [column, gpu] of GPUS.filter((_, index) => index % 2 === row % 2).entries()) {
+      const options = { gpu, effort: column === row % 5 ? "best" : "fast" };
+      const native = (...words: string[]) =>
+        JSON.parse(ir3lab([...words, "-", "--gpu", gpu, "--effort", options.effort], example(file)));
+      const theirs = unlessRefused(() => native("compile", "--emit", "json"));
+      const ours = unlessRefused(() => compile(example(file), options));
+      expect(
+        [ours?.final_nir.text, ours?.ir3.text, ours?.scheduled.text, ours?.hex],
+        `${file} on ${gpu}`,
+      ).toEqual([theirs?.final_nir, theirs?.ir3, theirs?.listing, theirs?.hex]);
+      if (!ours) continue;
+      expect(run(example(file), options, { seed: 3 }), `${file} on ${gpu}`).toEqual(
+        native("run", "--json", "--seed", "3"),
+      );
+      compared++;
+    }
+  }
+  expect(compared).toBeGreaterThan(80);
+});
+
+test("a typed program uses every function in Node", () => {
+  const program = `
+    import init, * as lab from "ir3lab";
+    await init();
+    const [nir, vote, mesas] = ${JSON.stringify([GRADIENT, example("vote-in-branch.nir"), example("vote-in-branch.mesa.asm")])} as const;
+    const words: string[] = lab.assemble(lab.compile(nir, { gpu: "a750" }).scheduled.text, { gpu: "a750" });
+    let line = 0;
+    try {
+      // @ts-expect-error: there is no such effort.
+      () => lab.compile(nir, { effort: "some" });
+      lab.compile(nir.replace("fneg %12", "fneg %99"));
+    } catch (error) {
+      line = (error as lab.Refusal).line;
+    }
+    console.log(JSON.stringify({
+      stage: lab.list(nir)[0].stage,
+      ends: lab.disassemble(words.join("\\n"), { gpu: "a750" }).includes("end"),
+      alpha: lab.run(nir).outputs.FRAG_RESULT_DATA0[3],
+      verdicts: [lab.verify(vote).verdict, lab.verify(vote, {}, { listing: mesas }).verdict],
+      hazard: lab.check(mesas).some((finding) => finding.is_hazard),
+      link: lab.link(nir, { gpu: "a530" }),
+      line,
+    }));`;
+  writeFileSync(join(project, "program.ts"), program);
+  inProject(
+    resolve("node_modules/.bin/tsc"),
+    "--strict",
+    "--module",
+    "nodenext",
+    "--target",
+    "esnext",
+    "program.ts",
+  );
+  const { link, ...found } = JSON.parse(inProject(process.execPath, "program.js"));
+  expect(found).toEqual({
+    stage: "fragment",
+    ends: true,
+    alpha: 0x3f800000,
+    verdicts: ["match", "mismatch"],
+    hazard: true,
+    line: 24,
+  });
+  expect(link).toBe(ir3lab(["link", "-", "--gpu", "a530", "--base", ""], GRADIENT).trim());
+});
+
+test("the package works in a browser", async ({ page }) => {
+  const host = await Host.serve(join(project, "node_modules/ir3lab"));
+  await page.goto(`${host.url}package.json`);
+  const hex = await page.evaluate(
+    async ({ address, nir }) => {
+      const { default: init, compile } = await import(address);
+      await init();
+      return compile(nir).hex;
+    },
+    { address: `${host.url}ir3lab.js`, nir: GRADIENT },
+  );
+  await host.stop();
+  expect(hex.join("\n")).toBe(ir3lab(["compile", "-", "--emit", "hex"], GRADIENT).trim());
+});

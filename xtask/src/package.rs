@@ -1,0 +1,45 @@
+//! Builds the npm package, and packs it into `target/npm/`.
+
+use std::fs;
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use crate::shell::{command, npm, root, run};
+use crate::site::{Profile, pack_tightly};
+use crate::tools;
+
+/// What wasm-pack leaves out of `package.json`. The conditions of `exports` are tried in this order.
+const SETTINGS: [&str; 7] = [
+    "name=ir3lab",
+    "exports.types=./ir3lab.d.ts",
+    "exports.node=./node.js",
+    "exports.default=./ir3lab.js",
+    "files[]=node.js",
+    "sideEffects[]=./node.js",
+    "engines.node=>=20",
+];
+
+/// Returns the tarball. It is built like the page, whose compiled crates it shares.
+pub fn build(profile: Profile) -> Result<PathBuf> {
+    tools::node_modules()?;
+    let packed = root().join("target/npm");
+    let folder = packed.join("package");
+    fs::remove_dir_all(&packed).ok();
+
+    let mut wasm_pack = command(tools::wasm_pack()?);
+    wasm_pack.env("PATH", tools::path_for_wasm()?).args(["--quiet", "build", "crates/npm"]);
+    wasm_pack
+        .args(["--target", "web", "--mode", "no-install", "--no-opt", "--out-name", "ir3lab", "--out-dir"])
+        .arg(&folder);
+    wasm_pack.args(if let Profile::Web = profile { &["--profile", "web"][..] } else { &["--dev"] });
+    // Naming the page gives the dependencies the same features as there. Only the library is built.
+    run(wasm_pack.args(["--", "--package", "ir3lab-npm", "--package", "ir3lab-playground"]))?;
+    pack_tightly(&folder.join("ir3lab_bg.wasm"))?;
+
+    fs::copy(root().join("crates/npm/node.js"), folder.join("node.js"))?;
+    fs::copy(root().join("LICENSE"), folder.join("LICENSE"))?;
+    run(npm().current_dir(&folder).args(["pkg", "set"]).args(SETTINGS))?;
+    run(npm().current_dir(&folder).args(["pack", "--silent", "--pack-destination"]).arg(&packed))?;
+    Ok(packed.join(concat!("ir3lab-", env!("CARGO_PKG_VERSION"), ".tgz")))
+}
