@@ -23,7 +23,7 @@ test("a link holds inputs, assembly, open views and the selection", async ({ lab
   await expect(stranger.page.getByRole("button", { name: "Flow" })).toHaveAttribute("aria-pressed", "true");
   await expect(stranger.view("Final NIR").locator(".selected")).toContainText("@store_output");
   await expect(stranger.page.getByRole("alert")).toHaveCount(0);
-  expect(await stranger.text("Assembly")).toBe(example("gradient.mesa.asm"));
+  expect(await stranger.text("Assembly")).toBe(example("gradient.mesa.asm").trimEnd());
 });
 
 test("the command line's link opens, and a cut one says so", async ({ lab, baseURL }) => {

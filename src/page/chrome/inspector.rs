@@ -6,7 +6,7 @@ use crate::page::answer::Answer;
 use crate::page::focus::Focus;
 use crate::page::store::Store;
 use crate::page::use_shared;
-use crate::page::widgets::hint;
+use crate::page::widgets::{hint, with_code};
 use crate::query::Code;
 use crate::syntax::{self, Class};
 use crate::views::{Form, Place};
@@ -49,7 +49,7 @@ pub fn Inspector() -> Html {
 }
 
 fn definitions<T: AsRef<str>>(entries: impl Iterator<Item = (T, T)>) -> Html {
-    html! { <dl>for (term, meaning) in entries { <div><dt>{term.as_ref()}</dt><dd>{meaning.as_ref()}</dd></div> }</dl> }
+    html! { <dl>for (term, meaning) in entries { <div><dt>{term.as_ref()}</dt><dd>{with_code(meaning.as_ref())}</dd></div> }</dl> }
 }
 
 /// The token under the pointer; or else, as for the keyboard, the line's operation, flags and result.

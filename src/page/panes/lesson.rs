@@ -4,6 +4,7 @@ use yew::prelude::*;
 
 use crate::lessons::LESSONS;
 use crate::page::store::{Action, Store, act};
+use crate::page::widgets::with_code;
 use crate::page::{examples, use_shared};
 
 #[component]
@@ -38,12 +39,4 @@ pub fn Lesson() -> Html {
             </div>
         </div>
     }
-}
-
-/// What stands between backquotes is code.
-fn with_code(text: &str) -> Html {
-    text.split('`')
-        .enumerate()
-        .map(|(index, part)| html! { if index % 2 == 0 { {part} } else { <code>{part}</code> } })
-        .collect()
 }

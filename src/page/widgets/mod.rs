@@ -39,6 +39,14 @@ pub fn hint(text: &str) -> Html {
     html! { <p class="hint">{text}</p> }
 }
 
+/// What stands between backquotes is code.
+pub fn with_code(text: &str) -> Html {
+    text.split('`')
+        .enumerate()
+        .map(|(index, part)| html! { if index % 2 == 0 { {part} } else { <code>{part}</code> } })
+        .collect()
+}
+
 /// A clause with a capital and a full stop.
 pub fn sentence(clause: &str) -> String {
     let mut characters = clause.trim_end_matches('.').chars();
