@@ -84,7 +84,7 @@ fn colour_comes_only_when_it_is_asked_for() {
         .unwrap();
     assert!(output.stderr.starts_with(b"\x1b[1m\x1b[31merror:"));
     assert!(
-        ir3lab(&["check", "-"], b"rcp r0.x, c0.x\nadd.f r0.y, r0.x, r0.x\nend")
+        ir3lab(&["check", "-"], b"rcp r0.x, r1.x\nadd.f r0.y, r0.x, r0.x\nend")
             .1
             .starts_with("line 2: hazard:")
     );

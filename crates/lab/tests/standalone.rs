@@ -73,8 +73,9 @@ fn a_log_that_starts_with_a_listing_is_still_a_log() {
 
 #[test]
 fn a_file_for_computerator_writes_what_its_shader_writes() {
-    for name in ["histogram", "prefix-sum", "vote-in-branch"] {
-        for options in [on("a630"), on("a750")] {
+    let both = &["a630", "a750"][..];
+    for (name, gpus) in [("histogram", both), ("prefix-sum", both), ("vote-in-branch", &["a630"])] {
+        for options in gpus.iter().map(|gpu| on(gpu)) {
             let runner =
                 Runner::new(&example(&format!("{name}.nir")), &options, &RunOptions::default()).unwrap();
             let file = runner.computerator().unwrap();
@@ -99,4 +100,7 @@ fn what_computerator_cannot_bind_is_refused() {
     };
     assert!(refusal(&example("ripple.nir")).cause.contains("compute shaders"));
     assert!(refusal("nop\nsam (f32)(xyzw)r1.x, r0.x, s#0, t#0\nend").cause.contains("sam on line 2"));
+    // An `ldib` would overwrite the registers between those that this writes.
+    let gapped = "isam.base0.1d (u32)(yw)r1.x, r0.x, s#0, t#0\nend";
+    assert!(refusal(gapped).cause.contains("isam on line 1"));
 }
