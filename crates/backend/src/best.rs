@@ -13,10 +13,11 @@ const BEAM: usize = 16;
 /// Whether a change could matter to a shader, and the change.
 type Change = (fn(&nir::Function) -> bool, fn(&mut Tuning));
 
-const CHANGES: [Change; 5] = [
+const CHANGES: [Change; 6] = [
     (|func| count(func, |inst| inst.as_tex().is_some()) > 2, |tuning| tuning.prefetches_all = true),
     (has_arithmetic, |tuning| tuning.reassociation = Reassociation::Factor),
     (has_arithmetic, |tuning| tuning.reassociation = Reassociation::Order),
+    (has_branches, |tuning| tuning.speculates = true),
     (has_branches, |tuning| tuning.longest_flattened = 2 * Tuning::FAST.longest_flattened + 8),
     (has_branches, |tuning| tuning.longest_flattened = Tuning::FAST.longest_flattened / 4),
 ];

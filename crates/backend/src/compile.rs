@@ -12,7 +12,7 @@ use crate::lower::{self, Lowered, Note, Resources};
 use crate::options::{Effort, Options};
 use crate::pipeline::{Observer, Pass, Pipeline, Unobserved};
 use crate::target::{Target, Tuning};
-use crate::{allocate, best, optimize, program, search, select, varyings};
+use crate::{allocate, best, optimize, program, schedule, search, select, varyings};
 
 const SELECT: Pass = Pass::required("select", "Picks machine instructions for the final NIR.");
 const FOLD: Pass = Pass::optional(
@@ -29,6 +29,8 @@ const REPEAT: Pass = Pass::optional(
     "repeat",
     "Computes a value twice where two vectors need it, as a copy would have to wait.",
 );
+const SPECULATE: Pass =
+    Pass::optional("speculate", "With the best effort, moves arithmetic up into the wait before a branch.");
 const SPECIAL: Pass = Pass::required("special-registers", "Gives out a0.x, a1.x and the predicates.");
 const PHIS: Pass = Pass::required("coalesce-phis", "Leaves SSA form, with copies only where lives overlap.");
 const VECTORS: Pass = Pass::required(
@@ -48,6 +50,7 @@ pub fn passes() -> impl Iterator<Item = Pass> {
         SCALAR,
         FIT,
         REPEAT,
+        SPECULATE,
         SPECIAL,
         PHIS,
         VECTORS,
@@ -148,6 +151,11 @@ fn prepare(
     if let Some(main) = main.filter(|_| gpu.has_preamble) {
         copy_input_registers(&mut func, &main.func);
     }
+    pipeline.run(&SPECULATE, &mut func, |func| {
+        if target.tuning.speculates {
+            schedule::speculate(func, gpu);
+        }
+    });
     pipeline.run(&SPECIAL, &mut func, |func| fit::assign_special_registers(func, gpu));
     pipeline.run(&PHIS, &mut func, allocate::coalesce_phis);
     let bundles = pipeline.produce(&VECTORS, &mut func, |func| {

@@ -25,6 +25,8 @@ pub struct Tuning {
     /// Whether even a short shader prefetches as many samples as it can.
     pub prefetches_all: bool,
     pub reassociation: Reassociation,
+    /// Whether arithmetic moves up over branches before registers are chosen.
+    pub speculates: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -37,8 +39,13 @@ pub enum Reassociation {
 }
 
 impl Tuning {
-    pub const FAST: Tuning =
-        Tuning { beam: 0, longest_flattened: 20, prefetches_all: false, reassociation: Reassociation::Off };
+    pub const FAST: Tuning = Tuning {
+        beam: 0,
+        longest_flattened: 20,
+        prefetches_all: false,
+        reassociation: Reassociation::Off,
+        speculates: false,
+    };
 }
 
 impl<'a> Target<'a> {

@@ -115,6 +115,8 @@ pub struct Gpu {
     pub has_predication: bool,
     /// `braa` and `brao`.
     pub has_two_predicate_branches: bool,
+    /// `bany` and `ball`.
+    pub has_wave_branches: bool,
     /// `and.b`, `or.b`, `xor.b` and `not.b` can write a predicate.
     pub has_bitwise_predicates: bool,
     /// `(nopN)` on cat2 and cat3.
@@ -236,6 +238,7 @@ impl Gpu {
         has_preamble: false,
         has_predication: false,
         has_two_predicate_branches: false,
+        has_wave_branches: false,
         has_bitwise_predicates: false,
         has_nop_flag: false,
         has_relative_cat2: false,
@@ -345,6 +348,7 @@ impl Gpu {
         has_preamble: true,
         has_predication: true,
         has_two_predicate_branches: true,
+        has_wave_branches: true,
         has_bitwise_predicates: true,
         has_nop_flag: true,
         has_relative_cat2: true,

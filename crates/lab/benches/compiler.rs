@@ -11,11 +11,14 @@ use ir3lab_lab::{Compiler, Effort, Options};
 #[global_allocator]
 static HEAP: peak_alloc::PeakAlloc = peak_alloc::PeakAlloc;
 
+/// Writes a shader of about so many instructions.
+type Shape = fn(usize) -> String;
+
 const SIZES: [usize; 2] = [2_000, 20_000];
 
 fn main() {
     time_by_pass();
-    let shapes: [(&str, fn(usize) -> String); 3] =
+    let shapes: [(&str, Shape); 3] =
         [("one long block", long_block), ("many blocks", many_blocks), ("high pressure", high_pressure)];
     for effort in [Effort::Fast, Effort::Best] {
         println!("\n{effort:?}, from {} to {} instructions:", SIZES[0], SIZES[1]);

@@ -13,6 +13,7 @@ mod inputs;
 mod parallel_copy;
 mod phis;
 mod preferences;
+mod skyline;
 mod spill;
 mod vectors;
 mod webs;

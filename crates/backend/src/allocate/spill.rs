@@ -3,11 +3,10 @@
 //! A victim is stored after each write and loaded before each read; a constant is made again
 //! instead. Victims are those that take the most room for the fewest accesses.
 
-use std::ops::Range;
-
 use cranelift_entity::SecondaryMap;
 use isa::{Fields, Opcode, Type};
 
+use super::skyline::Skyline;
 use crate::ir::{
     Class, Effect, File, Function, Inst, Liveness, Memory, Origin, Place, Src, Value, Values, new_value,
 };
@@ -103,19 +102,22 @@ fn choose_victims(
 ) -> Vec<Value> {
     let liveness = Liveness::of(func);
     let steps = |value: Value| {
-        liveness.ranges[value]
-            .spans()
-            .iter()
-            .map(|span| -> Range<usize> { span.start.step()..span.end.step() })
+        let spans = liveness.ranges[value].spans().iter().map(|span| span.start.step()..span.end.step());
+        spans.filter(|span| !span.is_empty())
     };
-    let mut total = vec![0; liveness.end().step() + 1];
-    let mut halves = total.clone();
-    let mut candidates = Vec::new();
-    for (value, info) in &func.values {
-        for step in steps(value).flatten() {
-            total[step] += info.pressure();
-            halves[step] += if info.class.half { info.pressure() } else { 0 };
+    let mut skylines = [(); 2].map(|()| Skyline::new(liveness.end().step() + 1));
+    let count = |[total, halves]: &mut [Skyline; 2], value: Value, sign: i64| {
+        let info = func.values[value];
+        for span in steps(value) {
+            total.add(&span, sign * i64::from(info.pressure()));
+            if info.class.half {
+                halves.add(&span, sign * i64::from(info.pressure()));
+            }
         }
+    };
+    let mut candidates = Vec::new();
+    for value in func.values.keys() {
+        count(&mut skylines, value, 1);
         let length: usize = steps(value).map(|span| span.len()).sum();
         if length > 1 && may_spill(value) {
             let price = u64::from(usage.cost[value]) * if usage.constant(value).is_some() { 1 } else { 8 };
@@ -123,14 +125,14 @@ fn choose_victims(
         }
     }
     candidates.sort_unstable();
-    let relieves = |value: &Value| {
-        let info = func.values[*value];
-        let is_crowded =
-            |step: usize| total[step] > room.total || info.class.half && halves[step] > room.halves;
-        let relieves = steps(*value).flatten().any(is_crowded);
-        for step in steps(*value).flatten().filter(|_| relieves) {
-            total[step] -= info.pressure();
-            halves[step] -= if info.class.half { info.pressure() } else { 0 };
+    let relieves = |&value: &Value| {
+        let [total, halves] = &skylines;
+        let relieves = steps(value).any(|span| {
+            total.exceeds(&span, room.total.into())
+                || func.values[value].class.half && halves.exceeds(&span, room.halves.into())
+        });
+        if relieves {
+            count(&mut skylines, value, -1);
         }
         relieves
     };

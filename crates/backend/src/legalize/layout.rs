@@ -9,6 +9,8 @@ use crate::ir::{BlockId, Function};
 
 /// The most instructions in both arms of a branch that is worth predicating.
 const LONGEST_PREDICATED: usize = 8;
+/// A branch to the end follows a `kill` if it would skip more instructions than this.
+const LEAST_SKIPPED: usize = 12;
 
 /// Code that is entered only at its start. Stretches are numbered in address order.
 #[derive(Clone, Debug, Default)]
@@ -187,19 +189,25 @@ fn helpers_matter(drafts: &[Draft]) -> Vec<bool> {
 }
 
 /// The last stretch holds only the program's end.
-pub fn lay_out(mut drafts: Vec<Draft>) -> Vec<Stretch> {
+pub fn lay_out(mut drafts: Vec<Draft>, gpu: &Gpu) -> Vec<Stretch> {
     thread_jumps(&mut drafts);
     let mut entries = entries(&drafts);
     absorb_backward_jumps(&mut drafts, &mut entries);
     let last_loop_end =
         (0..drafts.len()).rev().find(|&index| drafts[index].succs.iter().any(|&succ| succ <= index));
     let helpers_matter = helpers_matter(&drafts);
+    let mut lines_left: usize = drafts.iter().map(|draft| draft.body.len()).sum();
+    let mut furthest_target = 0;
     let mut out = Writer { stretches: Vec::new(), starts: vec![0; drafts.len() + 1], jumps: Vec::new() };
     let end = drafts.len();
     for (index, mut draft) in drafts.into_iter().enumerate().filter(|(index, _)| entries[*index] > 0) {
         let next = (index + 1..end).find(|&next| entries[next] > 0);
         out.starts[index] = out.stretches.len();
         out.stretches.push(Stretch { in_preamble: draft.in_preamble, ..Stretch::default() });
+        let is_passed_by_all = furthest_target <= index && Some(index) > last_loop_end;
+        furthest_target = draft.succs.iter().copied().fold(furthest_target, usize::max);
+        let lines_from_here = lines_left;
+        lines_left -= draft.body.len();
         if !draft.body.iter().any(|line| line.is(Opcode::Kill)) {
             out.current().lines = std::mem::take(&mut draft.body);
         }
@@ -208,11 +216,20 @@ pub fn lay_out(mut drafts: Vec<Draft>) -> Vec<Stretch> {
             // A killed fiber could keep a loop spinning, so it leaves for the end.
             let is_needed = helpers_matter[index] || Some(place) < last_quad_read;
             let may_leave = line.terminates || line.is(Opcode::Kill) && !is_needed;
-            let leaves = (may_leave && Some(index) <= last_loop_end).then(|| line.clone());
+            // A wave whose fibers are all killed has nothing left to do, and nobody to be a helper to.
+            let may_end =
+                line.is(Opcode::Kill) && is_passed_by_all && lines_from_here - place > LEAST_SKIPPED;
+            let exit = match () {
+                _ if may_leave && Some(index) <= last_loop_end => Some(Opcode::Br),
+                _ if may_end && gpu.has_wave_branches => Some(Opcode::Ball),
+                _ if may_end && !is_needed => Some(Opcode::Br),
+                _ => None,
+            };
+            let exit = exit.map(|opcode| (opcode, line.clone()));
             out.push(line);
-            if let Some(mut branch) = leaves {
-                (branch.instr.opcode, branch.terminates) = (Opcode::Br, false);
-                out.jump(branch, end, true);
+            if let Some((opcode, mut branch)) = exit {
+                (branch.instr.opcode, branch.terminates) = (opcode, false);
+                out.jump(branch, end, opcode == Opcode::Br);
                 out.fall_into_new_stretch();
             }
         }

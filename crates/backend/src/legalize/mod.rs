@@ -45,7 +45,7 @@ pub fn legalize(func: &Function, target: &Target) -> Code {
     markers::mark_last_relative_accesses(&mut drafts);
     markers::mark_last_varying_read(&mut drafts, gpu, !prefetched.is_empty());
     layout::predicate(&mut drafts, gpu);
-    let mut stretches = layout::lay_out(drafts);
+    let mut stretches = layout::lay_out(drafts, gpu);
     close(&mut stretches, target);
     apply_debug_flags(&mut stretches, target.debug);
     let mut count = 0;

@@ -123,7 +123,7 @@ impl Candidate<'_> {
             .wrapping_mul(0x9e37_79b9_7f4a_7c15)
             .rotate_left(29)
             .wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        self.done += u64::from(node.urgency());
+        self.done += u64::from(node.urgency);
         self.merit = self.merit / 2 + self.done;
         self.fillers_left -= u32::from(node.fills_slot);
         self.real_left -= u32::from(node.is_real);

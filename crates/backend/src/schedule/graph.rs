@@ -12,6 +12,8 @@ use crate::timing::{self, Unit, cell};
 
 pub type NodeId = usize;
 
+const KILL_URGENCY: u32 = 128;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Locations {
     Values,
@@ -59,14 +61,10 @@ pub struct Node {
     pub busy: [u8; 2],
     /// The longest way from its issue to the end of the block: in slots that count towards delays, and in cycles.
     pub heights: [u32; 2],
+    /// Its height in cycles; more if it leads to a `kill`, which may spare the wave the rest.
+    pub urgency: u32,
     preds: Range<u32>,
     succs: Range<u32>,
-}
-
-impl Node {
-    pub fn urgency(&self) -> u32 {
-        self.heights[1]
-    }
 }
 
 /// Nodes are numbered as the block's instructions are, so the last one leaves the block.
@@ -114,13 +112,14 @@ impl Graph {
 
     fn measure_heights(&mut self, gpu: &Gpu, has_successor: bool) {
         for id in (0..=self.exit()).rev() {
-            let Node { unit, busy: [short, long], is_real, fills_slot, .. } = self.nodes[id];
+            let Node { unit, busy: [short, long], is_real, fills_slot, mut urgency, .. } = self.nodes[id];
             let mut heights = [0; 2];
             for edge in self.succs(id) {
                 let stall = |kind, cycles: u8| if edge.awaits.intersects(kind) { cycles } else { 0 };
                 let cycles =
                     edge.delay.max(stall(Await::SHORT | Await::EITHER, short)).max(stall(Await::LONG, long));
-                let further = self.nodes[edge.to as usize].heights;
+                let Node { heights: further, urgency: later, .. } = self.nodes[edge.to as usize];
+                urgency = urgency.max(later + u32::from(cycles));
                 heights = [
                     heights[0].max(further[0] + u32::from(edge.delay)),
                     heights[1].max(further[1] + u32::from(cycles)),
@@ -130,6 +129,7 @@ impl Graph {
             if has_successor && self.succs(id).is_empty() {
                 heights = if unit == Unit::Alu { [gpu.alu_delay; 2] } else { [0, short.max(long).into()] };
             }
+            self.nodes[id].urgency = urgency.max(heights[1]) + u32::from(is_real);
             self.nodes[id].heights = [heights[0] + u32::from(fills_slot), heights[1] + u32::from(is_real)];
         }
     }
@@ -218,6 +218,11 @@ impl<'a> Builder<'a> {
             lacks_ss_bit: opcode.is_some_and(timing::lacks_ss_bit),
             busy: timing::busy(inst, unit, self.double_wave),
             heights: [0; 2],
+            urgency: if opcode == Some(Opcode::Kill) && self.gpu.has_wave_branches {
+                KILL_URGENCY
+            } else {
+                0
+            },
             preds: first_edge..first_edge,
             succs: 0..0,
         });

@@ -36,7 +36,7 @@ impl Lives {
     ) -> Lives {
         let insts = &func.blocks[id].insts;
         let mut lives = Lives {
-            all: Vec::with_capacity(insts.len() + 16),
+            all: Vec::with_capacity(insts.len() + 1),
             read: Vec::with_capacity(2 * insts.len()),
             first_read: Vec::with_capacity(insts.len() + 1),
             written: vec![0; insts.len()],

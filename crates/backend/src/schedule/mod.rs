@@ -9,6 +9,7 @@ mod lean;
 mod list;
 mod lives;
 mod partial;
+mod speculate;
 mod tail;
 
 use cranelift_entity::{PrimaryMap, SecondaryMap};
@@ -22,6 +23,7 @@ pub use hoist::hoist;
 use lean::Lean;
 use lives::Lives;
 use partial::Problem;
+pub use speculate::speculate;
 use tail::Tail;
 
 /// Each step of a beam copies the whole block's state, so a block of this length gets half the

@@ -33,7 +33,7 @@ impl<'a> Problem<'a> {
 
     /// Greater for the node that should go first.
     fn rank(&self, node: NodeId) -> u64 {
-        let urgency = if self.heeds_urgency { self.graph.nodes[node].urgency() } else { 0 };
+        let urgency = if self.heeds_urgency { self.graph.nodes[node].urgency } else { 0 };
         u64::from(urgency) << 32 | u64::from(!self.position[node])
     }
 }

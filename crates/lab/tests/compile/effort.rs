@@ -64,3 +64,21 @@ fn uniform_factors_are_multiplied_in_the_preamble() {
     assert_eq!(work(&case) - work(&best(&case)), 4);
     assert_has(&best(&case).verified(), &["stc.u32"], &[]);
 }
+
+#[test]
+fn the_wait_for_a_branch_is_filled_from_the_join() {
+    let case = crate::compute(
+        "",
+        "1 %is_low = ult %in, %id
+        if %is_low {
+            @store_ssbo (%id, %two, %at)
+        }
+        32 %a = ixor %in, %id
+        32 %b = umax %in, %at
+        32 %c = umin %a, %b
+        32 %out = isub %c, %in",
+    );
+    // Three of the four can issue before the branch may.
+    assert!(best(&case).stat("nops") + 3 <= best(&case).without("speculate").stat("nops"));
+    assert_has(&best(&case).verified(), &["br "], &[]);
+}

@@ -299,3 +299,21 @@ fn the_columns_of_an_indexed_matrix_share_their_address() {
     assert_eq!(listing.matches("c<a0.x").count(), 8, "{listing}");
     assert_has(&listing, &[], &["mov.u32u32"]);
 }
+
+#[test]
+fn a_wave_ends_once_all_its_fibers_are_killed() {
+    let chain: String = (0..16).map(|link| format!("32 %v{} = fsqrt %v{link}\n", link + 1)).collect();
+    let case = fragment(&format!(
+        "1 %is_outside = flt %uv.x, %zero
+        @demote_if (%is_outside)
+        32 %v0 = mov %uv.y
+        {chain}
+        32 %color = @ddx (%v16)"
+    ));
+    let at =
+        |x: f32| case.run(&format!(r#"{{"varyings": {{"VARYING_SLOT_VAR0": [{x:?}, 1.0, 0.0, 0.0]}}}}"#));
+    assert!(at(-1.0).discarded && at(-1.0).cycles < at(1.0).cycles / 4);
+    assert_has(&case.verified(), &["ball p0."], &[]);
+    // Without `ball`, the helpers of the derivative have to stay.
+    assert_has(&case.on("a530").verified(), &["kill"], &["ball", "br "]);
+}
