@@ -190,3 +190,10 @@ pub(crate) fn register_access(func: &Function, value: Value) -> Option<(&Intrins
     let access = func[value].as_intrinsic()?;
     Some((access, access.src_named("reg")?))
 }
+
+/// The view has no name for a register's handle, so only loads and stores may use one; an unknown operation may not.
+pub(crate) fn has_only_plain_registers(func: &Function) -> bool {
+    let mut uses = func.use_counts();
+    func.values().filter_map(|value| register_access(func, value)).for_each(|(_, handle)| uses[handle] -= 1);
+    func.values().all(|value| uses[value] == 0 || func.intrinsic_of(value, IntrinsicOp::DeclReg).is_none())
+}

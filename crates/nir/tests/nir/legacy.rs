@@ -56,3 +56,9 @@ fn a_load_that_outlives_a_store_is_a_copy() {
          32 %3 = iadd %1, %1",
     );
 }
+
+#[test]
+fn a_handle_that_an_unknown_operation_uses_keeps_its_name() {
+    let shader = parsed("32 %0 = @decl_reg (num_components=1, bit_size=32)\n@poke_reg (%0)");
+    assert_eq!(print_legacy(&shader).text, print(&shader).text);
+}

@@ -51,7 +51,7 @@ pub fn print_legacy(shader: &Shader) -> Printed {
         passes::lower_register_modifiers(func);
         passes::demote_phis(func);
     }
-    print_with(&shader, |func| Some(Folding::new(func)))
+    print_with(&shader, |func| crate::legacy::has_only_plain_registers(func).then(|| Folding::new(func)))
 }
 
 fn print_with(shader: &Shader, folding: impl Fn(&Function) -> Option<Folding>) -> Printed {
