@@ -75,6 +75,7 @@ test("the keyboard alone opens an example, changes the GPU and steps through it"
   await tabTo(/^gradient/);
   await tabTo("GPU", "combobox");
   await tabTo("Debugger");
+  await expect(lab.view("The wave")).toContainText("Step 0 of");
   await tabTo("Step");
   await expect(lab.view("The wave")).toContainText("Step 1 of");
   await expect(lab.page.getByLabel("GPU", { exact: true })).toHaveValue("a750");

@@ -66,6 +66,7 @@ test("the debugger steps both ways, stops at a breakpoint and explains a stall",
   await lab.openExample("ripple");
   await lab.press("Debugger");
   const status = lab.view("The wave").getByRole("status");
+  await expect(status).toContainText("Step 0 of");
   await lab.press("Step");
   await expect(status).toContainText("Step 1 of");
   await expect(lab.view("The wave")).toContainText("On the way");

@@ -20,7 +20,10 @@ test("a link holds inputs, assembly, open views and the selection", async ({ lab
 
   await stranger.open(await lab.link());
   await expect(stranger.page.getByRole("row", { name: "DATA0.x" })).toContainText("0.125");
-  await expect(stranger.page.getByRole("button", { name: "Flow" })).toHaveAttribute("aria-pressed", "true");
+  await expect(stranger.page.getByRole("button", { name: "Flow", exact: true })).toHaveAttribute(
+    "aria-pressed",
+    "true",
+  );
   await expect(stranger.view("Final NIR").locator(".selected")).toContainText("@store_output");
   await expect(stranger.page.getByRole("alert")).toHaveCount(0);
   expect(await stranger.text("Assembly")).toBe(example("gradient.mesa.asm").trimEnd());
