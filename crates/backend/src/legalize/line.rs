@@ -157,19 +157,19 @@ impl Line {
             self.aliased.extend(operand.iter().filter_map(|src| Some((index, src.as_imm()?))));
         }
         self.instr.srcs.push(Operand { value, half: first.half, mods: first.mods });
-        for (src, position) in operand.iter().zip(0..) {
-            let access = match (src.place, value) {
-                // The hardware reads a hole like any other register. Only the outputs have no stated length.
-                (Place::Nowhere, isa::Value::Reg(base))
-                    if !matches!(self.instr.opcode, Opcode::End | Opcode::ChMask) =>
-                {
+        // An output has no stated length, so all four of its registers may be read.
+        let is_output = matches!(self.instr.opcode, Opcode::End | Opcode::ChMask);
+        let places = operand.iter().map(|src| src.place).chain(std::iter::repeat(Place::Nowhere));
+        for (place, position) in places.zip(0..if is_output { 4 } else { operand.len() as u16 }) {
+            let access = match (place, value) {
+                // The hardware reads a hole like any other register.
+                (Place::Nowhere, isa::Value::Reg(base)) => {
                     let file = if base.is_shared() { File::Shared } else { File::Fiber };
-                    Some(Access::of_regs(
-                        gpu,
-                        Class { file, half: first.half },
-                        base.0 + position..base.0 + position + 1,
-                        index,
-                    ))
+                    let reg = base.offset(position);
+                    let exists = !is_output || reg.is_per_fiber();
+                    exists.then(|| {
+                        Access::of_regs(gpu, Class { file, half: first.half }, reg.0..reg.0 + 1, index)
+                    })
                 }
                 (place, _) if place.is_const() => Some(Access::consts()),
                 (place, _) => Access::of(gpu, func, place, index),

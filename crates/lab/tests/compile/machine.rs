@@ -317,3 +317,16 @@ fn a_wave_ends_once_all_its_fibers_are_killed() {
     // Without `ball`, the helpers of the derivative have to stay.
     assert_has(&case.on("a530").verified(), &["kill"], &["ball", "br "]);
 }
+
+#[test]
+fn the_end_awaits_a_load_into_the_rest_of_an_outputs_vec4() {
+    let case = fragment(
+        "32x4 %texel = tex %uv (coord), 0 (texture), 0 (sampler)
+        1 %is_left = flt %uv.x, %zero
+        if %is_left {
+            @store_ssbo (%texel, %zero, %zero)
+        }
+        32 %color = fsign %uv.y",
+    );
+    assert_has(&case.verified(), &["(sy)end"], &[]);
+}

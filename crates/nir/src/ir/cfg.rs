@@ -59,10 +59,6 @@ impl Cfg {
         self.links[block].loop_depth
     }
 
-    pub fn immediate_dominator(&self, block: BlockId) -> Option<BlockId> {
-        self.links[block].dominator
-    }
-
     pub fn is_reachable(&self, block: BlockId) -> bool {
         self.links[block].dominator.is_some() || self.position(block) == 0
     }

@@ -52,11 +52,6 @@ impl Function {
         self.constant(scalar).map(|raw| number::to_int(raw, self.bit_size(scalar.value)))
     }
 
-    pub fn constant_float(&self, scalar: impl Into<Scalar>) -> Option<f64> {
-        let scalar = scalar.into();
-        self.constant(scalar).map(|raw| number::to_float(raw, self.bit_size(scalar.value)))
-    }
-
     /// The `N` operands of a component, if the per-component operation `op` makes it.
     pub fn operands_of<const N: usize>(&self, scalar: impl Into<Scalar>, op: AluOp) -> Option<[Scalar; N]> {
         let scalar = self.chase(scalar);
