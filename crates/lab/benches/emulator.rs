@@ -6,6 +6,10 @@ use ir3lab_lab::{Options, RunOptions, Runner};
 use launch::{Driver, Inputs, Stage, Varying};
 use nir::PICTURE_SIZE;
 
+/// As in the command line.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 const NIR: &str = include_str!("../../../static/examples/raymarch.nir");
 const MESA: &str = include_str!("../../../static/examples/raymarch.mesa.asm");
 const STRIP_ROWS: u32 = 16;

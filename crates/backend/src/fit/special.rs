@@ -45,8 +45,13 @@ pub fn assign_special_registers(func: &mut Function, gpu: &Gpu) {
 
     for (id, block) in &mut func.blocks {
         registers.iter_mut().for_each(|register| (register.holds, register.last_used) = (None, 0));
-        let count = block.insts.len();
-        for (index, mut inst) in std::mem::take(&mut block.insts).into_iter().enumerate() {
+        let is_concerned = |inst: &Inst| {
+            let places = inst.srcs.iter().map(|src| src.place).chain(inst.dsts.first().copied());
+            inst.address.is_some() || places.filter_map(Place::scalar).any(|value| makers[value].is_some())
+        };
+        let (count, first) = (block.insts.len(), block.insts.iter().position(is_concerned));
+        let Some(first) = first else { continue };
+        for (mut inst, index) in block.insts.split_off(first).into_iter().zip(first..) {
             if let Some(value) = inst.result().filter(|&value| makers[value].is_some()) {
                 let Some(register) = kept_in[value] else { continue };
                 inst.dsts[0] = Place::Value(registers[register].name);
@@ -93,6 +98,11 @@ fn keep_predicates_across_blocks(
     gpu: &Gpu,
 ) -> (SecondaryMap<Value, Option<usize>>, SecondaryMap<BlockId, u8>) {
     let (mut kept_in, mut lent) = (SecondaryMap::new(), SecondaryMap::new());
+    if gpu.predicates as usize <= LOCAL_PREDICATES
+        || func.values.values().all(|info| info.class != Class::PREDICATE || info.reg.is_some())
+    {
+        return (kept_in, lent);
+    }
     let liveness = Liveness::at_block_edges(func);
     let mut crossings: Vec<(Value, BlockId)> = (func.blocks.keys())
         .flat_map(|id| {
