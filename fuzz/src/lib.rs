@@ -50,13 +50,17 @@ pub fn paste(bytes: &[u8]) {
 pub fn assembly(bytes: &[u8]) {
     let (text, options) = (lab::decode_text(bytes), options_for(bytes));
     let Ok(words) = lab::assemble(&text, &options) else { return };
-    let shown = lab::disassemble(lab::hex(&words).join("\n").as_bytes(), &options);
-    let shown = shown.expect("words in hex disassemble");
-    if let Some(again) = lab::assemble(&shown, &options).ok().filter(|_| !shown.contains("leaves out bits")) {
-        assert_eq!(again, words, "the disassembly means other words");
-    }
+    disassemble_and_back(&words, &options);
     lab::check(&text, &options).ok();
     emulate(text, bytes.len(), &options);
+}
+
+fn disassemble_and_back(words: &[u64], options: &Options) -> String {
+    let shown = lab::disassemble(lab::hex(words).join("\n").as_bytes(), options);
+    let shown = shown.expect("words in hex disassemble");
+    let again = lab::assemble(&shown, options).expect("a disassembly assembles");
+    assert!(again == words || shown.contains("leaves out bits"), "this means other words:\n{shown}");
+    shown
 }
 
 /// The decoder and the emulator. The first byte picks the GPU and the shader whose launch the code gets.
@@ -64,7 +68,9 @@ pub fn words(bytes: &[u8]) {
     let Some((&choice, rest)) = bytes.split_first() else { return };
     let (gpus, mut options) = (lab::gpu_names(), Options::default());
     options.gpu = gpus[usize::from(choice) % gpus.len()].to_owned();
-    if let Ok(text) = lab::disassemble(&rest[..rest.len() / 8 * 8], &options) {
+    let words: Vec<_> = rest.as_chunks().0.iter().copied().map(u64::from_le_bytes).collect();
+    if !words.is_empty() {
+        let text = disassemble_and_back(&words, &options);
         lab::check(&text, &options).ok();
         emulate(text, usize::from(choice) / gpus.len(), &options);
     }

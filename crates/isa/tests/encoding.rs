@@ -36,6 +36,14 @@ fn each_category_has_its_word_and_text() {
 }
 
 #[test]
+fn a_word_whose_text_would_not_assemble_is_shown_raw() {
+    let words = assemble("add.u hr0.x, ha1.x, hr0.y", &Gpu::A630).unwrap();
+    let shown = disassemble(&words, &Gpu::A630).text;
+    assert_eq!(shown, "raw 0x100F542000000\t; add.u hr0.x, a1.x, hr0.y\n");
+    assert_eq!(assemble(&shown, &Gpu::A630).unwrap(), words);
+}
+
+#[test]
 fn newer_spellings_give_the_same_words() {
     let pairs = [
         (Gpu::A630, "mad.f32 (sat)r0.x, r1.x, r2.x, r3.x", "(sat)mad.f32 r0.x, r1.x, r2.x, r3.x"),

@@ -3,6 +3,8 @@
 use launch::{ConstLayout, Stage};
 
 use super::words::{HexWord, raw_text};
+use crate::cursor::Cursor;
+use crate::encoding::parse;
 use crate::{Gpu, Instr, Operand, Program, Reg, Stats, Value, Variant, decode_word};
 
 /// Text, and where its instructions stand.
@@ -21,13 +23,18 @@ pub fn disassemble(words: &[u64], gpu: &Gpu) -> Printed {
     printed.code(code.iter().map(Option::as_ref), |index, instr, label| {
         let Some(instr) = instr else { return raw_text(words[index]) };
         let text = instr.text_with_label(gpu, label);
-        match instr.encode(gpu) {
-            Ok(word) if word == words[index] => text,
-            Ok(word) => format!("{text}\t; the text leaves out bits {}", HexWord(word ^ words[index])),
-            Err(_) => raw_text(words[index]),
+        match read_back(instr, gpu) {
+            Some(word) if word == words[index] => text,
+            Some(word) => format!("{text}\t; the text leaves out bits {}", HexWord(word ^ words[index])),
+            None => format!("{}\t; {text}", raw_text(words[index])),
         }
     });
     printed
+}
+
+/// The word that an instruction's text assembles to.
+fn read_back(instr: &Instr, gpu: &Gpu) -> Option<u64> {
+    parse::instruction(Cursor::new(&instr.text(gpu)), gpu).ok()?.instr.encode(gpu).ok()
 }
 
 impl Program {
