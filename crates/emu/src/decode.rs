@@ -1,10 +1,10 @@
 //! What is worked out once for each instruction, not each time it issues.
 
-use isa::alu::Meaning;
 use isa::check::{Name, Timing};
 use isa::{Category, Flags, Gpu, Instr, Mods, Opcode, Reg, Value};
 
 use crate::Latencies;
+use crate::alu::Meaning;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Op {

@@ -4,6 +4,7 @@
 //! hardware is not known to promise does not work here: unwritten storage holds garbage, and a result
 //! that is read too early is the old value.
 
+mod alu;
 mod decode;
 mod fault;
 mod issue;
@@ -57,7 +58,6 @@ impl Launch {
             output_types: BTreeMap::new(),
             prefetch_sets: Vec::new(),
             linkage: Linkage::default(),
-
             budget: DEFAULT_BUDGET,
         }
     }

@@ -1,6 +1,5 @@
 //! The Adreno ir3 instruction set: GPUs, instructions, their encoding and their text.
 
-pub mod alu;
 pub mod check;
 mod cursor;
 mod encoding;

@@ -325,6 +325,15 @@ impl Opcode {
         matches!(self.category(), Category::Move | Category::Alu2 | Category::Alu3)
     }
 
+    /// cat2 to cat4, but for varying reads and for the opcodes whose meaning is not established.
+    pub fn is_known_arithmetic(self) -> bool {
+        use Opcode::*;
+        matches!(self.category(), Category::Alu2 | Category::Alu3 | Category::Sfu)
+            && !self.reads_varying()
+            && !matches!(self, CmpvF | CmpvU | CmpvS | RndAzF | MgenB | GetBitB | SetRm | Shb | Msad)
+            && !matches!(self, MadU16 | MadShU16 | MadS16 | SelS16 | SelS32 | SelF16 | SelF32 | Wmm | WmmAccu)
+    }
+
     /// Whether [`Fields::target`](crate::Fields::target) says where it may go.
     pub fn has_target(self) -> bool {
         use Opcode::*;

@@ -204,6 +204,6 @@ fn in_turn<'r, 'a>(runs: &'r [Run<'a>], precedence: Precedence) -> impl Iterator
         (!rank << START_BITS | u64::from(run.start.0)) << INDEX_BITS | index
     };
     let mut keys: Vec<u64> = runs.iter().zip(0..).map(key).collect();
-    keys.sort_unstable();
+    tiny_sort::stable::sort(&mut keys);
     keys.into_iter().map(|key| &runs[key as usize % (1 << INDEX_BITS)])
 }

@@ -32,7 +32,7 @@ pub fn written_slots(func: &Function, op: Op) -> Vec<Slot> {
     };
     let mut slots: Vec<Slot> =
         intrinsics(func).filter(|(_, store)| store.op() == op).flat_map(|(_, store)| reach(store)).collect();
-    slots.sort_unstable();
+    tiny_sort::stable::sort(&mut slots);
     slots.dedup();
     slots
 }

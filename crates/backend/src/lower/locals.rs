@@ -244,7 +244,7 @@ pub fn lower_variables(cx: &mut Lowering) -> Result<()> {
     }
     let mut variables: Vec<_> =
         intrinsics(cx.shader.entry()).filter_map(|(_, access)| accessed(&cx.shader, access)).collect();
-    variables.sort_by_key(|&(variable, shape)| (shape.bytes(), variable));
+    tiny_sort::stable::sort_by_key(&mut variables, |&(variable, shape)| (shape.bytes(), variable));
     variables.dedup_by_key(|entry| entry.0);
     let (mut homes, mut words_left) = (SecondaryMap::<VarId, Option<Home>>::new(), MOST_WORDS_IN_REGISTERS);
     for (variable, shape) in variables {

@@ -93,7 +93,9 @@ pub fn slot_count(io: IoSemantics) -> u32 {
 fn stands(func: &Function) -> Vec<Stand> {
     let mut stores: Vec<&Intrinsic> =
         intrinsics(func).map(|entry| entry.1).filter(|store| store.op() == Op::StoreOutput).collect();
-    stores.sort_by_key(|store| (store.io().flags.contains(IoFlags::DUALSRC), store.io().location));
+    tiny_sort::stable::sort_by_key(&mut stores, |store| {
+        (store.io().flags.contains(IoFlags::DUALSRC), store.io().location)
+    });
     let mut stands: Vec<Stand> = Vec::new();
     for store in stores {
         let mask = store.write_mask().checked_shl(store.component()).unwrap_or(0) & 0xf;

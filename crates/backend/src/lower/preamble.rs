@@ -193,7 +193,7 @@ pub fn hoist(cx: &mut Lowering) -> Result<()> {
         facts[*value].is_uniform && facts[*value].is_wanted && !is_free(&func[*value]) && gain(*value) > 0.0
     };
     let mut chosen: Vec<Value> = order.iter().copied().filter(is_candidate).collect();
-    chosen.sort_by(|&a, &b| gain(b).total_cmp(&gain(a)));
+    tiny_sort::stable::sort_by(&mut chosen, |&a, &b| gain(b).total_cmp(&gain(a)));
     // The other half is for UBO ranges and immediates.
     let mut words_left = 4 * (cx.resources.free_vec4s(cx.target) / 2);
     chosen.retain(|&value| {

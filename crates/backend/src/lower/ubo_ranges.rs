@@ -57,7 +57,7 @@ pub fn promote(cx: &mut Lowering) -> Result<()> {
         })
         .collect();
     // Small ranges first: one large array must not crowd out the plain uniforms.
-    wanted.sort_by_key(|range| (range.size_vec4(), range.ubo, range.start));
+    tiny_sort::stable::sort_by_key(&mut wanted, |range| (range.size_vec4(), range.ubo, range.start));
     wanted.dedup();
     let room = resources.free_vec4s(cx.target).saturating_sub(RESERVE);
     let mut ranges: Vec<UboRange> = Vec::new();
@@ -78,7 +78,7 @@ pub fn promote(cx: &mut Lowering) -> Result<()> {
     if ranges.is_empty() {
         return Ok(());
     }
-    ranges.sort_by_key(|range| (range.ubo, range.start));
+    tiny_sort::stable::sort_by_key(&mut ranges, |range| (range.ubo, range.start));
     let copied: Vec<bool> = ranges.iter().map(|range| is_copied(range.ubo)).collect();
     let size = ranges.iter().map(|range| range.size_vec4()).sum();
     let mut next = cx.resources.region(RegionKind::UboRanges, size, cx.target).offset_vec4;

@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use isa::alu::{Meaning, f32_to_f16};
 use isa::{Mods, Opcode, Reg, Round, Value};
 
 use super::{Done, Issue};
+use crate::alu::{Meaning, f32_to_f16};
 use crate::decode::Fetch;
 use crate::wave::{GARBAGE, Row, Wave};
 

@@ -1,11 +1,11 @@
 //! Reading the const file, and the instructions that fill it.
 
-use isa::alu::narrow_const;
 use isa::check::{Clash, Name, Place};
 use isa::{Opcode, Options};
 use launch::ResourceKind;
 
 use super::Issue;
+use crate::alu::narrow_const;
 use crate::wave::{ConstWrite, GARBAGE, first_of};
 
 impl Issue<'_, '_> {

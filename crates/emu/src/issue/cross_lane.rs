@@ -1,10 +1,10 @@
 //! The instructions that move values between the fibers of a wave.
 
-use isa::alu::{f16_to_f32, f32_to_f16};
 use isa::check::Name;
 use isa::{Opcode, Round, Shuffle};
 
 use super::Issue;
+use crate::alu::{f16_to_f32, f32_to_f16};
 use crate::wave::{GARBAGE, first_lanes, lanes_of};
 
 /// A fiber's word. A wave that is not full has garbage in the rest.

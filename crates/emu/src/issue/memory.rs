@@ -1,11 +1,11 @@
 //! cat6: loads, stores and atomics. They reach memory at once, fiber by fiber.
 
-use isa::alu::f16_to_f32;
 use isa::{AtomicOp, Opcode, Options, Reg, Storage, Type};
 use launch::{BufferId, ResourceKind, ResourceName, TextureId};
 
 use super::texture::narrow_texel;
 use super::{Done, Issue};
+use crate::alu::f16_to_f32;
 use crate::wave::{GARBAGE, Row, lanes_of};
 
 /// The bytes per texel, row and layer that the driver reports for every image before a6xx.

@@ -1,11 +1,11 @@
 //! Taking the outputs from their registers at the end.
 
-use isa::alu::{f16_to_f32, f32_to_f16};
 use isa::check::output_registers;
 use isa::{Output, Round, Value};
 use launch::{Slot, TexelType};
 
 use super::Issue;
+use crate::alu::{f16_to_f32, f32_to_f16};
 use crate::wave::Row;
 
 impl Issue<'_, '_> {

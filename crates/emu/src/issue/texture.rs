@@ -1,6 +1,5 @@
 //! cat5: samples, fetches and queries.
 
-use isa::alu::{f16_to_f32, f32_to_f16};
 use isa::{IndexMode, Opcode, Options, Reg, Round, Type};
 use launch::{
     BufferId, Dim, Lookup, Memory, ResourceKind, ResourceName, Stage, TexelType, Texture, TextureId,
@@ -8,6 +7,7 @@ use launch::{
 
 use super::cross_lane::word_of;
 use super::{Done, Issue};
+use crate::alu::{f16_to_f32, f32_to_f16};
 use crate::machine::Machine;
 use crate::wave::{GARBAGE, Row, first_of, lanes_of};
 

@@ -1,7 +1,6 @@
 //! What a GPU lacks, and what a shader has not declared.
 
 use super::{Place, Report, Subject};
-use crate::alu::Meaning;
 use crate::{Category, Flags, FlatVaryings, Gpu, Instr, Mods, Opcode, Operand, Options, Storage, Type};
 
 type Has = fn(&Gpu) -> bool;
@@ -17,7 +16,7 @@ pub(super) fn check(subject: &Subject<'_>, report: &mut Report<'_>) {
         }
         let is_arithmetic = matches!(instr.opcode.category(), Category::Alu2 | Category::Alu3)
             && !instr.opcode.reads_varying();
-        if is_arithmetic && Meaning::of(instr).is_none() {
+        if is_arithmetic && !instr.opcode.is_known_arithmetic() {
             report.note(index, format!("what {} does is not established", instr.opcode));
         }
         let reads = if matches!(instr.opcode, Opcode::End | Opcode::ChMask) { &[] } else { &*accesses.reads };

@@ -112,7 +112,7 @@ fn sweep(shader: &mut Shader, edit: Edit, length: usize, fails: &mut Test<'_>) {
 fn edited(shader: &Shader, edit: Edit, range: std::ops::Range<usize>) -> Option<Shader> {
     let all: Vec<Value> = instructions(shader.entry()).collect();
     let (earlier, mut chosen) = (&all[..range.start], all[range].to_vec());
-    chosen.sort_unstable();
+    tiny_sort::stable::sort(&mut chosen);
     let mut smaller = shader.clone();
     let function = smaller.entry_mut();
     let changed = function.rewrite(|b, value| {

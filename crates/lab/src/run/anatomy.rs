@@ -126,7 +126,7 @@ fn const_regions(program: &Program) -> Vec<ConstRegion> {
     let immediates =
         first_immediate.map(|first| region("immediates", first.into(), program.immediates.len() as u32));
     let mut regions: Vec<_> = laid_out.chain(immediates).collect();
-    regions.sort_by_key(|region| region.first);
+    tiny_sort::stable::sort_by_key(&mut regions, |region| region.first);
     regions
 }
 

@@ -133,7 +133,7 @@ impl Executable {
 fn restore_rounded_float(instr: &mut Instr, word: u64, gpu: &Gpu) {
     let float = |instr: &Instr| match *instr.srcs {
         [isa::Operand { value: Value::Imm(bits), half, .. }] => {
-            Some(f32::from_bits(if half { isa::alu::f16_to_f32(bits) } else { bits }))
+            Some(if half { half::f16::from_bits(bits as u16).to_f32() } else { f32::from_bits(bits) })
         }
         _ => None,
     };

@@ -4,8 +4,7 @@
 //! the result on every set of inputs is far better evidence than the trace.
 
 use emu::{Emulator, Launch};
-use isa::alu::Meaning;
-use isa::{Category, Cond, Instr, Kind, Mods, Opcode, Program, Reg, Value};
+use isa::{Cond, Instr, Kind, Mods, Opcode, Program, Reg, Value};
 
 use super::judge::{Difference, Judge};
 use super::{SAMPLE_BUDGET, SAMPLES, suspect};
@@ -105,9 +104,7 @@ fn near_misses(instr: &Instr) -> impl Iterator<Item = Instr> {
         let conditions = [Cond::Eq, Cond::Ne, Cond::Lt, Cond::Ge, Cond::Gt, Cond::Le];
         misses.extend(conditions.map(|cond| changed(&|other| other.fields.cond = cond)));
     }
-    if matches!(info.category, Category::Alu2 | Category::Alu3 | Category::Sfu)
-        && Meaning::of(instr).is_some()
-    {
+    if opcode.is_known_arithmetic() {
         misses.extend(
             Opcode::ALL.iter().filter(is_relative).map(|&opcode| changed(&|other| other.opcode = opcode)),
         );
@@ -125,5 +122,5 @@ fn near_misses(instr: &Instr) -> impl Iterator<Item = Instr> {
             }));
         }
     }
-    misses.into_iter().filter(move |other| other != instr && Meaning::of(other).is_some())
+    misses.into_iter().filter(move |other| other != instr && other.opcode.is_known_arithmetic())
 }

@@ -68,7 +68,7 @@ impl Plan<'_> {
                 }
                 Node::Loop(repeat) => (self.list(&repeat.body), Some(Node::first_block(&repeat.body))),
             };
-            stored.sort_unstable();
+            tiny_sort::stable::sort(&mut stored);
             stored.dedup();
             for block in header.into_iter().chain([Node::first_block(&list[i + 1..])]) {
                 self.count += stored.len();

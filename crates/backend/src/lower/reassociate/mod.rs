@@ -150,7 +150,7 @@ impl Regrouper {
         }
         let mut parts: Vec<(Scalar, bool)> =
             terms.into_iter().map(|term| (self.product(b, &term), term.factors.len() > 1)).collect();
-        parts.sort_by_key(|&(part, _)| self.arrival(part));
+        tiny_sort::stable::sort_by_key(&mut parts, |&(part, _)| self.arrival(part));
         // A chain that starts with a plain term takes one instruction less: every product is then a `mad`.
         let is_plain =
             |&(part, is_product): &(Scalar, bool)| !is_product || self.arrival(part) == Arrival::Uniform;
@@ -193,11 +193,11 @@ impl Regrouper {
 
     fn product(&mut self, b: &mut Builder, term: &Term) -> Scalar {
         let mut factors = term.factors.clone();
-        factors.sort_by_key(|&factor| (self.arrival(factor), factor));
+        tiny_sort::stable::sort_by_key(&mut factors, |&factor| (self.arrival(factor), factor));
         let shared = self.take_shared(&mut factors);
         if !shared.is_empty() {
             factors.push(self.multiply(b, shared));
-            factors.sort_by_key(|&factor| (self.arrival(factor), factor));
+            tiny_sort::stable::sort_by_key(&mut factors, |&factor| (self.arrival(factor), factor));
         }
         let product = self.multiply(b, factors);
         if !term.is_negated {

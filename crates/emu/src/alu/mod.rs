@@ -4,14 +4,15 @@
 
 mod convert;
 mod kernels;
+#[cfg(test)]
+mod tests;
 
+use isa::{Category, Flags, Instr, Kind, Mods, Opcode, Operand, Reg, Round, Type};
 use smallvec::SmallVec;
 
 use convert::Conversion;
 pub use convert::{f16_to_f32, f32_to_f16};
 use kernels::Kernel;
-
-use crate::{Category, Flags, Instr, Kind, Mods, Opcode, Operand, Reg, Round, Type};
 
 /// A change made to every lane of a source or of the result.
 #[derive(Clone, Copy, Debug)]

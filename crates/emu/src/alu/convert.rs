@@ -1,8 +1,7 @@
 //! The conversions of `cov`.
 
 use half::f16;
-
-use crate::{Round, Type};
+use isa::{Round, Type};
 
 /// The NaN that every operation gives, so that results do not depend on the host.
 pub(super) const F32_NAN: u32 = 0x7fc0_0000;

@@ -1,7 +1,8 @@
 //! What ALU instructions compute, above all where the name misleads.
 
-use ir3lab_isa::alu::Meaning;
-use ir3lab_isa::{Gpu, Listing};
+use isa::{Category, Gpu, Instr, Listing, Opcode, Operand, Reg};
+
+use super::Meaning;
 
 const NAN: u32 = 0x7fc0_0000;
 const MINUS_ONE: u32 = u32::MAX;
@@ -16,6 +17,14 @@ fn check(cases: &[(&str, &[u32], u32)]) {
         let result =
             Meaning::of(&instr).unwrap().eval(std::array::from_fn(|i| sources.get(i).copied().unwrap_or(0)));
         assert_eq!(result, expected, "{text} of {sources:x?} is {result:#x}");
+    }
+}
+
+#[test]
+fn just_the_known_arithmetic_has_a_meaning() {
+    for &opcode in Opcode::ALL.iter().filter(|opcode| opcode.category() != Category::Move) {
+        let instr = Instr::new(opcode, Default::default(), [Operand::full(Reg(0))], []);
+        assert_eq!(Meaning::of(&instr).is_some(), opcode.is_known_arithmetic(), "{opcode}");
     }
 }
 

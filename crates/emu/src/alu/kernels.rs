@@ -1,9 +1,9 @@
 //! One row for each arithmetic opcode. Sources arrive widened to 32 bits, with their modifiers applied.
 
+use isa::{Cond, Flags, Instr, Opcode, Options, Round};
 use multiversion::multiversion;
 
 use super::convert::{F32_NAN, f16_to_f32, f32_to_f16, flush_f16};
-use crate::{Cond, Flags, Instr, Opcode, Options, Round};
 
 /// Fills the first slice with the results for the other three.
 pub(super) type Kernel = fn(&mut [u32], &[u32], &[u32], &[u32]);
