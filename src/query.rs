@@ -116,7 +116,7 @@ messages! {
     pub struct Time;
     pub struct AllGpus;
     pub struct Computerator;
-    /// The strip of the picture that starts at this row.
+    /// Strips of the picture from this row on: as many as can be drawn in a moment.
     pub struct Draw(pub u32);
     pub struct Debug(pub lab::FrameRequest);
 
@@ -161,7 +161,7 @@ messages! {
     }
 
     pub struct Drawn {
-        pub strip: lab::Strip,
+        pub strips: Vec<lab::Strip>,
         pub microseconds: f64,
     }
 

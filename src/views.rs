@@ -117,12 +117,17 @@ impl Views {
     /// The lines of `form` that `place` came from, or that came from it, in order.
     pub fn relatives(&self, place: Place, form: Form) -> Vec<u32> {
         let (earlier, later) = (form.min(place.form), form.max(place.form));
-        let pairs = self.of(later).origins.iter().filter(|origin| origin.1 == earlier as u8);
-        let pairs =
-            pairs.map(|&Origin(line, _, origin)| if form == later { (origin, line) } else { (line, origin) });
-        let relatives = pairs.filter(|(known, _)| *known == place.line).map(|(_, relative)| relative);
-        let itself = (form == place.form).then_some(place.line);
-        BTreeSet::from_iter(relatives.chain(itself)).into_iter().collect()
+        if earlier == later {
+            return vec![place.line];
+        }
+        let mut relatives = BTreeSet::new();
+        for &Origin(line, origin_form, origin) in &self.of(later).origins {
+            let (known, relative) = if form == later { (origin, line) } else { (line, origin) };
+            if known == place.line && origin_form == earlier as u8 {
+                relatives.insert(relative);
+            }
+        }
+        relatives.into_iter().collect()
     }
 }
 

@@ -1,12 +1,14 @@
 // Starts the page.
+import { XzReadableStream } from "xz-decompress";
 import start from "./app.js";
 import * as host from "./host.ts";
 
-/** Some static hosts do not give wasm its media type, without which it cannot be compiled as it arrives. */
+/** Unpacks and compiles the module as it arrives. */
 async function compile(address: URL): Promise<WebAssembly.Module> {
-  const response = await fetch(address);
-  const isTyped = response.headers.get("Content-Type") === "application/wasm";
-  return isTyped ? WebAssembly.compileStreaming(response) : WebAssembly.compile(await response.arrayBuffer());
+  const { ok, status, body } = await fetch(address);
+  if (!ok || !body) throw new Error(`the host answered ${status} for ${address}`);
+  const headers = { "Content-Type": "application/wasm" };
+  return WebAssembly.compileStreaming(new Response(new XzReadableStream(body), { headers }));
 }
 
 const newWorker = () => new Worker(new URL("worker-boot.js", import.meta.url), { type: "module" });
@@ -15,7 +17,7 @@ try {
   // The first worker loads its scripts while the module is on its way.
   const early = [newWorker()];
   early[0]?.addEventListener("error", () => early.pop());
-  const module = await compile(new URL("app_bg.wasm", import.meta.url));
+  const module = await compile(new URL("app_bg.wasm.xz", import.meta.url));
   const startWorker = () => {
     const worker = early.pop() ?? newWorker();
     worker.postMessage(module);

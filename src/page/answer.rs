@@ -57,15 +57,12 @@ pub fn use_answer<Q: Query>(query: Option<Q>) -> Answer<Q::Answer> {
     let store = use_shared::<Store>();
     let asked = query.filter(|_| !store.paused).map(|query| (store.session().clone(), query));
     let answered = use_state(|| None);
-    use_effect_with(asked.clone(), {
-        let answered = answered.setter();
-        move |asked| {
-            let ticket = asked.clone().map(|(session, query)| {
-                let question = (session.clone(), query.clone());
-                ask(session, query, move |result| answered.set(Some((question, Rc::new(result)))))
-            });
-            move || drop(ticket)
-        }
+    // Not an effect, so that the worker need not wait until the page is drawn.
+    let _ticket = use_memo(asked.clone(), |asked| {
+        asked.clone().map(|(session, query)| {
+            let (question, answered) = ((session.clone(), query.clone()), answered.setter());
+            ask(session, query, move |result| answered.set(Some((question, Rc::new(result)))))
+        })
     });
     let (question, result) = (*answered).clone().unzip();
     Answer { result, is_current: asked.is_some() && question == asked }

@@ -21,6 +21,8 @@ const PATIENCE_MS: u32 = 150;
 const NOTICEABLE_MS: u32 = 400;
 /// If the page is closed during longer work, it does not start again by itself.
 const SUSPICIOUS_MS: u32 = 5000;
+/// A longer answer is read in one task and drawn in the next, so that neither holds up the page.
+const LONG_ANSWER_BYTES: usize = 100_000;
 
 thread_local! {
     static ENGINE: RefCell<Engine> = RefCell::default();
@@ -41,7 +43,15 @@ pub fn ask<Q: Query>(
     let read = |bytes: &[u8]| {
         query::decode(bytes).unwrap_or_else(|| Err(failure("the worker's answer is unreadable")))
     };
-    enqueue(session, query.into(), Box::new(move |answer| reply(answer.map_err(failure).and_then(read))))
+    let receive = move |answer: Result<&[u8], &str>| {
+        let result = answer.map_err(failure).and_then(read);
+        if answer.is_ok_and(|bytes| bytes.len() > LONG_ANSWER_BYTES) {
+            Timeout::new(0, || reply(result)).forget();
+        } else {
+            reply(result);
+        }
+    };
+    enqueue(session, query.into(), Box::new(receive))
 }
 
 fn enqueue(session: Rc<Session>, request: Request, receiver: Receiver) -> Ticket {

@@ -139,9 +139,23 @@ impl Answer for AllGpus {
 
 impl Answer for Draw {
     fn answer(self, bench: &Bench) -> Result<Self::Answer> {
+        /// Long enough to outweigh a message and a repaint, and too short to hold up a keystroke.
+        const MOMENT_US: f64 = 20_000.0;
         let (runner, start) = (bench.runner()?, (bench.microseconds)());
-        let strip = runner.draw(0, self.0, PICTURE_SIZE, STRIP_ROWS)?;
-        Ok(Drawn { strip, microseconds: (bench.microseconds)() - start })
+        let mut drawn = Drawn { strips: vec![], microseconds: 0.0 };
+        for row in (self.0..PICTURE_SIZE).step_by(STRIP_ROWS as usize) {
+            match runner.draw(0, row, PICTURE_SIZE, STRIP_ROWS) {
+                Ok(strip) => drawn.strips.push(strip),
+                Err(fault) if drawn.strips.is_empty() => return Err(fault),
+                // What has been drawn is shown first. The next question meets the fault again.
+                Err(_) => break,
+            }
+            drawn.microseconds = (bench.microseconds)() - start;
+            if drawn.microseconds >= MOMENT_US {
+                break;
+            }
+        }
+        Ok(drawn)
     }
 }
 

@@ -36,7 +36,7 @@ fn every_answer_survives_its_message() {
         check(&bench, Passes);
         check(&bench, Compare { form: Form::Scheduled, with_mesa: true });
         check(&bench, AllGpus);
-        check(&bench, Draw(0));
+        check(&bench, Draw(PICTURE_SIZE - 2 * STRIP_ROWS));
         check(&bench, Debug(Default::default()));
     }
 }

@@ -1,4 +1,4 @@
-// A static host on loopback, for tests that change what is deployed. It does not know wasm's media type.
+// A static host on loopback, for tests that change what is deployed.
 import { existsSync, readFileSync } from "node:fs";
 import { createServer, type Server } from "node:http";
 import type { AddressInfo } from "node:net";

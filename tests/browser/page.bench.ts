@@ -35,6 +35,8 @@ test("first result", async ({ browser }) => {
   for (let count = 0; count < 5; count++) {
     const page = await browser.newPage();
     await page.addInitScript(watch);
+    // The new window's own processes are still starting, and would be timed too.
+    await page.waitForTimeout(1000);
     const lab = new Playground(page);
     await lab.open();
     times.push(await lastMark(lab, "current"));
@@ -62,16 +64,38 @@ test("keystroke", async ({ lab }) => {
 
 test("long shader", async ({ lab }) => {
   await lab.open();
+  await expect(lab.page.locator("figure")).toHaveAttribute("aria-busy", "false");
+  // Finding an element is a task of the page's thread too, so that is done beforehand.
+  const centreOf = async (view: string) => {
+    const { x = 0, y = 0, width = 0, height = 0 } = (await lab.view(view).boundingBox()) ?? {};
+    return [x + width / 2, y + height / 2] as const;
+  };
+  const [scheduled, ir3] = [await centreOf("Scheduled"), await centreOf("ir3")];
+  const { keyboard, mouse } = lab.page;
+  await lab.page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
+  await lab.page.evaluate((text) => navigator.clipboard.writeText(text), longShader(10_000));
+  await lab.editor().press("ControlOrMeta+a");
   await lab.page.evaluate(() => {
+    performance.clearMarks("current");
     const note = ({ duration }: PerformanceEntry) => performance.mark("long", { detail: duration });
     new PerformanceObserver((tasks) => tasks.getEntries().forEach(note)).observe({ type: "longtask" });
   });
-  await lab.paste(longShader(10_000));
-  await expect.poll(() => lab.figure("issue slots"), { timeout: 60_000 }).toBeGreaterThan(10_000);
-  await lab.view("Scheduled").press("End");
-  await lab.view("ir3").hover();
+
+  await keyboard.press("ControlOrMeta+v");
+  await expect.poll(() => lastMark(lab, "current"), { timeout: 60_000 }).toBeGreaterThan(0);
+  const steps = [
+    () => mouse.click(...scheduled),
+    () => keyboard.press("End"),
+    () => mouse.move(...ir3),
+    () => mouse.wheel(0, -50_000),
+  ];
+  for (const step of steps) {
+    await step();
+    await lab.page.waitForTimeout(500);
+  }
   const tasks = await lab.page.evaluate(() =>
     performance.getEntriesByName("long").map((it) => (it as PerformanceMark).detail),
   );
+  expect(await lab.figure("issue slots")).toBeGreaterThan(10_000);
   console.log(`main-thread tasks over 50 ms with 10,000 lines: ${tasks.join(", ") || "none"}`);
 });

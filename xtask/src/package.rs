@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use crate::shell::{command, npm, root, run};
-use crate::site::{Profile, pack_tightly};
+use crate::site::{Profile, tidy};
 use crate::tools;
 
 /// What wasm-pack leaves out of `package.json`. The conditions of `exports` are tried in this order.
@@ -35,7 +35,7 @@ pub fn build(profile: Profile) -> Result<PathBuf> {
     wasm_pack.args(if let Profile::Web = profile { &["--profile", "web"][..] } else { &["--dev"] });
     // Naming the page gives the dependencies the same features as there. Only the library is built.
     run(wasm_pack.args(["--", "--package", "ir3lab-npm", "--package", "ir3lab-playground"]))?;
-    pack_tightly(&folder.join("ir3lab_bg.wasm"))?;
+    tidy(&folder.join("ir3lab_bg.wasm"))?;
 
     fs::copy(root().join("crates/npm/node.js"), folder.join("node.js"))?;
     fs::copy(root().join("LICENSE"), folder.join("LICENSE"))?;

@@ -29,19 +29,19 @@ struct Drawing {
     ticket: Option<Ticket>,
 }
 
-/// Asks for one strip at a time, so that other work can go between.
+/// Asks for a few strips at a time, so that other work can go between.
 fn draw_next(drawing: Rc<RefCell<Drawing>>, session: Rc<Session>, redraw: UseForceUpdateHandle) {
     let (done, weak) = (drawing.borrow().strips.len(), Rc::downgrade(&drawing));
-    let ticket = ask(session.clone(), Draw(done as u32 * STRIP_ROWS), move |strip| {
+    let ticket = ask(session.clone(), Draw(done as u32 * STRIP_ROWS), move |drawn| {
         let Some(drawing) = weak.upgrade() else { return };
-        match strip {
-            Ok(Drawn { strip, microseconds }) => {
-                drawing.borrow_mut().strips.push(strip);
+        match drawn {
+            Ok(Drawn { strips, microseconds }) => {
+                drawing.borrow_mut().strips.extend(strips);
                 drawing.borrow_mut().microseconds += microseconds;
             }
             Err(error) => drawing.borrow_mut().failure = Some(error.cause),
         }
-        if done + 1 < STRIPS && drawing.borrow().failure.is_none() {
+        if drawing.borrow().strips.len() < STRIPS && drawing.borrow().failure.is_none() {
             draw_next(drawing, session, redraw.clone());
         }
         redraw.force_update();
@@ -69,7 +69,7 @@ pub fn Picture() -> Html {
     use_effect_with((done, shows_heat, store.session().clone()), {
         let (canvas, drawing) = (canvas.clone(), drawing.clone());
         move |_| {
-            paint(&canvas, &drawing.borrow().strips, shows_heat);
+            paint(&canvas, &drawing.borrow().strips, shows_heat, (least, most));
         }
     });
     let onclick = {
@@ -111,8 +111,7 @@ fn cycle_range(strips: &[Strip]) -> (u32, u32) {
 }
 
 /// Rows that are not done yet are left clear, so no part of an older picture stays.
-fn paint(canvas: &NodeRef, strips: &[Strip], shows_heat: bool) -> Option<()> {
-    let (least, most) = cycle_range(strips);
+fn paint(canvas: &NodeRef, strips: &[Strip], shows_heat: bool, (least, most): (u32, u32)) -> Option<()> {
     let heat = |cycles: &u32| {
         let share = (255 * u64::from(cycles - least) / u64::from(most - least).max(1)) as u32;
         let [cold, hot] = COLD_AND_HOT;

@@ -9,7 +9,7 @@ use crate::page::host;
 
 /// In pixels, as in the style sheet.
 const ROW_HEIGHT: i32 = 18;
-const ROWS_BEYOND_VIEW: i32 = 6;
+const ROWS_BEYOND_VIEW: i32 = 4;
 
 #[derive(Default)]
 pub struct Row {
