@@ -178,13 +178,19 @@ fn finish(
     let Prepared { mut func, bundles, varyings, immediates, ir3 } = prepared;
     let gpu = target.gpu;
     let early_preamble = optimize::make_preamble_early(&mut func, gpu);
-    let mut needs = needs_of(&shader);
+    let mut needs = allocate::needs_of(&shader);
     let allocated = search::schedule_and_allocate(&mut func, &bundles, target, needs, pipeline)?;
     search::refine(&mut func, &allocated, target, pipeline);
 
     pipeline.start(&LEGALIZE);
     let mut code = legalize::legalize(&func, target);
     pipeline.finish_code(&LEGALIZE, &mut code.instrs);
+    if code.branch_stack > gpu.branch_stack {
+        let (deep, most) = (code.branch_stack, gpu.branch_stack);
+        return Err(Error::new(format!(
+            "fibers part {deep} branches deep, and the stack of {gpu} holds {most}"
+        )));
+    }
     (needs.full_regs, needs.half_regs) = program::array_footprint(&func, gpu.merged_regs);
     needs.branchstack = code.branch_stack;
     let mut program = Program {
@@ -235,21 +241,6 @@ fn finish(
         notes,
         estimated_cycles: allocated.cycles,
     })
-}
-
-fn needs_of(shader: &nir::Shader) -> Needs {
-    let info = &shader.info;
-    let mut loops = 0;
-    nir::visit_nodes(&shader.entry().body, &mut |node| {
-        loops += u32::from(matches!(node, nir::Node::Loop(_)))
-    });
-    let has_fixed_workgroup = info.stage == Stage::Compute && !info.workgroup_size_is_variable;
-    Needs {
-        shared_size: info.shared_size,
-        workgroup_fibers: has_fixed_workgroup.then(|| info.workgroup_invocations()),
-        loops,
-        ..Needs::default()
-    }
 }
 
 fn variant(resources: &Resources, func: &Function, needs: &Needs, target: &Target) -> Variant {

@@ -25,6 +25,8 @@ pub enum Cause {
     NoEnd,
     #[error("a workgroup has 1 to {limit} fibers, not {fibers}")]
     WorkgroupSize { fibers: u64, limit: u32 },
+    #[error("a fiber needs {bytes} bytes of private memory, and the emulator has {limit}")]
+    PrivateMemory { bytes: u32, limit: u32 },
     #[error("only a fragment shader draws a picture")]
     NotAFragmentShader,
 }

@@ -100,7 +100,6 @@ pub struct Gpu {
     /// An ALU result may have the other width than the sources.
     pub has_converting_alu: bool,
     pub has_compute: bool,
-    pub has_stream_out: bool,
 
     pub has_shared_regs: bool,
     pub has_swz: bool,
@@ -161,8 +160,6 @@ pub struct Gpu {
     pub has_ccinv: bool,
     /// `up0`.
     pub has_scalar_predicates: bool,
-    /// `(last)`, `(eolm)` and `(eogm)`.
-    pub has_end_of_use_hints: bool,
     /// `ldg.a` and `stg.a` add plain bytes, with no shifts.
     pub has_byte_indexed_global: bool,
     /// With `a1.x`, a bindless sample names its texture in the instruction and its sampler in `a1.x`.
@@ -228,7 +225,6 @@ impl Gpu {
         has_single_sample_barycentrics: false,
         has_converting_alu: true,
         has_compute: false,
-        has_stream_out: false,
         has_shared_regs: false,
         has_swz: false,
         has_16bit_alu: false,
@@ -270,7 +266,6 @@ impl Gpu {
         has_stsc: false,
         has_ccinv: false,
         has_scalar_predicates: false,
-        has_end_of_use_hints: false,
         has_byte_indexed_global: false,
         has_sampler_in_a1: false,
         has_64bit_atomics: false,
@@ -314,7 +309,6 @@ impl Gpu {
         half_bools: true,
         storage: Storage::ByOffset,
         has_converting_alu: true,
-        has_stream_out: true,
         has_shared_regs: true,
         has_swz: true,
         has_16bit_alu: true,
@@ -402,7 +396,6 @@ impl Gpu {
         has_stsc: true,
         has_ccinv: true,
         has_scalar_predicates: true,
-        has_end_of_use_hints: true,
         has_byte_indexed_global: true,
         has_sampler_in_a1: true,
         needs_sample_mask_with_shading_rate: true,
@@ -445,6 +438,11 @@ impl Gpu {
         Gpu::A740,
         Gpu::A750,
     ];
+
+    /// Whether a few const words are common to all stages, for the push constants.
+    pub fn has_shared_push_consts(&self) -> bool {
+        self.has_bindless && !self.has_stsc
+    }
 
     pub fn by_name(name: &str) -> Option<&'static Gpu> {
         Gpu::ALL.iter().find(|gpu| gpu.name.eq_ignore_ascii_case(name))

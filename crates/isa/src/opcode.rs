@@ -47,7 +47,6 @@ pub struct OpcodeInfo {
     pub name: &'static str,
     pub category: Category,
     pub kind: Kind,
-    pub dsts: &'static [&'static str],
     pub srcs: &'static [&'static str],
     /// One line for the user.
     pub doc: &'static str,
@@ -74,7 +73,6 @@ macro_rules! opcodes {
             name: $name,
             category: Category::$category,
             kind: Kind::$kind,
-            dsts: &[$(stringify!($dst)),*],
             srcs: &[$(stringify!($src)),*],
             doc: $doc,
         },)*)*];

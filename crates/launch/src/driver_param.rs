@@ -4,7 +4,6 @@ pub mod vertex {
     pub const DRAW_ID: u32 = 0;
     pub const BASE_VERTEX: u32 = 1;
     pub const BASE_INSTANCE: u32 = 2;
-    pub const STREAM_OUT_LIMIT: u32 = 3;
     /// 0 or all ones.
     pub const IS_INDEXED_DRAW: u32 = 4;
     /// Eight planes of four floats.
@@ -27,9 +26,8 @@ pub mod compute {
 pub mod fragment {
     pub const SUBGROUP_SIZE: u32 = 0;
     pub const INVOCATION_COUNT: u32 = 4;
-    /// Two words, like the offset.
+    /// Two words.
     pub const FRAG_SIZE: u32 = 8;
-    pub const FRAG_OFFSET: u32 = 10;
     pub const COUNT: u32 = 12;
 }
 

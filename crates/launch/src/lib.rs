@@ -17,7 +17,7 @@ mod stage;
 mod texture;
 
 pub use driver::{CONST_WORDS, ConstFile, Driver};
-pub use inputs::{Buffer, Descriptor, Inputs, InputsError, MAX_RESOURCES, MAX_WORDS, SysVals, Varying, Vec4};
+pub use inputs::{Buffer, Descriptor, Inputs, InputsError, MAX_RESOURCES, SysVals, Varying, Vec4};
 pub use layout::{ConstLayout, PushConsts, PushKind, Region, RegionKind, UboRange};
 pub use memory::{BufferId, Memory, Overrun, TextureId};
 pub use quad::Fragment;

@@ -16,10 +16,12 @@ impl Diagnostic {
     }
 }
 
-/// Adds a warning or an assumption, unless the list has it already or is full.
+/// Adds a warning or an assumption, unless the list has it already. A full list ends by saying that it is full.
 pub(crate) fn note(list: &mut Vec<Diagnostic>, origin: Origin, message: String) {
-    if list.len() < crate::limits::DIAGNOSTICS && list.iter().all(|known| known.message != message) {
-        list.push(Diagnostic::new(origin, message));
+    use crate::limits::DIAGNOSTICS;
+    if list.len() <= DIAGNOSTICS && list.iter().all(|known| known.message != message) {
+        let rest = || format!("there are more notes from here on; only the first {DIAGNOSTICS} are shown");
+        list.push(Diagnostic::new(origin, if list.len() < DIAGNOSTICS { message } else { rest() }));
     }
 }
 

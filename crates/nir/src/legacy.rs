@@ -65,10 +65,7 @@ impl Folding {
     fn fold_modifiers(&mut self, func: &Function, uses: &SecondaryMap<Value, u32>) {
         let mut float_uses = SecondaryMap::<Value, u32>::new();
         for alu in func.values().filter_map(|value| func[value].as_alu()) {
-            let inputs = alu.srcs.iter().zip(alu.op.info().inputs);
-            inputs
-                .filter(|(_, input)| input.ty.base == BaseType::Float)
-                .for_each(|(src, _)| float_uses[src.value] += 1);
+            alu.float_sources().for_each(|src| float_uses[src] += 1);
         }
         // Chains are cut short, so that looking through them takes no time.
         let mut length = SecondaryMap::<Value, u8>::new();

@@ -57,3 +57,19 @@ impl<'a> Budget<'a> {
         same
     }
 }
+
+/// What the NIR says of a shader's needs.
+pub fn needs_of(shader: &nir::Shader) -> Needs {
+    let info = &shader.info;
+    let mut loops = 0;
+    nir::visit_nodes(&shader.entry().body, &mut |node| {
+        loops += u32::from(matches!(node, nir::Node::Loop(_)))
+    });
+    let has_fixed_workgroup = info.stage == Stage::Compute && !info.workgroup_size_is_variable;
+    Needs {
+        shared_size: info.shared_size,
+        workgroup_fibers: has_fixed_workgroup.then(|| info.workgroup_invocations()),
+        loops,
+        ..Needs::default()
+    }
+}

@@ -26,7 +26,7 @@ use crate::options::DebugFlags;
 use crate::target::Target;
 pub use assign::Assignment;
 use assign::{Assigner, Limits, Precedence};
-pub use budget::Budget;
+pub use budget::{Budget, needs_of};
 pub use bundles::Bundles;
 pub use check::check;
 pub use inputs::pin_inputs;

@@ -158,17 +158,10 @@ impl Writer<'_> {
 
 /// Where the hardware's form differs from the IR's, or takes several instructions.
 fn as_the_emulator_takes(mut instr: Instr, inst: &Inst) -> Instr {
+    crate::legalize::spell_implicit_operands(&mut instr, inst);
     match instr.opcode {
-        Opcode::End | Opcode::ChMask => instr.srcs.clear(),
-        Opcode::BrcstActive => instr.srcs.truncate(1),
-        Opcode::MovMsk => instr.repeat = inst.dsts.len() as u8 - 1,
         Opcode::DsxPp | Opcode::DsyPp => instr.fields.options |= Options::PROJECT,
         Opcode::Samgp0 => instr.opcode = Opcode::Samgq,
-        // The data come after the place for the result.
-        Opcode::AtomicB => {
-            let words = inst.fields.ty.bits() as u16 / 32;
-            instr.srcs[2] = instr.srcs[2].reg().map_or(instr.srcs[2], |reg| Operand::full(reg.offset(words)));
-        }
         _ => {}
     }
     instr

@@ -138,6 +138,8 @@ pub struct Function {
     pub varyings: Vec<(u32, Slot)>,
     /// Bytes of private memory in use.
     pub private_bytes: u32,
+    /// Terminated fibers leave at once, since they must take no part in its votes, scans or the like.
+    pub ends_terminated_fibers: bool,
 }
 
 impl Function {

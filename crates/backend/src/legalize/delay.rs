@@ -2,7 +2,7 @@
 
 use isa::Gpu;
 
-use super::layout::Stretch;
+use super::layout::{Stale, Stretch};
 use super::line::{Access, Cause, Line, LineId, Wait};
 use crate::timing::{self, Unit};
 
@@ -18,26 +18,18 @@ struct InFlight {
 pub fn insert_nops(stretches: &mut [Stretch], gpu: &Gpu) {
     let mut entry: Vec<Vec<InFlight>> = vec![Vec::new(); stretches.len()];
     let mut needed: Vec<Vec<(usize, u32, Wait)>> = vec![Vec::new(); stretches.len()];
-    let mut stale = vec![true; stretches.len()];
-    let mut index = 0;
-    while index < stretches.len() {
-        if !std::mem::take(&mut stale[index]) {
-            index += 1;
-            continue;
-        }
+    let mut stale = Stale::all(stretches);
+    while let Some(index) = stale.take_first() {
         let mut in_flight = entry[index].clone();
         let lines = stretches[index].lines.iter().enumerate();
         needed[index] = lines
             .filter_map(|(at, line)| step(&mut in_flight, line, gpu).map(|(nops, wait)| (at, nops, wait)))
             .collect();
-        let mut next = index + 1;
         for &succ in &stretches[index].succs {
             if merge(&mut entry[succ], &in_flight) {
-                stale[succ] = true;
-                next = next.min(succ);
+                stale.mark(succ);
             }
         }
-        index = next;
     }
     for (stretch, needed) in stretches.iter_mut().zip(needed) {
         let nops = |(at, count, wait): (usize, u32, Wait)| {

@@ -1,14 +1,12 @@
 //! Lays the blocks out as stretches of code, with only the jumps that are needed.
 
 use cranelift_entity::EntityRef;
-use isa::{Flags, Gpu, Mods, Opcode, Reg};
+use isa::{Flags, Gpu, Mods, Opcode};
 use smallvec::{SmallVec, smallvec};
 
 use super::line::Line;
 use crate::ir::{BlockId, Function};
 
-/// The most instructions in both arms of a branch that is worth predicating.
-const LONGEST_PREDICATED: usize = 8;
 /// A branch to the end follows a `kill` if it would skip more instructions than this.
 const LEAST_SKIPPED: usize = 12;
 
@@ -39,16 +37,38 @@ impl Stretch {
     }
 }
 
+/// The stretches that a fixed point has yet to visit. The first of them is visited next.
+pub struct Stale {
+    flags: Vec<bool>,
+    first: usize,
+}
+
+impl Stale {
+    pub fn all(stretches: &[Stretch]) -> Stale {
+        Stale { flags: vec![true; stretches.len()], first: 0 }
+    }
+
+    pub fn mark(&mut self, index: usize) {
+        (self.flags[index], self.first) = (true, self.first.min(index));
+    }
+
+    pub fn take_first(&mut self) -> Option<usize> {
+        self.first += self.flags[self.first..].iter().position(|&is_stale| is_stale)?;
+        self.flags[self.first] = false;
+        Some(self.first)
+    }
+}
+
 /// A block while its way out is still being decided.
 pub struct Draft {
     pub body: Vec<Line>,
     pub exit: Line,
     /// As in the IR: a branch's target, then the other way.
-    succs: SmallVec<[usize; 2]>,
-    diverges: bool,
+    pub succs: SmallVec<[usize; 2]>,
+    pub diverges: bool,
     pub in_preamble: bool,
     /// It runs into the next block, and `succs` only tells where a fiber's own path goes.
-    predicated: bool,
+    pub predicated: bool,
 }
 
 pub fn draft(func: &Function, gpu: &Gpu) -> Vec<Draft> {
@@ -68,46 +88,6 @@ pub fn draft(func: &Function, gpu: &Gpu) -> Vec<Draft> {
         })
     };
     func.blocks.keys().filter_map(draft).collect()
-}
-
-/// Turns short divergent branches into predication, where that needs no extra nops.
-pub fn predicate(drafts: &mut [Draft], gpu: &Gpu) {
-    if !gpu.has_predication || gpu.needs_predication_nops {
-        return;
-    }
-    for head in 0..drafts.len().saturating_sub(3) {
-        let [branch, first, second, ..] = &mut drafts[head..] else { continue };
-        let join = head + 3;
-        let on_p0x = branch.exit.is(Opcode::Br) && branch.exit.instr.srcs[0].reg() == Some(Reg::P0);
-        let is_diamond = branch.succs[..] == [head + 2, head + 1]
-            && first.succs[..] == [join]
-            && second.succs[..] == [join];
-        let lines = || first.body.iter().chain(&second.body);
-        let is_plain = |line: &Line| {
-            line.unit == crate::timing::Unit::Alu
-                && !line.writes.iter().any(|access| access.reg.is_predicate())
-        };
-        let has_two_arms = !first.body.is_empty() && !second.body.is_empty();
-        if !(on_p0x
-            && is_diamond
-            && branch.diverges
-            && has_two_arms
-            && lines().count() <= LONGEST_PREDICATED
-            && lines().all(is_plain))
-        {
-            continue;
-        }
-        let skips_when_clear = std::mem::take(&mut branch.exit.instr.srcs[0].mods).contains(Mods::NEG);
-        let (enter, switch) =
-            if skips_when_clear { (Opcode::PredT, Opcode::PredF) } else { (Opcode::PredF, Opcode::PredT) };
-        first.exit = branch.exit.clone();
-        (branch.exit.instr.opcode, first.exit.instr.opcode) = (enter, switch);
-        second.exit = Line::bare(Opcode::PredE, Flags::empty(), branch.exit.origin);
-        first.succs.push(head + 2);
-        for draft in [branch, first, second] {
-            (draft.predicated, draft.diverges) = (true, false);
-        }
-    }
 }
 
 /// Sends branches straight to where empty blocks would lead them. A backward jump is never skipped:
@@ -189,7 +169,7 @@ fn helpers_matter(drafts: &[Draft]) -> Vec<bool> {
 }
 
 /// The last stretch holds only the program's end.
-pub fn lay_out(mut drafts: Vec<Draft>, gpu: &Gpu) -> Vec<Stretch> {
+pub fn lay_out(mut drafts: Vec<Draft>, gpu: &Gpu, ends_terminated_fibers: bool) -> Vec<Stretch> {
     thread_jumps(&mut drafts);
     let mut entries = entries(&drafts);
     absorb_backward_jumps(&mut drafts, &mut entries);
@@ -220,6 +200,7 @@ pub fn lay_out(mut drafts: Vec<Draft>, gpu: &Gpu) -> Vec<Stretch> {
             let may_end =
                 line.is(Opcode::Kill) && is_passed_by_all && lines_from_here - place > LEAST_SKIPPED;
             let exit = match () {
+                _ if line.terminates && ends_terminated_fibers => Some(Opcode::Br),
                 _ if may_leave && Some(index) <= last_loop_end => Some(Opcode::Br),
                 _ if may_end && gpu.has_wave_branches => Some(Opcode::Ball),
                 _ if may_end && !is_needed => Some(Opcode::Br),

@@ -140,7 +140,7 @@ impl Line {
         if opcode.writes_consts() {
             line.writes.push(Access::consts());
         }
-        line.spell_implicit_operands();
+        spell_implicit_operands(&mut line.instr, inst);
         let is_idle_move =
             inst.copied().is_some() && line.instr.dsts[0] == line.instr.srcs[0] && !line.instr.is_relative();
         if is_idle_move {
@@ -175,22 +175,6 @@ impl Line {
                 (place, _) => Access::of(gpu, func, place, index),
             };
             access.into_iter().for_each(|access| self.reads.push(access));
-        }
-    }
-
-    /// Drops the operands that the IR needs for liveness but the encoding has no place for.
-    fn spell_implicit_operands(&mut self) {
-        let instr = &mut self.instr;
-        match instr.opcode {
-            Opcode::End | Opcode::ChMask => instr.srcs.clear(),
-            Opcode::BrcstActive => instr.srcs.truncate(1),
-            Opcode::MovMsk => instr.repeat = self.writes.len() as u8 - 1,
-            Opcode::AtomicB => {
-                if let isa::Value::Reg(reg) = &mut instr.srcs[2].value {
-                    *reg = reg.offset(instr.fields.ty.bits() as u16 / 32);
-                }
-            }
-            _ => {}
         }
     }
 
@@ -259,4 +243,20 @@ pub fn locate(func: &Function, places: impl Iterator<Item = Place>, absent: Reg)
         })
     });
     located.next().unwrap_or(isa::Value::Reg(absent))
+}
+
+/// Drops the operands that the IR needs for liveness but the encoding has no place for.
+pub fn spell_implicit_operands(instr: &mut Instr, inst: &Inst) {
+    match instr.opcode {
+        Opcode::End | Opcode::ChMask => instr.srcs.clear(),
+        Opcode::BrcstActive => instr.srcs.truncate(1),
+        Opcode::MovMsk => instr.repeat = inst.dsts.len() as u8 - 1,
+        // The data come after the place for the result.
+        Opcode::AtomicB => {
+            if let isa::Value::Reg(reg) = &mut instr.srcs[2].value {
+                *reg = reg.offset(instr.fields.ty.bits() as u16 / 32);
+            }
+        }
+        _ => {}
+    }
 }

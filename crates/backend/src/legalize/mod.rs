@@ -6,6 +6,7 @@ mod layout;
 mod line;
 mod markers;
 mod pack;
+mod predicate;
 mod reconverge;
 mod sync;
 
@@ -18,7 +19,7 @@ use crate::target::Target;
 use crate::timing::BOTH_FLAGS;
 use layout::Stretch;
 use line::{Access, Line};
-pub use line::{Cause, Wait, locate};
+pub use line::{Cause, Wait, locate, spell_implicit_operands};
 
 /// Where an instruction came from, and what it waits for. Producers are indices into the code.
 #[derive(Clone, Debug, Default)]
@@ -44,8 +45,8 @@ pub fn legalize(func: &Function, target: &Target) -> Code {
     let mut drafts = layout::draft(func, gpu);
     markers::mark_last_relative_accesses(&mut drafts);
     markers::mark_last_varying_read(&mut drafts, gpu, !prefetched.is_empty());
-    layout::predicate(&mut drafts, gpu);
-    let mut stretches = layout::lay_out(drafts, gpu);
+    predicate::predicate(&mut drafts, gpu);
+    let mut stretches = layout::lay_out(drafts, gpu, func.ends_terminated_fibers);
     close(&mut stretches, target);
     apply_debug_flags(&mut stretches, target.debug);
     let mut count = 0;

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use isa::{Flags, Opcode};
 
-use super::layout::Stretch;
+use super::layout::{Stale, Stretch};
 use super::line::{Access, Cause, Line, LineId, Wait};
 use super::reconverge::Reconvergence;
 use crate::timing::{BOTH_FLAGS, Unit, cell, lacks_ss_bit};
@@ -110,27 +110,19 @@ pub fn place_flags(
     let mut culprits =
         Culprits { writers: vec![None; cell::COUNT.into()], readers: vec![None; cell::COUNT.into()] };
     let mut needed: Vec<Vec<Flags>> = vec![Vec::new(); stretches.len()];
-    let mut stale = vec![true; stretches.len()];
-    let mut index = 0;
-    while index < stretches.len() {
-        if !std::mem::take(&mut stale[index]) {
-            index += 1;
-            continue;
-        }
+    let mut stale = Stale::all(stretches);
+    while let Some(index) = stale.take_first() {
         let stretch = &mut stretches[index];
         let mut state = entry[index].clone();
         needed[index] = stretch.lines.iter_mut().map(|line| step(&mut state, line, &mut culprits)).collect();
         // Shared registers also feel the order in which the wave, not the fiber, runs the code.
         let of_fiber = stretch.succs.iter().map(|&succ| (succ, 0..cell::COUNT));
         let of_wave = reconvergence.resumes[index].iter().map(|&resumed| (resumed, cell::SHARED));
-        let mut next = index + 1;
         for (succ, cells) in of_fiber.chain(of_wave) {
             if entry[succ].merge(&state, cells) {
-                stale[succ] = true;
-                next = next.min(succ);
+                stale.mark(succ);
             }
         }
-        index = next;
     }
     stretches.iter_mut().zip(needed).for_each(|(stretch, needed)| apply(stretch, &needed));
 }

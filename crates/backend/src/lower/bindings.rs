@@ -3,31 +3,41 @@
 use isa::Storage;
 use launch::{Alias, RegionKind, ResourceKind, ResourceName};
 use nir::{
-    AluOp, Builder, Def, Function, InstKind, Intrinsic, IntrinsicOp as Op, Rewrite, TexOp, TexSrc, Value,
+    AluOp, Builder, Def, Function, InstKind, Intrinsic, IntrinsicOp as Op, Rewrite, Scalar, TexOp, TexSrc,
+    Value,
 };
+use smallvec::SmallVec;
 
 use super::{ImageSlots, Lowering, intrinsics, may_use, rewrite_intrinsics};
 use crate::error::{Error, Result, require};
 
-/// The descriptor set of a handle, looking through phis and selects.
-pub fn descriptor_set(func: &Function, handle: Value) -> Option<u32> {
+/// A bit for each descriptor set that a handle may be in, looking through phis and selects.
+pub fn descriptor_sets(func: &Function, handle: Value) -> u32 {
     const MOST_STEPS: usize = 64;
-    let mut pending = std::collections::VecDeque::new();
-    let mut next = Some(handle);
-    for _ in 0..MOST_STEPS {
-        match &func[func.chase(next?).value].kind {
+    let (mut found, mut sets) = (SmallVec::<[Scalar; 8]>::from_slice(&[func.chase(handle)]), 0);
+    for step in 0..MOST_STEPS {
+        let Some(&Scalar { value, component }) = found.get(step) else { break };
+        let mut follow = |source: Scalar| {
+            let source = func.chase(source);
+            found.extend((found.len() < MOST_STEPS && !found.contains(&source)).then_some(source));
+        };
+        match &func[value].kind {
             InstKind::Intrinsic(resource) if resource.op() == Op::BindlessResourceIr3 => {
-                return Some(resource.desc_set());
+                sets |= 1 << resource.desc_set().min(u32::BITS - 1);
             }
-            InstKind::Phi(phi) => pending.extend(phi.srcs.iter().map(|src| src.1)),
-            InstKind::Alu(alu) if alu.op == AluOp::Bcsel => {
-                pending.extend(alu.srcs[1..].iter().map(|src| src.value))
+            InstKind::Phi(phi) => phi.srcs.iter().for_each(|src| follow(src.1.channel(component))),
+            InstKind::Alu(alu) if matches!(alu.op, AluOp::Bcsel | AluOp::IcselEqz) => {
+                alu.srcs[1..].iter().for_each(|src| follow(src.channel(component)))
             }
             _ => {}
         }
-        next = pending.pop_front();
     }
-    None
+    sets
+}
+
+/// The first of those.
+pub fn descriptor_set(func: &Function, handle: Value) -> Option<u32> {
+    Some(descriptor_sets(func, handle)).filter(|&sets| sets != 0).map(u32::trailing_zeros)
 }
 
 /// The resource that a constant handle or index names.

@@ -54,7 +54,9 @@ fn write_distances(func: &mut Function, planes: u32) {
     let Some(vertex) = vertex.filter(|_| stored(func, Slot::CLIP_DIST0).is_none()) else { return };
     func.build(Cursor::End, |b| {
         let zero = b.imm_f32(0.0);
-        let vertex = b.vec(&vertex.map(|component| component.unwrap_or(zero.into())));
+        let vertex = b.vec_with(4, |b, index| {
+            vertex[usize::from(index)].map_or(zero, |component| b.f2f(component, 32))
+        });
         for (first, slot, mask) in slots(planes) {
             let distances = b.vec_with((u32::BITS - mask.leading_zeros()) as u8, |b, index| {
                 if mask >> index & 1 == 0 {

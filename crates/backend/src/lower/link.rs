@@ -3,7 +3,7 @@
 //! Each vertex's outputs lie in memory, 16 bytes to a slot; a header register says whose they are.
 
 use launch::{Slot, Stage};
-use nir::{Builder, Def, Function, Intrinsic, IntrinsicOp as Op, Rewrite, Value};
+use nir::{AluType, Builder, Def, Function, Intrinsic, IntrinsicOp as Op, Rewrite, Value};
 
 use super::{Lowering, intrinsics, link_index, outputs, rewrite_intrinsics, runs_of};
 use crate::error::Result;
@@ -66,6 +66,15 @@ fn vertex_address(b: &mut Builder, primitive: Value, vertex: Value, vertex_strid
     b.imad24_ir3(primitive, primitive_stride, within)
 }
 
+/// In memory, every component takes a word.
+fn resized(b: &mut Builder, value: Value, ty: AluType, bits: u8) -> Value {
+    if b.bit_size(value).min(bits) == 16 {
+        b.convert(value, ty.base, AluType::new(ty.base, bits))
+    } else {
+        value
+    }
+}
+
 fn write_outputs(func: &mut Function, header: Op) {
     let slots = written_slots(func, Op::StoreOutput);
     rewrite_intrinsics(
@@ -80,6 +89,7 @@ fn write_outputs(func: &mut Function, header: Op) {
             let slot = slots.binary_search(&store.io().location).unwrap_or(0) as u32;
             for (first, count) in runs_of(store.write_mask()) {
                 let data = b.slice(store.srcs[0], first, count);
+                let data = resized(b, data, store.src_type(), 32);
                 let base = SLOT_BYTES * slot + 4 * (store.component() % 4 + u32::from(first));
                 b.effect(
                     Intrinsic::new(Op::StoreSharedIr3, &[data, address])
@@ -114,7 +124,9 @@ fn read_inputs(func: &mut Function, stage: Stage, primitive_bit: u32) {
             let read = Intrinsic::new(Op::LoadSharedIr3, &[address])
                 .with_base(4 * (load.component() % 4) as i32)
                 .with_align_mul(4);
-            Rewrite::Replace(b.intrinsic(read, b[value].def))
+            let def = b[value].def;
+            let words = b.intrinsic(read, Def { bit_size: def.bit_size.max(32), ..def });
+            Rewrite::Replace(resized(b, words, load.dest_type(), def.bit_size))
         },
     );
 }

@@ -8,12 +8,11 @@ use nir::{
 };
 
 use super::{Lowering, intrinsics, may_use, rewrite_intrinsics};
+use crate::allocate::{Budget, needs_of};
 use crate::error::{Error, Result};
 
 /// A larger array goes to private memory, where the GPU has that.
 const MOST_BYTES_IN_REGISTERS: u32 = 256;
-/// All arrays together leave this many words of the register file to other values.
-const MOST_WORDS_IN_REGISTERS: u32 = 128;
 /// The const file is no larger, and private memory is no slower than a larger table.
 const MOST_TABLE_WORDS: u32 = 1 << 16;
 
@@ -109,7 +108,7 @@ struct Table {
 
 fn constant_tables(shader: &Shader) -> SecondaryMap<VarId, Option<Table>> {
     let (func, mut tables) = (shader.entry(), SecondaryMap::<VarId, Option<Table>>::new());
-    let cfg = Cfg::new(func);
+    let (cfg, mut words_left) = (Cfg::new(func), nir::limits::MEMORY_BYTES as usize / 4);
     for (block, value) in
         cfg.order.iter().flat_map(|&block| func[block].insts.iter().map(move |&value| (block, value)))
     {
@@ -120,14 +119,17 @@ fn constant_tables(shader: &Shader) -> SecondaryMap<VarId, Option<Table>> {
         };
         let width = usize::from(shape.element.components);
         let table = tables[variable].get_or_insert_with(|| {
-            let is_constant = shape.bytes() <= 4 * MOST_TABLE_WORDS && shape.elements > 1;
+            let words = (shape.elements as usize).saturating_mul(width);
+            let is_constant =
+                shape.bytes() <= 4 * MOST_TABLE_WORDS && shape.elements > 1 && words <= words_left;
+            words_left -= if is_constant { words } else { 0 };
             let mut scalars = if let Some(Initializer::Scalars(raw)) = &shader.variables[variable].initializer
             {
                 raw.clone()
             } else {
                 Vec::new()
             };
-            scalars.resize(if is_constant { shape.elements as usize * width } else { 0 }, 0);
+            scalars.resize(if is_constant { words } else { 0 }, 0);
             Table { shape, scalars, written_in: None, is_read: false, is_constant }
         });
         if access.op() == Op::LoadDeref {
@@ -246,7 +248,10 @@ pub fn lower_variables(cx: &mut Lowering) -> Result<()> {
         intrinsics(cx.shader.entry()).filter_map(|(_, access)| accessed(&cx.shader, access)).collect();
     tiny_sort::stable::sort_by_key(&mut variables, |&(variable, shape)| (shape.bytes(), variable));
     variables.dedup_by_key(|entry| entry.0);
-    let (mut homes, mut words_left) = (SecondaryMap::<VarId, Option<Home>>::new(), MOST_WORDS_IN_REGISTERS);
+    let has_barrier = cx.shader.entry().has_intrinsic(Op::Barrier);
+    let words = 4 * Budget::new(cx.target, needs_of(&cx.shader), has_barrier).most;
+    // Arrays cannot be spilled, so they leave a third of the registers to other values.
+    let (mut homes, mut words_left) = (SecondaryMap::<VarId, Option<Home>>::new(), words * 2 / 3);
     for (variable, shape) in variables {
         let declared = cx.shader.variables[variable].clone();
         if matches!(declared.initializer, Some(Initializer::Scalars(_) | Initializer::Text(_))) {

@@ -6,6 +6,7 @@ mod bindings;
 mod bounds;
 mod clip;
 mod fragment;
+mod hoist;
 mod link;
 mod locals;
 mod multiply;
@@ -33,7 +34,7 @@ use crate::error::{Error, Result, require};
 use crate::options::Facts;
 use crate::pipeline::{Pass, Pipeline};
 use crate::target::Target;
-pub use bindings::descriptor_set;
+pub use bindings::descriptor_sets;
 pub use resources::{ImageSlots, Resources};
 
 /// Something that the text left out, and what was taken for it.
@@ -83,7 +84,7 @@ const STEPS: &[Step] = &[
     (Pass::required("optimize", "Folds constants, and removes copies and repeated or dead code."), algebra::optimize),
     (Pass::optional("flatten", "Turns short branches into selects."), algebra::flatten),
     (Pass::optional("reassociate", "With the best effort, regroups float sums and products that are not exact."), reassociate::reassociate),
-    (Pass::optional("preamble", "Computes what is the same for a whole draw once, before it."), preamble::hoist),
+    (Pass::optional("preamble", "Computes what is the same for a whole draw once, before it."), hoist::hoist),
     (Pass::optional("ubo-ranges", "Keeps the parts of UBOs that are read in the const file."), ubo_ranges::promote),
     (Pass::required("io-offsets", "Counts buffer offsets in the units that the hardware takes."), offsets::lower),
     (Pass::required("imul", "Builds 32-bit products from narrower ones."), multiply::lower),
@@ -156,6 +157,12 @@ fn check_stage(shader: &Shader, target: &Target) -> Result<()> {
         )));
     }
     Ok(())
+}
+
+/// Whether the SFU does it.
+fn is_special_function(op: nir::AluOp) -> bool {
+    use nir::AluOp::*;
+    matches!(op, Frcp | Frsq | Fsqrt | Fexp2 | Flog2 | Fsin | Fcos)
 }
 
 /// Selection relies on values being numbered in program order.

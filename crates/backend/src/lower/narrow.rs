@@ -12,7 +12,7 @@ pub fn widen(cx: &mut Lowering) -> Result<()> {
     let has_halves = cx.target.gpu.has_16bit_alu && !cx.target.debug.contains(DebugFlags::NO_FP16);
     let least = if has_halves { 16 } else { 32 };
     let func = cx.func();
-    if !func.insts.values().any(|inst| (8..least).contains(&inst.def.bit_size)) {
+    if !func.insts.values().any(|inst| (8..32).contains(&inst.def.bit_size)) {
         return Ok(());
     }
     func.rewrite(|b, value| widen_alu(b, value, least).into());
@@ -36,8 +36,8 @@ fn ignores_upper_byte(op: AluOp) -> bool {
 }
 
 fn widen_alu(b: &mut Builder, value: Value, least: u8) -> Option<Value> {
-    let (alu, def) = (b[value].as_alu()?.clone(), b[value].def);
-    let info = alu.op.info();
+    let (alu, def) = (b[value].as_alu()?, b[value].def);
+    let (info, least) = (alu.op.info(), if alu.op == AluOp::BitfieldReverse { 32 } else { least });
     let narrow = info
         .inputs
         .iter()
@@ -52,6 +52,7 @@ fn widen_alu(b: &mut Builder, value: Value, least: u8) -> Option<Value> {
     {
         return None;
     }
+    let alu = alu.clone();
     let is_shift = matches!(alu.op, AluOp::Ishl | AluOp::Ishr | AluOp::Ushr);
     let operands: Vec<Operand> = (info.inputs.iter().zip(&alu.srcs))
         .map(|(port, src)| match (src.operand(def.components), port.ty) {

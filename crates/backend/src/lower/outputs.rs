@@ -7,7 +7,7 @@ use nir::{
 };
 
 use super::{Lowering, intrinsics, link, may_use, rewrite_intrinsics};
-use crate::error::Result;
+use crate::error::{Error, Result};
 
 /// Registers that stand in for a run of output slots.
 struct Stand {
@@ -31,6 +31,15 @@ pub fn gather(cx: &mut Lowering) -> Result<()> {
             (Some(io.location) == Slot::PATCH0.offset(1))
                 .then_some(IoSemantics { location: Slot::GS_VERTEX_FLAGS, ..io })
         });
+    }
+    let reads_framebuffer =
+        |load: &Intrinsic| load.op() == Op::LoadOutput && load.io().flags.contains(IoFlags::FBFETCH);
+    if may_use(func, |op| op == Op::LoadOutput)
+        && let Some((value, _)) = intrinsics(func).find(|entry| reads_framebuffer(entry.1))
+    {
+        let message =
+            "a framebuffer read must be `txf_ms_fb` or a subpass image; paste the dump that ir3 was given";
+        return Err(Error::new(message).at(func[value].origin));
     }
     let emits = may_use(func, |op| matches!(op, Op::EmitVertex | Op::EmitVertexWithCounter));
     if stage == Stage::TessCtrl
@@ -70,6 +79,8 @@ pub fn gather(cx: &mut Lowering) -> Result<()> {
         emitter.iter().for_each(|emitter| emitter.finish(b));
         stands.iter().for_each(|stand| stand.store(b));
     });
+    // As values they can be spilled, which registers cannot.
+    passes::promote_registers(func);
     Ok(())
 }
 

@@ -75,12 +75,13 @@ fn is_pixel_varying(func: &Function, coord: nir::Value) -> bool {
         let scalar = func.chase(coord.channel(component));
         let load = func.intrinsic_of(scalar.value, Op::LoadInterpolatedInput)?;
         let ij = func.intrinsic_of(load.srcs[0], Op::LoadBarycentricPixel)?;
-        let slot = u32::try_from(load.base())
-            .ok()?
-            .checked_add(func.constant_u32(load.srcs[1])?)
-            .filter(|&slot| slot < 32)?;
-        matches!(ij.interp_mode(), InterpMode::Smooth | InterpMode::None)
-            .then_some(4 * slot + load.component().min(3) + u32::from(scalar.component))
+        let offset = func.constant_u32(load.srcs[1]).filter(|&offset| offset < 32)?;
+        let base = u32::try_from(load.base()).ok().filter(|&base| base < 32 - offset)?;
+        // Hand-written NIR leaves out the base, and tells its varyings apart by slot.
+        let slots = [base, load.io().location.number()];
+        matches!(ij.interp_mode(), InterpMode::Smooth | InterpMode::None).then(|| {
+            slots.map(|slot| 4 * (slot + offset) + load.component().min(3) + u32::from(scalar.component))
+        })
     };
-    location(0).zip(location(1)).is_some_and(|(x, y)| x + 1 == y)
+    location(0).zip(location(1)).is_some_and(|(x, y)| x.map(|x| x + 1) == y)
 }

@@ -5,7 +5,7 @@ use launch::{PushConsts, PushKind, RegionKind};
 use nir::{Intrinsic, IntrinsicOp as Op, Rewrite};
 
 use super::{Lowering, access_sizes, intrinsics, offsets, preamble, rewrite_intrinsics};
-use crate::error::Result;
+use crate::error::{Error, Result};
 
 /// The most that Vulkan drivers for these GPUs offer, in words.
 const MOST_WORDS: u32 = 64;
@@ -44,7 +44,11 @@ pub fn place(cx: &mut Lowering) -> Result<()> {
             start.saturating_add(bytes).div_ceil(4)
         }
     };
-    let Some(read) = loads().map(end_of).max() else { return Ok(()) };
+    let Some((read, last)) = loads().map(|entry| (end_of(entry), entry.0)).max() else { return Ok(()) };
+    if !reads_shared && read > given.map_or(0, |push| push.dwords).max(MOST_WORDS) {
+        let message = format!("push constants end at byte {} on these GPUs", 4 * MOST_WORDS);
+        return Err(Error::new(message).at(func[last].origin));
+    }
     let dwords = given.map_or(0, |push| push.dwords).max(read.min(MOST_WORDS).next_multiple_of(4));
     let base = given.filter(|_| !reads_shared).map_or(0, |push| push.base);
 
@@ -52,7 +56,7 @@ pub fn place(cx: &mut Lowering) -> Result<()> {
     let fits_shared = base == 0
         && dwords <= PushConsts::SHARED_WORDS
         && given.is_none_or(|push| push.kind != PushKind::PerStage);
-    let to_word = if gpu.has_bindless && !gpu.has_stsc && fits_shared {
+    let to_word = if gpu.has_shared_push_consts() && fits_shared {
         cx.shared_push_constants();
         PushConsts::SHARED_FIRST_WORD
     } else {

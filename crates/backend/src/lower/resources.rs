@@ -148,7 +148,11 @@ impl Lowering<'_> {
             _ => gpu.graphics_consts,
         };
         // There the addresses of the buffers fill the top of the file.
-        if gpu.storage == isa::Storage::ByAddress { limit.min(0x700 / 4) } else { limit }
+        if gpu.storage == isa::Storage::ByAddress {
+            limit.min(isa::check::Declared::STORAGE_CONSTS / 4)
+        } else {
+            limit
+        }
     }
 
     /// Keeps clear of the consts that final-form NIR names, when nothing says what they are.

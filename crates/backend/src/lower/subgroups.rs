@@ -9,6 +9,11 @@ use crate::error::Result;
 const BALLOT: Def = Def::new(4, 32);
 
 pub fn lower(cx: &mut Lowering) -> Result<()> {
+    rewrite_intrinsics(
+        cx.func(),
+        |op| matches!(op, Op::Reduce | Op::InclusiveScan | Op::ExclusiveScan),
+        |b, value, scan| (b.bit_size(value) == 8).then(|| on_halves(b, scan)).into(),
+    );
     let is_handled = |op: Op| {
         op.info().effect == nir::Effect::Convergent
             || op.name().contains("ballot")
@@ -18,6 +23,25 @@ pub fn lower(cx: &mut Lowering) -> Result<()> {
         expand(b, &intrinsic, b[value].def).into()
     });
     Ok(())
+}
+
+/// The upper byte of an 8-bit value is garbage, which a minimum or a maximum would see.
+fn on_halves(b: &mut Builder, mut scan: Intrinsic) -> Value {
+    let op = scan.reduction_op();
+    scan.srcs[0] = if matches!(op, AluOp::Imin | AluOp::Imax) {
+        b.i2i(scan.srcs[0], 16)
+    } else {
+        b.u2u(scan.srcs[0], 16)
+    };
+    let def = b[scan.srcs[0]].def;
+    let wide = b.intrinsic(scan, def);
+    // The identity, which an exclusive scan starts from, must be that of a byte.
+    let clamped = match op {
+        AluOp::Imin => b.alu_imm(op, wide, i8::MAX.into()),
+        AluOp::Imax => b.alu_imm(op, wide, i8::MIN.into()),
+        _ => wide,
+    };
+    b.u2u(clamped, 8)
 }
 
 fn expand(b: &mut Builder, intrinsic: &Intrinsic, def: Def) -> Option<Value> {

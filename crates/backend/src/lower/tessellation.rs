@@ -6,7 +6,7 @@
 use launch::{Slot, Stage};
 use nir::{Builder, Cursor, Def, Function, If, Intrinsic, IntrinsicOp as Op, Node, Rewrite, Value};
 
-use super::{Lowering, link, may_use, rewrite_intrinsics, runs_of};
+use super::{Lowering, link, may_use, preamble, rewrite_intrinsics, runs_of};
 use crate::error::{Error, Result};
 
 struct Patches {
@@ -74,7 +74,8 @@ pub fn lower(cx: &mut Lowering) -> Result<()> {
 /// The wave has a fiber for each input vertex too, if those are more.
 fn run_only_output_vertices(func: &mut Function, vertices: u32) {
     let (head, idle, tail) = (func.new_block(), func.new_block(), func.new_block());
-    let body = std::mem::replace(&mut func.body, vec![Node::Block(head)]);
+    let body = func.body.split_off(preamble::main_start(func));
+    func.body.push(Node::Block(head));
     let condition = func.build(Cursor::End, |b| {
         let (invocation, count) = (link::invocation_id(b, Stage::TessCtrl), b.imm_u32(vertices));
         b.ult(invocation, count)

@@ -109,7 +109,10 @@ impl Selector<'_> {
             return Ok(if saturates { self.saturated(opcode, srcs) } else { self.op(opcode, srcs) });
         }
         if let Some((opcode, cond)) = comparison(op) {
-            return Ok(self.compare(opcode, cond, a, srcs[1]));
+            // True is 1 here, but -1 to a signed comparison.
+            let is_reversed = from_bits == 1 && matches!(op, AluOp::Ilt | AluOp::Ige);
+            let [a, b] = if is_reversed { [srcs[1], a] } else { [a, srcs[1]] };
+            return Ok(self.compare(opcode, cond, a, b));
         }
         if op.is_conversion() {
             return Ok(self.conversion(op, a, from_bits, bits));

@@ -4,9 +4,9 @@ use isa::{Fields, IndexMode, Opcode, Options};
 use nir::Access;
 
 use super::Selector;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, require};
 use crate::ir::{Inst, Src};
-use crate::lower::descriptor_set;
+use crate::lower::descriptor_sets;
 
 #[derive(Clone, Copy)]
 pub struct Descriptor {
@@ -38,9 +38,13 @@ impl Descriptor {
 impl Selector<'_> {
     pub(super) fn descriptor(&self, handle: nir::Value, access: Access) -> Result<Descriptor> {
         let source = self.nir.chase(handle).value;
-        let set = descriptor_set(self.nir, source);
-        if set.is_some_and(|set| set >= 8) {
-            return Err(Error::unsupported("a descriptor set above 7"));
+        let sets = descriptor_sets(self.nir, handle);
+        if sets.count_ones() > 1 {
+            return Err(Error::unsupported("a choice between descriptors of different sets"));
+        }
+        let set = sets.checked_ilog2();
+        if let Some(set) = set.filter(|&set| set >= self.gpu.descriptor_sets) {
+            require(self.gpu, &format!("descriptor set {set}"), |gpu| set < gpu.descriptor_sets)?;
         }
         let non_uniform = access.contains(Access::NON_UNIFORM) && self.nir[source].def.divergent;
         Ok(Descriptor { set: set.map(|set| set as u8), index: self.src(handle), non_uniform })

@@ -94,8 +94,12 @@ impl Selector<'_> {
         );
     }
 
-    /// For what reads its quad's registers. Killed fibers stay as helpers, unless a loop makes them leave.
+    /// For what reads its quad's registers. Killed fibers stay as helpers, unless something makes them leave.
     pub(super) fn quad_effect(&self) -> Effect {
-        if self.flow.has_loop { Effect::reads(Memory::FIBERS) } else { Effect::NONE }
+        if self.flow.has_loop || self.func.ends_terminated_fibers {
+            Effect::reads(Memory::FIBERS)
+        } else {
+            Effect::NONE
+        }
     }
 }

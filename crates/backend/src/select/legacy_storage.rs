@@ -12,7 +12,7 @@ use crate::ir::{Effect, Inst, Memory, Src};
 use crate::lower::ImageSlots;
 
 /// Where each buffer slot has a vec4 of its own: address, pitch, layer pitch and bytes per texel.
-const SLOT_TABLE: i64 = 0x700;
+const SLOT_TABLE: i64 = isa::check::Declared::STORAGE_CONSTS as i64;
 
 impl Selector<'_> {
     pub(super) fn legacy_buffer_access(

@@ -92,12 +92,16 @@ impl Selector<'_> {
                 .inst(plain, Fields { offset: 4 * words as i32, ..Fields::default() })
                 .reading_vector(&pointer),
             _ => {
-                let index = if self.gpu.has_byte_indexed_global {
-                    self.op(Opcode::ShlB, &[words, Src::word(2)])
+                let moved = if def.exists() { def } else { self.nir[intrinsic.srcs[0]].def };
+                // Otherwise the index counts elements.
+                let (index, shift) = if self.gpu.has_byte_indexed_global {
+                    (self.op(Opcode::ShlB, &[words, Src::word(2)]), 0)
                 } else {
-                    words
+                    (words, (32 / element_type(moved.bit_size).bits()).ilog2() as u8)
                 };
-                self.inst(indexed, Fields::default()).reading_vector(&pointer).reading(index)
+                self.inst(indexed, Fields { shift, ..Fields::default() })
+                    .reading_vector(&pointer)
+                    .reading(index)
             }
         };
         Ok(self.transfer(inst, intrinsic, def, Memory::BUFFERS))

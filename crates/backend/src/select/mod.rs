@@ -59,6 +59,7 @@ pub fn select(shader: &nir::Shader, target: &Target, resources: &Resources) -> R
         varyings: Vec::new(),
         flow: control::Flow::new(nir, block),
     };
+    selector.func.ends_terminated_fibers = subgroup::is_used_with_terminate(nir);
     selector.program()?;
     let varyings = selector.varyings.iter().map(|&(base, slot)| (4 * base, slot)).collect();
     Ok(Function { varyings, ..selector.func })

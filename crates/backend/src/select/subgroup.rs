@@ -19,6 +19,16 @@ fn element(array: Value, offset: usize) -> Place {
     Place::Element { array, offset: offset as i16, relative: false }
 }
 
+pub(super) fn is_used_with_terminate(func: &nir::Function) -> bool {
+    let operations = || func.insts.values().filter_map(|inst| Some(inst.as_intrinsic()?.op()));
+    let sees_the_wave = |op: Op| {
+        op.info().effect == nir::Effect::Convergent
+            && !op.is_derivative()
+            && !matches!(op, Op::PreambleStartIr3 | Op::ElectAnyIr3)
+    };
+    operations().any(|op| matches!(op, Op::Terminate | Op::TerminateIf)) && operations().any(sees_the_wave)
+}
+
 /// What one pass over the fibers gives each of them.
 struct Scan {
     before: Src,

@@ -10,8 +10,8 @@ use crate::wave::{GARBAGE, Row, lanes_of};
 
 /// The bytes per texel, row and layer that the driver reports for every image before a6xx.
 pub(crate) const IMAGE_PITCHES: [u32; 3] = [16, 1 << 14, 1 << 22];
-/// The private memory of a fiber whose shader declares none.
-const MAX_PRIVATE_BYTES: u32 = 1 << 16;
+/// The most private memory of a fiber, which is what it gets if its shader does not say.
+pub(crate) const MAX_PRIVATE_BYTES: u32 = 1 << 16;
 
 /// Where one fiber's access goes; offsets are in bytes.
 #[derive(Clone, Copy)]
@@ -248,7 +248,7 @@ impl Issue<'_, '_> {
             Address::Local(offset) => (offset, self.machine.local.len() as u32, "workgroup memory"),
             Address::Private(offset) => {
                 let declared = self.machine.emulator.launch.declared.private_bytes;
-                (offset, declared.unwrap_or(u32::MAX).min(MAX_PRIVATE_BYTES), "private memory")
+                (offset, declared.unwrap_or(MAX_PRIVATE_BYTES), "private memory")
             }
             _ => return None,
         };

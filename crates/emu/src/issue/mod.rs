@@ -15,7 +15,7 @@ use std::fmt;
 use isa::check::{Name, Place};
 use isa::{Category, Flags, Gpu, Instr, Opcode};
 
-pub(crate) use memory::IMAGE_PITCHES;
+pub(crate) use memory::{IMAGE_PITCHES, MAX_PRIVATE_BYTES};
 pub(crate) use texture::prefetch;
 
 use crate::decode::Op;

@@ -12,10 +12,10 @@ pub(crate) use fragment::draw;
 pub use fragment::{Pixel, Tile};
 pub use geometry::Linkage;
 
-use crate::issue::IMAGE_PITCHES;
+use crate::issue::{IMAGE_PITCHES, MAX_PRIVATE_BYTES};
 use crate::machine::Machine;
 use crate::wave::{GARBAGE, Wave};
-use crate::{Fault, Mask, Traced};
+use crate::{Cause, Fault, Mask, Traced};
 
 /// What starting a wave takes from the budget, so that a vast dispatch of a tiny shader is stopped too.
 const LAUNCH_COST: u64 = 32;
@@ -32,6 +32,11 @@ pub(crate) fn run(machine: &mut Machine<'_>) -> Result<RunResult, Fault> {
 impl Machine<'_> {
     /// All that happens once for a draw, before its first wave.
     fn start(&mut self) -> Result<(), Fault> {
+        if let Some(bytes) =
+            self.emulator.launch.declared.private_bytes.filter(|&bytes| bytes > MAX_PRIVATE_BYTES)
+        {
+            return Err(self.fault(0, Cause::PrivateMemory { bytes, limit: MAX_PRIVATE_BYTES }));
+        }
         self.describe_storage();
         let preamble = self.emulator.program.preamble();
         if preamble.is_empty() {

@@ -14,6 +14,7 @@ use crate::shader::{self, Loaded};
 use crate::{Error, ErrorKind, Note, Options, Result, RunOptions, printable};
 pub use passes::Pass;
 pub use settings::{Setting, debug_flags, key_fields};
+pub(crate) use views::numbers;
 pub use views::{Line, View};
 pub(crate) use watch::Searching;
 

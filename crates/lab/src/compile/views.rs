@@ -77,7 +77,7 @@ pub(super) fn of(built: &backend::Compiled, gpu: &Gpu) -> Compiled {
 }
 
 /// The numeric fields of a record, by name.
-fn numbers<N: TryFrom<i64>>(record: &impl Serialize) -> std::collections::BTreeMap<String, N> {
+pub(crate) fn numbers<N: TryFrom<i64>>(record: &impl Serialize) -> std::collections::BTreeMap<String, N> {
     let Ok(serde_json::Value::Object(fields)) = serde_json::to_value(record) else {
         return Default::default();
     };

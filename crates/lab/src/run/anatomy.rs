@@ -77,6 +77,9 @@ impl Runner {
         };
         let stats = Stats::of(program, gpu, &needs);
         let limits = stats.occupancy(driver.stage, gpu, &needs).limits;
+        let mut figures = crate::compile::numbers(&stats);
+        // Only the NIR tells how many there are.
+        figures.remove("loops");
         let touched = touched(program, gpu);
         let mut registers = BTreeMap::<_, Accesses>::new();
         for (touched, &line) in touched.iter().zip(&listing.lines) {
@@ -91,7 +94,7 @@ impl Runner {
             lines: listing.lines.clone(),
             live: live_counts(program, &touched),
             registers: registers.into_iter().map(|(name, accesses)| (name.to_string(), accesses)).collect(),
-            figures: figures(&stats),
+            figures,
             wave_size: driver.subgroup_size,
             wave_limits: limits
                 .into_iter()
@@ -101,12 +104,6 @@ impl Runner {
             blocks: blocks(program, &listing.lines),
         }
     }
-}
-
-fn figures(stats: &Stats) -> BTreeMap<String, u32> {
-    let Ok(serde_json::Value::Object(fields)) = serde_json::to_value(stats) else { return BTreeMap::new() };
-    let counted = fields.into_iter().filter(|(name, _)| name != "loops");
-    counted.filter_map(|(name, value)| Some((name, value.as_u64()? as u32))).collect()
 }
 
 fn limit_name(limit: Limit) -> &'static str {

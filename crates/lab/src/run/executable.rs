@@ -163,7 +163,7 @@ fn infer_variant(listing: &Listing, shader: &Shader, gpu: &Gpu) -> Variant {
     let push = match program.layout.region(RegionKind::PushConsts) {
         _ if uses(Opcode::Stsc) => PushKind::ByPreamble,
         Some(_) => PushKind::PerStage,
-        None if gpu.has_bindless && !gpu.has_stsc => PushKind::Shared,
+        None if gpu.has_shared_push_consts() => PushKind::Shared,
         None => PushKind::None,
     };
     let mut spare = hints::spare_ubos(shader);

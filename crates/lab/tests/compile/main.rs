@@ -3,6 +3,7 @@
 
 extern crate ir3lab_lab as lab;
 
+mod corners;
 mod effort;
 #[path = "../examples/mod.rs"]
 mod examples;

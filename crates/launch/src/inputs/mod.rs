@@ -87,7 +87,16 @@ impl Inputs {
             let message = format!("the inputs are larger than the limit of {} MB", MAX_JSON_BYTES >> 20);
             return Err(InputsError { line: 1, column: 1, message });
         }
-        Ok(serde_json::from_str(&text.trim_start_matches('\u{feff}').replace('\u{a0}', " "))?)
+        let mut inputs: Inputs =
+            serde_json::from_str(&text.trim_start_matches('\u{feff}').replace('\u{a0}', " "))?;
+        for kind in [ResourceKind::Ubo, ResourceKind::Ssbo] {
+            let buffers = inputs.buffers.iter_mut().filter(|buffer| buffer.kind == kind);
+            tell_apart(buffers.map(|buffer| (buffer.descriptor(), &mut buffer.index)).collect());
+        }
+        for list in [&mut inputs.textures, &mut inputs.images] {
+            tell_apart(list.iter_mut().map(|texture| (texture.descriptor(), &mut texture.index)).collect());
+        }
+        Ok(inputs)
     }
 
     /// JSON that reads back as the same inputs, with floats written as floats.
@@ -168,6 +177,20 @@ impl Buffer {
     pub fn descriptor(&self) -> Descriptor {
         let name = ResourceName { set: self.set, index: self.index };
         Descriptor { name, slots: self.slots.unwrap_or(1), binding: self.binding, element: self.element }
+    }
+}
+
+/// Resources that are given by their bindings alone all have index 0. Each but the first gets a free one.
+fn tell_apart(mut resources: Vec<(Descriptor, &mut u32)>) {
+    for place in 0..resources.len() {
+        let Descriptor { name, binding, .. } = resources[place].0;
+        let is_taken =
+            |name, among: &[(Descriptor, &mut u32)]| among.iter().any(|other| other.0.answers_to(name));
+        if binding.is_some() && is_taken(name, &resources[..place]) {
+            let ends = resources.iter().map(|(other, _)| other.name.index.saturating_add(other.slots));
+            let free = ends.max().unwrap_or(0);
+            (resources[place].0.name.index, *resources[place].1) = (free, free);
+        }
     }
 }
 

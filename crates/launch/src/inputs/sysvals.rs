@@ -67,7 +67,9 @@ impl SysVals {
 impl<'de> Deserialize<'de> for SysVals {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let values = BTreeMap::<String, Value>::deserialize(deserializer)?;
-        Ok(SysVals(values.into_iter().map(|(name, words)| (name, words.0)).collect()))
+        let mut sysvals = SysVals::default();
+        values.into_iter().for_each(|(name, words)| sysvals.set(name.trim_start_matches("load_"), words.0));
+        Ok(sysvals)
     }
 }
 

@@ -39,11 +39,19 @@ pub struct Varying {
     /// The value at the inputs' `frag_coord`, and the value of a flat read anywhere.
     pub value: Vec4,
     /// The change from one pixel to the next on the right.
-    #[serde(default)]
+    #[serde(default, deserialize_with = "slopes")]
     pub ddx: [f32; 4],
     /// The change from one row to the next.
-    #[serde(default)]
+    #[serde(default, deserialize_with = "slopes")]
     pub ddy: [f32; 4],
+}
+
+fn slopes<'de, D: Deserializer<'de>>(deserializer: D) -> Result<[f32; 4], D::Error> {
+    let given = Vec::<f32>::deserialize(deserializer)?;
+    if given.len() > 4 {
+        return Err(serde::de::Error::invalid_length(given.len(), &"at most four numbers"));
+    }
+    Ok(std::array::from_fn(|i| given.get(i).copied().unwrap_or(0.0)))
 }
 
 impl Varying {

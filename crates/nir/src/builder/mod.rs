@@ -3,6 +3,7 @@
 mod arithmetic;
 mod control;
 mod deref;
+mod registers;
 mod rewrite;
 mod vector;
 
@@ -10,6 +11,7 @@ use std::ops::{Deref, DerefMut};
 
 use smallvec::{SmallVec, smallvec};
 
+pub(crate) use registers::Registers;
 pub use rewrite::Rewrite;
 
 use crate::ir::*;

@@ -1,8 +1,7 @@
 //! Inlines every call, and the preamble.
 
-use rustc_hash::FxHashMap;
-
 use super::{Result, returns, too_many_instructions, try_rewrite};
+use crate::builder::Registers;
 use crate::passes::{Copies, remove_dead_control_flow, size};
 use crate::*;
 
@@ -81,19 +80,16 @@ fn inline_one_level(shader: &Shader, entry: &mut Function) -> Result {
 
 /// Once the preamble runs in every invocation, its results are ordinary values. The back end makes a new one.
 fn connect_preamble(func: &mut Function) {
-    let mut registers = FxHashMap::default();
-    let mut handles = Vec::new();
+    let mut registers = Registers::new();
     func.rewrite(|b, value| {
         let Some(access) = b[value].as_intrinsic() else { return Rewrite::Keep };
+        let base = access.base();
         let (stored, def) = match access.op() {
             IntrinsicOp::StorePreamble => (Some(access.srcs[0]), b[access.srcs[0]].def),
             IntrinsicOp::LoadPreamble => (None, b[value].def),
             _ => return Rewrite::Keep,
         };
-        let handle = *registers.entry((access.base(), def.components, def.bit_size)).or_insert_with(|| {
-            handles.push(b.new_register(def));
-            handles[handles.len() - 1]
-        });
+        let handle = registers.handle(b, (base, def.components, def.bit_size), def);
         match stored {
             Some(stored) => {
                 b.store_reg(handle, stored);
@@ -102,5 +98,5 @@ fn connect_preamble(func: &mut Function) {
             None => Rewrite::Replace(b.load_reg(handle)),
         }
     });
-    func.place_first(handles);
+    func.place_first(registers.declarations);
 }

@@ -26,6 +26,18 @@ fn for_each_vector(
     if b.insts.len() > 4 * limits::INSTRUCTIONS {
         return Err(too_many_instructions());
     }
+    let is_in_buffer =
+        b[derefs[0]].as_deref().is_some_and(|to| to.modes.intersects(Modes::SSBO | Modes::GLOBAL));
+    if is_in_buffer
+        && matches!(types[ty], Type::Struct { .. })
+        && pointees.iter().all(|&ty| types.members(ty).is_empty())
+    {
+        let name = types.name(ty);
+        return Err(format!(
+            "the text names no member of {}; list them in a `struct` line in the header",
+            quote(&name)
+        ));
+    }
     if types.def(ty).is_some() {
         visit(b, types, derefs);
     }
@@ -72,6 +84,10 @@ pub fn lower_initializers(shader: &mut Shader, prepared: &mut Prepared) -> Resul
                 "the initialiser of {} has only six decimals; write hex for exact floats",
                 quote(&variable.name)
             );
+            prepared.assume(variable.origin, message);
+        }
+        if variable.mode == Modes::UNIFORM {
+            let message = format!("the uniform {} is assumed to keep its first value", quote(&variable.name));
             prepared.assume(variable.origin, message);
         }
         if !variable.mode.intersects(Modes::SHADER_OUT | Modes::SHARED) {
@@ -156,14 +172,22 @@ pub fn lower_component_derefs(shader: &mut Shader) {
         let mut lower = || {
             let access = b[value]
                 .as_intrinsic()
-                .filter(|access| matches!(access.op(), IntrinsicOp::LoadDeref | IntrinsicOp::StoreDeref))?;
+                .filter(|access| {
+                    access.op().source_named("deref") == Some(0) && !access.op().has(Index::AtomicOp)
+                })?
+                .clone();
             let stored = access.src_named("value");
             let DerefKind::Array { parent, index } = b[access.srcs[0]].as_deref()?.kind else { return None };
             let whole = types.def(b[parent].as_deref()?.ty)?;
             let fits = whole.bit_size == b.bit_size(stored.unwrap_or(value));
             (fits && without_addresses.contains(variables[b.deref_variable(parent)?].mode)).then_some(())?;
             Some(match stored {
-                None => Rewrite::Replace(load_component(b, types, parent, index)),
+                None => {
+                    let mut wide = access;
+                    wide.srcs[0] = parent;
+                    let whole = b.intrinsic(wide, whole);
+                    Rewrite::Replace(pick_component(b, whole, index))
+                }
                 Some(stored) => store_component(b, types, parent, index, stored),
             })
         };
@@ -171,8 +195,7 @@ pub fn lower_component_derefs(shader: &mut Shader) {
     });
 }
 
-fn load_component(b: &mut Builder, types: &Types, vector: Value, index: Value) -> Value {
-    let whole = b.load_deref(types, vector);
+fn pick_component(b: &mut Builder, whole: Value, index: Value) -> Value {
     let first = b.value(whole.channel(0));
     b.channels(whole).skip(1).fold(first, |picked, scalar| {
         let is_this = b.ieq_imm(index, scalar.component.into());

@@ -35,8 +35,12 @@ fn stride(kind: Option<ResourceKind>) -> u32 {
 #[derive(Clone, Debug)]
 struct Binding {
     key: Key,
+    /// The first element of the binding that this stands for. One past the assumed length gets entries of its own.
+    start: u32,
     elements: u32,
     first: ResourceName,
+    /// Where it is indexed at run time, if some elements may have no entry.
+    overrun_at: Option<Origin>,
 }
 
 /// Where each binding of a front-end shader went.
@@ -53,24 +57,32 @@ impl Bindings {
         element: Value,
         extra: u32,
     ) -> Value {
-        let known = self.0.iter().find(|binding| binding.key == key).map(|binding| binding.first);
-        let first = known.unwrap_or_else(|| self.add(key, elements));
+        let length = if elements == 0 { ASSUMED_ELEMENTS } else { elements.min(MAX_ELEMENTS) };
+        let whole = self.find_or_add(key, 0, length);
+        let beyond = b.constant_u32(element).filter(|&element| element >= self.0[whole].elements);
+        if length != elements && b.constant(element).is_none() {
+            self.0[whole].overrun_at.get_or_insert(b.origin);
+        }
+        let place = beyond.map_or(whole, |element| self.find_or_add(key, element, 1));
+        let first = self.0[place].first;
         let start = b.imm_u32(first.index + extra);
-        let index = add_scaled(b, start, element, stride(key.kind));
+        let index = if beyond.is_some() { start } else { add_scaled(b, start, element, stride(key.kind)) };
         b.intrinsic(
             Intrinsic::new(IntrinsicOp::BindlessResourceIr3, &[index]).with_desc_set(first.set.unwrap_or(0)),
             Def::WORD,
         )
     }
 
-    fn add(&mut self, key: Key, elements: u32) -> ResourceName {
+    fn find_or_add(&mut self, key: Key, start: u32, elements: u32) -> usize {
+        if let Some(place) = self.0.iter().position(|binding| (binding.key, binding.start) == (key, start)) {
+            return place;
+        }
         let set = key.set.unwrap_or(0);
         let previous = self.0.iter().rfind(|binding| binding.first.set == Some(set));
         let index = previous.map_or(0, |last| last.first.index + last.elements * stride(last.key.kind));
-        let elements = if elements == 0 { ASSUMED_ELEMENTS } else { elements.min(MAX_ELEMENTS) };
         let first = ResourceName::bindless(set, index);
-        self.0.push(Binding { key, elements, first });
-        first
+        self.0.push(Binding { key, start, elements, first, overrun_at: None });
+        self.0.len() - 1
     }
 
     /// How many variables of the same kind and binding are declared before this one. They must be in other sets.
@@ -79,7 +91,7 @@ impl Bindings {
             (other.kind, other.set, other.binding) == (key.kind, None, key.binding)
                 && other.variable < key.variable
         };
-        self.0.iter().filter(|binding| is_earlier(&binding.key)).count()
+        self.0.iter().filter(|binding| binding.start == 0 && is_earlier(&binding.key)).count()
     }
 
     /// The variables whose set a run has to guess.
@@ -103,10 +115,10 @@ impl Bindings {
 
     /// Each element of each binding: its kind, the API's binding and element, and our name for it.
     fn elements(&self) -> impl Iterator<Item = (ResourceKind, Key, u32, ResourceName)> {
-        self.0.iter().flat_map(|&Binding { key, elements, first }| {
+        self.0.iter().flat_map(|&Binding { key, start, elements, first, .. }| {
             let name =
                 move |element| ResourceName { index: first.index + element * stride(key.kind), ..first };
-            (0..elements).filter_map(move |element| Some((key.kind?, key, element, name(element))))
+            (0..elements).filter_map(move |element| Some((key.kind?, key, start + element, name(element))))
         })
     }
 
@@ -209,7 +221,11 @@ pub fn lower(shader: &mut Shader, prepared: &mut Prepared) {
     });
 }
 
-pub fn note_shared_bindings(shader: &Shader, prepared: &mut Prepared) {
+pub fn note_assumptions(shader: &Shader, prepared: &mut Prepared) {
+    for Binding { key, elements, overrun_at, .. } in prepared.bindings.0.clone() {
+        let message = format!("the index into binding {} is assumed to stay below {elements}", key.binding);
+        overrun_at.into_iter().for_each(|origin| prepared.assume(origin, message.clone()));
+    }
     for id in Vec::from_iter(prepared.bindings.ambiguous()) {
         let Variable { name, binding, origin, .. } = &*shader.variables[id];
         let message = format!(

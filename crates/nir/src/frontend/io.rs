@@ -135,6 +135,24 @@ pub fn lower(shader: &mut Shader, prepared: &mut Prepared) -> Result {
     Ok(())
 }
 
+/// Hand-written NIR may store past the `slots` that it states, or leaves out.
+pub fn cover_constant_offsets(func: &mut Function) {
+    for value in Vec::from_iter(func.insts.keys()) {
+        let store = func[value].as_intrinsic().filter(|store| {
+            matches!(store.op(), IntrinsicOp::StoreOutput | IntrinsicOp::StorePerVertexOutput)
+        });
+        let offset =
+            store.and_then(|store| func.constant_u32(*store.srcs.last()?)).filter(|&offset| offset < 32);
+        if let Some((store, offset)) = func[value].as_intrinsic_mut().zip(offset) {
+            let io = store.io();
+            store.set_io(IoSemantics {
+                slots: io.slots.max(if offset > 0 { offset as u8 + 1 } else { 0 }),
+                ..io
+            });
+        }
+    }
+}
+
 /// Numbers the slots in use from 0, the inputs and the outputs apart.
 fn number_bases(func: &mut Function, accesses: &[Value]) {
     let key = |access: &Intrinsic| (access.op().io_mode() == Modes::SHADER_OUT, access.io().location);

@@ -1,12 +1,14 @@
 //! Where the parts of a type lie in memory. NIR does not print that, so GLSL's rules are assumed.
 
+use rustc_hash::FxHashMap;
+
 use super::Prepared;
 use crate::diagnostic::quote;
 use crate::*;
 
 const MEMBERS_SHOWN: usize = 64;
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Rules {
     Std140,
     Std430,
@@ -37,8 +39,26 @@ impl Rules {
     fn aggregate(self, align: u32) -> u32 {
         if self == Self::Std140 { align.max(16) } else { align }
     }
+}
 
-    pub fn of(self, types: &Types, ty: TypeId) -> Layout {
+/// Remembers each layout, since a type may hold another many times over.
+pub struct Layouts<'a> {
+    types: &'a Types,
+    known: FxHashMap<(Rules, TypeId), Layout>,
+}
+
+impl<'a> Layouts<'a> {
+    pub fn new(types: &'a Types) -> Self {
+        Self { types, known: FxHashMap::default() }
+    }
+
+    pub fn of(&mut self, rules: Rules, ty: TypeId) -> Layout {
+        let layout = self.known.get(&(rules, ty)).copied().unwrap_or_else(|| self.work_out(rules, ty));
+        *self.known.entry((rules, ty)).or_insert(layout)
+    }
+
+    fn work_out(&mut self, rules: Rules, ty: TypeId) -> Layout {
+        let types = self.types;
         match types[ty] {
             Type::Vector { scalar, components } => {
                 let bytes = scalar_bytes(scalar.bits);
@@ -49,41 +69,47 @@ impl Rules {
             }
             Type::Matrix { column, columns, row_major, .. } => {
                 let vectors = if row_major { types.scalar_count(column) } else { columns.into() };
-                let stride = self.stride(types, ty);
+                let stride = self.stride(rules, ty);
                 Layout {
                     size: stride.saturating_mul(vectors),
-                    align: self.aggregate(1 << stride.trailing_zeros().min(4)),
+                    align: rules.aggregate(1 << stride.trailing_zeros().min(4)),
                 }
             }
             Type::Array { element, length } => {
-                let Layout { size, align } = self.of(types, element);
+                let Layout { size, align } = self.of(rules, element);
                 Layout {
-                    size: align_to(size, self.aggregate(align)).saturating_mul(length),
-                    align: self.aggregate(align),
+                    size: align_to(size, rules.aggregate(align)).saturating_mul(length),
+                    align: rules.aggregate(align),
                 }
             }
-            Type::Struct { .. } => self.members(types, ty).1,
+            Type::Struct { .. } => self.members(rules, ty).1,
             Type::Opaque(_) => Layout { size: 8, align: 8 },
         }
     }
 
     /// The bytes between an array's elements, or between the vectors that a matrix is stored as.
-    pub fn stride(self, types: &Types, ty: TypeId) -> u32 {
+    pub fn stride(&mut self, rules: Rules, ty: TypeId) -> u32 {
+        let types = self.types;
         if let Type::Matrix { stride: stride @ 1.., .. } = types[ty] {
             return stride;
         }
-        let Layout { size, align } = self.of(types, types.elements(ty).map_or(ty, |elements| elements.0));
-        align_to(size, self.aggregate(align))
+        let Layout { size, align } = self.of(rules, types.elements(ty).map_or(ty, |elements| elements.0));
+        align_to(size, rules.aggregate(align))
     }
 
     /// The offset of each member by its index, and the layout of the whole.
-    pub fn members(self, types: &Types, structure: TypeId) -> (Vec<u32>, Layout) {
+    pub fn members(&mut self, rules: Rules, structure: TypeId) -> (Vec<u32>, Layout) {
+        let types = self.types;
         let members = types.members(structure);
-        let (mut offsets, mut end, mut align) = (vec![0; members.len()], 0u32, self.aggregate(1));
+        let (mut offsets, mut end, mut align) = (vec![0; members.len()], 0u32, rules.aggregate(1));
+        // Structures of one name are taken for one, so a member may be known by several types.
+        let mut by_name = FxHashMap::default();
         for index in types.member_order(structure).into_iter().map(|index| index as usize) {
-            let layout = self.of(types, members[index].ty);
-            offsets[index] = members[index].offset.unwrap_or(align_to(end, layout.align));
-            (end, align) = (offsets[index].saturating_add(layout.size), align.max(layout.align));
+            let layout = self.of(rules, members[index].ty);
+            offsets[index] = members[index]
+                .offset
+                .unwrap_or(*by_name.entry(&members[index].name).or_insert(align_to(end, layout.align)));
+            (end, align) = (offsets[index].saturating_add(layout.size).max(end), align.max(layout.align));
         }
         (offsets, Layout { size: align_to(end, align), align })
     }

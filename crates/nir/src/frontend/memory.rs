@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::layout::{Rules, align_to, note_members, scalar_bytes};
+use super::layout::{Layouts, Rules, align_to, note_members, scalar_bytes};
 use super::{Prepared, Result, add_scaled, try_rewrite};
 use crate::*;
 use IntrinsicOp::*;
@@ -30,6 +30,7 @@ struct Address {
 struct Lowering<'a> {
     variables: &'a Variables,
     types: &'a Types,
+    layouts: Layouts<'a>,
     prepared: &'a mut Prepared,
     /// Where each shared variable or loose uniform lies, and where each of those kinds ends.
     offsets: FxHashMap<VarId, u32>,
@@ -45,6 +46,7 @@ pub fn lower(shader: &mut Shader, prepared: &mut Prepared) -> Result {
     let mut lowering = Lowering {
         variables,
         types,
+        layouts: Layouts::new(types),
         prepared,
         offsets: FxHashMap::default(),
         shared_end: 0,
@@ -70,6 +72,9 @@ impl Lowering<'_> {
         else {
             return Ok(Rewrite::Keep);
         };
+        if self.shared_end > limits::MEMORY_BYTES {
+            return Err(format!("the shared variables pass the limit of {} bytes", limits::MEMORY_BYTES));
+        }
         let def = b[value].def;
         let ops = match address.mode {
             Modes::SSBO => [LoadSsbo, StoreSsbo, SsboAtomic, SsboAtomicSwap],
@@ -89,7 +94,7 @@ impl Lowering<'_> {
                 let size = b.load(GetSsboSize, address.base.as_slice(), Def::WORD);
                 let start = b.iadd_imm(address.variable, address.constant.into());
                 let bytes = b.usub_sat(size, start);
-                let length = b.alu_imm(AluOp::Udiv, bytes, Rules::Std430.stride(self.types, array).into());
+                let length = b.alu_imm(AluOp::Udiv, bytes, self.layouts.stride(Rules::Std430, array).into());
                 Rewrite::Replace(b.u2u(length, def.bit_size))
             }
             _ => Rewrite::Keep,
@@ -117,7 +122,7 @@ impl Lowering<'_> {
         match (step.kind, &types[whole]) {
             (DerefKind::Struct { member, .. }, _) => {
                 let offsets = self.member_offsets.entry((whole, address.mode)).or_insert_with(|| {
-                    let offsets = rules.members(types, whole).0;
+                    let offsets = self.layouts.members(rules, whole).0;
                     if address.mode != Modes::SHARED {
                         note_members(types, whole, Some((rules, &offsets)), b.origin, self.prepared);
                     }
@@ -135,10 +140,10 @@ impl Lowering<'_> {
             }
             (DerefKind::Array { index, .. }, Type::Matrix { row_major: true, .. }) => {
                 address.step(b, index, bytes(), 0);
-                address.component_stride = Some(rules.stride(types, whole));
+                address.component_stride = Some(self.layouts.stride(rules, whole));
             }
             (DerefKind::Array { index, .. }, _) => {
-                address.step(b, index, rules.stride(types, whole), rules.of(types, whole).size)
+                address.step(b, index, self.layouts.stride(rules, whole), self.layouts.of(rules, whole).size)
             }
             _ => return None,
         }
@@ -170,7 +175,7 @@ impl Lowering<'_> {
         };
         let constant = end.map_or(0, |end| {
             *self.offsets.entry(id).or_insert_with(|| {
-                let layout = rules(mode).of(self.types, variable.ty);
+                let layout = self.layouts.of(rules(mode), variable.ty);
                 let start =
                     if mode == Modes::SHARED && self.shared_overlaps { 0 } else { align_to(*end, 16) };
                 *end = start.saturating_add(layout.size).max(*end);

@@ -28,6 +28,8 @@ use crate::*;
 const UNROLL_ROUNDS: usize = 4;
 /// The most instructions in an `if` that is flattened.
 const FLATTEN_LIMIT: usize = 8;
+/// The invocations of a workgroup whose size the text leaves open.
+const ASSUMED_WORKGROUP: u32 = 64;
 
 type Result<T = ()> = std::result::Result<T, Diagnostic>;
 
@@ -62,6 +64,12 @@ impl Prepared {
 pub fn prepare(shader: &mut Shader, target: &Target) -> Result<Prepared> {
     require_known_operations(shader)?;
     let mut prepared = Prepared::default();
+    if shader.info.stage == Stage::Compute && shader.info.workgroup_invocations() == 0 {
+        shader.info.workgroup_size = [ASSUMED_WORKGROUP, 1, 1];
+        let message =
+            format!("the workgroup's size is variable, and a run takes it to be {ASSUMED_WORKGROUP}");
+        prepared.assume(Origin::default(), message);
+    }
     let func = shader.entry();
     let is_front_end = func.values().any(|value| is_front_end(&func[value]));
     if is_front_end
@@ -72,7 +80,7 @@ pub fn prepare(shader: &mut Shader, target: &Target) -> Result<Prepared> {
         textures::lower(shader, target, is_front_end, &mut prepared)?;
         descriptors::lower(shader, &mut prepared);
         memory::lower(shader, &mut prepared)?;
-        descriptors::note_shared_bindings(shader, &mut prepared);
+        descriptors::note_assumptions(shader, &mut prepared);
         units::lower_uniform_loads(shader, &mut prepared);
         subgroups::lower(shader, target);
         system::lower_derived(shader);
@@ -82,11 +90,12 @@ pub fn prepare(shader: &mut Shader, target: &Target) -> Result<Prepared> {
         finish(shader)?;
     }
     shader.keep_only_entry_point();
+    io::cover_constant_offsets(shader.entry_mut());
     expand_byte_dot_products(shader.entry_mut(), |op| match op {
         AluOp::Sdot4x8Iadd | AluOp::Sdot4x8IaddSat => !target.has_signed_byte_dot,
         _ => !target.has_byte_dot,
     });
-    units::convert_ssbo_sizes(shader, target, is_front_end);
+    units::convert_ssbo_sizes(shader, target, is_front_end, &mut prepared);
     Ok(prepared)
 }
 
@@ -125,12 +134,7 @@ fn lower_storage(shader: &mut Shader, prepared: &mut Prepared) -> Result {
     copies::lower_component_derefs(shader);
     lower_register_modifiers(shader.entry_mut());
     for round in 0..=UNROLL_ROUNDS {
-        temporaries::lower(shader);
-        let func = shader.entry_mut();
-        promote_registers(func);
-        expand_alu(func);
-        scalarize_phis(func);
-        optimize(func);
+        let func = scalar_ssa(shader);
         if flatten_ifs(func, FLATTEN_LIMIT) {
             optimize(func);
         }
@@ -143,13 +147,19 @@ fn lower_storage(shader: &mut Shader, prepared: &mut Prepared) -> Result {
     io::lower(shader, prepared)
 }
 
-fn finish(shader: &mut Shader) -> Result {
+/// Turns what variables it can into values, and cleans up.
+fn scalar_ssa(shader: &mut Shader) -> &mut Function {
     temporaries::lower(shader);
     let func = shader.entry_mut();
     promote_registers(func);
     expand_alu(func);
     scalarize_phis(func);
     optimize(func);
+    func
+}
+
+fn finish(shader: &mut Shader) -> Result {
+    let func = scalar_ssa(shader);
     shrink_loads(func);
     func.compact();
     shader.info.has_divergence = false;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::add_scaled;
+use crate::builder::Registers;
 use crate::*;
 
 /// Whether a deref is of the one kind that is left: a local array of vectors, or an element of it.
@@ -70,7 +71,7 @@ pub fn lower(shader: &mut Shader) {
     let places = func.values().filter_map(|value| Place::of(func, variables, types, value));
     let indexed: FxHashSet<_> =
         places.filter(|place| place.constant_index(func).is_none()).map(|place| place.strand).collect();
-    let (mut registers, mut arrays, mut handles) = (FxHashMap::default(), FxHashMap::default(), Vec::new());
+    let (mut registers, mut arrays) = (Registers::new(), FxHashMap::default());
     func.rewrite(|b, value| {
         let Some((place, access)) =
             Place::of(b, variables, types, value).zip(b[value].as_intrinsic().cloned())
@@ -81,10 +82,7 @@ pub fn lower(shader: &mut Shader) {
         let lowered = if !indexed.contains(&place.strand) {
             let def = b[stored.unwrap_or(value)].def;
             let key = (place.constant_index(b), place.strand, def.bit_size);
-            let handle = *registers.entry(key).or_insert_with(|| {
-                handles.push(b.new_register(def));
-                handles[handles.len() - 1]
-            });
+            let handle = registers.handle(b, key, def);
             match stored {
                 Some(stored) => access.converted(IntrinsicOp::StoreReg, &[stored, handle]),
                 None => access.converted(IntrinsicOp::LoadReg, &[handle]),
@@ -108,7 +106,7 @@ pub fn lower(shader: &mut Shader) {
         b[value].kind = InstKind::Intrinsic(lowered);
         Rewrite::Changed
     });
-    func.place_first(handles);
+    func.place_first(registers.declarations);
 }
 
 fn flat_array(variables: &mut Variables, types: &mut Types, place: &Place, owner: FuncId) -> VarId {

@@ -53,8 +53,8 @@ pub fn lower(shader: &mut Shader, target: &Target, is_front_end: bool, prepared:
             round_layer(b, &mut tex);
         }
         let components = b.components(value);
-        Ok(Rewrite::Replace(match tex.gather_offsets.take().filter(|_| components == 4) {
-            Some(offsets) => gather_apart(b, &tex, offsets),
+        Ok(Rewrite::Replace(match tex.gather_offsets.take() {
+            Some(offsets) => gather_apart(b, &tex, offsets, components),
             None => b.tex(tex, components),
         }))
     })
@@ -190,10 +190,10 @@ fn round_layer(b: &mut Builder, tex: &mut Tex) {
 }
 
 /// With four offsets, each component is the first texel of a footprint of its own.
-fn gather_apart(b: &mut Builder, tex: &Tex, offsets: [[i8; 2]; 4]) -> Value {
-    b.vec_with(4, |b, i| {
+fn gather_apart(b: &mut Builder, tex: &Tex, offsets: [[i8; 2]; 4], components: u8) -> Value {
+    b.vec_with(components, |b, i| {
         let mut one = tex.clone();
-        one.set_src(TexSrc::Offset, b.imm_vector(&offsets[usize::from(i)].map(|along| along as u64), 32));
+        one.set_src(TexSrc::Offset, b.imm_vector(&offsets[usize::from(i % 4)].map(|along| along as u64), 32));
         b.tex(one, 4).channel(3)
     })
 }

@@ -42,17 +42,18 @@ pub fn reduce_angles(func: &mut Function) {
 /// Makes `get_ssbo_size` count in the target's unit, and say so in its `offset_shift`.
 ///
 /// A dump from ir3 counts in the unit of the GPU that it was made on, which the shift after it gives away.
-pub fn convert_ssbo_sizes(shader: &mut Shader, target: &Target, counts_bytes: bool) {
+pub fn convert_ssbo_sizes(shader: &mut Shader, target: &Target, counts_bytes: bool, prepared: &mut Prepared) {
     let func = shader.entry();
     if !func.has_intrinsic(IntrinsicOp::GetSsboSize) {
         return;
     }
     let wanted = target.ssbo_size_shifts[usize::from(shader.is_vulkan())];
+    let uses = func.use_counts();
     let shown = func.values().find_map(|value| {
         let [size, shift] = func.operands_of(value, AluOp::Ishl)?;
         func.intrinsic_of(size.value, IntrinsicOp::GetSsboSize)
             .and(func.constant_u32(shift))
-            .filter(|&shift| shift <= 2)
+            .filter(|&shift| shift <= 2 && uses[size.value] == 1)
     });
     shader.entry_mut().rewrite(|b, value| {
         let Some(old) = b.intrinsic_of(value, IntrinsicOp::GetSsboSize).cloned() else {
@@ -64,6 +65,11 @@ pub fn convert_ssbo_sizes(shader: &mut Shader, target: &Target, counts_bytes: bo
             0 => shown.unwrap_or(if is_bindless { wanted } else { 0 }),
             stated => stated,
         };
+        if given > 0 && old.offset_shift() == 0 {
+            let message =
+                format!("`get_ssbo_size` is assumed to count units of {} bytes, as on ir3", 1 << given);
+            prepared.assume(b.origin, message);
+        }
         let size = b.intrinsic(old.with_offset_shift(wanted), b[value].def);
         let size = b.ishl_imm(size, wanted.saturating_sub(given));
         Rewrite::Replace(b.ushr_imm(size, given.saturating_sub(wanted)))

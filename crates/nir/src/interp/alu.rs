@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::{Lane, Machine, Vector};
+use super::{Lane, Machine};
 use crate::*;
 
 impl Machine<'_> {
@@ -30,18 +30,7 @@ impl Machine<'_> {
     }
 
     fn across_components(&mut self, value: Value, alu: &Alu, lane: Lane) {
-        let def = self.func[value].def;
-        let read = |(i, src): (usize, &AluSrc)| {
-            (0..alu.src_components(i, def)).map(|c| self.get(src.channel(c), lane)).collect()
-        };
-        let raw: SmallVec<[Constant; 4]> = alu.srcs.iter().enumerate().map(read).collect();
-        let sources: SmallVec<[_; 4]> = raw
-            .iter()
-            .zip(&alu.srcs)
-            .map(|(raw, src)| Lanes { raw, bits: self.func.bit_size(src.value) })
-            .collect();
-        let mut result = Vector::default();
-        alu.op.evaluate(&sources, &mut result[..def.components.into()], def.bit_size);
-        self.set(value, lane, &result);
+        let result = self.func.evaluate(alu, self.func[value].def, |scalar| Some(self.get(scalar, lane)));
+        self.set(value, lane, &result.unwrap_or_default());
     }
 }

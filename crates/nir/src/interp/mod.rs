@@ -25,6 +25,9 @@ use crate::*;
 
 /// The most scalars that a run holds for values, and the most for private arrays.
 const MAX_SCALARS: usize = 1 << 25;
+/// The budget also pays for work that takes as long as many instructions.
+const BYTES_CLEARED_IN_A_STEP: usize = 4096;
+const LANES_REDUCED_IN_A_STEP: usize = 4;
 
 #[derive(Clone, Copy, Debug)]
 pub struct RunOptions {
@@ -193,7 +196,13 @@ impl<'a> Machine<'a> {
         let is_clipped =
             |lane: Lane| self.shader.info.stage == Stage::Fragment && self.is_clipped(self.quad[lane].offset);
         self.is_helper = (0..self.lanes).map(|lane| self.began_as_helper(lane) || is_clipped(lane)).collect();
-        self.spend(1, Origin::default())?;
+        self.spend(1 + self.shared.len() / BYTES_CLEARED_IN_A_STEP, Origin::default()).map_err(|error| {
+            let budget = self.options.budget;
+            Diagnostic {
+                message: format!("the dispatch passes the run's budget of {budget} instructions"),
+                ..error
+            }
+        })?;
         // With no barrier to hold them together, one wave may run to its end before another starts.
         let is_staggered = matches!(self.options.liberty, Liberty::Order(seed) if seed >= 2)
             && !self.func.has_intrinsic(IntrinsicOp::Barrier);
@@ -293,6 +302,9 @@ impl<'a> Machine<'a> {
             Barrier | Nop | DeclReg | PreambleEndIr3 | PrefetchSamIr3 | PrefetchTexIr3 | PrefetchUboIr3 => {}
             op if op.info().effect == Effect::Convergent => {
                 let size = self.wave_size();
+                if op.has(Index::ReductionOp) {
+                    self.steps += (active.len() / LANES_REDUCED_IN_A_STEP) as u64;
+                }
                 active
                     .chunk_by(|a, b| a / size == b / size)
                     .try_for_each(|wave| self.subgroup(value, intrinsic, wave))?;

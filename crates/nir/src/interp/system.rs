@@ -7,7 +7,7 @@ impl Machine<'_> {
     pub(super) fn system_value(&self, at: Invocation) -> Option<Vector> {
         use IntrinsicOp::*;
         let (op, lane, wave) = (at.intrinsic.op(), at.lane as u32, self.wave_size() as u32);
-        let [width, height, depth] = self.shader.info.workgroup_size;
+        let [width, height, depth] = self.shader.info.workgroup_size.map(|side| side.max(1));
         let three = |[x, y, z]: [u32; 3]| [x, y, z, 0];
         let given = |name: &str, first: usize| -> [u32; 4] {
             std::array::from_fn(|i| self.inputs.sysvals.get(name, first + i))

@@ -127,6 +127,12 @@ impl Alu {
             fixed => fixed,
         }
     }
+
+    /// The sources that are read as floats.
+    pub fn float_sources(&self) -> impl Iterator<Item = Value> {
+        let inputs = self.srcs.iter().zip(self.op.info().inputs);
+        inputs.filter(|(_, input)| input.ty.base == crate::BaseType::Float).map(|(src, _)| src.value)
+    }
 }
 
 /// A pointer to a variable, or to a part of one.

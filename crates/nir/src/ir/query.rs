@@ -2,10 +2,11 @@
 
 use cranelift_entity::SecondaryMap;
 use launch::ResourceName;
+use smallvec::SmallVec;
 
-use super::{Alu, DerefKind, Function, InstKind, Node, Scalar, Value, VarId, visit_nodes};
+use super::{Alu, Constant, Def, DerefKind, Function, InstKind, Node, Scalar, Value, VarId, visit_nodes};
 use crate::number;
-use crate::ops::{AluOp, Intrinsic, IntrinsicOp};
+use crate::ops::{AluOp, Intrinsic, IntrinsicOp, Lanes};
 
 impl Function {
     #[inline]
@@ -125,6 +126,26 @@ impl Function {
             }
         }
         masks
+    }
+
+    /// What an ALU instruction gives, if `read` knows each scalar that it reads.
+    pub(crate) fn evaluate(
+        &self,
+        alu: &Alu,
+        def: Def,
+        read: impl Fn(Scalar) -> Option<u64>,
+    ) -> Option<Constant> {
+        let mut sources = SmallVec::<[Constant; 4]>::new();
+        for (i, src) in alu.srcs.iter().enumerate() {
+            sources.push(
+                (0..alu.src_components(i, def)).map(|at| read(src.channel(at))).collect::<Option<_>>()?,
+            );
+        }
+        let lanes =
+            sources.iter().zip(&alu.srcs).map(|(raw, src)| Lanes { raw, bits: self.bit_size(src.value) });
+        let mut result = Constant::from_elem(0, def.components.into());
+        alu.op.evaluate(&lanes.collect::<SmallVec<[_; 4]>>(), &mut result, def.bit_size);
+        Some(result)
     }
 
     /// How many sources and conditions name each value.

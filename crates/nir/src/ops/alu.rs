@@ -61,10 +61,8 @@ bitflags! {
     pub struct AluProperties: u8 {
         /// The first two sources can be swapped.
         const COMMUTATIVE = 1;
-        /// For floats, only up to rounding.
-        const ASSOCIATIVE = 2;
         /// Changes the type or the size of its one source.
-        const CONVERSION = 4;
+        const CONVERSION = 2;
     }
 }
 

@@ -94,13 +94,13 @@ alu_ops! {
     /// `a` times 2 to the power `b`.
     Ldexp ldexp [] (a: Float, b: Int<32>) -> Float = libm::ldexp(a, b as i32);
     /// `a + b`.
-    Fadd fadd [COMMUTATIVE ASSOCIATIVE] (a: Float, b: Float) -> Float = a + b;
+    Fadd fadd [COMMUTATIVE] (a: Float, b: Float) -> Float = a + b;
     /// `a - b`.
     Fsub fsub [] (a: Float, b: Float) -> Float = a - b;
     /// `a * b`.
-    Fmul fmul [COMMUTATIVE ASSOCIATIVE] (a: Float, b: Float) -> Float = a * b;
+    Fmul fmul [COMMUTATIVE] (a: Float, b: Float) -> Float = a * b;
     /// `a * b`, where zero times anything is zero.
-    Fmulz fmulz [COMMUTATIVE ASSOCIATIVE] (a: Float, b: Float) -> Float
+    Fmulz fmulz [COMMUTATIVE] (a: Float, b: Float) -> Float
         = if a == 0.0 || b == 0.0 { 0.0 } else { a * b };
     /// `a / b`.
     Fdiv fdiv [] (a: Float, b: Float) -> Float = a / b;
@@ -111,9 +111,9 @@ alu_ops! {
     /// `a` to the power `b`.
     Fpow fpow [] (a: Float, b: Float) -> Float = libm::pow(a, b);
     /// The lesser; a number wins over NaN.
-    Fmin fmin [COMMUTATIVE ASSOCIATIVE] (a: Float, b: Float) -> Float = min(a, b);
+    Fmin fmin [COMMUTATIVE] (a: Float, b: Float) -> Float = min(a, b);
     /// The greater; a number wins over NaN.
-    Fmax fmax [COMMUTATIVE ASSOCIATIVE] (a: Float, b: Float) -> Float = max(a, b);
+    Fmax fmax [COMMUTATIVE] (a: Float, b: Float) -> Float = max(a, b);
     /// `a * b + c`. Adreno rounds the product first.
     Ffma ffma [COMMUTATIVE] (a: Float, b: Float, c: Float) -> Float = round(a * b, bits) + c;
     /// `ffma`, where zero times anything is zero.
@@ -145,7 +145,7 @@ alu_ops! {
     /// -1, 0 or 1, by the sign.
     Isign isign [] (a: Int) -> Int = a.signum();
     /// `a + b`, wrapping.
-    Iadd iadd [COMMUTATIVE ASSOCIATIVE] (a: Int, b: Int) -> Int = a.wrapping_add(b);
+    Iadd iadd [COMMUTATIVE] (a: Int, b: Int) -> Int = a.wrapping_add(b);
     /// `a + b + c`, wrapping.
     Iadd3 iadd3 [COMMUTATIVE] (a: Int, b: Int, c: Int) -> Int = a.wrapping_add(b).wrapping_add(c);
     /// `a - b`, wrapping.
@@ -172,9 +172,9 @@ alu_ops! {
     /// The unsigned mean, rounded up.
     Urhadd urhadd [COMMUTATIVE] (a: Uint, b: Uint) -> Uint = (a | b) - ((a ^ b) >> 1);
     /// `a * b`, wrapping.
-    Imul imul [COMMUTATIVE ASSOCIATIVE] (a: Int, b: Int) -> Int = a.wrapping_mul(b);
+    Imul imul [COMMUTATIVE] (a: Int, b: Int) -> Int = a.wrapping_mul(b);
     /// `a * b` in an address, where 24 bits may do.
-    Amul amul [COMMUTATIVE ASSOCIATIVE] (a: Int, b: Int) -> Int = a.wrapping_mul(b);
+    Amul amul [COMMUTATIVE] (a: Int, b: Int) -> Int = a.wrapping_mul(b);
     /// The high half of the signed product.
     ImulHigh imul_high [COMMUTATIVE] (a: Int, b: Int) -> Int
         = ((i128::from(a) * i128::from(b)) >> bits) as i64;
@@ -215,13 +215,13 @@ alu_ops! {
     /// The unsigned remainder.
     Umod umod [] (a: Uint, b: Uint) -> Uint = a.checked_rem(b).unwrap_or(0);
     /// The lesser, signed.
-    Imin imin [COMMUTATIVE ASSOCIATIVE] (a: Int, b: Int) -> Int = a.min(b);
+    Imin imin [COMMUTATIVE] (a: Int, b: Int) -> Int = a.min(b);
     /// The greater, signed.
-    Imax imax [COMMUTATIVE ASSOCIATIVE] (a: Int, b: Int) -> Int = a.max(b);
+    Imax imax [COMMUTATIVE] (a: Int, b: Int) -> Int = a.max(b);
     /// The lesser, unsigned.
-    Umin umin [COMMUTATIVE ASSOCIATIVE] (a: Uint, b: Uint) -> Uint = a.min(b);
+    Umin umin [COMMUTATIVE] (a: Uint, b: Uint) -> Uint = a.min(b);
     /// The greater, unsigned.
-    Umax umax [COMMUTATIVE ASSOCIATIVE] (a: Uint, b: Uint) -> Uint = a.max(b);
+    Umax umax [COMMUTATIVE] (a: Uint, b: Uint) -> Uint = a.max(b);
     /// The dot product of four bytes, signed, plus `c`.
     Sdot4x8Iadd sdot_4x8_iadd [COMMUTATIVE] (a: Uint<32>, b: Uint<32>, c: Int<32>) -> Int<32>
         = dot_bytes(a, true, b, true) + c;
@@ -267,11 +267,11 @@ alu_ops! {
     /// Inverts every bit.
     Inot inot [] (a: Int) -> Int = !a;
     /// Bitwise and.
-    Iand iand [COMMUTATIVE ASSOCIATIVE] (a: Uint, b: Uint) -> Uint = a & b;
+    Iand iand [COMMUTATIVE] (a: Uint, b: Uint) -> Uint = a & b;
     /// Bitwise or.
-    Ior ior [COMMUTATIVE ASSOCIATIVE] (a: Uint, b: Uint) -> Uint = a | b;
+    Ior ior [COMMUTATIVE] (a: Uint, b: Uint) -> Uint = a | b;
     /// Bitwise exclusive or.
-    Ixor ixor [COMMUTATIVE ASSOCIATIVE] (a: Uint, b: Uint) -> Uint = a ^ b;
+    Ixor ixor [COMMUTATIVE] (a: Uint, b: Uint) -> Uint = a ^ b;
     /// Shifts left, by `b` modulo the bit size.
     Ishl ishl [] (a: Int, b: Uint<32>) -> Int = a << (b % u64::from(bits));
     /// Shifts right, copying the sign.

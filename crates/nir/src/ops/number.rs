@@ -29,13 +29,23 @@ pub fn to_float(raw: u64, bits: u8) -> f64 {
 #[inline]
 pub fn from_float(value: f64, bits: u8) -> u64 {
     match (bits, value.is_nan()) {
-        (16, false) => f16::from_f32(value as f32).to_bits().into(),
+        (16, false) => f16::from_f32(rounded_to_odd(value)).to_bits().into(),
         (16, true) => 0x7e00,
         (64, false) => value.to_bits(),
         (64, true) => 0x7ff8 << 48,
         (_, false) => (value as f32).to_bits().into(),
         (_, true) => 0x7fc0_0000,
     }
+}
+
+/// Keeps in the last bit that something was lost, so that rounding again does not see a false tie.
+fn rounded_to_odd(value: f64) -> f32 {
+    let nearest = value as f32;
+    if f64::from(nearest) == value {
+        return nearest;
+    }
+    let toward_zero = nearest.to_bits() - u32::from(f64::from(nearest).abs() > value.abs());
+    f32::from_bits(toward_zero | 1)
 }
 
 #[inline]

@@ -66,17 +66,6 @@ named_enum! {
     }
 }
 
-impl SamplerDim {
-    /// The number of coordinates, without an array layer.
-    pub fn coordinates(self) -> u8 {
-        match self {
-            Self::D1 | Self::Buf => 1,
-            Self::D3 | Self::Cube => 3,
-            _ => 2,
-        }
-    }
-}
-
 impl From<SamplerDim> for Dim {
     fn from(dim: SamplerDim) -> Self {
         match dim {

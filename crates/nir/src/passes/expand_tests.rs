@@ -25,7 +25,7 @@ fn fill(func: &mut Function, input: Value, numbers: &[u64]) {
 
 fn stored(mut func: Function, inputs: &[Value], numbers: &[Vec<u64>]) -> Option<(Vec<u64>, u8)> {
     inputs.iter().zip(numbers).for_each(|(&input, numbers)| fill(&mut func, input, numbers));
-    fold_constants(&mut func);
+    func.rewrite(super::fold::fold);
     let result = func[func.values().next_back()?].as_intrinsic()?.srcs[0];
     Some((
         func.channels(result).map(|scalar| func.constant(scalar)).collect::<Option<_>>()?,

@@ -3,11 +3,6 @@
 use std::sync::LazyLock;
 
 use super::Rules;
-use crate::Function;
-
-pub fn simplify(func: &mut Function) -> bool {
-    RULES.apply(func)
-}
 
 pub(super) static RULES: LazyLock<Rules> = LazyLock::new(|| {
     Rules::new(&[

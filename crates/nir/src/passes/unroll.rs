@@ -151,15 +151,8 @@ fn evaluate(func: &Function, scalar: Scalar, known: &FxHashMap<Value, u64>, dept
         return Some(raw);
     }
     let alu = func[scalar.value].as_alu().filter(|alu| alu.op.is_per_component() && depth < MAX_DEPTH)?;
-    let operand =
-        |src: &AluSrc| evaluate(func, src.channel(scalar.component), known, depth + 1).map(|raw| [raw]);
-    let operands: Vec<_> = alu.srcs.iter().map(operand).collect::<Option<_>>()?;
-    let lanes: Vec<_> = operands
-        .iter()
-        .zip(&alu.srcs)
-        .map(|(raw, src)| Lanes { raw, bits: func.bit_size(src.value) })
-        .collect();
-    let mut result = [0];
-    alu.op.evaluate(&lanes, &mut result, func.bit_size(scalar.value));
-    Some(result[0])
+    let mut one = alu.clone();
+    one.srcs.iter_mut().for_each(|src| *src = src.channel(scalar.component).into());
+    let def = Def::new(1, func.bit_size(scalar.value));
+    Some(func.evaluate(&one, def, |operand| evaluate(func, operand, known, depth + 1))?[0])
 }

@@ -16,6 +16,8 @@ enum Place {
     /// Among instructions that no `impl` opened.
     Fragment(i32),
     AfterFunction,
+    /// After a brace that closed nothing, unless the `impl` line was cut out.
+    AfterFragment,
 }
 
 pub struct Reader<'a> {
@@ -61,7 +63,7 @@ impl<'a> Reader<'a> {
     }
 
     pub fn is_whole(&self) -> bool {
-        self.has_start && self.place == Place::AfterFunction
+        self.has_start && matches!(self.place, Place::AfterFunction | Place::AfterFragment)
     }
 
     /// Other languages have `struct` and `impl` lines too.
@@ -79,7 +81,8 @@ impl<'a> Reader<'a> {
         match self.place {
             _ if text.is_empty() => true,
             _ if is_boundary(text) => false,
-            Place::AfterFunction => {
+            Place::AfterFragment if self.has_start && is_code(text) => true,
+            Place::AfterFunction | Place::AfterFragment => {
                 text.starts_with("decl_function ") || (text.starts_with("impl ") && self.has_start)
             }
             Place::Fragment(_) => !self.after_blank || is_statement(text) || text.contains('%'),
@@ -122,12 +125,13 @@ impl<'a> Reader<'a> {
         let text = line.text.trim_ascii();
         let change = nesting_change(text);
         self.place = match self.place {
-            Place::Header | Place::AfterFunction if text.starts_with("impl ") => Place::Function(1),
-            Place::Header if is_code(text) => Place::Fragment(change),
-            Place::Header | Place::AfterFunction => Place::Header,
-            Place::Function(1) | Place::Fragment(0) if change < 0 => Place::AfterFunction,
+            Place::Function(1) if change < 0 => Place::AfterFunction,
+            Place::Fragment(0) if change < 0 => Place::AfterFragment,
             Place::Function(depth) => Place::Function(depth + change),
             Place::Fragment(depth) => Place::Fragment(depth + change),
+            _ if text.starts_with("impl ") => Place::Function(1),
+            Place::Header | Place::AfterFragment if is_code(text) => Place::Fragment(change),
+            Place::Header | Place::AfterFunction | Place::AfterFragment => Place::Header,
         };
         self.lines.push(line);
     }

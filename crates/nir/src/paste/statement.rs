@@ -54,6 +54,13 @@ pub fn is_statement(text: &str) -> bool {
         || (is_register && text.contains(" = "))
 }
 
+/// `total = iadd` or `list[%i].xy = mov`, but not the end of a constant, such as `inf = 2139095040)`.
+fn assigns_by_name(text: &str) -> bool {
+    let is_name = |text: &str| text.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_');
+    text.split_once(" = ").is_some_and(|(target, _)| is_name(target) && !target.contains([',', '(', ')']))
+        && text.matches('(').count() >= text.matches(')').count()
+}
+
 /// Whether a trimmed line begins a shader that has lost its `shader:` line.
 pub fn opens_fragment(text: &str) -> bool {
     match first_word(text) {
@@ -96,7 +103,11 @@ pub fn continues(previous: &CleanLine, next: &str, in_body: bool) -> bool {
             || next.ends_with(';')
     };
     previous.text.ends_with('=')
-        || !if in_body { is_statement(next) || next.starts_with("...") } else { is_header_line() }
+        || !if in_body {
+            is_statement(next) || assigns_by_name(next) || next.starts_with("...")
+        } else {
+            is_header_line()
+        }
 }
 
 pub fn starts_shader(text: &str) -> bool {

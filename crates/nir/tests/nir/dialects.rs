@@ -204,3 +204,11 @@ fn continue_jumps_to_the_continue_construct() {
         32 %out = phi b2: %sum";
     assert_eq!(each_lane(5, body), [0, 2, 3, 7, 12]);
 }
+
+#[test]
+fn a_variable_that_reaches_past_its_slot_keeps_its_first_component() {
+    let text = "shader: fragment\ndecl_var shader_in vec2 uv (VARYING_SLOT_VAR0.w, 0, 0)\n@nop";
+    let printed = print(&parsed(text)).text;
+    assert!(printed.contains("VARYING_SLOT_VAR0.de,"), "{printed}");
+    assert_eq!(print(&parsed(&printed)).text, printed);
+}

@@ -85,3 +85,29 @@ fn a_register_needs_a_name() {
         "line 1, column 12: expected a register's name, such as `r0`, but the line ends",
     );
 }
+
+#[test]
+fn nothing_after_a_word_of_control_flow_is_dropped() {
+    let start = "1 %c = undefined\n";
+    for (text, place) in [
+        ("if %c {\n} else if %c {\n}", "line 3, column 8"),
+        ("loop {\nbreak if %c\n}", "line 3, column 7"),
+        ("if %c { halt\n}", "line 2, column 9"),
+    ] {
+        let message = messages(&[start, text].concat()).remove(0);
+        assert!(message.starts_with(&format!("{place}: expected the end of the line")), "{message}");
+    }
+}
+
+#[test]
+fn a_spare_brace_does_not_end_a_shader() {
+    let shaders = paste::split("shader: compute\n32 %a = undefined\n}\n32 %b = fneg %a\n").unwrap();
+    let errors = shaders[0].best_dump().parse().unwrap_err();
+    assert_eq!(errors[0].to_string(), "line 3, column 1: there is no `if` or loop for this to close");
+}
+
+#[test]
+fn an_index_without_its_comma_is_not_taken_for_a_flag() {
+    let text = "32 %z = undefined\n32 %s = @load_input (%z) (io location=VERT_ATTRIB_GENERIC0 component=2)";
+    assert!(messages(text)[0].starts_with("line 2"));
+}

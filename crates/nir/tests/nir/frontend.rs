@@ -202,3 +202,89 @@ fn variables_that_share_a_binding_take_its_sets_in_order() {
     assert_eq!(floats(&run(text, &inputs), Slot::DATA0), [1.0, 2.0]);
     assert!(prepared(text).unwrap().1.assumptions[0].message.starts_with("`late` shares binding 1"));
 }
+
+/// Copies the first word of binding 0 to binding 1. Both blocks have the name that stripped SPIR-V gives them.
+const NAMELESS_BLOCKS: &str = "shader: MESA_SHADER_COMPUTE
+        decl_var ssbo INTERP_MODE_NONE none block #0 (~0, 0, 0)
+        decl_var ssbo INTERP_MODE_NONE none block #1 (~0, 0, 1)
+        impl main {
+            32 %z = load_const (0)
+            32x3 %0 = @vulkan_resource_index (%z) (desc_set=0, binding=0, desc_type=SSBO)
+            32x3 %1 = @load_vulkan_descriptor (%0) (desc_type=SSBO)
+            32x3 %2 = deref_cast (block *)%1 (ssbo block)  (ptr_stride=0, align_mul=0, align_offset=0)
+            32x3 %3 = deref_struct &%2->field0 (ssbo uint)
+            32 %4 = @load_deref (%3) (access=none)
+            32x3 %5 = @vulkan_resource_index (%z) (desc_set=0, binding=1, desc_type=SSBO)
+            32x3 %6 = @load_vulkan_descriptor (%5) (desc_type=SSBO)
+            32x3 %7 = deref_cast (block *)%6 (ssbo block)  (ptr_stride=0, align_mul=0, align_offset=0)
+            32x3 %8 = deref_struct &%7->field0 (ssbo uint[])
+            32x3 %9 = deref_array &(*%8)[0] (ssbo uint)
+            @store_deref (%9, %4) (wrmask=x, access=none)
+        }";
+
+#[test]
+fn buffers_are_told_apart_by_binding_alone_even_if_their_blocks_have_one_name() {
+    let inputs = r#"{"buffers": [{"kind": "ssbo", "binding": 0, "data": [7, 0]}, {"kind": "ssbo", "binding": 1, "data": [1, 2]}]}"#;
+    assert_eq!(run(NAMELESS_BLOCKS, inputs).buffers[1].data, [7, 2]);
+}
+
+#[test]
+fn a_far_element_of_a_descriptor_array_is_not_the_next_binding() {
+    let text = "shader: MESA_SHADER_COMPUTE
+        impl main {
+        32 %z = load_const (0)
+        32 %k = load_const (16)
+        32x3 %a = @vulkan_resource_index (%k) (desc_set=0, binding=0, desc_type=SSBO)
+        32x3 %b = @vulkan_resource_index (%z) (desc_set=0, binding=1, desc_type=SSBO)
+        32 %seven = load_const (7)
+        @store_ssbo (%seven, %a, %z)
+        32 %four = load_const (4)
+        @store_ssbo (%k, %b, %four)
+        }";
+    let buffers = run(text, r#"{"buffers":[{"kind":"ssbo","index":0,"binding":0,"element":16,"data":[0,0]},{"kind":"ssbo","index":1,"binding":1,"data":[0,0]}]}"#).buffers;
+    assert_eq!([&buffers[0].data, &buffers[1].data], [&[7, 0], &[0, 16]]);
+}
+
+#[test]
+fn one_component_of_a_varying_is_interpolated_from_its_own_slot() {
+    let text = "shader: MESA_SHADER_FRAGMENT
+        decl_var shader_in INTERP_MODE_NONE none vec4 v (VARYING_SLOT_VAR0.xyzw, 0, 0)
+        decl_var shader_out INTERP_MODE_NONE none float o (FRAG_RESULT_DATA0.x, 0, 0)
+        impl main {
+            32 %0 = deref_var &v (shader_in vec4)
+            32 %1 = deref_array &(*%0)[2] (shader_in float)
+            32 %2 = @interp_deref_at_centroid (%1)
+            32 %3 = deref_var &o (shader_out float)
+            @store_deref (%3, %2) (wrmask=x, access=none)
+        }";
+    let result = run(text, r#"{"varyings": {"VARYING_SLOT_VAR0": [1.0, 2.0, 3.0, 4.0]}}"#);
+    assert_eq!(floats(&result, Slot::DATA0), [3.0]);
+}
+
+#[test]
+fn the_size_of_a_buffer_counts_bytes_if_it_is_used_unshifted() {
+    let text = "shader: compute
+        32 %z = load_const (0)
+        32 %one = load_const (1)
+        32 %s = @get_ssbo_size (%z)
+        32 %t = ishl %s, %one
+        32x2 %v = vec2 %s, %t
+        @store_ssbo (%v, %z, %z)";
+    assert_eq!(
+        run(text, r#"{"buffers": [{"kind": "ssbo", "data": [0, 0, 0, 0]}]}"#).buffers[0].data,
+        [16, 32, 0, 0]
+    );
+}
+
+#[test]
+fn a_copy_of_a_structure_of_unknown_members_is_refused() {
+    let text = "shader: MESA_SHADER_COMPUTE
+        decl_var ssbo INTERP_MODE_NONE none S a (0, 0, 0)
+        decl_var ssbo INTERP_MODE_NONE none S b (0, 0, 1)
+        impl main {
+            32 %0 = deref_var &a (ssbo S)
+            32 %1 = deref_var &b (ssbo S)
+            @copy_deref (%1, %0) (dst_access=none, src_access=none)
+        }";
+    assert!(prepared(text).unwrap_err().message.starts_with("the text names no member of `S`"));
+}

@@ -129,3 +129,21 @@ fn samples_make_room_for_places_that_are_worked_out() {
         assert_eq!(interpret(&shader, &inputs, &driver, &RunOptions::default()).unwrap().warnings, [""; 0]);
     }
 }
+
+#[test]
+fn a_double_is_rounded_to_a_half_once() {
+    let body = "64 %wide = load_const (1.00048828126)\n16 %half = f2f16 %wide\n32 %out = u2u32 %half";
+    assert_eq!(each_lane(1, body), [0x3c01]);
+}
+
+#[test]
+fn a_workgroup_without_a_size_still_runs() {
+    let store = "32 %0 = load_const (0)\n32 %7 = load_const (7)\n@store_ssbo (%7, %0, %0)";
+    let inputs = r#"{"buffers": [{"kind": "ssbo", "data": [0]}]}"#;
+    for header in [
+        "compute\nworkgroup_size: 0, 0, 0 (variable)",
+        "fragment\nworkgroup_size: 0\n32x3 %id = @load_local_invocation_id",
+    ] {
+        assert_eq!(run(&format!("shader: {header}\n{store}"), inputs).buffers[0].data, [7]);
+    }
+}

@@ -90,3 +90,10 @@ fn an_instruction_after_a_long_declaration_is_no_folded_line() {
         "        decl_var shader_out INTERP_MODE_NONE none vec4 color (FRAG_RESULT_DATA0.xyzw, 0, 0)";
     assert_eq!(code(&print(&parsed(&format!("{declaration}\n32 %0 = undefined")))), ["32 %0 = undefined"]);
 }
+
+#[test]
+fn an_assignment_after_a_long_line_is_no_folded_mail() {
+    let text = "decl_reg 32 total\n32 %one = load_const (1) // what is added to the total each time round\ntotal = mov %one\n";
+    let shader = paste::split(text).unwrap()[0].best_dump().parse().unwrap().shader;
+    assert!(shader.entry().has_intrinsic(IntrinsicOp::StoreReg));
+}

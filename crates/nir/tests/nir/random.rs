@@ -136,10 +136,8 @@ fn result(shader: &Shader) -> Vec<u32> {
 
 type Pass = fn(&mut Function) -> bool;
 
-const PASSES: [Pass; 15] = [
+const PASSES: [Pass; 13] = [
     copy_propagate,
-    fold_constants,
-    simplify,
     remove_dead_code,
     remove_dead_control_flow,
     remove_trivial_phis,

@@ -88,7 +88,7 @@ fn arrival(func: &Function, value: Value, arrivals: &SecondaryMap<Value, Arrival
         InstKind::Alu(alu) => sources.plus(match alu.op {
             op if op.is_vec() => 0,
             Mov | Fneg | Fabs | Fsat => 0,
-            Frcp | Frsq | Fsqrt | Fexp2 | Flog2 | Fsin | Fcos => SFU,
+            op if super::is_special_function(op) => SFU,
             _ => ALU,
         }),
         InstKind::Intrinsic(load) => match load.op() {

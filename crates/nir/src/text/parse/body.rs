@@ -109,13 +109,23 @@ fn hint(comment: &str) -> Option<Hint> {
     Hint::from_name(comment.trim_matches(|c: char| !c.is_ascii_alphabetic()))
 }
 
+fn end_of_opening(mut line: Scanner) -> Result<()> {
+    line.eat("{");
+    line.expect_end()
+}
+
 impl<'a> Body<'a, '_, '_, '_> {
     fn lines(&mut self, opening: Option<Origin>) {
         while let Some(line) = self.parser.next_line() {
             self.b.origin = line.origin();
             self.b.flags = AluFlags::empty();
             if line.peek() == b'}' && self.open.is_empty() {
-                return;
+                let next = self.parser.lines.get(self.parser.next);
+                if opening.is_some() || !next.is_some_and(|&next| starts_body(Scanner::new(next))) {
+                    return;
+                }
+                self.parser.errors.push(line.error("there is no `if` or loop for this to close"));
+                continue;
             }
             if let Err(error) = self.line(line) {
                 self.parser.errors.push(error);
@@ -154,6 +164,7 @@ impl<'a> Body<'a, '_, '_, '_> {
                     hint(line.raw_rest()),
                     divergent != Some(false),
                 );
+                return end_of_opening(line);
             }
             "decl_var" => return self.parser.variable(line, Some(self.id)),
             "decl_reg" => return self.register_declaration(line),
@@ -163,7 +174,7 @@ impl<'a> Body<'a, '_, '_, '_> {
                 "`goto` is not supported, as ir3 takes only ifs and loops; paste a dump from after nir_lower_goto_ifs",
             )),
             _ => match Jump::from_name(keyword) {
-                Some(jump) => return self.jump(jump, start),
+                Some(jump) => return self.jump(jump, start).and_then(|()| line.expect_end()),
                 None => return self.instruction(start, divergent),
             },
         }
@@ -184,7 +195,7 @@ impl<'a> Body<'a, '_, '_, '_> {
         let value = condition.clone().unwrap_or_else(|_| self.b.undef(Def::BOOL));
         self.b.push_if(value);
         self.push(Construct::Then, hint(line.raw_rest()), false);
-        condition.map(drop)
+        condition.and_then(|_| end_of_opening(line))
     }
 
     fn closing_brace(&mut self, mut line: Scanner<'a>) -> Result<()> {
@@ -201,7 +212,7 @@ impl<'a> Body<'a, '_, '_, '_> {
             }
             _ => return Err(start.expected("the end of the line")),
         }
-        Ok(())
+        end_of_opening(line)
     }
 
     fn open_continue_construct(&mut self, is_jumped_to: bool) {
@@ -394,7 +405,11 @@ impl<'a> Body<'a, '_, '_, '_> {
                 .into_iter()
                 .for_each(|piece| *piece += &token.replace(char::is_control, "\u{fffd}"));
         }
-        self.parser.warn(self.b.origin, unknown.complaint());
+        // Finding a near match is slow.
+        let names = &mut self.parser.unknown_operations;
+        if names.len() <= limits::DIAGNOSTICS && names.insert(unknown.name.to_string()) {
+            self.parser.warn(self.b.origin, unknown.complaint());
+        }
         Ok(self.b.insert(InstKind::Unknown(Box::new(unknown)), def))
     }
 }

@@ -172,6 +172,10 @@ impl<'a> Body<'a, '_, '_, '_> {
         for word in words {
             match word.strip_prefix("slots=") {
                 Some(slots) => io.slots = slots.parse().ok()?,
+                // Another index, whose comma is missing.
+                None if word.split_once('=').is_some_and(|(key, _)| Index::from_name(key).is_some()) => {
+                    return None;
+                }
                 None => io.flags |= flag_named(word.trim_end_matches("=1")).unwrap_or_default(),
             }
         }

@@ -63,6 +63,7 @@ struct Parser<'a> {
     instruction_count: usize,
     /// Whether the text has `fmad` or `ffma_weak`, once that has been looked for.
     has_split_ffma: Option<bool>,
+    unknown_operations: FxHashSet<String>,
     gave_up: bool,
     errors: Vec<Diagnostic>,
     warnings: Vec<Diagnostic>,
@@ -85,6 +86,7 @@ impl<'a> Parser<'a> {
             instruction_count: 0,
             defined: FxHashSet::default(),
             has_split_ffma: None,
+            unknown_operations: FxHashSet::default(),
             gave_up: false,
             errors: Vec::new(),
             warnings: Vec::new(),

@@ -75,11 +75,10 @@ fn place(shader: &Shader, variable: &Variable) -> Option<String> {
         Location::Slot(slot) => {
             let count =
                 shader.types.def(shader.types.without_arrays(variable.ty)).map_or(0, |def| def.components);
-            let first = usize::from(variable.component);
-            match "xyzw".get(first..first + usize::from(count)) {
-                Some(letters) if count > 0 => format!("{slot}.{letters}"),
-                _ => slot.to_string(),
-            }
+            let letters = crate::text::names::component_letters(variable.component + count).iter();
+            let own = letters.skip(variable.component.into()).take(count.into());
+            let own: String = own.copied().map(char::from).collect();
+            if own.is_empty() { slot.to_string() } else { format!("{slot}.{own}") }
         }
     };
     Some(format!("({location}, {}, {})", variable.driver_location, variable.binding))

@@ -6,12 +6,7 @@ use crate::*;
 
 pub fn for_each_float_source(inst: &Inst, mut visit: impl FnMut(Value)) {
     match &inst.kind {
-        InstKind::Alu(alu) => {
-            let inputs = alu.srcs.iter().zip(alu.op.info().inputs);
-            inputs
-                .filter(|(_, input)| input.ty.base == BaseType::Float)
-                .for_each(|(src, _)| visit(src.value));
-        }
+        InstKind::Alu(alu) => alu.float_sources().for_each(visit),
         InstKind::Intrinsic(store)
             if store.op() == IntrinsicOp::StoreOutput && store.src_type().base == BaseType::Float =>
         {
