@@ -1,4 +1,4 @@
-import { example, expect, ir3lab, longShader, test } from "./playground.ts";
+import { example, expect, ir3lab, test } from "./playground.ts";
 
 test("a verification tries further inputs, edge values among them", async ({ lab }) => {
   await lab.open();
@@ -37,14 +37,12 @@ test("a refused shader is reduced as the command line reduces it", async ({ lab 
 });
 
 test("a long reduction shows how far it is, and can be stopped", async ({ lab }) => {
-  const data = Array.from({ length: 20_000 }, (_, index) => index + 1);
   await lab.open();
-  await lab.paste(longShader(8000));
-  await lab.press("JSON");
-  await lab.paste(JSON.stringify({ push_constants: data }), "Inputs as JSON");
+  await lab.paste(example("gradient.nir"));
   await lab.press("Edit");
   await lab.paste(example("gradient.mesa.asm").replace("(rpt1)nop\n", ""), "Assembly");
   await lab.press("Verify");
+  await lab.stallWorkerAtProgress();
   await lab.press("Reduce");
   await expect(lab.page.getByRole("region", { name: "Reduction" })).toContainText(/after \d+ tries/);
   await lab.press("Stop");
@@ -65,12 +63,12 @@ test("best effort gives the command line's code", async ({ lab }) => {
 
 test("a long search shows its progress, and cancelling it brings back the fast code", async ({ lab }) => {
   await lab.open();
-  await lab.paste(longShader(20_000));
-  await lab.settled();
+  const fast = await lab.figure("issue slots");
+  await lab.stallWorkerAtProgress();
   await lab.page.getByLabel("Best effort").check();
   await expect(lab.page.getByRole("progressbar", { name: "Searching" })).toHaveAttribute("max", /\d/);
   await lab.press("Cancel");
   await expect(lab.page.getByLabel("Best effort")).not.toBeChecked();
   await lab.settled();
-  expect(await lab.figure("issue slots")).toBeGreaterThan(20_000);
+  expect(await lab.figure("issue slots")).toBe(fast);
 });

@@ -136,6 +136,19 @@ export class Playground {
     await expect(this.page.getByText("the compiler crashed").first()).toBeVisible();
   }
 
+  /** Makes the next work that reports progress endless, so that it is long on a machine of any speed. */
+  async stallWorkerAtProgress(): Promise<void> {
+    await this.settled();
+    await this.page.workers()[0]?.evaluate(() => {
+      const PROGRESS_TAG = 0;
+      const send = self.postMessage.bind(self);
+      self.postMessage = (reply: Uint8Array) => {
+        send(reply);
+        while (reply[0] === PROGRESS_TAG);
+      };
+    });
+  }
+
   /** The file that a button saves. */
   async download(button: string): Promise<string> {
     const [file] = await Promise.all([this.page.waitForEvent("download"), this.press(button)]);
