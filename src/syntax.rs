@@ -47,7 +47,7 @@ const KEYWORDS: [&str; 12] = [
 
 /// The tokens that have a class, in order, as byte ranges.
 pub fn tokens(line: &str) -> Vec<(Range<usize>, Class)> {
-    let comment = ["//", ";"].iter().filter_map(|mark| line.find(mark)).min();
+    let comment = comment_start(line);
     let code = &line[..comment.unwrap_or(line.len())];
     // In NIR the operation follows the `=`; in assembly it is the first word. A header has none.
     let is_header =
@@ -69,6 +69,23 @@ pub fn tokens(line: &str) -> Vec<(Range<usize>, Class)> {
     }
     found.extend(comment.map(|start| (start..line.len(), Class::Comment)));
     found
+}
+
+/// Where each token that equals an SSA value starts. Far quicker than `tokens`, so a long text can be searched.
+pub fn mentions<'a>(line: &'a str, value: &'a str) -> impl Iterator<Item = usize> + 'a {
+    let code = &line[..comment_start(line).unwrap_or(line.len())];
+    let is_name = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_';
+    let windows = code.as_bytes().windows(value.len().max(1)).enumerate();
+    let starts = windows.filter(|(_, bytes)| bytes.iter().eq(value.as_bytes())).map(|(start, _)| start);
+    starts.filter(move |&start| {
+        let (before, after) = (code.as_bytes()[..start].last(), code.as_bytes().get(start + value.len()));
+        !before.is_some_and(is_name) && !after.is_some_and(is_name)
+    })
+}
+
+fn comment_start(line: &str) -> Option<usize> {
+    let bytes = line.as_bytes();
+    (0..bytes.len()).find(|&at| matches!(bytes[at..], [b';', ..] | [b'/', b'/', ..]))
 }
 
 /// The next word, or a word in parentheses that is a flag or a type, with the parentheses.
@@ -111,6 +128,12 @@ mod tests {
     fn classes(line: &str) -> String {
         let named = tokens(line).into_iter().map(|(range, class)| format!("{class:?}[{}]", &line[range]));
         named.collect::<Vec<_>>().join(" ")
+    }
+
+    #[test]
+    fn a_value_is_mentioned_only_by_its_whole_name_outside_comments() {
+        assert_eq!(mentions("%1 = ffma %1.x, %12, %1 // %1", "%1").collect::<Vec<_>>(), [0, 10, 21]);
+        assert_eq!(mentions("é my_ssa_1 ssa_1", "ssa_1").collect::<Vec<_>>(), [12]);
     }
 
     #[test]

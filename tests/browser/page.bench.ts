@@ -62,7 +62,8 @@ test("keystroke", async ({ lab }) => {
   }
 });
 
-test("long shader", async ({ lab }) => {
+/** The lengths of the main thread's tasks over 50 ms, while a long shader is pasted, compiled and scrolled. */
+async function longTasks(lab: Playground): Promise<number[]> {
   await lab.open();
   await expect(lab.page.locator("figure")).toHaveAttribute("aria-busy", "false");
   // Finding an element is a task of the page's thread too, so that is done beforehand.
@@ -97,5 +98,16 @@ test("long shader", async ({ lab }) => {
     performance.getEntriesByName("long").map((it) => (it as PerformanceMark).detail),
   );
   expect(await lab.figure("issue slots")).toBeGreaterThan(10_000);
-  console.log(`main-thread tasks over 50 ms with 10,000 lines: ${tasks.join(", ") || "none"}`);
+  return tasks;
+}
+
+test("long shader", async ({ browser }) => {
+  const runs = [];
+  for (let count = 0; count < 5; count++) {
+    const page = await browser.newPage();
+    await page.addInitScript(watch);
+    runs.push((await longTasks(new Playground(page))).join(", ") || "none");
+    await page.close();
+  }
+  console.log(`main-thread tasks over 50 ms with 10,000 lines, in 5 runs: ${runs.join("; ")}`);
 });

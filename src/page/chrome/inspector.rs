@@ -90,10 +90,9 @@ fn explain(code: &Code, text: &str, form: Form, token: &str) -> Option<String> {
 
 fn definition_and_uses(text: &str, value: &str) -> String {
     let (mut defined, mut used) = (vec![], vec![]);
-    for (number, line) in (1..).zip(text.lines()).filter(|(_, line)| line.contains(value)) {
-        for (range, _) in syntax::tokens(line).into_iter().filter(|(range, _)| &line[range.clone()] == value)
-        {
-            let (before, after) = (&line[..range.start], &line[range.end..]);
+    for (number, line) in (1..).zip(text.lines()) {
+        for start in syntax::mentions(line, value) {
+            let (before, after) = line.split_at(start);
             let is_result = after.contains(" = ") && !before.contains(" = ") && !before.contains('@');
             if is_result { defined.push(number) } else { used.push(number) }
         }
