@@ -262,6 +262,8 @@ mod tests {
         assert!(
             refusal(r#"{"attributes": {"POSITION": [1]}}"#).contains("`POSITION` is not the name of a slot")
         );
+        let steep = r#"{"varyings": {"VARYING_SLOT_VAR0": {"value": [0], "ddy": [1e39]}}}"#;
+        assert!(refusal(steep).contains("too large for an f32"));
         assert!(refusal(r#"{"images": [{"size": [2, 2, 1], "data": [1]}]}"#).contains("16 words"));
         assert!(refusal(r#"{"\u001b[2J": 1}"#).contains("unknown field `\u{fffd}[2J`"));
     }

@@ -51,6 +51,9 @@ fn slopes<'de, D: Deserializer<'de>>(deserializer: D) -> Result<[f32; 4], D::Err
     if given.len() > 4 {
         return Err(serde::de::Error::invalid_length(given.len(), &"at most four numbers"));
     }
+    if given.iter().any(|slope| slope.is_infinite()) {
+        return Err(serde::de::Error::custom("a slope is too large for an f32"));
+    }
     Ok(std::array::from_fn(|i| given.get(i).copied().unwrap_or(0.0)))
 }
 

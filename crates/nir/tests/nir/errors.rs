@@ -111,3 +111,11 @@ fn an_index_without_its_comma_is_not_taken_for_a_flag() {
     let text = "32 %z = undefined\n32 %s = @load_input (%z) (io location=VERT_ATTRIB_GENERIC0 component=2)";
     assert!(messages(text)[0].starts_with("line 2"));
 }
+
+#[test]
+fn punctuation_is_no_type_and_no_name() {
+    for (declaration, word) in [("(a", "(a"), ("vec4\u{b}=", "="), ("vec4\u{b}//a", "//a")] {
+        let message = messages(&format!("decl_var {declaration}\n32 %1 = undefined")).remove(0);
+        assert!(message.ends_with(&format!("expected a type and a name, but found `{word}`")), "{message}");
+    }
+}

@@ -57,6 +57,12 @@ impl<'a> Parser<'a> {
             text.split_once(" = ").map_or((text, None), |(text, rest)| (text, Some(rest)));
         let (text, place) = text.split_once(" (").map_or((text, None), |(text, rest)| (text, Some(rest)));
         let words: Vec<_> = text.split_whitespace().collect();
+        // Printed after a space, such a word would start another part of the line.
+        if let Some(word) =
+            words.iter().find(|&&word| word == "=" || word.starts_with('(') || word.starts_with("//"))
+        {
+            return Err(line.error(format!("expected a type and a name, but found {}", quote(word))));
+        }
         let mode = if owner.is_some() { Modes::FUNCTION_TEMP } else { Modes::SHADER_TEMP };
         let mut variable = Variable::new("", mode, TypeId::from_u32(0));
         // A name can be empty, and then the word before the last is a qualifier.
