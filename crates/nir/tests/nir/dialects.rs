@@ -212,3 +212,9 @@ fn a_variable_that_reaches_past_its_slot_keeps_its_first_component() {
     assert!(printed.contains("VARYING_SLOT_VAR0.de,"), "{printed}");
     assert_eq!(print(&parsed(&printed)).text, printed);
 }
+
+#[test]
+fn a_temporary_keeps_its_name_though_it_is_called_compact() {
+    let printed = print(&parsed("decl_var float[2] a (0, 0, 0) compact\n32 %1 = undefined"));
+    assert!(printed.text.contains(" float[2] a\n"), "{}", printed.text);
+}

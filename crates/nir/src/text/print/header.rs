@@ -51,8 +51,11 @@ pub fn variable(shader: &Shader, variable: &Variable) -> String {
     }
     words.extend(among(PRECISIONS));
     words.extend([shader.types.name(variable.ty), variable.name.clone()]);
-    words.extend(place(shader, variable));
-    words.extend(among(&["compact"]));
+    // Without a place before it, `compact` would be read as the name.
+    if let Some(place) = place(shader, variable) {
+        words.push(place);
+        words.extend(among(&["compact"]));
+    }
     words.extend(variable.initializer.as_ref().map(|initializer| match initializer {
         Initializer::Zero => "= null".into(),
         Initializer::Scalars(raw) => format!("= {}", scalars(&shader.types, variable.ty, raw)),
