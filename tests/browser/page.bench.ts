@@ -2,6 +2,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { availableParallelism, loadavg } from "node:os";
 import { gzipSync } from "node:zlib";
+import type { Browser } from "@playwright/test";
 import { expect, longShader, Playground, test } from "./playground.ts";
 
 const report = (name: string, value: number, unit: string) =>
@@ -21,6 +22,18 @@ async function lastMark(lab: Playground, name: string): Promise<number> {
   return lab.page.evaluate((mark) => performance.getEntriesByName(mark).at(-1)?.startTime ?? 0, name);
 }
 
+/** Measures five times, each in a new window with nothing cached. */
+async function inFreshWindows<T>(browser: Browser, measure: (lab: Playground) => Promise<T>): Promise<T[]> {
+  const results = [];
+  for (let count = 0; count < 5; count++) {
+    const page = await browser.newPage();
+    await page.addInitScript(watch);
+    results.push(await measure(new Playground(page)));
+    await page.close();
+  }
+  return results;
+}
+
 test.beforeEach(({ page }) => page.addInitScript(watch));
 
 test("size", () => {
@@ -31,17 +44,12 @@ test("size", () => {
 });
 
 test("first result", async ({ browser }) => {
-  const times = [];
-  for (let count = 0; count < 5; count++) {
-    const page = await browser.newPage();
-    await page.addInitScript(watch);
+  const times = await inFreshWindows(browser, async (lab) => {
     // The new window's own processes are still starting, and would be timed too.
-    await page.waitForTimeout(1000);
-    const lab = new Playground(page);
+    await lab.page.waitForTimeout(1000);
     await lab.open();
-    times.push(await lastMark(lab, "current"));
-    await page.close();
-  }
+    return lastMark(lab, "current");
+  });
   report("navigation to the first result, nothing cached, median of 5", median(times), "ms");
 });
 
@@ -102,12 +110,6 @@ async function longTasks(lab: Playground): Promise<number[]> {
 }
 
 test("long shader", async ({ browser }) => {
-  const runs = [];
-  for (let count = 0; count < 5; count++) {
-    const page = await browser.newPage();
-    await page.addInitScript(watch);
-    runs.push((await longTasks(new Playground(page))).join(", ") || "none");
-    await page.close();
-  }
+  const runs = (await inFreshWindows(browser, longTasks)).map((tasks) => tasks.join(", ") || "none");
   console.log(`main-thread tasks over 50 ms with 10,000 lines, in 5 runs: ${runs.join("; ")}`);
 });

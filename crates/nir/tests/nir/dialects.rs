@@ -214,7 +214,7 @@ fn a_variable_that_reaches_past_its_slot_keeps_its_first_component() {
 }
 
 #[test]
-fn a_temporary_keeps_its_name_though_it_is_called_compact() {
+fn a_compact_temporary_is_printed_with_its_name_last() {
     let printed = print(&parsed("decl_var float[2] a (0, 0, 0) compact\n32 %1 = undefined"));
     assert!(printed.text.contains(" float[2] a\n"), "{}", printed.text);
 }
