@@ -74,13 +74,16 @@ pub fn tokens(line: &str) -> Vec<(Range<usize>, Class)> {
 /// Where each token that equals an SSA value starts. Far quicker than `tokens`, so a long text can be searched.
 pub fn mentions<'a>(line: &'a str, value: &'a str) -> impl Iterator<Item = usize> + 'a {
     let code = &line[..comment_start(line).unwrap_or(line.len())];
-    let is_name = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_';
     let windows = code.as_bytes().windows(value.len().max(1)).enumerate();
     let starts = windows.filter(|(_, bytes)| bytes.iter().eq(value.as_bytes())).map(|(start, _)| start);
     starts.filter(move |&start| {
         let (before, after) = (code.as_bytes()[..start].last(), code.as_bytes().get(start + value.len()));
-        !before.is_some_and(is_name) && !after.is_some_and(is_name)
+        !before.into_iter().chain(after).any(|&byte| is_name_character(byte.into()))
     })
+}
+
+fn is_name_character(c: char) -> bool {
+    c.is_ascii_alphanumeric() || c == '_'
 }
 
 fn comment_start(line: &str) -> Option<usize> {
@@ -90,7 +93,7 @@ fn comment_start(line: &str) -> Option<usize> {
 
 /// The next word, or a word in parentheses that is a flag or a type, with the parentheses.
 fn next_word(code: &str, from: usize) -> Option<Range<usize>> {
-    let is_word = |c: char| c.is_ascii_alphanumeric() || c == '_' || c == '.';
+    let is_word = |c: char| is_name_character(c) || c == '.';
     let start = from + code[from..].find(|c: char| is_word(c) || "%@".contains(c))?;
     let is_value = code[start..].starts_with('%') || code[start..].starts_with("ssa_");
     let length = code[start + 1..].find(|c: char| !is_word(c) || (is_value && c == '.'));
