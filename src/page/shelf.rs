@@ -63,7 +63,7 @@ pub fn all() -> Vec<Work> {
     let keys = (0..storage.length().unwrap_or(0)).filter_map(|index| storage.key(index).ok()?);
     let mut all: Vec<_> = keys.filter(|key| key.starts_with(PREFIX)).filter_map(|key| load(&key)).collect();
     all.retain(|work| work.edited);
-    tiny_sort::stable::sort_by_key(&mut all, |work| std::cmp::Reverse(work.id));
+    all.sort_by_key(|work| std::cmp::Reverse(work.id));
     all
 }
 

@@ -77,7 +77,7 @@ impl<'a> Machine<'a> {
 
     /// Joins what the stage `produced` with the memory, the counts and the findings.
     pub fn finish(mut self, produced: RunResult) -> Outcome {
-        tiny_sort::stable::sort_by_key(&mut self.hazards, |hazard| hazard.line);
+        self.hazards.sort_by_key(|hazard| hazard.line);
         let RunResult { buffers, images, warnings, .. } = self.memory.into_result();
         let (cycles, preamble_cycles, hazards) = (self.cycles, self.preamble_cycles, self.hazards);
         let result = RunResult { buffers, images, warnings, cycles, preamble_cycles, hazards, ..produced };

@@ -204,6 +204,6 @@ fn in_turn<'r, 'a>(runs: &'r [Run<'a>], precedence: Precedence) -> impl Iterator
         (!rank << START_BITS | u64::from(run.start.0)) << INDEX_BITS | index
     };
     let mut keys: Vec<u64> = runs.iter().zip(0..).map(key).collect();
-    tiny_sort::stable::sort(&mut keys);
+    keys.sort();
     keys.into_iter().map(|key| &runs[key as usize % (1 << INDEX_BITS)])
 }

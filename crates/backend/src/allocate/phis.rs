@@ -25,7 +25,7 @@ pub fn coalesce(func: &mut Function) {
             }
         }
     }
-    tiny_sort::stable::sort_by_key(&mut affinities, |affinity| affinity.0);
+    affinities.sort_by_key(|affinity| affinity.0);
     for (_, dst, src) in affinities {
         let (dst, src) = (webs.leader(dst), webs.leader(src));
         if webs.can_join(&func.values, dst, src) {

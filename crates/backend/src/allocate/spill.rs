@@ -124,7 +124,7 @@ fn choose_victims(
             candidates.push(((price << 20) / length as u64, value));
         }
     }
-    tiny_sort::stable::sort(&mut candidates);
+    candidates.sort();
     let relieves = |&value: &Value| {
         let [total, halves] = &skylines;
         let relieves = steps(value).any(|span| {

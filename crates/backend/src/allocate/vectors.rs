@@ -30,9 +30,8 @@ pub fn line_up(func: &mut Function) -> Bundles {
         }
     }
     // Results go first, since a copy after one waits for it; then the hottest sources.
-    tiny_sort::stable::sort_by_key(&mut vectors, |vector| {
-        (vector.part != Part::Result, Reverse(func.blocks[vector.block].loop_depth))
-    });
+    vectors
+        .sort_by_key(|vector| (vector.part != Part::Result, Reverse(func.blocks[vector.block].loop_depth)));
 
     let mut copies: SecondaryMap<BlockId, Vec<(usize, Inst)>> = SecondaryMap::new();
     for Vector { block, index, part } in vectors {
@@ -64,7 +63,7 @@ fn insert_copies(insts: &mut Vec<Inst>, mut copies: Vec<(usize, Inst)>) {
     if copies.is_empty() {
         return;
     }
-    tiny_sort::stable::sort_by_key(&mut copies, |copy| copy.0);
+    copies.sort_by_key(|copy| copy.0);
     let mut copies = copies.into_iter().peekable();
     for (index, inst) in std::mem::take(insts).into_iter().enumerate() {
         insts.extend(std::iter::from_fn(|| copies.next_if(|copy| copy.0 / 2 == index)).map(|copy| copy.1));

@@ -110,7 +110,7 @@ fn keep_predicates_across_blocks(
         })
         .filter(|&(value, _)| func.values[value].class == Class::PREDICATE)
         .collect();
-    tiny_sort::stable::sort(&mut crossings);
+    crossings.sort();
     for blocks in crossings.chunk_by(|a, b| a.0 == b.0) {
         let taken = blocks.iter().fold(0_u8, |taken, &(_, block)| taken | lent[block]);
         if let Some(register) =

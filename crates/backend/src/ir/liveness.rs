@@ -276,7 +276,7 @@ fn block_events(func: &Function) -> Vec<(Value, Event, BlockId)> {
     events.iter().for_each(|event| crosses[event.0.index()] = true);
     let crossing = defined.into_iter().filter(|(value, _)| crosses[value.index()]);
     events.extend(crossing.map(|(value, block)| (value, Event::Defined, block)));
-    tiny_sort::stable::sort_by_key(&mut events, |event| event.0);
+    events.sort_by_key(|event| event.0);
     events
 }
 

@@ -1,31 +1,10 @@
 //! Brings NIR to its final form for one GPU and variant key.
 
-mod access_sizes;
-mod algebra;
-mod bindings;
-mod bounds;
-mod clip;
-mod fragment;
-mod hoist;
-mod link;
-mod locals;
-mod multiply;
-mod multiply_add;
-mod narrow;
-mod offsets;
-mod outputs;
-mod preamble;
-mod prefetch;
-mod push_constants;
-mod reassociate;
+mod arithmetic;
+mod consts;
+mod memory;
 mod resources;
-mod sampler_key;
-mod subgroups;
-mod system_values;
-mod tessellation;
-mod textures;
-mod ubo_ranges;
-mod vectorize;
+mod stage_io;
 
 use launch::Stage;
 use nir::{Builder, Function, Intrinsic, IntrinsicOp, Rewrite, Shader, Value, passes};
@@ -34,8 +13,12 @@ use crate::error::{Error, Result, require};
 use crate::options::Facts;
 use crate::pipeline::{Pass, Pipeline};
 use crate::target::Target;
-pub use bindings::descriptor_sets;
+use arithmetic::{algebra, multiply, narrow, reassociate, subgroups, vectorize};
+use consts::{hoist, push_constants, ubo_ranges};
+pub use memory::bindings::descriptor_sets;
+use memory::{access_sizes, bindings, locals, offsets, prefetch, sampler_key, textures};
 pub use resources::{ImageSlots, Resources};
+use stage_io::{clip, fragment, link, outputs, system_values, tessellation};
 
 /// Something that the text left out, and what was taken for it.
 #[derive(Clone, Debug, PartialEq, Eq)]

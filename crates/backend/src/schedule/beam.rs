@@ -60,7 +60,7 @@ pub fn schedule(problem: &Problem, width: usize) -> Option<Order> {
                 children.push(Some(child));
             }
         }
-        tiny_sort::stable::sort(&mut ranking);
+        ranking.sort();
         for child in ranking.drain(..).filter_map(|(_, index)| children[index].take()) {
             if beam.len() < width && !seen.contains(&child.fingerprint) {
                 seen.push(child.fingerprint);
@@ -82,7 +82,7 @@ impl Tallest {
     fn of(graph: &Graph) -> Tallest {
         Tallest([0, 1].map(|measure| {
             let mut nodes: Vec<NodeId> = (0..graph.nodes.len()).collect();
-            tiny_sort::stable::sort_by_key(&mut nodes, |&node| Reverse(graph.nodes[node].heights[measure]));
+            nodes.sort_by_key(|&node| Reverse(graph.nodes[node].heights[measure]));
             nodes
         }))
     }

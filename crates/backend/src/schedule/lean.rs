@@ -91,9 +91,7 @@ impl<'a> Walk<'a> {
                     let (first, preds) =
                         (stack.len(), graph.preds(node).iter().map(|edge| edge.from as usize));
                     stack.extend(preds.filter(|&pred| !self.done[pred]));
-                    tiny_sort::stable::sort_by_key(&mut stack[first..], |&pred| {
-                        (self.waiting[pred] > 0, Reverse(pred))
-                    });
+                    stack[first..].sort_by_key(|&pred| (self.waiting[pred] > 0, Reverse(pred)));
                 }
             }
         }

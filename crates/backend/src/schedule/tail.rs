@@ -95,7 +95,7 @@ impl Tail {
         self.recent.iter_mut().for_each(|recent| recent.1 += clock.slots);
         self.recent.extend(written.into_iter().map(|(value, slot)| (value, clock.slots - slot)));
         self.recent.retain(|recent| recent.1 < gpu.non_alu_delay);
-        tiny_sort::stable::sort_by_key(&mut self.recent, |recent| recent.1);
+        self.recent.sort_by_key(|recent| recent.1);
         self.recent.truncate(gpu.non_alu_delay as usize);
         self.remaining = clock.drained.map(|drained| drained.saturating_sub(clock.cost.cycles));
         self

@@ -64,7 +64,7 @@ pub fn check(program: &Program, lines: &[u32], gpu: &Gpu, declared: &Declared) -
     paths::check(&subject, &mut report);
     let resumptions = divergence::check(&subject, &mut report);
     pending::check(&subject, &resumptions, &mut report);
-    tiny_sort::stable::sort(&mut report.findings);
+    report.findings.sort();
     report.findings.dedup();
     report.findings
 }

@@ -48,7 +48,7 @@ pub fn bit_fields(word: u64, gpu: &Gpu) -> Vec<BitField> {
     if emitter.run().is_err() {
         return vec![];
     }
-    tiny_sort::stable::sort_by_key(&mut emitter.fields, |field| std::cmp::Reverse(field.mask));
+    emitter.fields.sort_by_key(|field| std::cmp::Reverse(field.mask));
     emitter.fields
 }
 

@@ -109,7 +109,7 @@ impl Bindings {
                 && (key.set.is_none() || given.name.set.or(Some(0)) == key.set)
         };
         let mut names: Vec<_> = inputs.descriptors(kind).filter(matches).map(|given| given.name).collect();
-        tiny_sort::stable::sort_by_key(&mut names, |name| name.set);
+        names.sort_by_key(|name| name.set);
         names.get(self.namesakes_before(key)).or(names.last()).copied()
     }
 

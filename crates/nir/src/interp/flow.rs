@@ -14,7 +14,7 @@ pub struct Exits {
 
 fn merge(mut lanes: Vec<Lane>, more: Vec<Lane>) -> Vec<Lane> {
     lanes.extend(more);
-    tiny_sort::stable::sort(&mut lanes);
+    lanes.sort();
     lanes
 }
 

@@ -132,7 +132,7 @@ impl Types {
         let members = self.members(structure);
         let mut order: Vec<u32> = (0..members.len() as u32).collect();
         if !self.is_declared(structure) {
-            tiny_sort::stable::sort_by_key(&mut order, |&index| {
+            order.sort_by_key(|&index| {
                 let Member { name, ty, .. } = &members[index as usize];
                 (
                     self.array_size(*ty) == 0,

@@ -68,7 +68,7 @@ impl Plan<'_> {
                 }
                 Node::Loop(repeat) => (self.list(&repeat.body), Some(Node::first_block(&repeat.body))),
             };
-            tiny_sort::stable::sort(&mut stored);
+            stored.sort();
             stored.dedup();
             for block in header.into_iter().chain([Node::first_block(&list[i + 1..])]) {
                 self.sources = self

@@ -42,7 +42,7 @@ pub fn parse_lines(lines: &[Line]) -> std::result::Result<Parsed, Vec<Diagnostic
     if errors.is_empty() {
         errors = validate::structure(&shader);
     }
-    tiny_sort::stable::sort_by_key(&mut errors, |error| error.origin);
+    errors.sort_by_key(|error| error.origin);
     errors.truncate(limits::DIAGNOSTICS);
     if errors.is_empty() { Ok(Parsed { shader, warnings }) } else { Err(errors) }
 }

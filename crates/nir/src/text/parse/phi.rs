@@ -37,7 +37,7 @@ impl Scope<'_, '_> {
             }
             phi.srcs.push((block, value));
         }
-        tiny_sort::stable::sort_by_key(&mut phi.srcs, |src| self.cfg.position(src.0));
+        phi.srcs.sort_by_key(|src| self.cfg.position(src.0));
         line.expect_end().map(|()| phi)
     }
 

@@ -87,7 +87,7 @@ impl FunctionPrinter<'_> {
             InstKind::Phi(phi) => {
                 let mut srcs: Vec<_> =
                     phi.srcs.iter().map(|&(from, value)| (self.cfg.position(from), value)).collect();
-                tiny_sort::stable::sort(&mut srcs);
+                srcs.sort();
                 format!(
                     "phi {}",
                     join(srcs.iter().map(|&(from, value)| format!("b{from}: {}", self.source(value))))

@@ -1,0 +1,151 @@
+//! Algebra: the general clean-up, and the rewrites that suit this hardware.
+
+use std::sync::LazyLock;
+
+use cranelift_entity::SecondaryMap;
+use nir::passes::{self, Rules};
+use nir::{AluOp, Function, Node, Scalar, Value};
+
+use crate::error::Result;
+use crate::lower::Lowering;
+
+static MISSING: LazyLock<Rules> = LazyLock::new(|| {
+    Rules::new(&[
+        "fisfinite(a@32) => ult(iand(a, 0x7fffffff), 0x7f800000)",
+        "fisfinite(a@16) => ult(iand(a, 0x7fff), 0x7c00)",
+        "fmulz(a, b) => bcsel(feq(fmin(fabs(a), fabs(b)), 0.0), 0.0, fmul(a, b))",
+    ])
+});
+
+static EVERY_GPU: LazyLock<Rules> = LazyLock::new(|| {
+    Rules::new(&[
+        "iadd(a, ineg(b)) => isub(a, b)",
+        "iadd(imul24@once(a, b), c) => imad24_ir3(a, b, c)",
+        "iadd(umul24@once(a, b), c) => umad24(a, b, c)",
+        "bcsel@32(ine(a@32, 0), b, c) => icsel_eqz(a, c, b)",
+        "bcsel@32(ieq(a@32, 0), b, c) => icsel_eqz(a, b, c)",
+        "inot(flt@once(a, b)) ~> fge(a, b)",
+        "inot(fge@once(a, b)) ~> flt(a, b)",
+        "iand(inot@once(a@1), inot@once(b)) => inot(ior(a, b))",
+        "ior(inot@once(a@1), inot@once(b)) => inot(iand(a, b))",
+    ])
+});
+
+static SHIFT_AND_LOGIC: LazyLock<Rules> = LazyLock::new(|| {
+    let is_small: fn(&Function, Scalar) -> bool = |func, scalar| match func.constant(scalar) {
+        Some(constant) => constant < 1 << 12,
+        None => func.intrinsic_of(func.chase(scalar).value, nir::IntrinsicOp::LoadConstIr3).is_none(),
+    };
+    Rules::with_conditions(
+        &[
+            "iand@32(ushr@once(a@fits, b@fits), c@fits) => shrm_ir3(a, b, c)",
+            "iand@32(ishl@once(a@fits, b@fits), c@fits) => shlm_ir3(a, b, c)",
+            "ior@32(ushr@once(a@fits, b@fits), c@fits) => shrg_ir3(a, b, c)",
+            "ior@32(ishl@once(a@fits, b@fits), c@fits) => shlg_ir3(a, b, c)",
+            "ior(iand@once(a@fits, b@fits), c@fits) => andg_ir3(a, b, c)",
+        ],
+        &[("fits", is_small)],
+    )
+});
+
+static THREE_WAY_ADD: LazyLock<Rules> =
+    LazyLock::new(|| Rules::new(&["iadd@32(iadd@once(a@nonconst, b), c) => iadd3(b, a, c)"]));
+
+pub fn expand(cx: &mut Lowering) -> Result<()> {
+    let func = cx.func();
+    passes::expand_alu(func);
+    MISSING.apply(func);
+    passes::scalarize_phis(func);
+    if func.insts.values().any(|inst| inst.def.bit_size == 64) {
+        passes::lower_int64(func);
+        passes::expand_alu(func);
+    }
+    Ok(())
+}
+
+pub fn optimize(cx: &mut Lowering) -> Result<()> {
+    // Widening may have made vectors again.
+    passes::scalarize_alu(cx.func());
+    passes::optimize(cx.func());
+    passes::shrink_loads(cx.func());
+    Ok(())
+}
+
+pub fn flatten(cx: &mut Lowering) -> Result<()> {
+    let longest = cx.target.tuning.longest_flattened;
+    if cx.func().body.len() > 1 && passes::flatten_ifs(cx.func(), longest) {
+        passes::optimize(cx.func());
+    }
+    Ok(())
+}
+
+pub fn fuse(cx: &mut Lowering) -> Result<()> {
+    let gpu = cx.target.gpu;
+    let func = cx.func();
+    super::multiply_add::fuse(func);
+    for (rules, applies) in
+        [(&EVERY_GPU, true), (&SHIFT_AND_LOGIC, gpu.has_shift_logic), (&THREE_WAY_ADD, gpu.has_sad)]
+    {
+        if applies {
+            rules.apply(func);
+        }
+    }
+    Ok(())
+}
+
+/// A branch can test two predicates, each negated or not, if they are made in its own block's reach
+/// and nothing else needs their combination. So each branch gets a copy of a shared combination.
+pub fn shape_conditions(cx: &mut Lowering) -> Result<()> {
+    if !cx.target.gpu.has_two_predicate_branches || cx.func().body.len() == 1 {
+        return Ok(());
+    }
+    let func = cx.func();
+    let uses = func.use_counts();
+    let mut branches: SecondaryMap<Value, u32> = SecondaryMap::new();
+    let mut shared = Vec::new();
+    nir::visit_nodes(&func.body, &mut |node| {
+        if let Node::If(branch) = node {
+            branches[branch.condition] += 1;
+            shared.push(branch.condition);
+        }
+    });
+    let is_combination =
+        |value: Value| func[value].as_alu().is_some_and(|alu| matches!(alu.op, AluOp::Iand | AluOp::Ior));
+    shared.retain(|&condition| {
+        is_combination(condition) && uses[condition] > 1 && uses[condition] == branches[condition]
+    });
+    if !shared.is_empty() {
+        let mut body = std::mem::take(&mut func.body);
+        copy_conditions(func, &mut body, &shared);
+        func.body = body;
+    }
+    Ok(())
+}
+
+fn copy_conditions(func: &mut Function, list: &mut [Node], shared: &[Value]) {
+    for index in 1..list.len() {
+        let before = list[index - 1].as_block();
+        if let (Node::If(branch), Some(before)) = (&mut list[index], before)
+            && shared.contains(&branch.condition)
+        {
+            let inst = func[branch.condition].clone();
+            branch.condition = func.extend_block(before, |b| {
+                b.origin = inst.origin;
+                b.insert(inst.kind, inst.def)
+            });
+        }
+        list[index].lists_mut().for_each(|inner| copy_conditions(func, inner, shared));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn rules_keep_the_meaning() {
+        for rules in [&MISSING, &EVERY_GPU, &SHIFT_AND_LOGIC, &THREE_WAY_ADD] {
+            assert_eq!(rules.find_counterexample(), None);
+        }
+    }
+}

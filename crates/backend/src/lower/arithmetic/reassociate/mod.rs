@@ -1,0 +1,244 @@
+//! Regroups float sums and products, which NIR allows wherever they are not exact. It changes how
+//! they round, so only `--effort best` does it.
+//!
+//! What is the same for a whole draw is combined first, for the preamble to take; what arrives late,
+//! from a sample or the SFU, is combined last; and a factor that terms share is applied once.
+
+mod flatten;
+
+use cranelift_entity::SecondaryMap;
+use nir::{AluOp, Builder, Function, InstKind, IntrinsicOp, Rewrite, Scalar, Value, passes};
+use rustc_hash::FxHashMap;
+use smallvec::{SmallVec, smallvec};
+
+use crate::error::Result;
+use crate::lower::Lowering;
+use crate::target::Reassociation;
+use flatten::{Sum, Term};
+
+/// Rough cycles from an instruction's sources to the use of its result.
+const ALU: u32 = 4;
+const ACCUMULATE: u32 = 2;
+const SFU: u32 = 16;
+const LOAD: u32 = 44;
+const PREFETCH: u32 = 36;
+
+pub fn reassociate(cx: &mut Lowering) -> Result<()> {
+    let (mode, has_preamble) =
+        (cx.target.tuning.reassociation, cx.target.gpu.has_preamble && !cx.facts.is_final);
+    if mode == Reassociation::Off {
+        return Ok(());
+    }
+    let func = cx.func();
+    let mut arrivals = SecondaryMap::new();
+    func.values().for_each(|value| arrivals[value] = arrival(func, value, &arrivals));
+    let mut sums = flatten::sums(func, |value| arrivals[value] == Arrival::Uniform);
+    let mut pairs = FxHashMap::default();
+    for term in sums.values().flatten().flatten() {
+        for (index, &first) in term.factors.iter().enumerate() {
+            term.factors[..index]
+                .iter()
+                .for_each(|&second| *pairs.entry(pair(first, second)).or_insert(0) += 1);
+        }
+    }
+    let mut regrouper = Regrouper { mode, has_preamble, arrivals, pairs, renamed: SecondaryMap::new() };
+    func.rewrite(|b, value| match sums[value].take() {
+        Some(sum) => {
+            let result = regrouper.sum(b, sum);
+            let result = *regrouper.renamed[value].insert(b.value(result));
+            Rewrite::Replace(result)
+        }
+        None => {
+            regrouper.arrivals[value] = arrival(b, value, &regrouper.arrivals);
+            Rewrite::Keep
+        }
+    });
+    passes::optimize(func);
+    Ok(())
+}
+
+/// When a value is likely to be ready.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+enum Arrival {
+    /// It is the same for a whole draw.
+    Uniform,
+    #[default]
+    AtLaunch,
+    After(u32),
+}
+
+impl Arrival {
+    fn cycles(self) -> u32 {
+        if let Arrival::After(cycles) = self { cycles } else { 0 }
+    }
+
+    fn plus(self, cycles: u32) -> Arrival {
+        if self == Arrival::Uniform { self } else { Arrival::After(self.cycles() + cycles) }
+    }
+}
+
+fn arrival(func: &Function, value: Value, arrivals: &SecondaryMap<Value, Arrival>) -> Arrival {
+    use AluOp::*;
+    use IntrinsicOp::*;
+    let mut sources = Arrival::Uniform;
+    func[value].for_each_src(|src| sources = sources.max(arrivals[src]));
+    let varying = sources.max(Arrival::AtLaunch);
+    match &func[value].kind {
+        InstKind::Const(_) | InstKind::Undef => sources,
+        InstKind::Alu(alu) => sources.plus(match alu.op {
+            op if op.is_vec() => 0,
+            Mov | Fneg | Fabs | Fsat => 0,
+            op if crate::lower::is_special_function(op) => SFU,
+            _ => ALU,
+        }),
+        InstKind::Intrinsic(load) => match load.op() {
+            LoadConstIr3 | LoadUbo | BindlessResourceIr3 => sources.plus(SFU),
+            LoadSsbo | LoadShared | ImageLoad | BindlessImageLoad => varying.plus(LOAD),
+            _ => varying,
+        },
+        InstKind::Tex(_) if varying.cycles() == 0 => Arrival::After(PREFETCH),
+        InstKind::Tex(_) => varying.plus(LOAD),
+        _ => varying,
+    }
+}
+
+fn pair(a: Scalar, b: Scalar) -> (Scalar, Scalar) {
+    (a.min(b), a.max(b))
+}
+
+struct Regrouper {
+    mode: Reassociation,
+    has_preamble: bool,
+    arrivals: SecondaryMap<Value, Arrival>,
+    /// In how many terms of the function two factors meet.
+    pairs: FxHashMap<(Scalar, Scalar), u32>,
+    /// What has taken the place of each sum. Terms go on naming the old one.
+    renamed: SecondaryMap<Value, Option<Value>>,
+}
+
+type Factors = SmallVec<[Scalar; 4]>;
+
+impl Regrouper {
+    fn current(&self, scalar: Scalar) -> Scalar {
+        self.renamed[scalar.value].map_or(scalar, Scalar::from)
+    }
+
+    fn arrival(&self, scalar: Scalar) -> Arrival {
+        self.arrivals[self.current(scalar).value]
+    }
+
+    fn combine(&mut self, b: &mut Builder, op: AluOp, operands: [Scalar; 2], delays: [u32; 2]) -> Scalar {
+        let value = b.alu(op, &operands.map(|operand| self.current(operand).into()));
+        self.arrivals[value] =
+            self.arrival(operands[0]).plus(delays[0]).max(self.arrival(operands[1]).plus(delays[1]));
+        value.into()
+    }
+
+    fn sum(&mut self, b: &mut Builder, mut terms: Sum) -> Scalar {
+        while let Some(factor) = self.common_factor(&terms) {
+            let mut inner: Sum = terms.extract_if(.., |term| term.has_factor(factor)).collect();
+            inner.iter_mut().for_each(|term| term.remove_factor(factor));
+            let mut outer: Factors = smallvec![factor];
+            while let Some(&next) =
+                inner[0].factors.iter().find(|&&next| inner.iter().all(|term| term.has_factor(next)))
+            {
+                inner.iter_mut().for_each(|term| term.remove_factor(next));
+                outer.push(next);
+            }
+            outer.push(self.sum(b, inner));
+            terms.push(Term { factors: outer, is_negated: false });
+        }
+        let mut parts: Vec<(Scalar, bool)> =
+            terms.into_iter().map(|term| (self.product(b, &term), term.factors.len() > 1)).collect();
+        parts.sort_by_key(|&(part, _)| self.arrival(part));
+        // A chain that starts with a plain term takes one instruction less: every product is then a `mad`.
+        let is_plain =
+            |&(part, is_product): &(Scalar, bool)| !is_product || self.arrival(part) == Arrival::Uniform;
+        let last_product = parts.iter().rfind(|part| !is_plain(part)).map(|&(part, _)| self.arrival(part));
+        if let Some(plain) =
+            parts.iter().position(is_plain).filter(|&at| Some(self.arrival(parts[at].0)) <= last_product)
+        {
+            parts[..=plain].rotate_right(1);
+        }
+        self.avoid_two_consts(&mut parts, |part| part.0);
+        let chained = |sum, &(part, is_product): &(Scalar, bool)| {
+            self.combine(b, AluOp::Fadd, [part, sum], if is_product { [0, ACCUMULATE] } else { [ALU, ALU] })
+        };
+        let sum = parts[1..].iter().fold(parts[0].0, chained);
+        self.current(sum)
+    }
+
+    /// The factor that is best taken out of some terms: one that saves a product, or that they would wait for.
+    fn common_factor(&self, terms: &Sum) -> Option<Scalar> {
+        let merit = |factor: Scalar| {
+            let sharing = || terms.iter().filter(move |term| term.has_factor(factor));
+            let has_products = sharing().any(|term| {
+                term.factors.iter().filter(|&&other| self.arrival(other) > Arrival::Uniform).count() > 1
+                    && term.factors.len() > 2
+            });
+            let others = sharing().flat_map(|term| &term.factors).filter(|&&other| other != factor);
+            let is_last = others
+                .map(|&other| self.arrival(other))
+                .max()
+                .is_some_and(|latest| latest.plus(ALU) < self.arrival(factor));
+            let count = sharing().count();
+            (count > 1 && (has_products || is_last)).then(|| (count, self.arrival(factor), factor))
+        };
+        let factors = terms
+            .iter()
+            .flat_map(|term| &term.factors)
+            .filter(|_| self.mode == Reassociation::Factor && terms.len() > 1);
+        factors.filter_map(|&factor| merit(factor)).max().map(|(.., factor)| factor)
+    }
+
+    fn product(&mut self, b: &mut Builder, term: &Term) -> Scalar {
+        let mut factors = term.factors.clone();
+        factors.sort_by_key(|&factor| (self.arrival(factor), factor));
+        let shared = self.take_shared(&mut factors);
+        if !shared.is_empty() {
+            factors.push(self.multiply(b, shared));
+            factors.sort_by_key(|&factor| (self.arrival(factor), factor));
+        }
+        let product = self.multiply(b, factors);
+        if !term.is_negated {
+            return product;
+        }
+        let negated = b.fneg(self.current(product));
+        self.arrivals[negated] = self.arrival(product);
+        negated.into()
+    }
+
+    /// Takes out the factors that meet in the most other terms too, so that one product serves them all.
+    fn take_shared(&self, factors: &mut Factors) -> Factors {
+        let meetings = |a, b| self.pairs.get(&pair(a, b)).copied().unwrap_or(0);
+        let all_pairs = (1..factors.len()).flat_map(|second| (0..second).map(move |first| (first, second)));
+        let best =
+            all_pairs.map(|(first, second)| (meetings(factors[first], factors[second]), first, second)).max();
+        let Some((most, first, second)) = best.filter(|best| best.0 > 1 && factors.len() > 2) else {
+            return Factors::new();
+        };
+        let (anchors, mut shared) = ([factors[first], factors[second]], Factors::new());
+        factors.retain(|factor| {
+            let belongs =
+                anchors.iter().all(|&anchor| anchor == *factor || meetings(anchor, *factor) >= most);
+            shared.extend(belongs.then_some(*factor));
+            !belongs
+        });
+        shared
+    }
+
+    fn multiply(&mut self, b: &mut Builder, mut factors: Factors) -> Scalar {
+        self.avoid_two_consts(&mut factors, |&factor| factor);
+        factors[1..]
+            .iter()
+            .fold(factors[0], |product, &factor| self.combine(b, AluOp::Fmul, [product, factor], [ALU; 2]))
+    }
+
+    /// An instruction cannot read two consts, so without a preamble a chain starts with something else.
+    fn avoid_two_consts<T>(&self, chain: &mut [T], scalar: impl Fn(&T) -> Scalar) {
+        let varying = chain.iter().position(|link| self.arrival(scalar(link)) > Arrival::Uniform);
+        if let Some(varying) = varying.filter(|&at| at > 1 && !self.has_preamble) {
+            chain[1..=varying].rotate_right(1);
+        }
+    }
+}

@@ -1,0 +1,88 @@
+//! Chooses the samples that the hardware starts before a fragment shader does.
+
+use launch::{Dim, Stage};
+use nir::{Function, InterpMode, IntrinsicOp as Op, Tex, TexOp, TexSrc};
+
+use super::bindings::{constant_name, descriptor_set};
+use crate::error::Result;
+use crate::lower::Lowering;
+use crate::lower::consts::preamble;
+
+const MOST_PREFETCHES: usize = 4;
+
+pub fn choose(cx: &mut Lowering) -> Result<()> {
+    if !cx.target.gpu.has_tex_prefetch || cx.target.stage != Stage::Fragment {
+        return Ok(());
+    }
+    let takes_all = cx.target.tuning.prefetches_all;
+    let func = cx.func();
+    // A listing does not say which set a prefetch uses, so there must be no doubt.
+    let handles = func
+        .values()
+        .filter_map(|value| func[value].as_tex())
+        .map(|tex| tex.src(TexSrc::TextureHandle).and_then(|handle| descriptor_set(func, handle)));
+    let mut sets: Vec<_> = handles.flatten().collect();
+    sets.dedup();
+    let first = &func[preamble::first_main_block(func)].insts;
+    let is_candidate =
+        |value: &nir::Value| func[*value].as_tex().is_some_and(|tex| can_prefetch(func, tex, &sets));
+    let candidates: Vec<_> = first.iter().copied().filter(is_candidate).collect();
+    let count = if candidates.len() > 2 && !takes_all { limit(func) } else { MOST_PREFETCHES };
+    for value in candidates.into_iter().take(count) {
+        func[value].as_tex_mut().into_iter().for_each(|tex| tex.op = TexOp::TexPrefetch);
+    }
+    Ok(())
+}
+
+/// A short shader would only wait for its prefetches while holding a wave slot.
+fn limit(func: &Function) -> usize {
+    let weight = |value: nir::Value| {
+        if func[value].as_alu().is_some() { usize::from(func.components(value)) } else { 1 }
+    };
+    match func.values().map(weight).sum() {
+        0..50 => 2,
+        50..70 => 3,
+        _ => MOST_PREFETCHES,
+    }
+}
+
+fn can_prefetch(func: &Function, tex: &Tex, sets: &[u32]) -> bool {
+    let is_plain = tex
+        .srcs
+        .iter()
+        .all(|src| matches!(src.0, TexSrc::Coord | TexSrc::TextureHandle | TexSrc::SamplerHandle));
+    let is_flat_2d = tex.shape.is_some_and(|shape| matches!(shape.dim, Dim::D2 | Dim::Rect) && !shape.array);
+    let is_named = |handle, slot: u32, slots: u32| match tex.src(handle) {
+        Some(handle) => {
+            constant_name(func, handle).is_some_and(|name| name.index < 256 && name.set.as_slice() == sets)
+        }
+        None => slot < slots,
+    };
+    let names_both = is_named(TexSrc::TextureHandle, tex.texture_index, 32)
+        && is_named(TexSrc::SamplerHandle, tex.sampler_index, 16);
+    tex.op == TexOp::Tex
+        && is_plain
+        && is_flat_2d
+        && names_both
+        && tex.src(TexSrc::Coord).is_some_and(|coord| is_pixel_varying(func, coord))
+}
+
+/// Whether the coordinates are at neighbouring locations, interpolated in perspective at the pixel.
+fn is_pixel_varying(func: &Function, coord: nir::Value) -> bool {
+    if !func[coord].def.same_shape(nir::Def::new(2, 32)) {
+        return false;
+    }
+    let location = |component: u8| {
+        let scalar = func.chase(coord.channel(component));
+        let load = func.intrinsic_of(scalar.value, Op::LoadInterpolatedInput)?;
+        let ij = func.intrinsic_of(load.srcs[0], Op::LoadBarycentricPixel)?;
+        let offset = func.constant_u32(load.srcs[1]).filter(|&offset| offset < 32)?;
+        let base = u32::try_from(load.base()).ok().filter(|&base| base < 32 - offset)?;
+        // Hand-written NIR leaves out the base, and tells its varyings apart by slot.
+        let slots = [base, load.io().location.number()];
+        matches!(ij.interp_mode(), InterpMode::Smooth | InterpMode::None).then(|| {
+            slots.map(|slot| 4 * (slot + offset) + load.component().min(3) + u32::from(scalar.component))
+        })
+    };
+    location(0).zip(location(1)).is_some_and(|(x, y)| x.map(|x| x + 1) == y)
+}

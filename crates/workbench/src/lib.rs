@@ -1,0 +1,36 @@
+//! The commands of ir3lab: from what was pasted to code, results and verdicts.
+//!
+//! This crate joins the compiler, the interpreter and the emulator. It is not a public API; `lab` is.
+
+mod assembly;
+mod check;
+mod compile;
+mod error;
+mod explain;
+mod facts;
+mod gpu_guess;
+pub mod link;
+mod options;
+mod reduce;
+mod run;
+mod shader;
+mod standalone;
+mod text;
+mod verify;
+
+pub use assembly::{assemble, binary, disassemble, hex};
+pub use check::{Finding, check};
+pub use compile::{Compiled, Compiler, Line, Pass, Setting, View, compile, debug_flags, key_fields};
+pub use error::{Error, ErrorKind, Result};
+pub use explain::{BitField, bit_fields, explain_assembly, explain_nir};
+pub use options::{Effort, Options, TextureShape, gpu_names};
+pub use reduce::{Progress, Reduction, reduce};
+pub use run::{
+    Accesses, Anatomy, Block, ConstRegion, Contents, DEFAULT_BUDGET, Engine, Event, Frame, FrameRequest,
+    Hazard, PendingWrite, Register, RunOptions, RunReport, Runner, Stall, Strip, Wave, latencies, run,
+    sample_inputs, word_text,
+};
+pub use shader::{Extract, NirText, NirView, Note, ShaderEntry, extract, list, nir};
+pub use standalone::is_code;
+pub use text::{decode_text, printable};
+pub use verify::{Tally, Trial, Verdict, Verification, verify};
