@@ -1,7 +1,7 @@
 //! The whole way from NIR to words.
 
-use isa::{Needs, Program, Stats, Variant};
-use launch::{Alias, Stage};
+use isa::{Interface, Needs, Program, Stats, Variant};
+use launch::Stage;
 
 use crate::allocate::Bundles;
 use crate::error::{Error, Result};
@@ -67,16 +67,16 @@ pub struct Compiled {
     pub final_nir: nir::Shader,
     /// Empty unless the observer wants the views.
     pub ir3: Printed,
-    pub program: Program,
+    /// The words and their interface are all that a driver needs.
     pub words: Vec<u64>,
+    pub interface: Interface,
+    /// What the listing is printed from, with `stats` and `variant`.
+    pub program: Program,
     /// One for each instruction but the padding.
     pub provenance: Vec<Provenance>,
     pub stats: Stats,
     pub needs: Needs,
     pub variant: Variant,
-    pub constant_data: Vec<u32>,
-    /// The resources that the code names otherwise than the NIR did.
-    pub aliases: Vec<Alias>,
     /// What had to be assumed.
     pub notes: Vec<Note>,
     pub(crate) estimated_cycles: u64,
@@ -226,7 +226,7 @@ fn finish(
     let stats = Stats::of(&program, gpu, &needs);
     let double_threadsize = stats.occupancy(target.stage, gpu, &needs).double_threadsize;
     let variant = Variant { double_threadsize, early_preamble, ..variant(&resources, &func, &needs, target) };
-    let Resources { constant_data, aliases, .. } = resources;
+    let interface = program::interface(gpu, &shader, &program, &stats, &variant, resources);
     Ok(Compiled {
         final_nir: shader,
         ir3,
@@ -236,8 +236,7 @@ fn finish(
         stats,
         needs,
         variant,
-        constant_data,
-        aliases,
+        interface,
         notes,
         estimated_cycles: allocated.cycles,
     })

@@ -4,6 +4,7 @@
 //! GPU and variant key, `select` picks instructions, `optimize` and `fit` tidy them, `schedule` and
 //! `allocate` give them an order and registers, and `legalize` makes them safe to run.
 
+pub mod abi;
 mod allocate;
 mod best;
 mod compile;

@@ -1,11 +1,16 @@
 //! Builds the tables around the code: where the inputs, prefetches, immediates and outputs are.
 
-use isa::{ConstVec4, Input, LiveInput, Output, Prefetch, Program, Reg};
+use isa::check::Declared;
+use isa::{
+    ConstVec4, Gpu, Input, Interface, LiveInput, Output, Prefetch, Program, Reg, Reported, Stats, Variant,
+};
 use launch::{Slot, Stage};
 
+use crate::abi;
 use crate::fit::Immediates;
 use crate::ir::{Function, Op, Place};
 use crate::legalize::locate;
+use crate::lower::Resources;
 
 fn first_register(func: &Function, places: impl Iterator<Item = Place>) -> Reg {
     match locate(func, places, Reg::NONE) {
@@ -33,6 +38,7 @@ pub fn describe_registers(program: &mut Program, func: &Function) {
                 wrmask,
                 location,
                 bindless: fields.base.is_some(),
+                set: fields.base,
                 sampler,
                 texture,
             });
@@ -50,6 +56,33 @@ pub fn describe_registers(program: &mut Program, func: &Function) {
             half: operand[0].half,
         });
     }
+}
+
+/// All that a driver needs beside the words of `program`, which was made from `shader`.
+pub fn interface(
+    gpu: &Gpu,
+    shader: &nir::Shader,
+    program: &Program,
+    stats: &Stats,
+    variant: &Variant,
+    resources: Resources,
+) -> Interface {
+    let footprint = Reported {
+        full_regs: Some(stats.full_regs),
+        half_regs: Some(stats.half_regs),
+        constlen: Some(stats.constlen),
+        ..Reported::default()
+    };
+    let mut interface = Interface {
+        declared: Declared::new(footprint, Some(variant)),
+        output_formats: resources.output_formats,
+        linkage: resources.linkage,
+        ..Interface::new(gpu, shader.info.stage, program, variant)
+    };
+    interface.driver.constant_data = resources.constant_data;
+    interface.driver.aliases = resources.aliases;
+    abi::describe_shader(&mut interface, shader, gpu);
+    interface
 }
 
 pub fn immediate_table(immediates: &Immediates) -> Vec<ConstVec4> {

@@ -1,6 +1,6 @@
 //! An emulator of the Adreno shader core, which counts cycles and reports hazards.
 //!
-//! It sees only what a driver would: the code, the listing's tables and a [`Launch`]. Whatever the
+//! It sees only what a driver would: the code and its [`Interface`]. Whatever the
 //! hardware is not known to promise does not work here: unwritten storage holds garbage, and a result
 //! that is read too early is the old value.
 
@@ -15,17 +15,15 @@ mod trace;
 mod virtuals;
 mod wave;
 
-use std::collections::BTreeMap;
-
-use isa::check::{Declared, Located};
-use isa::{Gpu, Program};
-use launch::{Driver, Inputs, RunResult, Slot, TexelType};
+use isa::check::Located;
+use isa::{Gpu, Instr, Interface, Program};
+use launch::{Inputs, RunResult, Stage};
 
 use decode::Op;
 pub use fault::{Cause, Fault};
 pub use latency::Latencies;
 use machine::Machine;
-pub use stages::{Linkage, Pixel, Tile};
+pub use stages::{Pixel, Tile};
 pub use trace::{Pending, Read, Stall, Step, Trace, TraceRequest, Traced, Written};
 use trace::{Recorder, Search};
 pub use wave::Mask;
@@ -33,33 +31,17 @@ pub use wave::Mask;
 /// The cycles that a run may take unless it is given more.
 pub const DEFAULT_BUDGET: u64 = 20_000_000;
 
-/// All that a run needs and a listing does not say.
+/// What is up to whoever runs the emulator, not to the shader.
 #[derive(Clone, Debug)]
-pub struct Launch {
-    /// Its `subgroup_size` is the size of a wave.
-    pub driver: Driver,
-    pub declared: Declared,
-    /// How half outputs are widened; as floats if not listed.
-    pub output_types: BTreeMap<Slot, TexelType>,
-    /// The descriptor sets of the bindless prefetches, in their order; else the first set that has the entry.
-    pub prefetch_sets: Vec<u32>,
-    pub linkage: Linkage,
+pub struct Settings {
     pub latencies: Latencies,
     /// The run is stopped after this many cycles.
     pub budget: u64,
 }
 
-impl Launch {
-    pub fn new(driver: Driver) -> Launch {
-        Launch {
-            latencies: Latencies::estimated(driver.stage),
-            driver,
-            declared: Declared::default(),
-            output_types: BTreeMap::new(),
-            prefetch_sets: Vec::new(),
-            linkage: Linkage::default(),
-            budget: DEFAULT_BUDGET,
-        }
+impl Settings {
+    pub fn new(stage: Stage) -> Settings {
+        Settings { latencies: Latencies::estimated(stage), budget: DEFAULT_BUDGET }
     }
 }
 
@@ -84,9 +66,11 @@ pub struct Outcome {
 #[derive(Clone, Debug)]
 pub struct Emulator {
     gpu: &'static Gpu,
+    /// The code, with the interface's tables in the form that `isa` reads them.
     program: Program,
     lines: Vec<u32>,
-    launch: Launch,
+    interface: Interface,
+    settings: Settings,
     ops: Vec<Op>,
     /// For each instruction, if its values are not in registers.
     transfers: Vec<isa::Transfers>,
@@ -94,9 +78,23 @@ pub struct Emulator {
 
 impl Emulator {
     /// `lines` has the listing's line for each instruction, for messages.
-    pub fn new(gpu: &'static Gpu, program: Program, lines: Vec<u32>, launch: Launch) -> Emulator {
-        let ops = program.code.iter().map(|instr| Op::decode(instr, gpu, &launch.latencies)).collect();
-        Emulator { gpu, program, lines, launch, ops, transfers: Vec::new() }
+    pub fn new(
+        gpu: &'static Gpu,
+        code: Vec<Instr>,
+        lines: Vec<u32>,
+        interface: Interface,
+        settings: Settings,
+    ) -> Emulator {
+        let ops = code.iter().map(|instr| Op::decode(instr, gpu, &settings.latencies)).collect();
+        Emulator {
+            gpu,
+            program: interface.program(code),
+            lines,
+            interface,
+            settings,
+            ops,
+            transfers: Vec::new(),
+        }
     }
 
     /// For code whose values live in an unbounded file: what is moved in and out around each instruction.
@@ -160,12 +158,16 @@ impl Emulator {
         &self.program
     }
 
+    pub fn interface(&self) -> &Interface {
+        &self.interface
+    }
+
     /// The code with its lines.
     pub fn located(&self) -> Located<'_> {
         Located { code: &self.program.code, lines: &self.lines }
     }
 
     pub fn wave_size(&self) -> usize {
-        self.launch.driver.subgroup_size.clamp(4, Mask::BITS) as usize
+        self.interface.driver.subgroup_size.clamp(4, Mask::BITS) as usize
     }
 }

@@ -49,7 +49,7 @@ enum Topic {
 
 impl<'a> Machine<'a> {
     pub fn new(emulator: &'a Emulator, inputs: &'a Inputs) -> Self {
-        let (memory, mut consts) = emulator.launch.driver.prepare(inputs);
+        let (memory, mut consts) = emulator.interface.driver.prepare(inputs);
         if !emulator.gpu.loads_consts_by_preamble {
             for immediate in &emulator.program.immediates {
                 let places = consts.iter_mut().skip(4 * usize::from(immediate.vec4));
@@ -109,7 +109,7 @@ impl<'a> Machine<'a> {
     /// Takes cycles from the budget.
     pub fn spend(&mut self, cycles: u64, index: usize) -> Result<(), Fault> {
         self.spent += cycles;
-        let budget = self.emulator.launch.budget;
+        let budget = self.emulator.settings.budget;
         if self.spent > budget { Err(self.fault(index, Cause::OutOfBudget(budget))) } else { Ok(()) }
     }
 

@@ -7,6 +7,7 @@ mod extent;
 mod fields;
 mod gpu;
 mod instr;
+mod interface;
 mod listing;
 mod opcode;
 mod operand;
@@ -19,6 +20,7 @@ pub use encoding::{BitField, DecodeError, EncodeError, bit_fields, decode, decod
 pub use fields::{AtomicOp, Cond, Fields, IndexMode, Options, Round, Shuffle, Type};
 pub use gpu::{FlatVaryings, Generation, Gpu, Storage};
 pub use instr::{Flags, Instr};
+pub use interface::{Interface, OutputFormat};
 pub use listing::{HexWord, Listing, Printed, Reported, TextError, assemble, disassemble, parse_words};
 pub use opcode::{Category, Kind, Opcode, OpcodeInfo};
 pub use operand::{FLOAT_TABLE, Mods, Operand, Reg, TableFloat, Value};

@@ -64,6 +64,8 @@ pub struct Prefetch {
     /// The varying location of the first coordinate.
     pub location: u16,
     pub bindless: bool,
+    /// The descriptor set of a bindless one. A listing does not show it.
+    pub set: Option<u8>,
     pub sampler: u16,
     pub texture: u16,
 }

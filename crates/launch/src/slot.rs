@@ -17,6 +17,14 @@ pub enum Slot {
     SystemValue(u8),
 }
 
+/// The second members of families that are told apart by more than their number.
+impl Slot {
+    pub const COL1: Slot = Slot::Varying(2);
+    pub const BFC1: Slot = Slot::Varying(14);
+    pub const CLIP_DIST1: Slot = Slot::Varying(18);
+    pub const DATA1: Slot = Slot::FragResult(5);
+}
+
 /// One name, or a numbered run of them such as `VARYING_SLOT_TEX0` to `VARYING_SLOT_TEX7`.
 struct Family {
     first: Slot,

@@ -1,7 +1,7 @@
 //! `check`: the static hazard check of a listing.
 
 use isa::check::{Declared, Severity};
-use isa::{Gpu, Listing, Reported, Variant};
+use isa::{Gpu, Listing, Program};
 use serde::{Deserialize, Serialize};
 
 use crate::{Error, ErrorKind, Options, Result};
@@ -24,7 +24,8 @@ pub struct Finding {
 pub fn check(text: &str, options: &Options) -> Result<Vec<Finding>> {
     let gpu = options.gpu()?;
     let listing = read_listing(text, gpu, ErrorKind::Source)?;
-    Ok(findings(&listing, gpu, &declared(listing.reported, options.facts()?.variant.as_ref())))
+    let declared = Declared::new(listing.reported, options.facts()?.variant.as_ref());
+    Ok(findings(&listing.program, &listing.lines, gpu, &declared))
 }
 
 pub(crate) fn read_listing(text: &str, gpu: &Gpu, kind: ErrorKind) -> Result<Listing> {
@@ -36,28 +37,12 @@ pub(crate) fn read_listing(text: &str, gpu: &Gpu, kind: ErrorKind) -> Result<Lis
     Ok(listing)
 }
 
-pub(crate) fn findings(listing: &Listing, gpu: &Gpu, declared: &Declared) -> Vec<Finding> {
+pub(crate) fn findings(program: &Program, lines: &[u32], gpu: &Gpu, declared: &Declared) -> Vec<Finding> {
     let public = |finding: isa::check::Finding| Finding {
         line: finding.line,
         is_hazard: finding.severity == Severity::Hazard,
         related_line: finding.related_line,
         message: finding.message,
     };
-    isa::check::check(&listing.program, &listing.lines, gpu, declared).into_iter().map(public).collect()
-}
-
-/// What a listing's footer and its variant say that the driver sets aside.
-pub(crate) fn declared(reported: Reported, variant: Option<&Variant>) -> Declared {
-    Declared {
-        full_regs: reported.full_regs,
-        half_regs: reported.half_regs,
-        constlen: reported.constlen,
-        branch_stack: variant.map(|variant| variant.branchstack),
-        private_bytes: variant.map(|variant| variant.pvtmem_size),
-        workgroup_bytes: variant.map(|variant| variant.shared_size),
-        early_preamble: reported
-            .early_preamble
-            .or(variant.map(|variant| variant.early_preamble))
-            .unwrap_or(false),
-    }
+    isa::check::check(program, lines, gpu, declared).into_iter().map(public).collect()
 }

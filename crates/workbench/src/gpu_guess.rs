@@ -1,9 +1,10 @@
 //! Which GPU a log was made on. Mesa does not say, but its code and its figures fit only some.
 
+use isa::check::Declared;
 use isa::{Gpu, Listing, Opcode, Stats};
 use nir::paste::PastedShader;
 
-use crate::check::{declared, findings};
+use crate::check::findings;
 
 /// Of GPUs that fit equally well, the first of these is taken.
 const LIKELY: [&str; 6] = ["a630", "a530", "a306", "a660", "a750", "a740"];
@@ -46,7 +47,9 @@ fn misfits(text: &str, gpu: &Gpu) -> u32 {
     const UNREADABLE: u32 = 10;
     let Ok(listing) = Listing::parse(text, gpu) else { return UNREADABLE };
     let is_hazardous =
-        findings(&listing, gpu, &declared(listing.reported, None)).iter().any(|found| found.is_hazard);
+        findings(&listing.program, &listing.lines, gpu, &Declared::new(listing.reported, None))
+            .iter()
+            .any(|found| found.is_hazard);
     let Listing { mut program, reported, .. } = listing;
     program.pad(gpu);
     let needs = isa::Needs { full_regs: reported.full_regs.unwrap_or(0), ..Default::default() };

@@ -161,13 +161,12 @@ pub(crate) struct Loaded {
 /// Picks the shader, and brings it to the form that the back end and the interpreter take.
 pub(crate) fn load(source: &str, options: &Options) -> Result<Loaded> {
     let (gpu, shapes) = (options.gpu()?, options.texture_shapes()?);
-    let gl_shift = if gpu.storage == isa::Storage::ByOffset { 0 } else { 2 };
     let target = nir::Target {
         rounds_layers: !gpu.has_exact_texture_queries,
         has_uniform_shuffle: gpu.has_shfl,
         has_byte_dot: gpu.has_dp4acc,
         has_signed_byte_dot: gpu.has_signed_dp4acc,
-        ssbo_size_shifts: [gl_shift, if gpu.has_16bit_storage { 1 } else { gl_shift }],
+        ssbo_size_shifts: [false, true].map(|is_vulkan| gpu.ssbo_size_unit(is_vulkan).ilog2()),
     };
     let mut loaded = parse(source, options)?;
     let prepared = nir::prepare(&mut loaded.shader, &target).map_err(|error| refusal(source, error))?;

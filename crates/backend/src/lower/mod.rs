@@ -201,28 +201,3 @@ fn runs_of(mut mask: u32) -> impl Iterator<Item = (u8, u8)> {
         Some((first as u8, count as u8))
     })
 }
-
-/// Mesa's index into the primitive map for a varying.
-fn link_index(slot: launch::Slot) -> Option<u32> {
-    use launch::Slot;
-    let next = |slot: Slot| slot.offset(1).unwrap_or(slot);
-    let built_in = [
-        Slot::POS,
-        Slot::PSIZ,
-        Slot::COL0,
-        next(Slot::COL0),
-        Slot::BFC0,
-        next(Slot::BFC0),
-        Slot::FOGC,
-        Slot::CLIP_DIST0,
-        next(Slot::CLIP_DIST0),
-        Slot::CLIP_VERTEX,
-        Slot::LAYER,
-        Slot::VIEWPORT,
-        Slot::PRIMITIVE_SHADING_RATE,
-    ];
-    let generic = (Slot::VAR0..Slot::PATCH0)
-        .contains(&slot)
-        .then(|| built_in.len() as u32 + slot.number() - Slot::VAR0.number());
-    generic.or_else(|| built_in.iter().position(|&known| known == slot).map(|index| index as u32))
-}

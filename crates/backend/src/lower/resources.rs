@@ -1,11 +1,15 @@
 //! What the driver must set up for a shader: the const layout, its own UBOs and the renamed slots.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
-use launch::{Alias, ConstLayout, PushConsts, PushKind, Region, RegionKind, Stage};
+use isa::OutputFormat;
+use launch::linkage::TableUbos;
+use launch::{Alias, ConstLayout, Linkage, PushConsts, PushKind, Region, RegionKind, Slot, Stage};
 use nir::IntrinsicOp as Op;
 
 use super::{Lowering, intrinsics};
+use crate::abi;
 use crate::error::{Error, Result};
 use crate::target::Target;
 
@@ -29,8 +33,8 @@ pub struct Resources {
     pub constant_data: Vec<u32>,
     pub aliases: Vec<Alias>,
     pub images: Vec<ImageSlots>,
-    /// The UBO of the primitive parameters; that of the primitive map follows it.
-    primitive_ubos: Option<u32>,
+    pub output_formats: BTreeMap<Slot, OutputFormat>,
+    pub linkage: Linkage,
     /// The first UBO number that neither the shader nor the driver uses yet.
     next_ubo: u32,
     /// The vec4s of the const file that this shader may use.
@@ -74,8 +78,12 @@ impl Resources {
             let number = self.driver_params_ubo.unwrap_or_else(|| self.new_ubos(1));
             return *self.driver_params_ubo.insert(number);
         }
-        let first = self.primitive_ubos.unwrap_or_else(|| self.new_ubos(2));
-        *self.primitive_ubos.insert(first) + u32::from(kind == RegionKind::PrimitiveMap)
+        let ubos = self
+            .linkage
+            .table_ubos
+            .unwrap_or_else(|| TableUbos { params: self.new_ubos(1), map: self.new_ubos(1) });
+        self.linkage.table_ubos = Some(ubos);
+        if kind == RegionKind::PrimitiveMap { ubos.map } else { ubos.params }
     }
 
     fn new_ubos(&mut self, count: u32) -> u32 {
@@ -115,6 +123,8 @@ impl Lowering<'_> {
             constant_data: self.facts.constant_data.clone(),
             next_ubo: self.shader.first_spare_ubo(),
             limit: self.const_limit(),
+            output_formats: abi::output_formats(&self.shader),
+            linkage: abi::linkage(&self.shader, self.target.key),
             ..Resources::default()
         };
         if !self.facts.is_final {

@@ -13,7 +13,7 @@ impl Issue<'_, '_> {
     #[inline]
     pub(super) fn read_const(&mut self, word: i32, half: bool, is_relative: bool) -> u32 {
         let place = Place::Const(word as u16);
-        let declared = &self.machine.emulator.launch.declared;
+        let declared = &self.machine.emulator.interface.declared;
         let value = match u32::try_from(word).ok().filter(|&word| declared.has_const(word, self.gpu)) {
             Some(word) => self.landed_const(word as usize).or_else(|| {
                 self.warn("unloaded const", format_args!("nothing has been loaded into {place}"));

@@ -97,7 +97,7 @@ impl Issue<'_, '_> {
             self.check_parking(place)?;
         }
         if self.wave.fibers.pc != self.index + 1 {
-            self.wave.cycle += u64::from(self.machine.emulator.launch.latencies.taken_branch);
+            self.wave.cycle += u64::from(self.machine.emulator.settings.latencies.taken_branch);
         }
         if self.wave.fibers.active == 0 {
             self.wave.state = State::Ended;
@@ -116,7 +116,8 @@ impl Issue<'_, '_> {
             );
         }
         let depth = self.wave.fibers.parked_at().len();
-        if let Some(stack) = emulator.launch.declared.branch_stack.filter(|&stack| depth > stack as usize) {
+        if let Some(stack) = emulator.interface.declared.branch_stack.filter(|&stack| depth > stack as usize)
+        {
             self.hazard(
                 "stack",
                 format_args!("fibers wait in {depth} places, but the branch stack is {stack} deep"),

@@ -247,7 +247,7 @@ impl Issue<'_, '_> {
         let (offset, size, space) = match address {
             Address::Local(offset) => (offset, self.machine.local.len() as u32, "workgroup memory"),
             Address::Private(offset) => {
-                let declared = self.machine.emulator.launch.declared.private_bytes;
+                let declared = self.machine.emulator.interface.declared.private_bytes;
                 (offset, declared.unwrap_or(MAX_PRIVATE_BYTES), "private memory")
             }
             _ => return None,
@@ -307,13 +307,11 @@ impl Issue<'_, '_> {
                 return [width, if is_row_array { depth } else { height }, depth, 0];
             }
             let ssbo = memory.buffer(ResourceKind::Ssbo, names[lane]);
-            let bytes = memory.size_in_bytes(ssbo);
+            let size =
+                memory.size_in_bytes(ssbo) / issue.machine.emulator.interface.driver.ssbo_size_unit.max(1);
             match issue.gpu.storage {
-                Storage::ByAddress => [(bytes / 4) & 0xffff, (bytes / 4) >> 16, GARBAGE, 0],
-                Storage::ByOffset => [bytes & 0xffff, bytes >> 16, GARBAGE, 0],
-                _ => {
-                    [bytes / issue.machine.emulator.launch.driver.ssbo_size_unit.max(1), GARBAGE, GARBAGE, 0]
-                }
+                Storage::ByAddress | Storage::ByOffset => [size & 0xffff, size >> 16, GARBAGE, 0],
+                _ => [size, GARBAGE, GARBAGE, 0],
             }
         });
     }

@@ -94,7 +94,7 @@ impl Issue<'_, '_> {
     }
 
     fn array_element(&mut self, number: i32, half: bool) -> Option<Name> {
-        let declared = &self.machine.emulator.launch.declared;
+        let declared = &self.machine.emulator.interface.declared;
         let name = u16::try_from(number).ok().map(|number| Name { reg: isa::Reg(number), half });
         let name = name.filter(|&name| name.reg.is_per_fiber() && declared.has_register(name, self.gpu));
         if name.is_none() {
@@ -159,7 +159,7 @@ impl Issue<'_, '_> {
     fn put(&mut self, name: Name, lanes: Mask, values: Row) {
         let Some(cell) = name.cell(self.gpu).filter(|_| lanes != 0) else { return };
         let emulator = self.machine.emulator;
-        if !emulator.launch.declared.has_register(name, self.gpu) {
+        if !emulator.interface.declared.has_register(name, self.gpu) {
             return self.hazard(
                 "footprint",
                 format_args!("{name} is beyond the registers that the shader declares"),

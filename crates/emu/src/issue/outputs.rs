@@ -10,8 +10,9 @@ use crate::wave::Row;
 
 impl Issue<'_, '_> {
     pub(super) fn take_outputs(&mut self) {
-        let outputs = &self.machine.emulator.program.outputs;
-        let mut taken: Vec<_> = outputs.iter().map(|&output| (output.slot, self.output(output))).collect();
+        let interface = &self.machine.emulator.interface;
+        let take = |&output: &Output| (interface.output_format(output.slot).name, self.output(output));
+        let mut taken: Vec<_> = interface.outputs.iter().map(take).collect();
         // An unused entry has no register, and may bear the name of another.
         taken.retain(|(_, rows)| rows.iter().any(Option::is_some));
         self.wave.outputs = taken;
@@ -28,12 +29,12 @@ impl Issue<'_, '_> {
                 Some((self.read(name, 0, self.wave.fibers.active & !self.wave.fibers.helpers), name.half))
             })?;
             if half {
-                let widen: fn(u32) -> u32 = match self.machine.emulator.launch.output_types.get(&output.slot)
-                {
-                    None | Some(TexelType::F32) => f16_to_f32,
-                    Some(TexelType::I32) => |half| half as i16 as u32,
-                    Some(TexelType::U32) => |half| half,
-                };
+                let widen: fn(u32) -> u32 =
+                    match self.machine.emulator.interface.output_format(output.slot).ty {
+                        TexelType::F32 => f16_to_f32,
+                        TexelType::I32 => |half| half as i16 as u32,
+                        TexelType::U32 => |half| half,
+                    };
                 row.iter_mut().for_each(|word| *word = widen(*word));
             }
             Some(row)

@@ -53,7 +53,7 @@ impl<'r, 'a> Issue<'r, 'a> {
 
     fn is_declared(&self, first: Reg) -> bool {
         let last = Name::full(first.offset(self.instr.repeat.into()));
-        self.machine.emulator.launch.declared.has_register(last, self.gpu)
+        self.machine.emulator.interface.declared.has_register(last, self.gpu)
     }
 
     #[inline(always)]

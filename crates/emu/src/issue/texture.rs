@@ -303,7 +303,7 @@ impl Issue<'_, '_> {
     }
 
     fn implicit_lod(&self, texture: &Texture, sources: &Sources, lane: usize) -> f32 {
-        if !matches!(self.machine.emulator.launch.driver.stage, Stage::Fragment | Stage::Compute) {
+        if !matches!(self.machine.emulator.interface.driver.stage, Stage::Fragment | Stage::Compute) {
             return 0.0;
         }
         quad_lod(texture, lane, |lane| self.lookup(&mut sources.of(lane)).coord)
@@ -335,7 +335,7 @@ pub(crate) fn prefetch(machine: &mut Machine<'_>, which: usize, offsets: &[[f32;
         let has_entry = |&set: &u32| {
             machine.memory.find_texture(ResourceKind::Texture, ResourceName::bindless(set, index)).is_some()
         };
-        let known = machine.emulator.launch.prefetch_sets.get(which).copied();
+        let known = fetch.set.map(u32::from);
         known.or_else(|| (0..machine.emulator.gpu.descriptor_sets).find(has_entry)).unwrap_or(0)
     });
     let id = machine.memory.texture(ResourceKind::Texture, ResourceName { set, index });

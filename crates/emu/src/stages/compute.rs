@@ -8,7 +8,7 @@ use crate::machine::Machine;
 use crate::{Cause, Fault};
 
 pub(super) fn run(machine: &mut Machine<'_>) -> Result<RunResult, Fault> {
-    let size = machine.emulator.launch.driver.workgroup_size;
+    let size = machine.emulator.interface.driver.workgroup_size;
     let (fibers, limit) = (
         size.iter().fold(1u64, |n, &extent| n.saturating_mul(extent.into())),
         machine.emulator.gpu.max_workgroup_fibers,
@@ -34,11 +34,11 @@ pub(super) fn run(machine: &mut Machine<'_>) -> Result<RunResult, Fault> {
 fn run_workgroup(machine: &mut Machine<'_>, id: [u32; 3], size: [u32; 3]) -> Result<(), Fault> {
     let (emulator, inputs) = (machine.emulator, machine.inputs);
     if !emulator.gpu.has_shared_regs {
-        let mut params = emulator.launch.driver.params(inputs);
+        let mut params = emulator.interface.driver.params(inputs);
         params[WORKGROUP_ID as usize..][..3].copy_from_slice(&id);
-        emulator.launch.driver.fill_region(&mut machine.consts, RegionKind::DriverParams, params);
+        emulator.interface.driver.fill_region(&mut machine.consts, RegionKind::DriverParams, params);
     }
-    machine.clear_local_memory(emulator.launch.declared.workgroup_bytes);
+    machine.clear_local_memory(emulator.interface.declared.workgroup_bytes);
 
     let (fibers, wave_size) = (size.iter().product::<u32>() as usize, emulator.wave_size());
     let launch = |first: usize| {

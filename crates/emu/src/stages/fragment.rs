@@ -65,7 +65,7 @@ pub(super) fn run(machine: &mut Machine<'_>) -> Result<RunResult, Fault> {
 
 /// Waves are whole even at the tile's edges, so that a pixel does not depend on how the picture is cut up.
 pub(crate) fn draw(machine: &mut Machine<'_>, tile: Tile) -> Result<Vec<Pixel>, Fault> {
-    if machine.emulator.launch.driver.stage != Stage::Fragment {
+    if machine.emulator.interface.driver.stage != Stage::Fragment {
         return Err(machine.fault(0, Cause::NotAFragmentShader));
     }
     machine.start()?;
@@ -131,7 +131,7 @@ fn start_prefetches(machine: &mut Machine<'_>, wave: &mut Wave, fragments: &[Fra
     for (which, fetch) in emulator.program.prefetches.iter().enumerate() {
         let texels =
             prefetch(machine, which, &fragments.iter().map(|fragment| fragment.offset).collect::<Vec<_>>());
-        let done = emulator.launch.latencies.sample(fetch.wrmask.count_ones()).into();
+        let done = emulator.settings.latencies.sample(fetch.wrmask.count_ones()).into();
         for component in (0..4).rev().filter(|component| fetch.wrmask >> component & 1 == 1) {
             let name = Name { reg: fetch.reg, half: fetch.half }.offset(component);
             let Some(cell) = name.cell(emulator.gpu) else { continue };

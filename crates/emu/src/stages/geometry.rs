@@ -1,8 +1,9 @@
 //! The stages before the rasteriser. Each runs alone: we play the part of its neighbours, by laying out
 //! its inputs in memory as the stage before would, and reading its outputs as the stage after would.
 
-use isa::Opcode;
+use isa::{Interface, Opcode};
 use launch::driver_param::primitive;
+use launch::linkage::{HeaderField, MAPPED_SLOTS, SLOT_BYTES, mapped_slots};
 use launch::{Buffer, BufferId, Outputs, RegionKind, ResourceKind, ResourceName, RunResult, Slot, Stage};
 
 use super::plain_sysval;
@@ -16,48 +17,8 @@ const PLACE: u32 = 1;
 const PRIMITIVE_STRIDE: u32 = 64;
 const MAX_PATCH_VERTICES: u32 = 32;
 const MAX_EMITTED_VERTICES: u32 = 1024;
-const SLOT_BYTES: u32 = 16;
 /// What a word of memory holds until it is written.
 const UNWRITTEN: u32 = u32::from_ne_bytes([crate::wave::GARBAGE as u8; 4]);
-
-/// The built-in slots, in the order of `primitive_map`. The generic ones follow.
-const BUILT_INS: [Slot; 13] = [
-    Slot::POS,
-    Slot::PSIZ,
-    Slot::COL0,
-    Slot::Varying(2),
-    Slot::BFC0,
-    Slot::Varying(14),
-    Slot::FOGC,
-    Slot::CLIP_DIST0,
-    Slot::Varying(18),
-    Slot::CLIP_VERTEX,
-    Slot::LAYER,
-    Slot::VIEWPORT,
-    Slot::PRIMITIVE_SHADING_RATE,
-];
-const MAPPED_SLOTS: u32 = BUILT_INS.len() as u32 + 32;
-
-/// How a stage is joined to its neighbours, where that is through memory.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Linkage {
-    /// The per-vertex slots that it writes, in the order of their numbers.
-    pub outputs: Vec<Slot>,
-    /// How many `PATCH` slots a control shader writes, counting from the first.
-    pub patch_outputs: u32,
-    /// Of a geometry shader's primitive. A patch has the inputs' `patch_vertices_in`.
-    pub input_vertices: u32,
-    /// Of a control or geometry shader.
-    pub output_vertices: u32,
-    /// How many outer and inner tessellation levels there are.
-    pub levels: [u32; 2],
-    /// The UBOs that hold `primitive_param` and `primitive_map`, where those are not uploaded.
-    pub table_ubos: Option<[u32; 2]>,
-}
-
-fn mapped_slots() -> impl Iterator<Item = Slot> {
-    BUILT_INS.into_iter().chain((0..32).filter_map(|n| Slot::VAR0.offset(n)))
-}
 
 fn patch_slots(count: u32) -> impl Iterator<Item = Slot> {
     (0..count.min(32)).filter_map(|n| Slot::PATCH0.offset(n))
@@ -72,7 +33,7 @@ struct PatchBuffers {
 
 pub(super) fn run(machine: &mut Machine<'_>) -> Result<RunResult, Fault> {
     let emulator = machine.emulator;
-    let (stage, linkage) = (emulator.launch.driver.stage, &emulator.launch.linkage);
+    let (stage, linkage) = (emulator.interface.driver.stage, &emulator.interface.linkage);
     machine.clear_local_memory(None);
     let buffers = prepare_inputs(machine);
     machine.start()?;
@@ -81,23 +42,32 @@ pub(super) fn run(machine: &mut Machine<'_>) -> Result<RunResult, Fault> {
         Stage::TessCtrl => {
             // One fiber too many, as on the chip, where the patch may have more inputs than outputs.
             let count = linkage.output_vertices.min(MAX_PATCH_VERTICES);
-            let shift = if emulator.gpu.has_tess_in_workgroup_memory { 16 } else { 0 };
-            run_wave(machine, (count + 1).min(MAX_PATCH_VERTICES), |lane| PLACE << shift | lane << 11)?;
+            let primitive = if emulator.gpu.has_tess_in_workgroup_memory {
+                HeaderField::WORKGROUP_PRIMITIVE
+            } else {
+                HeaderField::PRIMITIVE
+            };
+            run_wave(machine, (count + 1).min(MAX_PATCH_VERTICES), |lane| {
+                primitive.holding(PLACE) | HeaderField::INVOCATION.holding(lane)
+            })?;
             read_patch(machine, buffers, count, &mut result);
         }
         Stage::Geometry => {
             let (count, size) = (linkage.output_vertices.min(MAX_EMITTED_VERTICES), emulator.wave_size());
-            let invocation = machine.inputs.sysvals.get("invocation_id", 0) % 32;
+            let invocation = machine.inputs.sysvals.get("invocation_id", 0);
             for first in (0..count).step_by(size) {
                 let wave = run_wave(machine, (count - first).min(size as u32), |lane| {
-                    PLACE | invocation << 11 | (first + lane) << 16
+                    HeaderField::PRIMITIVE.holding(PLACE)
+                        | HeaderField::INVOCATION.holding(invocation)
+                        | HeaderField::EMITTED_VERTEX.holding(first + lane)
                 })?;
                 let emitted = (0..wave.width()).filter(|lane| wave.fibers.helpers >> lane & 1 == 0);
                 result.vertices.extend(emitted.map(|lane| wave.outputs_of(lane)));
             }
         }
         _ => {
-            let wave = run_wave(machine, 1, |_| PLACE | PLACE << 6)?;
+            let header = HeaderField::PRIMITIVE.holding(PLACE) | HeaderField::VERTEX.holding(PLACE);
+            let wave = run_wave(machine, 1, |_| header)?;
             let is_chained = emulator.program.code.iter().any(|instr| instr.opcode == Opcode::ChSh);
             result.outputs = if is_chained { read_handed_on(machine) } else { wave.outputs_of(0) };
         }
@@ -119,14 +89,15 @@ fn run_wave(machine: &mut Machine<'_>, width: u32, header: impl Fn(u32) -> u32) 
 
 /// Lays out the input vertices, each with every slot, and fills the tables that lead to them.
 fn prepare_inputs(machine: &mut Machine<'_>) -> PatchBuffers {
-    let (launch, inputs) = (&machine.emulator.launch, machine.inputs);
-    let (stage, linkage) = (launch.driver.stage, &launch.linkage);
+    let Interface { driver, linkage, .. } = &machine.emulator.interface;
+    let inputs = machine.inputs;
+    let stage = driver.stage;
     let patch_size = inputs.sysvals.get("patch_vertices_in", 0).min(MAX_PATCH_VERTICES);
     let vertices =
         if stage == Stage::Geometry { linkage.input_vertices.min(MAX_PATCH_VERTICES) } else { patch_size };
     let mut map: Vec<u32> = (0..MAPPED_SLOTS).map(|index| index * SLOT_BYTES).collect();
     let mut patch = vec![UNWRITTEN; (PLACE * PRIMITIVE_STRIDE) as usize];
-    let mut factors = vec![UNWRITTEN; ((1 + linkage.levels[0] + linkage.levels[1]) * PLACE) as usize];
+    let mut factors = vec![UNWRITTEN; (linkage.domain.factor_words() * PLACE) as usize];
     match stage {
         Stage::TessCtrl | Stage::Geometry => {
             let words = (0..vertices as usize)
@@ -143,9 +114,10 @@ fn prepare_inputs(machine: &mut Machine<'_>) -> PatchBuffers {
                 (0..vertices as usize).flat_map(move |vertex| inputs.vertex_input(vertex, slot))
             }));
             factors.push(inputs.sysvals.get("primitive_id", 0));
-            for (slot, count) in
-                [Slot::TESS_LEVEL_OUTER, Slot::TESS_LEVEL_INNER].into_iter().zip(linkage.levels)
-            {
+            for (slot, count) in [
+                (Slot::TESS_LEVEL_OUTER, linkage.domain.outer_levels()),
+                (Slot::TESS_LEVEL_INNER, linkage.domain.inner_levels()),
+            ] {
                 factors.extend(inputs.varying(slot).value.0.into_iter().take(count as usize));
             }
         }
@@ -168,19 +140,13 @@ fn prepare_inputs(machine: &mut Machine<'_>) -> PatchBuffers {
         params[word as usize] = value;
     }
     map.resize(map.len().next_multiple_of(4), 0);
-    for (which, (kind, words)) in
-        [(RegionKind::PrimitiveParam, params), (RegionKind::PrimitiveMap, map)].into_iter().enumerate()
-    {
-        match linkage.table_ubos {
-            Some(ubos) => {
-                _ = machine.memory.bind(Buffer::new(
-                    ResourceKind::Ubo,
-                    ResourceName::slot(ubos[which]),
-                    words,
-                ))
-            }
-            None => launch.driver.fill_region(&mut machine.consts, kind, words),
+    if let Some(ubos) = linkage.table_ubos {
+        for (ubo, words) in [(ubos.params, params), (ubos.map, map)] {
+            machine.memory.bind(Buffer::new(ResourceKind::Ubo, ResourceName::slot(ubo), words));
         }
+    } else {
+        driver.fill_region(&mut machine.consts, RegionKind::PrimitiveParam, params);
+        driver.fill_region(&mut machine.consts, RegionKind::PrimitiveMap, map);
     }
     PatchBuffers { vertices: vertex_buffer, factors: factor_buffer }
 }
@@ -193,7 +159,7 @@ fn slot_at(words: &[u32], first: u32, count: u32) -> [Option<u32>; 4] {
 
 /// What a vertex or evaluation shader has stored for the stage that continues its wave.
 fn read_handed_on(machine: &Machine<'_>) -> Outputs {
-    let slots = &machine.emulator.launch.linkage.outputs;
+    let slots = &machine.emulator.interface.linkage.outputs;
     let words: Vec<u32> =
         machine.local.as_chunks().0.iter().map(|&bytes| u32::from_le_bytes(bytes)).collect();
     let first = PLACE * (PRIMITIVE_STRIDE + SLOT_BYTES * slots.len() as u32) / 4;
@@ -202,7 +168,7 @@ fn read_handed_on(machine: &Machine<'_>) -> Outputs {
 
 /// What a control shader has stored: the slots of the patch, then each slot for all vertices in turn.
 fn read_patch(machine: &Machine<'_>, buffers: PatchBuffers, vertices: u32, result: &mut RunResult) {
-    let linkage = &machine.emulator.launch.linkage;
+    let linkage = &machine.emulator.interface.linkage;
     let (words, first) = (machine.memory.words(buffers.vertices), PLACE * PRIMITIVE_STRIDE);
     result.outputs.extend(
         (0..)
@@ -215,9 +181,11 @@ fn read_patch(machine: &Machine<'_>, buffers: PatchBuffers, vertices: u32, resul
     };
     result.vertices = (0..vertices).map(vertex).collect();
 
-    let ([outer, inner], factors) = (linkage.levels, machine.memory.words(buffers.factors));
-    let levels = (1 + outer + inner) * PLACE + 1;
-    result.outputs.insert(Slot::TESS_LEVEL_OUTER, slot_at(factors, levels, outer));
-    result.outputs.insert(Slot::TESS_LEVEL_INNER, slot_at(factors, levels + outer, inner));
+    let factors = machine.memory.words(buffers.factors);
+    let domain = linkage.domain;
+    let outer = domain.factor_words() * PLACE + 1;
+    let inner = outer + domain.outer_levels();
+    result.outputs.insert(Slot::TESS_LEVEL_OUTER, slot_at(factors, outer, domain.outer_levels()));
+    result.outputs.insert(Slot::TESS_LEVEL_INNER, slot_at(factors, inner, domain.inner_levels()));
     result.outputs.retain(|_, words| words.iter().any(Option::is_some));
 }

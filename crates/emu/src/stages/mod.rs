@@ -10,7 +10,6 @@ use launch::{RegionKind, ResourceKind, ResourceName, RunResult, Slot, Stage};
 
 pub(crate) use fragment::draw;
 pub use fragment::{Pixel, Tile};
-pub use geometry::Linkage;
 
 use crate::issue::{IMAGE_PITCHES, MAX_PRIVATE_BYTES};
 use crate::machine::Machine;
@@ -22,7 +21,7 @@ const LAUNCH_COST: u64 = 32;
 
 /// Returns the outputs; the machine keeps the rest of the result.
 pub(crate) fn run(machine: &mut Machine<'_>) -> Result<RunResult, Fault> {
-    match machine.emulator.launch.driver.stage {
+    match machine.emulator.interface.driver.stage {
         Stage::Fragment => fragment::run(machine),
         Stage::Compute => compute::run(machine),
         Stage::Vertex | Stage::TessCtrl | Stage::TessEval | Stage::Geometry => geometry::run(machine),
@@ -33,7 +32,7 @@ impl Machine<'_> {
     /// All that happens once for a draw, before its first wave.
     fn start(&mut self) -> Result<(), Fault> {
         if let Some(bytes) =
-            self.emulator.launch.declared.private_bytes.filter(|&bytes| bytes > MAX_PRIVATE_BYTES)
+            self.emulator.interface.declared.private_bytes.filter(|&bytes| bytes > MAX_PRIVATE_BYTES)
         {
             return Err(self.fault(0, Cause::PrivateMemory { bytes, limit: MAX_PRIVATE_BYTES }));
         }
@@ -56,7 +55,7 @@ impl Machine<'_> {
     /// On the chip, the wave that runs the preamble goes on into the main program.
     fn check_inputs_spared(&mut self, preamble: &Wave, shps: usize) {
         let emulator = self.emulator;
-        if emulator.launch.declared.early_preamble {
+        if emulator.interface.declared.early_preamble {
             return;
         }
         let is_spoiled =
@@ -72,7 +71,7 @@ impl Machine<'_> {
 
     /// The consts through which shaders before a6xx find their SSBOs and images.
     fn describe_storage(&mut self) {
-        let driver = &self.emulator.launch.driver;
+        let driver = &self.emulator.interface.driver;
         driver.fill_region(&mut self.consts, RegionKind::ImageDims, IMAGE_PITCHES.into_iter().cycle());
         if self.emulator.gpu.storage != Storage::ByAddress {
             return;

@@ -26,7 +26,7 @@ fn fibers_rejoin_only_at_jp_and_within_the_stack() {
         ["7: the jump at line 5 parks fibers here, and they cannot rejoin; add (jp)"]
     );
     let mut bench = if_else("(jp)", "(jp)");
-    bench.launch.declared.branch_stack = Some(0);
+    bench.interface.declared.branch_stack = Some(0);
     assert!(bench.hazards()[0].contains("branch stack"));
 }
 
@@ -76,7 +76,7 @@ fn each_fiber_has_its_own_array_index() {
 #[test]
 fn a_run_that_cannot_finish_names_its_line() {
     let mut endless = Bench::compute(A630, 1, "nop|top: jump #top|end");
-    endless.launch.budget = 1000;
+    endless.settings.budget = 1000;
     assert!(endless.fault().starts_with("line 2: still running after 1000 cycles"));
 
     let early_exit = "cmps.u.lt p0.x, r0.x, 64|(rpt5)nop|br p0.x, #out|bar.g|out: (sy)(ss)end";
@@ -95,6 +95,6 @@ fn a_run_that_cannot_finish_names_its_line() {
 #[test]
 fn a_vast_dispatch_runs_out_of_budget() {
     let mut bench = Bench::compute(A630, 1, "end").with_inputs(r#"{"workgroups": [65535, 65535, 65535]}"#);
-    bench.launch.budget = 10_000;
+    bench.settings.budget = 10_000;
     assert!(bench.fault().contains("raise the budget"));
 }

@@ -1,7 +1,6 @@
 //! The stages that pass their vertices through memory.
 
-use ir3lab_emu::Linkage;
-use launch::{Outputs, RegionKind, Slot};
+use launch::{Linkage, Outputs, RegionKind, Slot};
 
 use super::*;
 
@@ -11,9 +10,9 @@ fn stage(stage: Stage, code: &str, tables: &str, linkage: Linkage) -> RunResult 
         "vertices": [{"VARYING_SLOT_VAR0": [10]}, {"VARYING_SLOT_VAR0": [11]}, {"VARYING_SLOT_VAR0": [12]}]}"#;
     let mut bench =
         Bench::new(A630, stage, &code.replace('|', "|(sy)(ss)(rpt5)nop|"), tables).with_inputs(inputs);
-    bench.launch.driver.layout.allocate(RegionKind::PrimitiveParam, 2, 1);
-    bench.launch.driver.layout.allocate(RegionKind::PrimitiveMap, 4, 1);
-    bench.launch.linkage = linkage;
+    bench.interface.driver.layout.allocate(RegionKind::PrimitiveParam, 2, 1);
+    bench.interface.driver.layout.allocate(RegionKind::PrimitiveMap, 4, 1);
+    bench.interface.linkage = linkage;
     let result = bench.run();
     assert_eq!((&*result.hazards, &*result.warnings), (&[][..], &[][..]));
     result
@@ -57,8 +56,7 @@ fn a_control_shader_stores_its_points_and_levels() {
                 and.b r1.x, r0.x, 63|mad.s24 r1.x, c0.x, r1.x, c5.y|mad.s24 r1.x, c0.y, r1.y, r1.x|ldlw.u32 r2.x, l[r1.x], 1|\
                 shl.b r1.z, r1.y, 2|mad.s24 r1.z, c0.z, r0.y, r1.z|stg.a.u32 g[r3.x+(r1.z<<2)], r2.x, 1|\
                 mul.s24 r1.z, r0.y, 5|add.u r1.z, r1.z, r1.y|add.u r1.z, r1.z, 1|stg.a.u32 g[r3.z+(r1.z<<2)], r1.y, 1|out: (jp)end";
-    let linkage =
-        Linkage { outputs: vec![Slot::VAR0], output_vertices: 2, levels: [3, 1], ..Linkage::default() };
+    let linkage = Linkage { outputs: vec![Slot::VAR0], output_vertices: 2, ..Linkage::default() };
     let result = stage(Stage::TessCtrl, code, tables, linkage);
     assert_eq!(xs(&result.vertices), [Some(10), Some(11)]);
     assert_eq!(result.outputs, Outputs::from([(Slot::TESS_LEVEL_OUTER, [Some(0), Some(1), None, None])]));

@@ -6,16 +6,17 @@ mod memory;
 mod pixels;
 mod timing;
 
-use ir3lab_emu::{Emulator, Launch, Trace, TraceRequest, Traced};
+use ir3lab_emu::{Emulator, Settings, Trace, TraceRequest, Traced};
 use isa::check::Name;
-use isa::{Gpu, Listing, Reg};
-use launch::{Driver, Inputs, RunResult, Stage};
+use isa::{Gpu, Interface, Listing, Reg, Variant};
+use launch::{Inputs, RunResult, Stage};
 
 /// A program being set up. Its first instruction is on line 1.
 struct Bench {
     gpu: &'static Gpu,
     listing: Listing,
-    launch: Launch,
+    interface: Interface,
+    settings: Settings,
     inputs: Inputs,
 }
 
@@ -23,19 +24,15 @@ impl Bench {
     /// `code` has `|` between its lines; `tables` are the listing's other lines.
     fn new(gpu: &'static Gpu, stage: Stage, code: &str, tables: &str) -> Bench {
         let listing = Listing::parse(&format!("{}\n{tables}", code.replace('|', "\n")), gpu).unwrap();
-        let driver = Driver {
-            layout: listing.program.layout.clone(),
-            pointer_words: gpu.pointer_bits / 32,
-            ..Driver::new(stage)
-        };
-        Bench { gpu, listing, launch: Launch::new(driver), inputs: Inputs::default() }
+        let interface = Interface::new(gpu, stage, &listing.program, &Variant::default());
+        Bench { gpu, listing, interface, settings: Settings::new(stage), inputs: Inputs::default() }
     }
 
     /// One workgroup, with each fiber's number in `r0.x`.
     fn compute(gpu: &'static Gpu, fibers: u32, code: &str) -> Bench {
         let tables = "; CL: inputs: r0.x (SYSTEM_VALUE_LOCAL_INVOCATION_ID slot=40 cm=1,il=0,b=0)";
         let mut bench = Bench::new(gpu, Stage::Compute, code, tables);
-        bench.launch.driver.workgroup_size = [fibers, 1, 1];
+        bench.interface.driver.workgroup_size = [fibers, 1, 1];
         bench
     }
 
@@ -44,7 +41,8 @@ impl Bench {
     }
 
     fn emulator(&self) -> Emulator {
-        Emulator::new(self.gpu, self.listing.program.clone(), self.listing.lines.clone(), self.launch.clone())
+        let Listing { program, lines, .. } = self.listing.clone();
+        Emulator::new(self.gpu, program.code, lines, self.interface.clone(), self.settings.clone())
     }
 
     fn run(&self) -> RunResult {

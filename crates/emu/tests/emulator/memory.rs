@@ -23,7 +23,7 @@ fn private_memory_is_each_fibers_own() {
     let code = "mov.u32u32 r2.x, 8|(rpt5)nop|stp.u32 p[r2.x+4], r0.x, 1|ldp.u32 r1.x, p[r2.x+4], 1|(sy)end";
     let mut bench = Bench::compute(A630, 3, code);
     assert_eq!(bench.clean_r1x(), [0, 1, 2]);
-    bench.launch.declared.private_bytes = Some(12);
+    bench.interface.declared.private_bytes = Some(12);
     assert_eq!(bench.run().warnings, ["line 3: byte 12 is beyond the 12 bytes of private memory"]);
 }
 

@@ -58,7 +58,7 @@ fn a_flag_stalls_for_what_is_left_of_the_latency() {
     assert_eq!((stall.cycles, stall.flag, stall.producer), (6, Flags::SS, Some(0)));
     assert_eq!(stall.place, Some(Place::Register(Name::full(Reg(8)))));
 
-    bench.launch.latencies.sfu = 2;
+    bench.settings.latencies.sfu = 2;
     assert_eq!(bench.run().cycles, 7);
 }
 
@@ -114,7 +114,7 @@ fn the_preamble_runs_once_and_leaves_only_consts() {
 #[test]
 fn what_the_shader_has_not_declared_does_not_exist() {
     let mut bench = Bench::compute(A630, 1, "mov.u32u32 r2.x, 1|mov.u32u32 r1.x, c4.x|end");
-    (bench.launch.declared.full_regs, bench.launch.declared.constlen) = (Some(2), Some(4));
+    (bench.interface.declared.full_regs, bench.interface.declared.constlen) = (Some(2), Some(4));
     let expected = [
         "1: r2.x is beyond the registers that the shader declares",
         "2: c4.x is beyond the constlen that the shader declares",

@@ -3,7 +3,7 @@
 use launch::PushConsts;
 
 use super::Name;
-use crate::{Gpu, Storage};
+use crate::{Gpu, Reported, Storage, Variant};
 
 /// What the driver sets aside for a shader. `None` where that is not known, which sets no limit.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -21,6 +21,20 @@ pub struct Declared {
 impl Declared {
     /// On a4xx the driver describes SSBOs and images from this const word on.
     pub const STORAGE_CONSTS: u32 = 0x700;
+
+    /// From a listing's footer, and its variant where that is known.
+    pub fn new(reported: Reported, variant: Option<&Variant>) -> Declared {
+        let early_preamble = reported.early_preamble.or(variant.map(|variant| variant.early_preamble));
+        Declared {
+            full_regs: reported.full_regs,
+            half_regs: reported.half_regs,
+            constlen: reported.constlen,
+            branch_stack: variant.map(|variant| variant.branchstack),
+            private_bytes: variant.map(|variant| variant.pvtmem_size),
+            workgroup_bytes: variant.map(|variant| variant.shared_size),
+            early_preamble: early_preamble.unwrap_or(false),
+        }
+    }
 
     #[inline]
     pub fn has_register(&self, name: Name, gpu: &Gpu) -> bool {

@@ -196,7 +196,8 @@ fn prefetch(cursor: &mut Cursor) -> Option<Prefetch> {
     let location = after(cursor, "src =")?;
     let bindless = after::<u8>(cursor, ", bindless =").is_some_and(|flag| flag != 0);
     let (sampler, texture) = (after(cursor, ", samp =")?, after(cursor, ", tex =")?);
-    Some(Prefetch { reg, half, location, bindless, sampler, texture, wrmask: after(cursor, ", wrmask =")? })
+    let wrmask = after(cursor, ", wrmask =")?;
+    Some(Prefetch { reg, half, location, bindless, set: None, sampler, texture, wrmask })
 }
 
 /// `(c4.x) 0x3f800000, 1.5, 7, -1`

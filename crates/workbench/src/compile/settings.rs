@@ -85,11 +85,17 @@ fn unknown<'a>(what: &str, name: &str, known: impl Iterator<Item = &'a str>) -> 
 }
 
 impl Options {
+    pub(crate) fn variant_key(&self) -> Result<Key> {
+        let mut key = Key::default();
+        for (name, &value) in &self.key {
+            key.set(name, value).map_err(|cause| Error::new(ErrorKind::Options, cause))?;
+        }
+        Ok(key)
+    }
+
     pub(crate) fn for_backend(&self, loaded: &Loaded) -> Result<backend::Options> {
         let mut options = backend::Options::new(self.gpu()?);
-        for (name, &value) in &self.key {
-            options.key.set(name, value).map_err(|cause| Error::new(ErrorKind::Options, cause))?;
-        }
+        options.key = self.variant_key()?;
         for name in &self.debug {
             let flag = DEBUG_FLAGS.iter().find(|flag| flag.0 == name);
             options.debug |=

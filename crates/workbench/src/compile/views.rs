@@ -71,7 +71,7 @@ pub(super) fn of(built: &backend::Compiled, gpu: &Gpu) -> Compiled {
         code_lines: listing.lines,
         stats: numbers(&built.stats),
         variant: numbers(&built.variant),
-        constant_data: built.constant_data.clone(),
+        constant_data: built.interface.driver.constant_data.clone(),
         notes: Vec::new(),
     }
 }

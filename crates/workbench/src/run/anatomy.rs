@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use isa::{Instr, Limit, Needs, Program, Stats};
+use isa::{Instr, Interface, Limit, Needs, Program, Stats};
 use serde::{Deserialize, Serialize};
 
-use super::Runner;
 use super::liveness::{live_counts, successors, touched};
+use super::{Executable, Runner};
 
 /// Lines are those of the listing, from 1.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -62,8 +62,9 @@ pub struct Block {
 impl Runner {
     /// Looks at the code without running it.
     pub fn anatomy(&self) -> Anatomy {
-        let (gpu, listing, launch) = (self.executable.gpu, &self.executable.listing, &self.executable.launch);
-        let (program, driver, declared) = (&listing.program, &launch.driver, &launch.declared);
+        let Executable { gpu, words, lines, interface, .. } = &self.executable;
+        let Interface { driver, declared, .. } = interface;
+        let program = self.emulator.program();
         let needs = Needs {
             full_regs: declared.full_regs.unwrap_or(0),
             half_regs: declared.half_regs.unwrap_or(0),
@@ -82,7 +83,7 @@ impl Runner {
         figures.remove("loops");
         let touched = touched(program, gpu);
         let mut registers = BTreeMap::<_, Accesses>::new();
-        for (touched, &line) in touched.iter().zip(&listing.lines) {
+        for (touched, &line) in touched.iter().zip(lines) {
             touched.writes.iter().for_each(|&name| registers.entry(name).or_default().written.push(line));
             BTreeSet::from_iter(&touched.reads)
                 .into_iter()
@@ -90,8 +91,8 @@ impl Runner {
         }
         Anatomy {
             stage: driver.stage.name().to_owned(),
-            hex: crate::hex(&listing.words),
-            lines: listing.lines.clone(),
+            hex: crate::hex(words),
+            lines: lines.clone(),
             live: live_counts(program, &touched),
             registers: registers.into_iter().map(|(name, accesses)| (name.to_string(), accesses)).collect(),
             figures,
@@ -101,7 +102,7 @@ impl Runner {
                 .map(|(limit, waves)| (limit_name(limit).to_owned(), waves))
                 .collect(),
             consts: const_regions(program),
-            blocks: blocks(program, &listing.lines),
+            blocks: blocks(program, lines),
         }
     }
 }

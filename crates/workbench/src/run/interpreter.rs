@@ -86,7 +86,7 @@ fn driver(loaded: &Loaded, options: &Options) -> Result<Driver> {
     if let Some(listing) = loaded.listing.as_ref().filter(|_| loaded.is_final) {
         return Ok(Driver {
             aliases: Vec::new(),
-            ..Executable::of_listing(&listing.text, shader, options)?.launch.driver
+            ..Executable::of_listing(&listing.text, shader, options)?.interface.driver
         });
     }
     let func = shader.entry();

@@ -3,7 +3,7 @@
 mod anatomy;
 mod debugger;
 mod executable;
-mod hints;
+mod infer;
 mod interpreter;
 mod liveness;
 mod picture;
@@ -18,7 +18,6 @@ use serde::{Deserialize, Serialize};
 pub use anatomy::{Accesses, Anatomy, Block, ConstRegion};
 pub use debugger::{Event, Frame, FrameRequest, PendingWrite, Register, Stall, Wave};
 pub(crate) use executable::Executable;
-pub(crate) use hints::restore_output_names;
 pub(crate) use interpreter::Subject;
 pub use interpreter::sample_inputs;
 pub use picture::Strip;
@@ -90,6 +89,20 @@ pub fn run(source: &str, options: &Options, run: &RunOptions) -> Result<RunRepor
 }
 
 impl RunOptions {
+    pub(crate) fn settings(&self, stage: launch::Stage) -> Result<emu::Settings> {
+        let mut settings = emu::Settings::new(stage);
+        settings.budget = self.budget.unwrap_or(settings.budget);
+        for (name, &cycles) in &self.latencies {
+            let mut named = settings.latencies.named();
+            let names = named.each_ref().map(|(name, _)| *name).join(", ");
+            let (_, latency) = named.iter_mut().find(|(known, _)| known == name).ok_or_else(|| {
+                Error::new(ErrorKind::Options, format!("unknown latency `{name}`: choose from {names}"))
+            })?;
+            **latency = cycles;
+        }
+        Ok(settings)
+    }
+
     pub(crate) fn given_inputs(&self) -> Result<Option<Inputs>> {
         let read = |text: &String| {
             Inputs::from_json(text).map_err(|error| {

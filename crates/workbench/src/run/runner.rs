@@ -49,7 +49,7 @@ impl Runner {
         let subject = Subject::new(source, options, run)?;
         let built = crate::compile::build(source, &subject.loaded, options, &mut Searching(progress))?;
         let views = Compiled::new(&built, &subject.loaded, options.gpu()?);
-        let executable = Executable::of_built(built, &subject.loaded.shader, options)?;
+        let executable = Executable::of_built(built, options.gpu()?)?;
         Ok((Runner::of(subject, executable, &RunOptions { listing: None, ..run.clone() })?, views))
     }
 
@@ -66,14 +66,21 @@ impl Runner {
         })
     }
 
-    /// Front-end NIR finds its resources by binding, so an emulator is made for one set of inputs.
     pub(crate) fn emulator_for(&self, inputs: &Inputs) -> Result<Emulator> {
         self.executable.emulator(&self.run, &self.subject.loaded.bindings, inputs)
     }
 
-    /// What any code for this shader would be launched with.
-    pub(crate) fn launch_for(&self, inputs: &Inputs) -> Result<emu::Launch> {
-        self.executable.launch_for(&self.run, &self.subject.loaded.bindings, inputs)
+    /// An emulator for other code with much the same interface, such as a pass left it.
+    pub(crate) fn emulator_with(
+        &self,
+        code: Vec<isa::Instr>,
+        mut interface: isa::Interface,
+        inputs: &Inputs,
+        budget: u64,
+    ) -> Result<Emulator> {
+        self.subject.loaded.bindings.redirect(&mut interface.driver.aliases, inputs);
+        let settings = emu::Settings { budget, ..self.run.settings(interface.driver.stage)? };
+        Ok(Emulator::new(self.executable.gpu, code, Vec::new(), interface, settings))
     }
 
     /// Runs the code on the emulator.
@@ -89,7 +96,8 @@ impl Runner {
 
     /// What the static check finds in the code.
     pub fn findings(&self) -> Vec<Finding> {
-        findings(&self.executable.listing, self.executable.gpu, &self.executable.launch.declared)
+        let Executable { gpu, lines, interface, .. } = &self.executable;
+        findings(self.emulator.program(), lines, gpu, &interface.declared)
     }
 
     /// The inputs in use, as JSON.

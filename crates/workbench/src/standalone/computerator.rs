@@ -20,8 +20,8 @@ impl Runner {
     /// The code with its buffers and consts, for computerator. That binds only plain buffers, so descriptors become
     /// slots, and `isam` on an SSBO becomes `ldib`. Code that needs anything else is refused.
     pub fn computerator(&self) -> Result<String> {
-        let (gpu, listing) = (self.executable.gpu, &self.executable.listing);
-        let mut driver = self.executable.launch.driver.clone();
+        let gpu = self.executable.gpu;
+        let mut driver = self.executable.interface.driver.clone();
         self.subject.loaded.bindings.redirect(&mut driver.aliases, &self.inputs);
         if driver.stage != Stage::Compute || !gpu.has_bindless {
             return Err(refusal("computerator runs compute shaders, from a618 on"));
@@ -42,11 +42,12 @@ impl Runner {
                 ))
             })
         };
-        let words = listing
-            .program
+        let words = self
+            .emulator
+            .program()
             .unpadded_code()
             .iter()
-            .zip(&listing.lines)
+            .zip(&self.executable.lines)
             .map(word)
             .collect::<Result<Vec<_>>>()?;
 
@@ -57,22 +58,21 @@ impl Runner {
     }
 
     fn launch_lines(&self, gpu: &Gpu) -> Vec<String> {
-        let (driver, declared) = (&self.executable.launch.driver, &self.executable.launch.declared);
+        let (driver, declared) = (&self.executable.interface.driver, &self.executable.interface.declared);
         let ([x, y, z], [columns, rows, layers]) = (driver.workgroup_size, self.inputs.workgroups);
         let mut lines = vec![
             format!("; For {}, with waves of {} fibers:", gpu.name, driver.subgroup_size),
             format!(";   computerator -g {columns},{rows},{layers} -f FILE"),
             format!("@localsize {x}, {y}, {z}"),
         ];
-        let inputs = &self.executable.listing.program.inputs;
+        let inputs = &self.executable.interface.inputs;
         for (name, slot) in [("invocationid", Slot::SV_LOCAL_INVOCATION_ID), ("wgid", Slot::SV_WORKGROUP_ID)]
         {
             let input = inputs.iter().find(|input| input.slot == slot && input.reg != Reg::NONE);
             lines.extend(input.map(|input| format!("@{name}({})", input.reg)));
         }
         // Mesa's listings do not tell the depth of the branch stack; it is at most the number of places to rejoin.
-        let joins =
-            self.executable.listing.program.code.iter().filter(|instr| instr.has(isa::Flags::JP)).count();
+        let joins = self.executable.code.iter().filter(|instr| instr.has(isa::Flags::JP)).count();
         let sizes = [
             ("branchstack", declared.branch_stack.or(Some(joins as u32))),
             ("pvtmem", declared.private_bytes),
@@ -89,7 +89,7 @@ impl Runner {
 
     /// What the driver would upload, and the immediates.
     fn const_lines(&self, mut consts: ConstFile) -> Vec<String> {
-        for immediates in &self.executable.listing.program.immediates {
+        for immediates in &self.executable.interface.immediates {
             let first = (usize::from(immediates.vec4) * 4).min(CONST_WORDS);
             consts[first..].iter_mut().zip(immediates.words).for_each(|(place, word)| *place = Some(word));
         }

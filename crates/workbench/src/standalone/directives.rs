@@ -1,6 +1,6 @@
 //! The lines that set up a computerator run, which the assembler passes over.
 
-use isa::{ConstVec4, Input, LiveInput, Program, Reg};
+use isa::{ConstVec4, Input, Interface, LiveInput, Reg};
 use launch::{Buffer, Inputs, MAX_RESOURCES, Memory, ResourceKind, ResourceName, Slot};
 
 use crate::{Error, ErrorKind, Result};
@@ -86,17 +86,17 @@ impl Directives {
         Some(())
     }
 
-    /// Enters in the program's tables what a listing would have there.
-    pub fn set_up(&self, program: &mut Program, inputs: &Inputs) {
+    /// Enters in the interface what a listing would have there.
+    pub fn set_up(&self, interface: &mut Interface, inputs: &Inputs) {
         for &(slot, reg) in &self.ids {
-            program.inputs.push(Input { slot, reg, mask: XYZ, location: 0, varying: false });
-            program.live_inputs.push(LiveInput { reg, half: false, mask: XYZ });
+            interface.inputs.push(Input { slot, reg, mask: XYZ, location: 0, varying: false });
+            interface.live_inputs.push(LiveInput { reg, half: false, mask: XYZ });
         }
         let ([x, y, z], memory) = (inputs.workgroups, Memory::new(inputs));
-        program.immediates.extend(self.dispatch_size.map(|vec4| ConstVec4 { vec4, words: [x, y, z, 0] }));
+        interface.immediates.extend(self.dispatch_size.map(|vec4| ConstVec4 { vec4, words: [x, y, z, 0] }));
         for &(vec4, kind, name) in &self.addresses {
             let address = memory.find_buffer(kind, name).map_or(0, |buffer| memory.address_of(buffer));
-            program
+            interface
                 .immediates
                 .push(ConstVec4 { vec4, words: [address as u32, (address >> 32) as u32, 0, 0] });
         }

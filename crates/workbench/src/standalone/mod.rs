@@ -52,7 +52,7 @@ pub(crate) fn runner(source: &str, options: &Options, run: &RunOptions) -> Resul
         samples::add(&mut subject.inputs, &program, stage, &directives.buffers);
     }
     let mut executable = Executable::of_listing(&text, &subject.loaded.shader, options)?;
-    directives.set_up(&mut executable.listing.program, &subject.inputs);
+    directives.set_up(&mut executable.interface, &subject.inputs);
     executable.fault_kind = kind;
     Ok(Runner { has_nir: false, ..Runner::of(subject, executable, run)? })
 }

@@ -92,7 +92,7 @@ impl<'a> Judge<'a> {
     ) -> T {
         let Runner { subject, executable, .. } = self.runner;
         let driver =
-            Driver { subgroup_size: executable.launch.driver.subgroup_size, ..subject.driver.clone() };
+            Driver { subgroup_size: executable.interface.driver.subgroup_size, ..subject.driver.clone() };
         let options = nir::RunOptions { budget: self.budget, liberty, ..Default::default() };
         let (driver, options) = subject.set_up(driver, self.inputs, options);
         interpret(&subject.loaded.shader, self.inputs, &driver, &options)
@@ -198,18 +198,22 @@ impl<'a> Judge<'a> {
 
     /// The NIR writes some slots only for a later pass, a binning shader keeps few, and spare levels are dropped.
     fn is_wanted(&self, place: Place) -> bool {
-        let (program, stage) = (&self.runner.executable.listing.program, self.runner.subject.driver.stage);
-        let [outer, inner] = self.runner.executable.launch.linkage.levels;
+        let interface = &self.runner.executable.interface;
+        let (stage, domain) = (interface.driver.stage, interface.linkage.domain);
         match place {
             Place::Discarded => stage == Stage::Fragment,
             Place::VertexCount => stage == Stage::Geometry,
             Place::Output { slot, .. }
-                if program.binning || matches!(slot, Slot::CLIP_VERTEX | Slot::EDGE) =>
+                if interface.binning || matches!(slot, Slot::CLIP_VERTEX | Slot::EDGE) =>
             {
-                slot == Slot::POS || program.outputs.iter().any(|output| output.slot == slot)
+                slot == Slot::POS || interface.outputs.iter().any(|output| output.slot == slot)
             }
-            Place::Output { slot: Slot::TESS_LEVEL_OUTER, component, .. } => component < outer as usize,
-            Place::Output { slot: Slot::TESS_LEVEL_INNER, component, .. } => component < inner as usize,
+            Place::Output { slot: Slot::TESS_LEVEL_OUTER, component, .. } => {
+                component < domain.outer_levels() as usize
+            }
+            Place::Output { slot: Slot::TESS_LEVEL_INNER, component, .. } => {
+                component < domain.inner_levels() as usize
+            }
             Place::Output { .. } | Place::Memory { .. } => true,
         }
     }

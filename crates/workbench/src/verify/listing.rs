@@ -3,7 +3,6 @@
 //! The trace gives a suspect. Then small changes are tried on it and on the instructions around it: one that mends
 //! the result on every set of inputs is far better evidence than the trace.
 
-use emu::{Emulator, Launch};
 use isa::{Cond, Instr, Kind, Mods, Opcode, Program, Reg, Value};
 
 use super::judge::{Difference, Judge};
@@ -51,7 +50,7 @@ struct Search<'a> {
 impl Search<'_> {
     /// A value goes wrong before it shows, so the instructions ahead of the suspect are tried sooner than those after.
     fn mend(&self, suspect: Option<usize>, tries: usize) -> Option<(usize, Instr)> {
-        let (runner, program) = (self.judge.runner, &self.judge.runner.executable.listing.program);
+        let (runner, program) = (self.judge.runner, self.judge.runner.emulator.program());
         let start = suspect.map_or(program.code.len(), |suspect| suspect + 1);
         let places = (0..start).rev().chain(start..program.code.len());
         let changes =
@@ -81,8 +80,8 @@ fn is_no_worse(judge: &Judge<'_>, program: &Program) -> bool {
 }
 
 fn run(judge: &Judge<'_>, program: &Program, budget: u64) -> Option<launch::RunResult> {
-    let launch = Launch { budget, ..judge.runner.launch_for(judge.inputs).ok()? };
-    let emulator = Emulator::new(judge.runner.executable.gpu, program.clone(), Vec::new(), launch);
+    let interface = judge.runner.executable.interface.clone();
+    let emulator = judge.runner.emulator_with(program.code.clone(), interface, judge.inputs, budget).ok()?;
     emulator.run(judge.inputs).ok().map(|outcome| outcome.result)
 }
 

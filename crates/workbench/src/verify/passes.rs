@@ -1,13 +1,12 @@
 //! Finds the pass of our compiler at which a result goes wrong, by running the program as each pass leaves it.
 
 use backend::{Observer, Pass, Resources, Runnable, State};
-use emu::{Cause, Emulator, Launch};
-use isa::Program;
+use emu::{Cause, Emulator};
+use isa::Interface;
 use isa::check::Declared;
 use launch::{Driver, RunResult};
 
 use super::judge::Judge;
-use crate::run::restore_output_names;
 
 /// Code before scheduling waits for every result, so it is given this many times the budget.
 const UNSCHEDULED_SLOWDOWN: u64 = 16;
@@ -56,24 +55,25 @@ impl Watch<'_> {
             constant_data: resources.constant_data.clone(),
             driver_params_ubo: resources.driver_params_ubo,
             aliases: resources.aliases.clone(),
-            ..runner.executable.launch.driver.clone()
+            ..runner.executable.interface.driver.clone()
         };
         runner.subject.interpret_as(shader, driver, inputs, nir::RunOptions::default()).ok()
     }
 
     /// The const file only grows from pass to pass, so the finished code's serves them all.
-    fn emulator(&self, Runnable { mut program, transfers }: Runnable) -> Option<Emulator> {
+    fn emulator(&self, Runnable { program, transfers }: Runnable) -> Option<Emulator> {
         let Judge { runner, inputs, .. } = self.judge;
-        let Program { stage, layout, immediates, .. } = runner.executable.listing.program.clone();
-        restore_output_names(&runner.subject.loaded.shader, &mut program);
-        let finished = runner.launch_for(inputs).ok()?;
-        let launch = Launch {
+        let finished = runner.executable.interface.clone();
+        let interface = Interface {
             declared: Declared { workgroup_bytes: finished.declared.workgroup_bytes, ..Declared::default() },
-            budget: finished.budget.saturating_mul(UNSCHEDULED_SLOWDOWN),
+            live_inputs: program.live_inputs,
+            inputs: program.inputs,
+            prefetches: program.prefetches,
+            outputs: program.outputs,
             ..finished
         };
-        let program = Program { stage, layout, immediates, ..program };
-        Some(Emulator::new(runner.executable.gpu, program, Vec::new(), launch).with_transfers(transfers))
+        let budget = runner.run.budget.unwrap_or(crate::DEFAULT_BUDGET).saturating_mul(UNSCHEDULED_SLOWDOWN);
+        Some(runner.emulator_with(program.code, interface, inputs, budget).ok()?.with_transfers(transfers))
     }
 
     fn is_right(&self, emulator: Emulator) -> Option<bool> {

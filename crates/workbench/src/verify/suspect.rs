@@ -79,7 +79,9 @@ impl Search<'_> {
     fn origin_of(&self, wrong: Difference) -> Option<(Source, usize)> {
         let steps = &self.trace.steps;
         if let Place::Output { vertex: None, slot, component } = wrong.place {
-            let output = self.emulator.program().outputs.iter().find(|output| output.slot == slot)?;
+            let interface = self.emulator.interface();
+            let output =
+                interface.outputs.iter().find(|output| interface.output_format(output.slot).name == slot)?;
             let lane = steps.first()?.helpers.trailing_ones() as usize;
             return Some((
                 self.producer(steps.len(), output_registers(*output).nth(component)?, lane)?,

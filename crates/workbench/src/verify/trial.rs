@@ -95,7 +95,7 @@ impl Runner {
 
     /// Why a comparison would say nothing, if that is plain before the code has run.
     fn lacking(&self, expected: &RunResult) -> Option<&'static str> {
-        let (driver, info) = (&self.executable.launch.driver, &self.subject.loaded.shader.info);
+        let (driver, info) = (&self.executable.interface.driver, &self.subject.loaded.shader.info);
         let has_result =
             !(expected.outputs.is_empty() && expected.buffers.is_empty() && expected.images.is_empty());
         if self.run.listing.is_some() && driver.consts_ubo.is_some() && driver.constant_data.is_empty() {

@@ -16,16 +16,10 @@ pub fn choose(cx: &mut Lowering) -> Result<()> {
     }
     let takes_all = cx.target.tuning.prefetches_all;
     let func = cx.func();
-    // A listing does not say which set a prefetch uses, so there must be no doubt.
-    let handles = func
-        .values()
-        .filter_map(|value| func[value].as_tex())
-        .map(|tex| tex.src(TexSrc::TextureHandle).and_then(|handle| descriptor_set(func, handle)));
-    let mut sets: Vec<_> = handles.flatten().collect();
-    sets.dedup();
+    let sampled = bindless_textures(func);
     let first = &func[preamble::first_main_block(func)].insts;
     let is_candidate =
-        |value: &nir::Value| func[*value].as_tex().is_some_and(|tex| can_prefetch(func, tex, &sets));
+        |value: &nir::Value| func[*value].as_tex().is_some_and(|tex| can_prefetch(func, tex, &sampled));
     let candidates: Vec<_> = first.iter().copied().filter(is_candidate).collect();
     let count = if candidates.len() > 2 && !takes_all { limit(func) } else { MOST_PREFETCHES };
     for value in candidates.into_iter().take(count) {
@@ -46,16 +40,38 @@ fn limit(func: &Function) -> usize {
     }
 }
 
-fn can_prefetch(func: &Function, tex: &Tex, sets: &[u32]) -> bool {
+/// The set of each bindless texture that is used, and its entry unless that is computed.
+fn bindless_textures(func: &Function) -> Vec<(u32, Option<u32>)> {
+    let handles = func.values().filter_map(|value| func[value].as_tex()?.src(TexSrc::TextureHandle));
+    let place =
+        |handle| Some((descriptor_set(func, handle)?, constant_name(func, handle).map(|name| name.index)));
+    let mut places: Vec<_> = handles.filter_map(place).collect();
+    places.sort();
+    places.dedup();
+    places
+}
+
+/// The interface has a prefetch's set, but a listing only its entry. So that the listing alone can be run too, no
+/// other set may have a texture in use there.
+fn is_unambiguous(func: &Function, tex: &Tex, sampled: &[(u32, Option<u32>)]) -> bool {
+    let name = |role| tex.src(role).and_then(|handle| constant_name(func, handle));
+    let Some(texture) = name(TexSrc::TextureHandle) else { return name(TexSrc::SamplerHandle).is_none() };
+    let rivals = |&(set, entry): &(u32, Option<u32>)| {
+        Some(set) != texture.set && entry.is_none_or(|entry| entry == texture.index)
+    };
+    texture.set.is_some()
+        && name(TexSrc::SamplerHandle).is_none_or(|sampler| sampler.set == texture.set)
+        && !sampled.iter().any(rivals)
+}
+
+fn can_prefetch(func: &Function, tex: &Tex, sampled: &[(u32, Option<u32>)]) -> bool {
     let is_plain = tex
         .srcs
         .iter()
         .all(|src| matches!(src.0, TexSrc::Coord | TexSrc::TextureHandle | TexSrc::SamplerHandle));
     let is_flat_2d = tex.shape.is_some_and(|shape| matches!(shape.dim, Dim::D2 | Dim::Rect) && !shape.array);
     let is_named = |handle, slot: u32, slots: u32| match tex.src(handle) {
-        Some(handle) => {
-            constant_name(func, handle).is_some_and(|name| name.index < 256 && name.set.as_slice() == sets)
-        }
+        Some(handle) => constant_name(func, handle).is_some_and(|name| name.index < 256),
         None => slot < slots,
     };
     let names_both = is_named(TexSrc::TextureHandle, tex.texture_index, 32)
@@ -64,6 +80,7 @@ fn can_prefetch(func: &Function, tex: &Tex, sets: &[u32]) -> bool {
         && is_plain
         && is_flat_2d
         && names_both
+        && is_unambiguous(func, tex, sampled)
         && tex.src(TexSrc::Coord).is_some_and(|coord| is_pixel_varying(func, coord))
 }
 

@@ -7,7 +7,7 @@ use nir::{
     Value,
 };
 
-use super::{clip, outputs};
+use super::clip;
 use crate::error::Result;
 use crate::lower::consts::preamble;
 use crate::lower::{Lowering, rewrite_intrinsics};
@@ -93,7 +93,7 @@ fn is_unqualified_color(func: &Function, load: &Intrinsic) -> bool {
 fn select_slot(b: &mut Builder, load: &Intrinsic, def: Def) -> Option<Value> {
     let last = load.srcs.len() - 1;
     let index = Some(load.srcs[last]).filter(|&index| b.constant(index).is_none())?;
-    (0..outputs::slot_count(load.io())).fold(None, |others, slot| {
+    (0..crate::abi::slot_count(load.io())).fold(None, |others, slot| {
         let mut direct = load.clone();
         direct.srcs[last] = b.imm_u32(slot);
         let (value, is_chosen) = (b.intrinsic(direct, def), b.ieq_imm(index, slot.into()));

@@ -2,45 +2,30 @@
 //!
 //! Each vertex's outputs lie in memory, 16 bytes to a slot; a header register says whose they are.
 
+use launch::linkage::{HeaderField, SLOT_BYTES, map_entry};
 use launch::{Slot, Stage};
 use nir::{AluType, Builder, Def, Function, Intrinsic, IntrinsicOp as Op, Rewrite, Value};
 
-use super::outputs;
 use crate::error::Result;
-use crate::lower::{Lowering, intrinsics, link_index, rewrite_intrinsics, runs_of};
+use crate::lower::{Lowering, rewrite_intrinsics, runs_of};
 
-const SLOT_BYTES: u32 = 16;
-
-pub fn header_field(b: &mut Builder, header: Op, first_bit: u32, bits: u32) -> Value {
+pub fn header_field(b: &mut Builder, header: Op, field: HeaderField) -> Value {
     let header = b.load(header, &[], Def::WORD);
-    let shifted = b.ushr_imm(header, first_bit);
-    b.iand_imm(shifted, (1 << bits) - 1)
+    let shifted = b.ushr_imm(header, field.first_bit);
+    b.iand_imm(shifted, field.mask().into())
 }
 
 pub fn invocation_id(b: &mut Builder, stage: Stage) -> Value {
-    header_field(b, header_of(stage), 11, 5)
+    header_field(b, header_of(stage), HeaderField::INVOCATION)
 }
 
 fn header_of(consumer: Stage) -> Op {
     if consumer == Stage::TessCtrl { Op::LoadTcsHeaderIr3 } else { Op::LoadGsHeaderIr3 }
 }
 
-/// The slots that stores of this kind reach, in order.
-pub fn written_slots(func: &Function, op: Op) -> Vec<Slot> {
-    let reach = |store: &Intrinsic| {
-        let io = store.io();
-        (0..outputs::slot_count(io)).filter_map(move |offset| io.location.offset(offset))
-    };
-    let mut slots: Vec<Slot> =
-        intrinsics(func).filter(|(_, store)| store.op() == op).flat_map(|(_, store)| reach(store)).collect();
-    slots.sort();
-    slots.dedup();
-    slots
-}
-
 pub fn slot_location(b: &mut Builder, slot: Slot) -> Option<Value> {
     Some(b.intrinsic(
-        Intrinsic::new(Op::LoadPrimitiveLocationIr3, &[]).with_driver_location(link_index(slot)?),
+        Intrinsic::new(Op::LoadPrimitiveLocationIr3, &[]).with_driver_location(map_entry(slot)?),
         Def::WORD,
     ))
 }
@@ -48,14 +33,15 @@ pub fn slot_location(b: &mut Builder, slot: Slot) -> Option<Value> {
 pub fn lower(cx: &mut Lowering) -> Result<()> {
     let target = cx.target;
     if matches!(target.stage, Stage::TessCtrl | Stage::Geometry) {
-        read_inputs(
-            cx.func(),
-            target.stage,
-            if target.stage == Stage::TessCtrl && target.links_through_workgroup_memory() { 16 } else { 0 },
-        );
+        let primitive = if target.stage == Stage::TessCtrl && target.links_through_workgroup_memory() {
+            HeaderField::WORKGROUP_PRIMITIVE
+        } else {
+            HeaderField::PRIMITIVE
+        };
+        read_inputs(cx.func(), target.stage, primitive);
     }
     if let Some(consumer) = target.chained_to() {
-        write_outputs(cx.func(), header_of(consumer));
+        write_outputs(cx.shader.entry_mut(), header_of(consumer), &cx.resources.linkage.outputs);
     }
     Ok(())
 }
@@ -76,13 +62,13 @@ fn resized(b: &mut Builder, value: Value, ty: AluType, bits: u8) -> Value {
     }
 }
 
-fn write_outputs(func: &mut Function, header: Op) {
-    let slots = written_slots(func, Op::StoreOutput);
+fn write_outputs(func: &mut Function, header: Op, slots: &[Slot]) {
     rewrite_intrinsics(
         func,
         |op| op == Op::StoreOutput,
         |b, _, store| {
-            let (primitive, vertex) = (header_field(b, header, 0, 6), header_field(b, header, 6, 5));
+            let primitive = header_field(b, header, HeaderField::PRIMITIVE);
+            let vertex = header_field(b, header, HeaderField::VERTEX);
             let stride = b.imm_u32(SLOT_BYTES * slots.len() as u32);
             let (start, indexed) =
                 (vertex_address(b, primitive, vertex, stride), b.imul_imm(store.srcs[1], SLOT_BYTES.into()));
@@ -103,7 +89,7 @@ fn write_outputs(func: &mut Function, header: Op) {
     );
 }
 
-fn read_inputs(func: &mut Function, stage: Stage, primitive_bit: u32) {
+fn read_inputs(func: &mut Function, stage: Stage, primitive: HeaderField) {
     rewrite_intrinsics(
         func,
         |op| matches!(op, Op::LoadPerVertexInput | Op::LoadInvocationId),
@@ -113,7 +99,7 @@ fn read_inputs(func: &mut Function, stage: Stage, primitive_bit: u32) {
             }
             let Some(location) = slot_location(b, load.io().location) else { return Rewrite::Keep };
             let (primitive, stride) = (
-                header_field(b, header_of(stage), primitive_bit, 6),
+                header_field(b, header_of(stage), primitive),
                 b.load(Op::LoadVsVertexStrideIr3, &[], Def::WORD),
             );
             let (start, indexed) = (

@@ -1,5 +1,6 @@
 //! Outputs are registers that the hardware reads at the end, so each must have one final value there.
 
+use launch::linkage::HeaderField;
 use launch::{Slot, Stage};
 use nir::{
     AluType, BaseType, Builder, Cursor, Def, Function, Intrinsic, IntrinsicOp as Op, IoFlags, IoSemantics,
@@ -7,6 +8,7 @@ use nir::{
 };
 
 use super::link;
+use crate::abi::slot_count;
 use crate::error::{Error, Result};
 use crate::lower::{Lowering, intrinsics, may_use, rewrite_intrinsics};
 
@@ -94,12 +96,6 @@ fn are_final(func: &Function) -> bool {
         func[store].as_intrinsic().is_some_and(|store| func.constant(store.srcs[1]).is_some())
     });
     direct.count() == func.values().filter(is_store).count()
-}
-
-/// Clip distances are an array of scalars, whose `slots` counts those.
-pub fn slot_count(io: IoSemantics) -> u32 {
-    let slots = u32::from(io.slots.max(1));
-    if io.location == Slot::CLIP_DIST0 { slots.min(2) } else { slots }
 }
 
 fn stands(func: &Function) -> Vec<Stand> {
@@ -218,7 +214,7 @@ impl Emitter {
     const STRIP_START: u32 = 4;
 
     fn new(b: &mut Builder) -> Emitter {
-        let own_number = link::header_field(b, Op::LoadGsHeaderIr3, 16, 10);
+        let own_number = link::header_field(b, Op::LoadGsHeaderIr3, HeaderField::EMITTED_VERTEX);
         let [count, flags, emitted_flags] = [0, Self::STRIP_START, 0].map(|initial| {
             let (register, initial) = (declare(b, 1, 1, 32), b.imm_u32(initial));
             store(b, register, 0, initial);
@@ -289,20 +285,14 @@ pub fn force_dual_blend(cx: &mut Lowering) -> Result<()> {
     if cx.target.stage == Stage::Fragment && cx.target.key.force_dual_color_blend != 0 {
         let second_source =
             |io: IoSemantics| IoSemantics { location: Slot::DATA0, flags: io.flags | IoFlags::DUALSRC, ..io };
-        relabel(cx.func(), |io| (Some(io.location) == Slot::DATA0.offset(1)).then(|| second_source(io)));
+        relabel(cx.func(), |io| (io.location == Slot::DATA1).then(|| second_source(io)));
     }
     Ok(())
 }
 
 pub fn keep_for_binning(func: &mut Function) {
-    let needed = [
-        Slot::POS,
-        Slot::PSIZ,
-        Slot::CLIP_DIST0,
-        Slot::CLIP_DIST0.offset(1).unwrap_or(Slot::POS),
-        Slot::VIEWPORT,
-        Slot::GS_VERTEX_FLAGS,
-    ];
+    let needed =
+        [Slot::POS, Slot::PSIZ, Slot::CLIP_DIST0, Slot::CLIP_DIST1, Slot::VIEWPORT, Slot::GS_VERTEX_FLAGS];
     rewrite_intrinsics(
         func,
         |op| op == Op::StoreOutput,

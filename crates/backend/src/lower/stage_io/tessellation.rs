@@ -3,18 +3,18 @@
 //! In the patch buffer a patch has its own slots first, then each per-vertex slot for all its
 //! vertices. In the factor buffer it has the primitive id, the outer levels and the inner levels.
 
-use launch::{Slot, Stage};
+use launch::{Domain, Linkage, Slot, Stage};
 use nir::{Builder, Cursor, Def, Function, If, Intrinsic, IntrinsicOp as Op, Node, Rewrite, Value};
 
 use super::link;
+use crate::abi;
 use crate::error::{Error, Result};
 use crate::lower::consts::preamble;
 use crate::lower::{Lowering, may_use, rewrite_intrinsics, runs_of};
 
 struct Patches {
     stage: Stage,
-    outer_levels: u32,
-    inner_levels: u32,
+    domain: Domain,
     /// In a control shader: its output vertices, the words of patch slots, and the per-vertex slots.
     vertices: u32,
     patch_words: u32,
@@ -28,37 +28,19 @@ pub fn lower(cx: &mut Lowering) -> Result<()> {
     {
         return Ok(());
     }
-    let (outer_levels, inner_levels) =
-        match (cx.target.key.tessellation, cx.shader.info.number("primitive_mode")) {
-            (1, _) | (0, 2) => (4, 2),
-            (2, _) | (0, 1) => (3, 1),
-            (3, _) | (0, 3) => (2, 0),
-            _ => {
-                cx.note(
-                nir::Origin::default(),
-                "the key's tessellation is 0 and the header has no primitive mode, so triangles are assumed",
-            );
-                (3, 1)
-            }
-        };
-    let (vertices, stores_id) =
-        (cx.shader.info.number("tcs_vertices_out"), cx.target.key.tcs_store_primid != 0);
+    if abi::domain(&cx.shader, cx.target.key).is_none() {
+        let message =
+            "the key's tessellation is 0 and the header has no primitive mode, so triangles are assumed";
+        cx.note(nir::Origin::default(), message);
+    }
+    let Linkage { domain, output_vertices: vertices, patch_outputs, outputs, .. } =
+        cx.resources.linkage.clone();
+    let stores_id = cx.target.key.tcs_store_primid != 0;
     if stage == Stage::TessCtrl && !(1..=32).contains(&vertices) {
         return Err(Error::new("a control shader's header needs a tcs_vertices_out of 1 to 32"));
     }
     let func = cx.func();
-    let patch_slots = link::written_slots(func, Op::StoreOutput)
-        .into_iter()
-        .filter_map(|slot| slot.number().checked_sub(Slot::PATCH0.number()));
-    let patch_words = patch_slots.max().map_or(0, |last| 4 * (last + 1));
-    let patches = Patches {
-        stage,
-        outer_levels,
-        inner_levels,
-        vertices,
-        patch_words,
-        vertex_slots: link::written_slots(func, Op::StorePerVertexOutput),
-    };
+    let patches = Patches { stage, domain, vertices, patch_words: 4 * patch_outputs, vertex_slots: outputs };
     rewrite_intrinsics(func, |_| true, |b, value, intrinsic| patches.lower(b, b[value].def, &intrinsic));
     if stage == Stage::TessCtrl {
         if stores_id {
@@ -99,14 +81,18 @@ impl Patches {
             Op::LoadTessCoord => {
                 let (xy, one) = (b.load(Op::LoadTessCoordXy, &[], Def::new(2, 32)), b.imm_f32(1.0));
                 let rest = b.fsub(one, xy.channel(1));
-                let z = if self.outer_levels == 3 { b.fsub(rest, xy.channel(0)) } else { b.imm_f32(0.0) };
+                let z = if self.domain == Domain::Triangles {
+                    b.fsub(rest, xy.channel(0))
+                } else {
+                    b.imm_f32(0.0)
+                };
                 Rewrite::Replace(b.vec(&[xy.channel(0), xy.channel(1), z.into()]))
             }
             Op::LoadTessLevelOuter | Op::LoadTessLevelInner => {
                 let first = b.imm_u32(if intrinsic.op() == Op::LoadTessLevelOuter {
                     1
                 } else {
-                    1 + self.outer_levels
+                    1 + self.domain.outer_levels()
                 });
                 let (buffer, word) = self.factor_address(b, first);
                 Rewrite::Replace(b.load(Op::LoadGlobalIr3, &[buffer, word], def))
@@ -150,17 +136,15 @@ impl Patches {
     /// The first word of a slot of levels among a patch's factors, and how many it has.
     fn levels(&self, slot: Slot) -> Option<(u32, u32)> {
         match slot {
-            Slot::TESS_LEVEL_OUTER => Some((1, self.outer_levels)),
-            Slot::TESS_LEVEL_INNER => Some((1 + self.outer_levels, self.inner_levels)),
+            Slot::TESS_LEVEL_OUTER => Some((1, self.domain.outer_levels())),
+            Slot::TESS_LEVEL_INNER => Some((1 + self.domain.outer_levels(), self.domain.inner_levels())),
             _ => None,
         }
     }
 
     fn factor_address(&self, b: &mut Builder, word: Value) -> (Value, Value) {
-        let (patch, stride) = (
-            b.load(Op::LoadRelPatchIdIr3, &[], Def::WORD),
-            b.imm_u32(1 + self.outer_levels + self.inner_levels),
-        );
+        let (patch, stride) =
+            (b.load(Op::LoadRelPatchIdIr3, &[], Def::WORD), b.imm_u32(self.domain.factor_words()));
         (b.load(Op::LoadTessFactorBaseIr3, &[], Def::new(2, 32)), b.imad24_ir3(patch, stride, word))
     }
 

@@ -1,0 +1,98 @@
+//! The parts of a shader's [`Interface`] that follow from its NIR and the key, whoever compiles it.
+
+use std::collections::BTreeMap;
+
+use isa::{Gpu, Interface, OutputFormat};
+use launch::{Domain, Linkage, Slot, Stage, TexelType};
+use nir::{BaseType, Function, Intrinsic, IntrinsicOp, IoFlags, IoSemantics, Shader};
+
+use crate::key::Key;
+
+/// Enters the size of a workgroup and the unit of buffer sizes.
+pub fn describe_shader(interface: &mut Interface, shader: &Shader, gpu: &Gpu) {
+    interface.driver.workgroup_size = shader.info.workgroup_size;
+    interface.driver.ssbo_size_unit = gpu.ssbo_size_unit(shader.is_vulkan());
+}
+
+/// What the key says that the tessellator divides, or else the header.
+pub fn domain(shader: &Shader, key: &Key) -> Option<Domain> {
+    Domain::from_key(key.tessellation).or(match shader.info.number("primitive_mode") {
+        1 => Some(Domain::Triangles),
+        2 => Some(Domain::Quads),
+        3 => Some(Domain::Isolines),
+        _ => None,
+    })
+}
+
+/// For NIR that still stores its outputs by slot. The UBOs of the tables are left open.
+pub fn linkage(shader: &Shader, key: &Key) -> Linkage {
+    let info = &shader.info;
+    let stored = |op| written_slots(shader.entry(), op);
+    let common = Linkage { domain: domain(shader, key).unwrap_or_default(), ..Linkage::default() };
+    match info.stage {
+        Stage::Vertex | Stage::TessEval => Linkage { outputs: stored(IntrinsicOp::StoreOutput), ..common },
+        Stage::TessCtrl => {
+            let patch_slots = Slot::PATCH0..Slot::VAR0_16BIT;
+            let last = stored(IntrinsicOp::StoreOutput).into_iter().rfind(|slot| patch_slots.contains(slot));
+            Linkage {
+                outputs: stored(IntrinsicOp::StorePerVertexOutput),
+                patch_outputs: last.map_or(0, |last| last.number() - Slot::PATCH0.number() + 1),
+                output_vertices: info.number("tcs_vertices_out"),
+                ..common
+            }
+        }
+        Stage::Geometry => Linkage {
+            input_vertices: info.number("vertices_in"),
+            output_vertices: info.number("vertices_out"),
+            ..common
+        },
+        Stage::Fragment | Stage::Compute => common,
+    }
+}
+
+/// How many slots an access may reach. Clip distances are an array of scalars, whose `slots` counts those.
+pub(crate) fn slot_count(io: IoSemantics) -> u32 {
+    let slots = u32::from(io.slots.max(1));
+    if io.location == Slot::CLIP_DIST0 { slots.min(2) } else { slots }
+}
+
+fn stores(func: &Function, op: IntrinsicOp) -> impl Iterator<Item = &Intrinsic> {
+    func.values().filter_map(move |value| func.intrinsic_of(value, op))
+}
+
+/// The slots that stores of this kind reach, in order.
+fn written_slots(func: &Function, op: IntrinsicOp) -> Vec<Slot> {
+    let reach = |store: &Intrinsic| {
+        let io = store.io();
+        (0..slot_count(io)).filter_map(move |offset| io.location.offset(offset))
+    };
+    let mut slots: Vec<Slot> = stores(func, op).flat_map(reach).collect();
+    slots.sort();
+    slots.dedup();
+    slots
+}
+
+/// What the outputs mean, for NIR that the key has not been applied to.
+pub fn output_formats(shader: &Shader) -> BTreeMap<Slot, OutputFormat> {
+    let mut formats = BTreeMap::new();
+    for store in stores(shader.entry(), IntrinsicOp::StoreOutput) {
+        let ty = match store.src_type().base {
+            BaseType::Int => TexelType::I32,
+            BaseType::Uint => TexelType::U32,
+            _ => TexelType::F32,
+        };
+        let io = store.io();
+        if io.flags.contains(IoFlags::DUALSRC) {
+            formats.insert(Slot::DATA1, OutputFormat { name: Slot::DUAL_SRC_BLEND, ty });
+            continue;
+        }
+        for name in (0..slot_count(io)).filter_map(|offset| io.location.offset(offset)) {
+            formats.insert(name, OutputFormat { name, ty });
+        }
+    }
+    // A colour for all targets goes to the first alone where there is a second blend source.
+    if let Some(&colour) = formats.get(&Slot::COLOR) {
+        formats.insert(Slot::DATA0, colour);
+    }
+    formats
+}

@@ -1,0 +1,139 @@
+//! The interface of a pasted listing. What the listing leaves out, its NIR or its code mostly gives away.
+
+use backend::{Key, abi};
+use isa::check::Declared;
+use isa::{Gpu, Interface, Listing, Needs, Occupancy, Opcode, Prefetch, Program, Variant};
+use launch::linkage::TableUbos;
+use launch::{Alias, PushKind, RegionKind, ResourceKind, ResourceName, Stage};
+use nir::{Access, Function, Intrinsic, IntrinsicOp, Shader, TexOp, TexSrc};
+
+use crate::facts::Facts;
+
+/// No GPU has more images in a stage.
+const MAX_IMAGES: u32 = 32;
+
+/// `facts` count for more than anything inferred.
+pub(super) fn interface(
+    listing: &Listing,
+    shader: &Shader,
+    gpu: &Gpu,
+    key: &Key,
+    facts: &Facts,
+) -> Interface {
+    let info = &shader.info;
+    let variant = facts.variant.clone().unwrap_or_else(|| likely_variant(listing, shader, gpu));
+    let mut interface = Interface {
+        declared: Declared::new(listing.reported, facts.variant.as_ref()),
+        output_formats: abi::output_formats(shader),
+        linkage: abi::linkage(shader, key),
+        ..Interface::new(gpu, info.stage, &listing.program, &variant)
+    };
+    abi::describe_shader(&mut interface, shader, gpu);
+    let shared_size = (info.shared_size > 0).then_some(info.shared_size);
+    interface.declared.workgroup_bytes = interface.declared.workgroup_bytes.max(shared_size);
+    interface.driver.constant_data = facts.constant_data.clone().unwrap_or_default();
+    interface.driver.aliases = image_slots(shader, gpu);
+    interface.linkage.table_ubos = table_ubos(shader, &variant).filter(|_| gpu.loads_consts_by_preamble);
+    find_prefetch_sets(&mut interface.prefetches, shader);
+    interface
+}
+
+/// What Mesa would most likely have told the driver about this code.
+fn likely_variant(listing: &Listing, shader: &Shader, gpu: &Gpu) -> Variant {
+    let (info, program) = (&shader.info, &listing.program);
+    let uses = |opcode| program.code.iter().any(|instr| instr.opcode == opcode);
+    let needs = Needs {
+        full_regs: listing.reported.full_regs.unwrap_or(0),
+        workgroup_fibers: (!info.workgroup_size_is_variable).then(|| info.workgroup_invocations()),
+        double_threadsize: listing.reported.double_threadsize.or(mask_width(program, gpu)),
+        ..Needs::default()
+    };
+    let push = match program.layout.region(RegionKind::PushConsts) {
+        _ if uses(Opcode::Stsc) => PushKind::ByPreamble,
+        Some(_) => PushKind::PerStage,
+        None if gpu.has_shared_push_consts() => PushKind::Shared,
+        None => PushKind::None,
+    };
+    let mut spare = spare_ubos(shader);
+    let consts_ubo = if info.constant_data_size > 0 { spare.next() } else { None };
+    // A stage that reads vertices from memory has its two tables before the driver params.
+    let tables = if matches!(info.stage, Stage::Fragment | Stage::Compute) { 0 } else { 2 };
+    let has_params = gpu.loads_consts_by_preamble && info.stage != Stage::Vertex;
+    Variant {
+        double_threadsize: Occupancy::of(info.stage, gpu, &needs).double_threadsize,
+        push_ubo_with_preamble: uses(Opcode::LdcK),
+        push_consts_type: push as u32,
+        consts_ubo,
+        driver_params_ubo: spare.nth(tables).filter(|_| has_params),
+        ..Variant::default()
+    }
+}
+
+fn intrinsics(function: &Function) -> impl Iterator<Item = &Intrinsic> {
+    function.values().filter_map(|value| function[value].as_intrinsic())
+}
+
+/// The descriptor set of each prefetch is that of the next plain sample of its entry.
+fn find_prefetch_sets(prefetches: &mut [Prefetch], shader: &Shader) {
+    let function = shader.entry();
+    let name_of = |value: nir::Value| {
+        let tex = function[value].as_tex().filter(|tex| matches!(tex.op, TexOp::Tex | TexOp::TexPrefetch))?;
+        let handle =
+            function.intrinsic_of(tex.src(TexSrc::TextureHandle)?, IntrinsicOp::BindlessResourceIr3)?;
+        Some(ResourceName::bindless(handle.desc_set(), function.constant_u32(handle.srcs[0])?))
+    };
+    let mut sampled: Vec<ResourceName> = function.values().filter_map(name_of).collect();
+    for fetch in prefetches {
+        let place = sampled.iter().position(|name| name.index == u32::from(fetch.texture));
+        fetch.set = place.and_then(|place| u8::try_from(sampled.remove(place).set?).ok());
+    }
+}
+
+/// Before a6xx, Mesa puts images in the slots after the SSBOs, and those that it samples after the textures too.
+fn image_slots(shader: &Shader, gpu: &Gpu) -> Vec<Alias> {
+    if gpu.has_bindless {
+        return Vec::new();
+    }
+    let alias = |kind, first: u32, (place, image): (u32, u32)| Alias {
+        kind,
+        name: ResourceName::slot(first.saturating_add(place)),
+        target_kind: ResourceKind::Image,
+        target: ResourceName::slot(image),
+    };
+    let function = shader.entry();
+    let is_sampled = |intrinsic: &&Intrinsic| match intrinsic.op() {
+        IntrinsicOp::ImageLoad => intrinsic.access().contains(Access::REORDERABLE),
+        op => op == IntrinsicOp::ImageSize,
+    };
+    let mut sampled = Vec::new();
+    for image in intrinsics(function)
+        .filter(is_sampled)
+        .filter_map(|intrinsic| function.constant_u32(intrinsic.srcs[0]))
+    {
+        sampled.extend((!sampled.contains(&image)).then_some(image));
+    }
+    let info = &shader.info;
+    let stored = (0..info.number("num_images").min(MAX_IMAGES))
+        .map(|image| alias(ResourceKind::Ssbo, info.number("num_ssbos"), (image, image)));
+    stored
+        .chain((0..).zip(sampled).map(|pair| alias(ResourceKind::Texture, info.number("num_textures"), pair)))
+        .collect()
+}
+
+/// The UBO numbers that the driver can use for itself.
+fn spare_ubos(shader: &Shader) -> impl Iterator<Item = u32> {
+    shader.first_spare_ubo().min(u8::MAX.into())..
+}
+
+/// The first two UBOs that the driver uses for nothing else.
+fn table_ubos(shader: &Shader, variant: &Variant) -> Option<TableUbos> {
+    let mut free = spare_ubos(shader)
+        .filter(|&ubo| ![variant.consts_ubo, variant.driver_params_ubo].contains(&Some(ubo)));
+    Some(TableUbos { params: free.next()?, map: free.next()? })
+}
+
+/// Whether the wave is double, if a `movmsk` shows it.
+fn mask_width(program: &Program, gpu: &Gpu) -> Option<bool> {
+    let movmsk = program.code.iter().find(|instr| instr.opcode == Opcode::MovMsk)?;
+    Some(32 * movmsk.repetitions() > gpu.wave_size)
+}
