@@ -11,17 +11,18 @@ use crate::key::Key;
 /// Enters the size of a workgroup and the unit of buffer sizes.
 pub fn describe_shader(interface: &mut Interface, shader: &Shader, gpu: &Gpu) {
     interface.driver.workgroup_size = shader.info.workgroup_size;
-    interface.driver.ssbo_size_unit = gpu.ssbo_size_unit(shader.is_vulkan());
+    interface.driver.ssbo_size_unit = gpu.ssbo_size_unit(shader.info.api == nir::Api::Vulkan);
 }
 
 /// What the key says that the tessellator divides, or else the header.
 pub fn domain(shader: &Shader, key: &Key) -> Option<Domain> {
-    Domain::from_key(key.tessellation).or(match shader.info.number("primitive_mode") {
-        1 => Some(Domain::Triangles),
-        2 => Some(Domain::Quads),
-        3 => Some(Domain::Isolines),
-        _ => None,
-    })
+    Domain::from_key(key.tessellation).or(shader.info.tessellation.primitive.map(
+        |primitive| match primitive {
+            nir::TessPrimitive::Triangles => Domain::Triangles,
+            nir::TessPrimitive::Quads => Domain::Quads,
+            nir::TessPrimitive::Isolines => Domain::Isolines,
+        },
+    ))
 }
 
 /// For NIR that still stores its outputs by slot. The UBOs of the tables are left open.
@@ -37,13 +38,13 @@ pub fn linkage(shader: &Shader, key: &Key) -> Linkage {
             Linkage {
                 outputs: stored(IntrinsicOp::StorePerVertexOutput),
                 patch_outputs: last.map_or(0, |last| last.number() - Slot::PATCH0.number() + 1),
-                output_vertices: info.number("tcs_vertices_out"),
+                output_vertices: info.tessellation.output_vertices,
                 ..common
             }
         }
         Stage::Geometry => Linkage {
-            input_vertices: info.number("vertices_in"),
-            output_vertices: info.number("vertices_out"),
+            input_vertices: info.geometry.input_vertices,
+            output_vertices: info.geometry.output_vertices,
             ..common
         },
         Stage::Fragment | Stage::Compute => common,

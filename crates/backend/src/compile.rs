@@ -198,7 +198,7 @@ fn finish(
         binning: target.key.binning_pass != 0
             && target.stage == Stage::Vertex
             && target.is_last_vertex_stage(),
-        name: shader.info.get("name").map(str::to_owned),
+        name: shader.info.name.as_deref().map(str::to_owned),
         layout: std::mem::take(&mut resources.layout),
         immediates: if gpu.loads_consts_by_preamble {
             Vec::new()

@@ -111,7 +111,7 @@ impl Folding {
         for (at, &value) in func[block].insts.iter().enumerate() {
             let Some((access, handle)) = register_access(func, value) else { continue };
             let touched = last_access.insert(handle, at);
-            let Some(stored) = access.src_named("value").filter(|&stored| uses[stored] == 1) else {
+            let Some(stored) = access.src(Role::Value).filter(|&stored| uses[stored] == 1) else {
                 continue;
             };
             let maker = func[stored]
@@ -158,7 +158,7 @@ impl Folding {
                 (block, last_store) = (*current, FxHashMap::default());
                 for (at, &value) in func[block].insts.iter().enumerate() {
                     let access = register_access(func, value).map(|found| found.0);
-                    pinned.extend(access.and_then(|access| access.src_named("offset")));
+                    pinned.extend(access.and_then(|access| access.src(Role::Offset)));
                     if self.is_folded[value] {
                         continue;
                     }
@@ -185,7 +185,7 @@ impl Folding {
 /// A load or a store of a register, with the register's handle.
 pub(crate) fn register_access(func: &Function, value: Value) -> Option<(&Intrinsic, Value)> {
     let access = func[value].as_intrinsic()?;
-    Some((access, access.src_named("reg")?))
+    Some((access, access.src(Role::Reg)?))
 }
 
 /// The view has no name for a register's handle, so only loads and stores may use one; an unknown operation may not.

@@ -214,7 +214,7 @@ fn parse(source: &str, options: &Options) -> Result<Loaded> {
     let uses = |op| shader.entry().has_intrinsic(op);
     let is_final = dump.form == Form::Final
         || uses(IntrinsicOp::PreambleStartIr3)
-        || (uses(IntrinsicOp::LoadConstIr3) && shader.info.flag("first_ubo_is_default_ubo"));
+        || (uses(IntrinsicOp::LoadConstIr3) && shader.info.api == nir::Api::Gl);
     let mut notes: Vec<_> = warnings.into_iter().map(Note::from).collect();
     if shaders.len() > 1 && options.shader.is_none() {
         let message = format!(

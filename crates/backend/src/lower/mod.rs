@@ -7,7 +7,7 @@ mod resources;
 mod stage_io;
 
 use launch::Stage;
-use nir::{Builder, Function, Intrinsic, IntrinsicOp, Rewrite, Shader, Value, passes};
+use nir::{Builder, Family, Function, Intrinsic, IntrinsicOp, Rewrite, Role, Shader, Value, passes};
 
 use crate::error::{Error, Result, require};
 use crate::options::Facts;
@@ -122,9 +122,9 @@ fn check_stage(shader: &Shader, target: &Target) -> Result<()> {
     }
     let func = shader.entry();
     // Other loads and stores are split to fit; these are one instruction already.
-    let is_unsplit = |op: IntrinsicOp| op.name().ends_with("_ir3") && op != IntrinsicOp::LoadConstIr3;
+    let is_unsplit = |op: IntrinsicOp| op.is(Family::IR3) && op != IntrinsicOp::LoadConstIr3;
     let too_wide = intrinsics(func).find(|(value, access)| {
-        is_unsplit(access.op()) && func.components(access.src_named("value").unwrap_or(*value)) > 4
+        is_unsplit(access.op()) && func.components(access.src(Role::Value).unwrap_or(*value)) > 4
     });
     if let Some((value, access)) = too_wide {
         return Err(Error::new(format!("@{} takes at most four components", access.op().name()))

@@ -117,7 +117,8 @@ impl Lowering<'_> {
     pub(super) fn adopt_facts(&mut self) {
         let gpu = self.target.gpu;
         let variant = self.facts.variant.as_ref();
-        let asked = variant.map_or(self.shader.is_vulkan(), |variant| variant.push_ubo_with_preamble);
+        let asked = variant
+            .map_or(self.shader.info.api == nir::Api::Vulkan, |variant| variant.push_ubo_with_preamble);
         self.resources = Resources {
             preamble_loads_ubos: gpu.has_preamble && asked || gpu.loads_consts_by_preamble,
             constant_data: self.facts.constant_data.clone(),

@@ -271,8 +271,8 @@ impl Selector<'_> {
             (false, false) => self.resize(src, half),
             (true, true) if src.half == half => src,
             (true, true) => {
-                let to_nearest =
-                    op == AluOp::F2f16Rtne || op == AluOp::F2f16 && !self.rounds_halves_to_zero();
+                let to_nearest = op == AluOp::F2f16Rtne
+                    || op == AluOp::F2f16 && !self.info.float_controls.half.rounds_to_zero;
                 self.convert_rounding(src, src_ty, ty, if to_nearest { Round::Even } else { Round::Zero })
             }
             (true, false) => self.convert(src, src_ty, ty),
@@ -284,11 +284,5 @@ impl Selector<'_> {
                 if src.half && !half { Round::Zero } else { Round::Even },
             ),
         }
-    }
-
-    /// Mesa 25.0 and 26.1 number this float control differently.
-    fn rounds_halves_to_zero(&self) -> bool {
-        let bit = if self.info.get("api_subgroup_size").is_some() { 9 } else { 18 };
-        self.info.number("float_controls_execution_mode") >> bit & 1 != 0
     }
 }

@@ -1,7 +1,7 @@
 //! SSBOs, on GPUs that reach them through descriptors.
 
 use isa::{AtomicOp, Fields, Opcode, Options, Storage, Type};
-use nir::{Access, Def, Intrinsic, IntrinsicOp as Op};
+use nir::{Access, Def, Intrinsic, IntrinsicOp as Op, Role};
 use smallvec::smallvec;
 
 use super::descriptor::Descriptor;
@@ -19,11 +19,10 @@ pub struct BufferAccess {
     pub element: Src,
 }
 
-pub fn source(intrinsic: &Intrinsic, name: &str) -> Result<nir::Value> {
-    let op = intrinsic.op();
-    op.source_named(name)
-        .map(|index| intrinsic.srcs[index])
-        .ok_or_else(|| Error::new(format!("@{} has no {name}", op.name())))
+pub fn source(intrinsic: &Intrinsic, role: Role) -> Result<nir::Value> {
+    intrinsic
+        .src(role)
+        .ok_or_else(|| Error::new(format!("@{} has no {}", intrinsic.op().name(), role.name())))
 }
 
 pub fn load_effect(intrinsic: &Intrinsic, memory: Memory) -> Effect {
@@ -37,7 +36,7 @@ pub fn load_effect(intrinsic: &Intrinsic, memory: Memory) -> Effect {
 impl Selector<'_> {
     pub(super) fn buffer_access(&mut self, intrinsic: &Intrinsic, def: Def) -> Result<Vector> {
         require(self.gpu, "SSBOs", |gpu| gpu.storage != Storage::None)?;
-        let descriptor = self.descriptor(source(intrinsic, "buffer")?, intrinsic.access())?;
+        let descriptor = self.descriptor(source(intrinsic, Role::Buffer)?, intrinsic.access())?;
         if intrinsic.op() == Op::GetSsboSize {
             return Ok(smallvec![self.buffer_size(descriptor)]);
         }
@@ -49,7 +48,7 @@ impl Selector<'_> {
             _ => {}
         }
         let (bytes, element) =
-            (self.src(source(intrinsic, "offset")?), self.src(source(intrinsic, "element")?));
+            (self.src(source(intrinsic, Role::Offset)?), self.src(source(intrinsic, Role::Element)?));
         let access = BufferAccess { descriptor, bytes, element };
         if self.gpu.storage != Storage::ByDescriptor {
             return self.legacy_buffer_access(intrinsic, def, access);
@@ -151,14 +150,15 @@ impl Selector<'_> {
             Nir::Cmpxchg => (AtomicOp::CmpXchg, Type::U32),
             op => return Err(Error::unsupported(format_args!("the atomic {}", op.name()))),
         };
-        let data = source(intrinsic, "data")?;
+        let data = source(intrinsic, Role::Data)?;
         let ty = match self.nir.bit_size(data) {
             32 => ty,
-            64 if ty == Type::U32 && source(intrinsic, "buffer").is_ok() => Type::U64,
+            64 if ty == Type::U32 && source(intrinsic, Role::Buffer).is_ok() => Type::U64,
             bits => return Err(Error::unsupported(format_args!("this {bits}-bit atomic"))),
         };
         let mut operand = self.vector(data);
-        operand.extend(source(intrinsic, "compare").into_iter().flat_map(|expected| self.vector(expected)));
+        operand
+            .extend(source(intrinsic, Role::Compare).into_iter().flat_map(|expected| self.vector(expected)));
         Ok((Fields { atomic, ty, count: 1, ..fields }, operand))
     }
 

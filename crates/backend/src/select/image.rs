@@ -2,7 +2,7 @@
 
 use isa::{Fields, Opcode, Options, Storage};
 use launch::{Dim, Shape};
-use nir::{Def, Intrinsic, IntrinsicOp as Op, SamplerDim};
+use nir::{Def, Intrinsic, IntrinsicOp as Op, Role, SamplerDim};
 
 use super::buffer::{load_effect, source};
 use super::descriptor::Descriptor;
@@ -72,7 +72,7 @@ impl Selector<'_> {
                 Ok(self.push_vector(inst, count.into(), half))
             }
             Op::ImageStore | Op::BindlessImageStore => {
-                let mut texel = self.vector(source(intrinsic, "value")?);
+                let mut texel = self.vector(source(intrinsic, Role::Value)?);
                 let half = texel[0].half;
                 texel.resize(intrinsic.format().components().into(), Src::new(Place::Nowhere, half));
                 let fields = Fields {

@@ -1,7 +1,7 @@
 //! Sends each intrinsic to the part of the selector that knows it.
 
 use isa::{Fields, Opcode};
-use nir::{Def, Intrinsic, IntrinsicOp as Op};
+use nir::{Def, Family, ImageNaming, ImageOp, Intrinsic, IntrinsicOp as Op};
 use smallvec::smallvec;
 
 use super::{Selector, Vector};
@@ -32,16 +32,12 @@ impl Selector<'_> {
             | Op::SsboAtomicIr3
             | Op::SsboAtomicSwapIr3
             | Op::GetSsboSize => self.buffer_access(intrinsic, def),
-            Op::ImageLoad
-            | Op::BindlessImageLoad
-            | Op::ImageStore
-            | Op::BindlessImageStore
-            | Op::ImageAtomic
-            | Op::BindlessImageAtomic
-            | Op::ImageAtomicSwap
-            | Op::BindlessImageAtomicSwap
-            | Op::ImageSize
-            | Op::BindlessImageSize => self.image_access(intrinsic, def),
+            op if op.image_access().is_some_and(|access| {
+                access.naming != ImageNaming::Deref && access.op != ImageOp::Samples
+            }) =>
+            {
+                self.image_access(intrinsic, def)
+            }
             Op::LoadShared
             | Op::LoadSharedIr3
             | Op::LoadScratch
@@ -60,7 +56,7 @@ impl Selector<'_> {
                 self.barrier(intrinsic);
                 Ok(Vector::new())
             }
-            Op::Terminate | Op::TerminateIf | Op::Demote | Op::DemoteIf => {
+            op if op.is(Family::KILL) => {
                 self.kill(intrinsic);
                 Ok(Vector::new())
             }

@@ -2,7 +2,7 @@
 
 use isa::{Fields, Opcode, Options, Type};
 use launch::Stage;
-use nir::{AluOp, Def, Intrinsic, IntrinsicOp as Op, MemorySemantics, Modes, Scope};
+use nir::{AluOp, Def, Intrinsic, IntrinsicOp as Op, MemorySemantics, Modes, Role, Scope};
 
 use super::buffer::{load_effect, source};
 use super::emit::unsigned;
@@ -47,7 +47,7 @@ impl Selector<'_> {
             _ if is_link => (Opcode::Ldlw, Opcode::Stlw, Memory::WORKGROUP),
             _ => (Opcode::Ldl, Opcode::Stl, Memory::WORKGROUP),
         };
-        let address = source(intrinsic, "offset")?;
+        let address = source(intrinsic, Role::Offset)?;
         if matches!(intrinsic.op(), Op::SharedAtomic | Op::SharedAtomicSwap) {
             let (fields, data) = self.atomic_operands(intrinsic, Fields { dims: 1, ..Fields::default() })?;
             let address = self.add_imm(self.src(address), intrinsic.base() as u32);
@@ -78,7 +78,7 @@ impl Selector<'_> {
 
     pub(super) fn global_access(&mut self, intrinsic: &Intrinsic, def: Def) -> Result<Vector> {
         require(self.gpu, "global memory", |gpu| gpu.has_bindless)?;
-        let pointer = self.vector(source(intrinsic, "address")?);
+        let pointer = self.vector(source(intrinsic, Role::Address)?);
         if matches!(intrinsic.op(), Op::GlobalAtomicIr3 | Op::GlobalAtomicSwapIr3) {
             let (fields, data) = self.atomic_operands(intrinsic, Fields { dims: 1, ..Fields::default() })?;
             let inst = self.inst(Opcode::AtomicG, fields).reading_vector(&pointer).reading_vector(&data);
@@ -86,7 +86,7 @@ impl Selector<'_> {
         }
         let (plain, indexed) =
             if def.exists() { (Opcode::Ldg, Opcode::LdgA) } else { (Opcode::Stg, Opcode::StgA) };
-        let words = self.src(source(intrinsic, "offset")?);
+        let words = self.src(source(intrinsic, Role::Offset)?);
         let inst = match words.as_imm() {
             Some(words @ 0..256) => self
                 .inst(plain, Fields { offset: 4 * words as i32, ..Fields::default() })
@@ -137,9 +137,9 @@ impl Selector<'_> {
     }
 
     pub(super) fn register_access(&mut self, intrinsic: &Intrinsic) -> Result<Vector> {
-        let (array, elements) = self.array_of(source(intrinsic, "reg")?)?;
+        let (array, elements) = self.array_of(source(intrinsic, Role::Reg)?)?;
         let ValueInfo { class, len, .. } = self.func.values[array];
-        let index = source(intrinsic, "offset").map_or(Src::word(0), |offset| self.src(offset));
+        let index = source(intrinsic, Role::Offset).map_or(Src::word(0), |offset| self.src(offset));
         let is_inside = |element: i32| (0..i32::from(elements)).contains(&element);
         let (first, address) = match index.as_imm().map(|index| (index as i32).wrapping_add(intrinsic.base()))
         {
@@ -156,7 +156,7 @@ impl Selector<'_> {
             offset,
             relative: address.is_some(),
         });
-        let Ok(value) = source(intrinsic, "value") else {
+        let Ok(value) = source(intrinsic, Role::Value) else {
             let load = |place| {
                 let inst = self
                     .inst(Opcode::Mov, Fields::convert(unsigned(class.half), unsigned(class.half)))

@@ -3,7 +3,7 @@
 //! Most are small pieces of control flow around a shared register, which all fibers see.
 
 use isa::{Fields, Opcode, Shuffle};
-use nir::{AluOp, BaseType, Def, Intrinsic, IntrinsicOp as Op, Jump};
+use nir::{AluOp, BaseType, Def, Family, Intrinsic, IntrinsicOp as Op, Jump};
 use smallvec::smallvec;
 
 use super::emit::unsigned;
@@ -23,7 +23,7 @@ pub(super) fn is_used_with_terminate(func: &nir::Function) -> bool {
     let operations = || func.insts.values().filter_map(|inst| Some(inst.as_intrinsic()?.op()));
     let sees_the_wave = |op: Op| {
         op.info().effect == nir::Effect::Convergent
-            && !op.is_derivative()
+            && !op.is(Family::DERIVATIVE)
             && !matches!(op, Op::PreambleStartIr3 | Op::ElectAnyIr3)
     };
     operations().any(|op| matches!(op, Op::Terminate | Op::TerminateIf)) && operations().any(sees_the_wave)

@@ -142,9 +142,9 @@ fn copy_along(
     mut sides: [(Value, &[Value]); 2],
 ) -> std::result::Result<(), String> {
     for (deref, steps) in &mut sides {
-        while let Some((&step, rest)) =
-            steps.split_first().filter(|(step, _)| b[**step].name() != "deref_array_wildcard")
-        {
+        while let Some((&step, rest)) = steps.split_first().filter(|(step, _)| {
+            !matches!(b[**step].kind, InstKind::Deref(Deref { kind: DerefKind::Wildcard { .. }, .. }))
+        }) {
             (*deref, *steps) = (b.deref_follower(types, *deref, step), rest);
         }
     }
@@ -173,10 +173,10 @@ pub fn lower_component_derefs(shader: &mut Shader) {
             let access = b[value]
                 .as_intrinsic()
                 .filter(|access| {
-                    access.op().source_named("deref") == Some(0) && !access.op().has(Index::AtomicOp)
+                    access.op().position(Role::Deref) == Some(0) && !access.op().has(Index::AtomicOp)
                 })?
                 .clone();
-            let stored = access.src_named("value");
+            let stored = access.src(Role::Value);
             let DerefKind::Array { parent, index } = b[access.srcs[0]].as_deref()?.kind else { return None };
             let whole = types.def(b[parent].as_deref()?.ty)?;
             let fits = whole.bit_size == b.bit_size(stored.unwrap_or(value));

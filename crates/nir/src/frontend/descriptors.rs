@@ -208,7 +208,7 @@ pub fn lower(shader: &mut Shader, prepared: &mut Prepared) {
             IntrinsicOp::LoadVulkanDescriptor if b[intrinsic.srcs[0]].def.same_shape(def) => {
                 Rewrite::Replace(intrinsic.srcs[0])
             }
-            op => match op.source_named("buffer").filter(|&i| b.components(intrinsic.srcs[i]) > 1) {
+            op => match op.position(Role::Buffer).filter(|&i| b.components(intrinsic.srcs[i]) > 1) {
                 Some(i) => {
                     let mut access = intrinsic;
                     access.srcs[i] = b.value(access.srcs[i].channel(0));

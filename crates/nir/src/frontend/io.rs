@@ -36,7 +36,7 @@ pub fn shadow_with_temporaries(shader: &mut Shader) {
     let copy_all = |b: &mut Builder, outward: bool| {
         for (&real, &shadow) in &shadows {
             let is_output = variables[real].mode == Modes::SHADER_OUT;
-            if is_output == outward || (!outward && variables[real].is("fb_fetch_output")) {
+            if is_output == outward || (!outward && variables[real].is(Qualifiers::FB_FETCH_OUTPUT)) {
                 b.origin = variables[real].origin;
                 let ends = if outward { [real, shadow] } else { [shadow, real] }
                     .map(|id| b.deref_var(id, &variables[id]));
@@ -70,7 +70,7 @@ fn is_per_vertex(stage: Stage, variable: &Variable) -> bool {
         && variable.mode == Modes::SHADER_IN;
     let writes_vertices = stage == Stage::TessCtrl && variable.mode == Modes::SHADER_OUT;
     (reads_vertices || writes_vertices)
-        && !variable.is("patch")
+        && !variable.is(Qualifiers::PATCH)
         && variable.slot() != Some(Slot::PRIMITIVE_ID)
 }
 
@@ -81,10 +81,10 @@ pub fn expand_compact_indices(shader: &mut Shader) {
         let mut expand = || {
             let access = b[value]
                 .as_intrinsic()
-                .filter(|access| access.op().source_named("deref") == Some(0))?
+                .filter(|access| access.op().position(Role::Deref) == Some(0))?
                 .clone();
             let DerefKind::Array { parent, index } = b[access.srcs[0]].as_deref()?.kind else { return None };
-            (variables[b.deref_variable(parent)?].is("compact") && b.constant(index).is_none())
+            (variables[b.deref_variable(parent)?].is(Qualifiers::COMPACT) && b.constant(index).is_none())
                 .then_some(())?;
             let length = types.elements(b[parent].as_deref()?.ty)?.1.min(MAX_COMPACT_LENGTH);
             let (def, mut picked) = (b[value].def, None);
@@ -110,7 +110,7 @@ pub fn lower(shader: &mut Shader, prepared: &mut Prepared) -> Result {
     let func = &mut functions[*entry_point];
     let mut made = Vec::new();
     try_rewrite(func, |b, value| {
-        let access = b[value].as_intrinsic().filter(|access| access.op().source_named("deref") == Some(0));
+        let access = b[value].as_intrinsic().filter(|access| access.op().position(Role::Deref) == Some(0));
         let Some((access, id)) =
             access.and_then(|access| Some((access.clone(), b.deref_variable(access.srcs[0])?)))
         else {
@@ -201,7 +201,7 @@ impl<'a> Place<'a> {
                 DerefKind::Array { index, .. } if level == 0 && is_per_vertex(stage, variable) => {
                     (vertex, slots) = (Some(b.u2u(index, 32)), types.slot_count(step.ty));
                 }
-                DerefKind::Array { index, .. } if variable.is("compact") => {
+                DerefKind::Array { index, .. } if variable.is(Qualifiers::COMPACT) => {
                     let element =
                         b.constant_u32(index).ok_or("this array can only be indexed by a constant")? % 64
                             + component;
@@ -227,8 +227,8 @@ impl<'a> Place<'a> {
             (io, offset) =
                 (first.offset(constant).ok_or("this is beyond the last slot")?.into(), b.imm_u32(0));
         }
-        io.flags.set(IoFlags::MEDIUMP, variable.is("mediump"));
-        io.flags.set(IoFlags::FBFETCH, variable.is("fb_fetch_output"));
+        io.flags.set(IoFlags::MEDIUMP, variable.is(Qualifiers::MEDIUMP));
+        io.flags.set(IoFlags::FBFETCH, variable.is(Qualifiers::FB_FETCH_OUTPUT));
         Ok(Self { variable, vertex, io, offset, component })
     }
 
@@ -242,7 +242,7 @@ impl<'a> Place<'a> {
         def: Def,
     ) -> std::result::Result<Option<Value>, String> {
         use IntrinsicOp::*;
-        let stored = old.src_named("value");
+        let stored = old.src(Role::Value);
         let data = stored.map_or(def, |value| b[value].def);
         if !matches!(data.bit_size, 16 | 32) || self.component + u32::from(data.components) > 4 {
             return Err(format!("an input or output of the shape {data} is not supported"));
@@ -288,8 +288,8 @@ impl<'a> Place<'a> {
             InterpDerefAtOffset => LoadBarycentricAtOffset,
             InterpDerefAtSample => LoadBarycentricAtSample,
             InterpDerefAtCentroid => LoadBarycentricCentroid,
-            _ if self.variable.is("sample") => LoadBarycentricSample,
-            _ if self.variable.is("centroid") => LoadBarycentricCentroid,
+            _ if self.variable.is(Qualifiers::SAMPLE) => LoadBarycentricSample,
+            _ if self.variable.is(Qualifiers::CENTROID) => LoadBarycentricCentroid,
             _ => LoadBarycentricPixel,
         };
         // Only for colours does the lack of a qualifier mean something: that the rasteriser's state decides.

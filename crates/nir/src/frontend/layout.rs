@@ -1,4 +1,4 @@
-//! Where the parts of a type lie in memory. NIR does not print that, so GLSL's rules are assumed.
+//! Where the parts of a type lie in memory. Where the type does not say, GLSL's rules are assumed.
 
 use rustc_hash::FxHashMap;
 
@@ -75,13 +75,10 @@ impl<'a> Layouts<'a> {
                     align: rules.aggregate(1 << stride.trailing_zeros().min(4)),
                 }
             }
-            Type::Array { element, length } => {
-                let Layout { size, align } = self.of(rules, element);
-                Layout {
-                    size: align_to(size, rules.aggregate(align)).saturating_mul(length),
-                    align: rules.aggregate(align),
-                }
-            }
+            Type::Array { element, length, .. } => Layout {
+                size: self.stride(rules, ty).saturating_mul(length),
+                align: rules.aggregate(self.of(rules, element).align),
+            },
             Type::Struct { .. } => self.members(rules, ty).1,
             Type::Opaque(_) => Layout { size: 8, align: 8 },
         }
@@ -90,7 +87,9 @@ impl<'a> Layouts<'a> {
     /// The bytes between an array's elements, or between the vectors that a matrix is stored as.
     pub fn stride(&mut self, rules: Rules, ty: TypeId) -> u32 {
         let types = self.types;
-        if let Type::Matrix { stride: stride @ 1.., .. } = types[ty] {
+        if let Type::Matrix { stride: stride @ 1.., .. } | Type::Array { stride: stride @ 1.., .. } =
+            types[ty]
+        {
             return stride;
         }
         let Layout { size, align } = self.of(rules, types.elements(ty).map_or(ty, |elements| elements.0));

@@ -42,7 +42,7 @@ struct Lowering<'a> {
 
 pub fn lower(shader: &mut Shader, prepared: &mut Prepared) -> Result {
     let Shader { info, variables, types, functions, entry_point } = shader;
-    let shared_overlaps = info.flag("shared_memory_explicit_layout");
+    let shared_overlaps = info.shared_variables_overlap;
     let mut lowering = Lowering {
         variables,
         types,
@@ -66,7 +66,7 @@ fn rules(mode: Modes) -> Rules {
 impl Lowering<'_> {
     fn access(&mut self, b: &mut Builder, value: Value) -> std::result::Result<Rewrite, String> {
         let access =
-            b[value].as_intrinsic().filter(|access| access.op().source_named("deref") == Some(0)).cloned();
+            b[value].as_intrinsic().filter(|access| access.op().position(Role::Deref) == Some(0)).cloned();
         let Some((address, access)) =
             access.and_then(|access| Some((self.address(b, access.srcs[0])?, access)))
         else {
@@ -159,7 +159,9 @@ impl Lowering<'_> {
         });
         is_buffer
             && is_block
-            && func.deref_path(deref).iter().all(|&step| func[step].name() != "deref_struct")
+            && func.deref_path(deref).iter().all(|&step| {
+                !matches!(func[step].kind, InstKind::Deref(Deref { kind: DerefKind::Struct { .. }, .. }))
+            })
     }
 
     fn variable(&mut self, b: &mut Builder, id: VarId) -> Option<Address> {

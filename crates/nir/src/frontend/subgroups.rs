@@ -9,16 +9,9 @@ use IntrinsicOp::*;
 const BALLOT: Def = Def::new(4, 32);
 
 pub fn needs_lowering(op: IntrinsicOp) -> bool {
-    matches!(
-        op,
-        LoadSubgroupEqMask
-            | LoadSubgroupGeMask
-            | LoadSubgroupGtMask
-            | LoadSubgroupLeMask
-            | LoadSubgroupLtMask
-    ) || matches!(op, ReadInvocation | Shuffle | ShuffleXor | ShuffleUp | ShuffleDown)
+    op.is(Family::BALLOT)
+        || matches!(op, ReadInvocation | Shuffle | ShuffleXor | ShuffleUp | ShuffleDown)
         || matches!(op, VoteIeq | VoteFeq | FirstInvocation | LastInvocation)
-        || op.source_named("ballot").is_some()
 }
 
 pub fn lower(shader: &mut Shader, target: &Target) {
@@ -48,7 +41,7 @@ fn split_data(b: &mut Builder, value: Value) -> Rewrite {
     else {
         return Rewrite::Keep;
     };
-    let only_moves = !exchange.op().has(Index::ReductionOp) && !exchange.op().is_derivative();
+    let only_moves = !exchange.op().has(Index::ReductionOp) && !exchange.op().is(Family::DERIVATIVE);
     let apply = |b: &mut Builder, scalar: Scalar| {
         let mut part = exchange.clone();
         part.srcs[0] = b.value(scalar);

@@ -35,10 +35,7 @@ pub fn load(b: &mut Builder, stage: Stage, slot: Slot, deref: Value, def: Def) -
             b.intrinsic(load.with_dest_type(AluType::new(BaseType::Float, 32)), Def::new(2, 32))
         }
         _ => {
-            let op = IntrinsicOp::from_name(
-                &slot.to_string().replace("SYSTEM_VALUE_", "load_").to_ascii_lowercase(),
-            );
-            let op = op.filter(|op| op.info().sources.is_empty() && def.exists()).ok_or_else(unsupported)?;
+            let op = IntrinsicOp::loading(slot).filter(|_| def.exists()).ok_or_else(unsupported)?;
             let components =
                 if let Dest::Components(count) = op.info().dest { count } else { def.components };
             b.load(op, &[], Def::new(components, 32))

@@ -18,8 +18,7 @@ pub fn is_flat(shader: &Shader, deref: &Deref) -> bool {
 }
 
 fn is_flat_array(types: &Types, variable: &Variable) -> bool {
-    let holds_vectors =
-        matches!(types[variable.ty], Type::Array { element, length: 1.. } if types.def(element).is_some());
+    let holds_vectors = matches!(types[variable.ty], Type::Array { element, length: 1.., .. } if types.def(element).is_some());
     holds_vectors && variable.mode == Modes::FUNCTION_TEMP && variable.initializer.is_none()
 }
 
@@ -78,7 +77,7 @@ pub fn lower(shader: &mut Shader) {
         else {
             return Rewrite::Keep;
         };
-        let stored = access.src_named("value");
+        let stored = access.src(Role::Value);
         let lowered = if !indexed.contains(&place.strand) {
             let def = b[stored.unwrap_or(value)].def;
             let key = (place.constant_index(b), place.strand, def.bit_size);

@@ -34,7 +34,7 @@ struct Lowering<'a> {
 pub fn lower(shader: &mut Shader, target: &Target, is_front_end: bool, prepared: &mut Prepared) -> Result {
     use_declared_shapes(shader);
     let Shader { info, variables, types, functions, entry_point } = shader;
-    let has_derivatives = info.stage == Stage::Fragment || info.number("derivative_group") != 0;
+    let has_derivatives = info.has_quads();
     let mut lowering = Lowering { variables, types, prepared };
     try_rewrite(&mut functions[*entry_point], |b, value| {
         let Some(mut tex) = b[value].as_tex().cloned() else { return Ok(lowering.image(b, value)) };
@@ -138,13 +138,13 @@ impl<'a> Lowering<'a> {
     fn image(&mut self, b: &mut Builder, value: Value) -> Rewrite {
         let mut lower = || {
             let old = b[value].as_intrinsic()?.clone();
-            let operation = old.op().name().strip_prefix("image_deref_")?;
+            let operation = old.op().image_access().filter(|access| access.naming == ImageNaming::Deref)?.op;
             let element = self.element(b, old.srcs[0])?;
-            let (family, image) = match self.handle(b, &element, 0) {
-                Some(handle) => ("bindless_image", handle),
-                None => ("image", b.iadd_imm(element.index, element.variable.binding.into())),
+            let (naming, image) = match self.handle(b, &element, 0) {
+                Some(handle) => (ImageNaming::Bindless, handle),
+                None => (ImageNaming::Slot, b.iadd_imm(element.index, element.variable.binding.into())),
             };
-            let mut new = old.converted(IntrinsicOp::from_name(&format!("{family}_{operation}"))?, &old.srcs);
+            let mut new = old.converted(operation.intrinsic(naming), &old.srcs);
             new.srcs[0] = image;
             new.set_access(old.access() | element.variable.access);
             new.set_image_array(element.opaque.is_array);
@@ -153,7 +153,7 @@ impl<'a> Lowering<'a> {
                 new.set_format(element.variable.format);
             }
             if matches!(element.opaque.dim, SamplerDim::Subpass | SamplerDim::SubpassMs)
-                && new.src_named("coord").is_some()
+                && new.src(Role::Coord).is_some()
             {
                 read_attachment_as_image(b, &mut new);
             }

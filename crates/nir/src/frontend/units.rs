@@ -47,7 +47,7 @@ pub fn convert_ssbo_sizes(shader: &mut Shader, target: &Target, counts_bytes: bo
     if !func.has_intrinsic(IntrinsicOp::GetSsboSize) {
         return;
     }
-    let wanted = target.ssbo_size_shifts[usize::from(shader.is_vulkan())];
+    let wanted = target.ssbo_size_shifts[usize::from(shader.info.api == Api::Vulkan)];
     let uses = func.use_counts();
     let shown = func.values().find_map(|value| {
         let [size, shift] = func.operands_of(value, AluOp::Ishl)?;

@@ -21,7 +21,7 @@ fn may_round(inst: &Inst) -> bool {
         InstKind::Alu(alu) => alu.op.info().output.ty.base == BaseType::Float,
         InstKind::Tex(tex) => tex.dest_type.base == BaseType::Float,
         InstKind::Intrinsic(intrinsic) => {
-            intrinsic.op().is_derivative()
+            intrinsic.op().is(Family::DERIVATIVE)
                 || intrinsic.op().has(Index::DestType) && intrinsic.dest_type().base == BaseType::Float
         }
         _ => false,

@@ -12,15 +12,15 @@ impl Machine<'_> {
     fn slot(&self, at: Invocation) -> Slot {
         let IoSemantics { location, flags, .. } = at.intrinsic.io();
         let location = if flags.contains(IoFlags::DUALSRC) { Slot::DUAL_SRC_BLEND } else { location };
-        location.offset(self.source(at, "offset") as u32).unwrap_or(location)
+        location.offset(self.source(at, Role::Offset) as u32).unwrap_or(location)
     }
 
     /// The outputs that an access is to: a control point's, or the common ones.
     fn outputs_of(&mut self, at: Invocation) -> &mut Outputs {
-        if at.intrinsic.src_named("vertex").is_none() {
+        if at.intrinsic.src(Role::Vertex).is_none() {
             return &mut self.outputs;
         }
-        let vertex = (self.source(at, "vertex") as usize).min(MAX_VERTICES - 1);
+        let vertex = (self.source(at, Role::Vertex) as usize).min(MAX_VERTICES - 1);
         self.vertices.resize(self.vertices.len().max(vertex + 1), Outputs::new());
         &mut self.vertices[vertex]
     }
@@ -40,9 +40,9 @@ impl Machine<'_> {
                 std::array::from_fn(|component| varying.at(component, weights))
             }
             LoadPerVertexInput => {
-                let (vertex, info) = (self.source(at, "vertex"), &self.shader.info);
+                let (vertex, info) = (self.source(at, Role::Vertex), &self.shader.info);
                 let count = if info.stage == Stage::Geometry {
-                    info.number("vertices_in")
+                    info.geometry.input_vertices
                 } else {
                     self.inputs.sysvals.get("patch_vertices_in", 0)
                 };

@@ -41,11 +41,11 @@ pub fn atomic_result(op: AtomicOp, old: u64, compare: u64, data: u64, bits: u8) 
 
 impl Machine<'_> {
     fn buffer(&mut self, at: Invocation, kind: ResourceKind) -> BufferId {
-        self.memory.buffer(kind, resource_name(self.source(at, "buffer")))
+        self.memory.buffer(kind, resource_name(self.source(at, Role::Buffer)))
     }
 
     fn global(&mut self, at: Invocation, offset: u64) -> Option<(Space, u64)> {
-        let [low, high, ..] = self.vector(at.intrinsic.src_named("address")?, at.lane);
+        let [low, high, ..] = self.vector(at.intrinsic.src(Role::Address)?, at.lane);
         let (buffer, address) = self.memory.at_address((low | high << 32).wrapping_add(offset));
         Some((Space::Buffer(buffer), address))
     }
@@ -54,7 +54,7 @@ impl Machine<'_> {
     fn locate(&mut self, at: Invocation) -> Option<(Space, u64)> {
         use IntrinsicOp::*;
         let intrinsic = at.intrinsic;
-        let offset = u64::from((self.source(at, "offset") as u32).wrapping_add_signed(intrinsic.base()));
+        let offset = u64::from((self.source(at, Role::Offset) as u32).wrapping_add_signed(intrinsic.base()));
         Some(match intrinsic.op() {
             LoadUbo => (Space::Buffer(self.buffer(at, ResourceKind::Ubo)), offset),
             LoadUboVec4 => {
@@ -65,9 +65,9 @@ impl Machine<'_> {
                 (Space::Buffer(self.buffer(at, ResourceKind::Ssbo)), offset << intrinsic.offset_shift())
             }
             LoadSsboIr3 | StoreSsboIr3 | SsboAtomicIr3 | SsboAtomicSwapIr3 => {
-                let element = (self.source(at, "element") as u32).wrapping_add_signed(intrinsic.base());
+                let element = (self.source(at, Role::Element) as u32).wrapping_add_signed(intrinsic.base());
                 let bits =
-                    intrinsic.src_named("value").map_or(at.def.bit_size, |value| self.func.bit_size(value));
+                    intrinsic.src(Role::Value).map_or(at.def.bit_size, |value| self.func.bit_size(value));
                 (
                     Space::Buffer(self.buffer(at, ResourceKind::Ssbo)),
                     u64::from(element) * u64::from(bits.min(32) / 8),
@@ -92,7 +92,7 @@ impl Machine<'_> {
         let stride = |bits: u8| {
             u64::from(if bits == 1 || matches!(space, Space::ConstFile) { bits.max(32) } else { bits } / 8)
         };
-        if let Some(value) = at.intrinsic.src_named("value") {
+        if let Some(value) = at.intrinsic.src(Role::Value) {
             let stored = self.func[value].def;
             for i in at.written(stored).filter(|_| has_effect) {
                 let raw = self.get(value.channel(i as u8), at.lane);
@@ -109,7 +109,7 @@ impl Machine<'_> {
         let bytes = stride(at.def.bit_size);
         let loaded = at.result(|i| self.load(space, at, address + i as u64 * bytes, bytes));
         if at.intrinsic.op().has(Index::AtomicOp) && has_effect {
-            let (compare, data) = (self.source(at, "compare"), self.source(at, "data"));
+            let (compare, data) = (self.source(at, Role::Compare), self.source(at, Role::Data));
             self.store(
                 space,
                 at,
@@ -132,10 +132,10 @@ impl Machine<'_> {
         let result = match intrinsic.op() {
             GetSsboSize => size(ResourceKind::Ssbo),
             GetUboSize => size(ResourceKind::Ubo),
-            BindlessResourceIr3 => handle(intrinsic.desc_set(), self.source(at, "index")),
+            BindlessResourceIr3 => handle(intrinsic.desc_set(), self.source(at, Role::Index)),
             CopyUboToUniformIr3 => {
                 let (buffer, first) =
-                    (self.buffer(at, ResourceKind::Ubo), self.source(at, "offset") as usize);
+                    (self.buffer(at, ResourceKind::Ubo), self.source(at, Role::Offset) as usize);
                 copy_words(
                     &mut self.consts,
                     base,
@@ -145,7 +145,7 @@ impl Machine<'_> {
                 )
             }
             CopyPushConstToUniformIr3 => {
-                let destination = self.source(at, "offset") as usize;
+                let destination = self.source(at, Role::Offset) as usize;
                 copy_words(&mut self.consts, destination, range, &self.inputs.push_constants, base)
             }
             _ => return None,

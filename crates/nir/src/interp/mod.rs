@@ -122,7 +122,7 @@ impl<'a> Machine<'a> {
         let lanes = match shader.info.stage {
             Stage::Compute => shader.info.workgroup_invocations(),
             Stage::Fragment => 4,
-            Stage::TessCtrl => shader.info.number("tcs_vertices_out").clamp(1, 32),
+            Stage::TessCtrl => shader.info.tessellation.output_vertices.clamp(1, 32),
             _ => 1,
         } as usize;
         let (mut rows, mut row_count) = (SecondaryMap::new(), 0);
@@ -179,7 +179,7 @@ impl<'a> Machine<'a> {
 
     /// A geometry shader as ir3 has it runs once for each vertex that it may emit, and discards if there is none.
     fn run_for_each_vertex(&mut self) -> Result<()> {
-        for vertex in 0..self.shader.info.number("vertices_out").min(io::MAX_VERTICES as u32) {
+        for vertex in 0..self.shader.info.geometry.output_vertices.min(io::MAX_VERTICES as u32) {
             self.run_group([vertex, 0, 0])?;
             let mut outputs = std::mem::take(&mut self.outputs);
             // Mesa numbers the flags as the second slot after the last, and prints the name that goes with that.
@@ -326,8 +326,8 @@ impl<'a> Machine<'a> {
     }
 
     /// The first component of the source with this name, or 0 if the operation has none.
-    fn source(&self, at: Invocation, name: &str) -> u64 {
-        at.intrinsic.src_named(name).map_or(0, |src| self.get(src, at.lane))
+    fn source(&self, at: Invocation, role: Role) -> u64 {
+        at.intrinsic.src(role).map_or(0, |src| self.get(src, at.lane))
     }
 }
 

@@ -88,9 +88,9 @@ impl Machine<'_> {
     }
 
     fn register_scalar(&self, at: Invocation) -> Option<Option<usize>> {
-        let handle = at.intrinsic.src_named("reg")?;
+        let handle = at.intrinsic.src(Role::Reg)?;
         let register = self.func[handle].as_intrinsic()?;
-        let element = (self.source(at, "offset") as u32).wrapping_add_signed(at.intrinsic.base());
+        let element = (self.source(at, Role::Offset) as u32).wrapping_add_signed(at.intrinsic.base());
         let start = self.private.starts.get(&Owner::Register(handle))?;
         Some(
             (element < register.num_array_elems().max(1))
@@ -118,7 +118,7 @@ impl Machine<'_> {
             self.memory.warn("array", format_args!("an index is beyond the end of a local array"));
             return Some(Vector::default());
         };
-        if let Some(value) = intrinsic.src_named("value") {
+        if let Some(value) = intrinsic.src(Role::Value) {
             for i in at.written(self.func[value].def) {
                 self.private.scalars[first + i] = self.get(value.channel(i as u8), at.lane);
             }

@@ -45,7 +45,7 @@ impl Machine<'_> {
                     mask.checked_shr(i as u32 * u32::from(bits)).unwrap_or(0) as u64
                 }));
             }
-            _ if op.is_derivative() => {
+            _ if op.is(Family::DERIVATIVE) => {
                 let is_x = matches!(op, Ddx | DdxFine | DdxCoarse);
                 return Some(self.derivative(
                     intrinsic.srcs[0],

@@ -50,11 +50,11 @@ impl Machine<'_> {
             | LoadTessLevelOuter
             | LoadTessLevelInner
             | LoadTessLevelOuterDefault
-            | LoadTessLevelInnerDefault => (true, given(&op.name()["load_".len()..], 0)),
+            | LoadTessLevelInnerDefault => (true, given(op.input_key(), 0)),
             LoadFirstVertex | LoadBaseVertex | LoadIsIndexedDraw | LoadBaseInstance | LoadDrawId
             | LoadVertexId | LoadVertexIdZeroBase | LoadInstanceId | LoadViewIndex | LoadPrimitiveId
             | LoadInvocationId | LoadPatchVerticesIn | LoadFragShadingRate | LoadFrontFace | LoadLayerId
-            | LoadSampleId | LoadSampleMaskIn => (false, given(&op.name()["load_".len()..], 0)),
+            | LoadSampleId | LoadSampleMaskIn => (false, given(op.input_key(), 0)),
             _ => return None,
         };
         let ty = AluType::new(if floats { BaseType::Float } else { BaseType::Uint }, 32);
@@ -63,7 +63,7 @@ impl Machine<'_> {
 
     /// The pair is the distance in pixels from the inputs' fragment; see [`launch::Varying::at`].
     fn barycentric(&self, at: Invocation) -> [u32; 4] {
-        let shift = |axis: u8| match at.intrinsic.src_named("offset") {
+        let shift = |axis: u8| match at.intrinsic.src(Role::Offset) {
             Some(offset) => {
                 number::to_float(self.get(offset.channel(axis), at.lane), self.func.bit_size(offset)) as f32
             }

@@ -101,14 +101,14 @@ impl Machine<'_> {
 
     pub(super) fn image(&mut self, at: Invocation) -> Option<Vector> {
         let intrinsic = at.intrinsic;
-        let handle = intrinsic.src_named("image").filter(|&image| self.func[image].as_deref().is_none())?;
+        let handle = intrinsic.src(Role::Image).filter(|&image| self.func[image].as_deref().is_none())?;
         let id = self.memory.texture(ResourceKind::Image, resource_name(self.get(handle, at.lane)));
         let shape = Shape { dim: intrinsic.image_dim().into(), array: intrinsic.image_array() };
-        let (level, sample) = (self.source(at, "lod") as u32, self.source(at, "sample") as u32);
+        let (level, sample) = (self.source(at, Role::Lod) as u32, self.source(at, Role::Sample) as u32);
         let sample = if shape.dim == Dim::Multisample { sample } else { 0 };
-        let Some(coord) = intrinsic.src_named("coord") else {
+        let Some(coord) = intrinsic.src(Role::Coord) else {
             let image = self.memory.texels(id);
-            let words = if intrinsic.src_named("lod").is_some() {
+            let words = if intrinsic.src(Role::Lod).is_some() {
                 size(image, shape, level)
             } else {
                 [image.sample_count(); 4]
@@ -117,7 +117,7 @@ impl Machine<'_> {
         };
         let position = shape.position(self.integers(Some(coord), at.lane));
         let has_effect = !self.is_helper[at.lane];
-        if let Some(value) = intrinsic.src_named("value") {
+        if let Some(value) = intrinsic.src(Role::Value) {
             let word =
                 |scalar| widen(self.get(scalar, at.lane), intrinsic.src_type(), self.func.bit_size(value));
             let words: Vec<_> =
@@ -132,8 +132,8 @@ impl Machine<'_> {
             let new = atomic_result(
                 intrinsic.atomic_op(),
                 texel[0].into(),
-                self.source(at, "compare"),
-                self.source(at, "data"),
+                self.source(at, Role::Compare),
+                self.source(at, Role::Data),
                 32,
             );
             self.memory.store_texel(id, position, sample, &[new as u32]);

@@ -6,7 +6,7 @@ use bitflags::bitflags;
 use cranelift_entity::{PrimaryMap, entity_impl};
 use launch::{Slot, Stage};
 
-use super::{Function, Opaque, OpaqueKind, Origin, TypeId, Types};
+use super::{Function, Opaque, OpaqueKind, Origin, ShaderInfo, TypeId, Types};
 use crate::ops::{Access, ImageFormat, InterpMode, IntrinsicOp};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -58,17 +58,12 @@ impl Shader {
         }
     }
 
-    /// For a shader in ir3's input form: whether it comes from Vulkan. GL has a default uniform block.
-    pub fn is_vulkan(&self) -> bool {
-        !self.info.flag("first_ubo_is_default_ubo")
-    }
-
     /// The UBOs from this number on are free for the driver's own use.
     pub fn first_spare_ubo(&self) -> u32 {
         let func = self.entry();
         let loads = func.values().filter_map(|value| func.intrinsic_of(value, IntrinsicOp::LoadUbo));
         let read = loads.filter_map(|load| func.constant_u32(load.srcs[0]));
-        read.map(|ubo| ubo.saturating_add(1)).fold(self.info.number("num_ubos").max(1), u32::max)
+        read.map(|ubo| ubo.saturating_add(1)).fold(self.info.declared.ubos.max(1), u32::max)
     }
 
     /// The declared type of the texture in a plain slot.
@@ -87,69 +82,6 @@ impl Shader {
             .iter()
             .map(|(id, variable)| (id, &**variable))
             .filter(move |entry| modes.intersects(entry.1.mode))
-    }
-}
-
-/// The header.
-#[derive(Clone, Debug)]
-pub struct ShaderInfo {
-    pub stage: Stage,
-    pub workgroup_size: [u32; 3],
-    pub workgroup_size_is_variable: bool,
-    /// Sizes in bytes.
-    pub shared_size: u32,
-    pub scratch_size: u32,
-    pub constant_data_size: u32,
-    /// Whether the values' `divergent` marks mean anything, and so are printed.
-    pub has_divergence: bool,
-    /// Every other line, as key and text, under Mesa 25.0's keys.
-    lines: Arc<Vec<(String, String)>>,
-}
-
-impl ShaderInfo {
-    pub fn new(stage: Stage) -> Self {
-        Self {
-            stage,
-            workgroup_size: [1; 3],
-            workgroup_size_is_variable: false,
-            shared_size: 0,
-            scratch_size: 0,
-            constant_data_size: 0,
-            has_divergence: false,
-            lines: Arc::default(),
-        }
-    }
-
-    /// The lines that have no field of their own.
-    pub fn lines(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.lines.iter().map(|(key, text)| (key.as_str(), text.as_str()))
-    }
-
-    pub fn get(&self, key: &str) -> Option<&str> {
-        self.lines().find(|line| line.0 == key).map(|line| line.1)
-    }
-
-    /// Whether the header says `key: true`.
-    pub fn flag(&self, key: &str) -> bool {
-        self.get(key) == Some("true")
-    }
-
-    /// A decimal or hexadecimal line. Mesa leaves out those that are 0.
-    pub fn number(&self, key: &str) -> u32 {
-        let text = self.get(key).unwrap_or_default();
-        text.strip_prefix("0x").map_or_else(|| text.parse(), |hex| u32::from_str_radix(hex, 16)).unwrap_or(0)
-    }
-
-    pub fn set(&mut self, key: &str, text: impl ToString) {
-        let lines = Arc::make_mut(&mut self.lines);
-        match lines.iter_mut().find(|line| line.0 == key) {
-            Some(line) => line.1 = text.to_string(),
-            None => lines.push((key.to_owned(), text.to_string())),
-        }
-    }
-
-    pub fn workgroup_invocations(&self) -> u32 {
-        self.workgroup_size.iter().fold(1, |count, &size| count.saturating_mul(size))
     }
 }
 
@@ -172,6 +104,32 @@ bitflags! {
         const SHARED = 1 << 12;
         const GLOBAL = 1 << 13;
     }
+}
+
+bitflags! {
+    /// What a declaration says of a variable besides its mode, access and interpolation. In printing order.
+    #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Default)]
+    pub struct Qualifiers: u16 {
+        const BINDLESS = 1;
+        const CENTROID = 1 << 1;
+        const SAMPLE = 1 << 2;
+        const PATCH = 1 << 3;
+        const INVARIANT = 1 << 4;
+        const PER_VIEW = 1 << 5;
+        const PER_PRIMITIVE = 1 << 6;
+        const PER_VERTEX = 1 << 7;
+        const RAY_QUERY = 1 << 8;
+        const FB_FETCH_OUTPUT = 1 << 9;
+        const HIGHP = 1 << 10;
+        const MEDIUMP = 1 << 11;
+        const LOWP = 1 << 12;
+        /// An array of scalars that are packed four to a slot.
+        const COMPACT = 1 << 13;
+    }
+}
+
+impl Qualifiers {
+    pub const PRECISION: Self = Self::HIGHP.union(Self::MEDIUMP).union(Self::LOWP);
 }
 
 impl Modes {
@@ -204,8 +162,7 @@ pub struct Variable {
     pub ty: TypeId,
     /// The function that it is local to.
     pub owner: Option<FuncId>,
-    /// Words such as `centroid`, `patch` and `mediump`, and `compact`.
-    pub qualifiers: Vec<&'static str>,
+    pub qualifiers: Qualifiers,
     pub interpolation: InterpMode,
     pub access: Access,
     pub format: ImageFormat,
@@ -225,7 +182,7 @@ impl Variable {
             mode,
             ty,
             owner: None,
-            qualifiers: Vec::new(),
+            qualifiers: Qualifiers::empty(),
             interpolation: InterpMode::None,
             access: Access::empty(),
             format: ImageFormat::NONE,
@@ -238,8 +195,8 @@ impl Variable {
         }
     }
 
-    pub fn is(&self, qualifier: &str) -> bool {
-        self.qualifiers.contains(&qualifier)
+    pub fn is(&self, qualifier: Qualifiers) -> bool {
+        self.qualifiers.contains(qualifier)
     }
 
     pub fn slot(&self) -> Option<Slot> {

@@ -29,14 +29,18 @@ pub enum Type {
         stride: u32,
         row_major: bool,
     },
-    /// A length of 0 means that it has none.
+    /// A length of 0 means that it has none. `stride` is the bytes between elements; 0 if it is not known.
     Array {
         element: TypeId,
         length: u32,
+        stride: u32,
     },
-    /// The text gives a structure only a name; [`Types::members`] has what the derefs showed of it.
+    /// Read the members with [`Types::members`].
     Struct {
         name: Arc<str>,
+        /// Part of its identity. `None` for a structure from Mesa's text, which gives only a name: its members are
+        /// added as derefs and declarations show them.
+        members: Option<Arc<[Member]>>,
     },
     Opaque(Opaque),
 }
@@ -75,12 +79,22 @@ pub struct Member {
     pub offset: Option<u32>,
 }
 
+#[derive(Clone, Debug)]
+struct Entry {
+    ty: Type,
+    members: Vec<Member>,
+    /// For a structure: its name, numbered if an earlier one has the same.
+    unique_name: Option<Arc<str>>,
+}
+
 #[derive(Clone, Debug, Default)]
 struct Tables {
-    types: PrimaryMap<TypeId, (Type, Vec<Member>)>,
+    types: PrimaryMap<TypeId, Entry>,
+    /// How many structures have each name.
+    namesakes: FxHashMap<Arc<str>, u32>,
     ids: FxHashMap<Type, TypeId>,
     member_indices: FxHashMap<(TypeId, Arc<str>, TypeId), u32>,
-    /// The structures whose members the text lists.
+    /// The structures whose members are all known, in their order.
     declared: BTreeSet<TypeId>,
 }
 
@@ -94,9 +108,37 @@ impl Types {
             return id;
         }
         let tables = Arc::make_mut(&mut self.0);
-        let id = tables.types.push((ty.clone(), Vec::new()));
+        let mut entry = Entry { ty: ty.clone(), members: Vec::new(), unique_name: None };
+        let id = tables.types.next_key();
+        if let Type::Struct { name, members } = &ty {
+            let earlier = tables.namesakes.entry(name.clone()).or_default();
+            entry.unique_name =
+                Some(if *earlier == 0 { name.clone() } else { format!("{name}#{earlier}").into() });
+            *earlier += 1;
+            if let Some(members) = members {
+                entry.members = members.to_vec();
+                tables.declared.insert(id);
+                tables.member_indices.extend(
+                    members
+                        .iter()
+                        .zip(0..)
+                        .map(|(member, index)| ((id, member.name.clone(), member.ty), index)),
+                );
+            }
+        }
+        tables.types.push(entry);
         tables.ids.insert(ty, id);
         id
+    }
+
+    /// A structure whose members are all known.
+    pub fn structure(&mut self, name: &str, members: Vec<Member>) -> TypeId {
+        self.intern(Type::Struct { name: name.into(), members: Some(members.into()) })
+    }
+
+    /// The name under which a structure is printed.
+    pub(crate) fn unique_name(&self, structure: TypeId) -> &str {
+        self.0.types[structure].unique_name.as_deref().unwrap_or_default()
     }
 
     pub fn vector(&mut self, scalar: AluType, components: u8) -> TypeId {
@@ -104,18 +146,18 @@ impl Types {
     }
 
     pub fn array(&mut self, element: TypeId, length: u32) -> TypeId {
-        self.intern(Type::Array { element, length })
+        self.intern(Type::Array { element, length, stride: 0 })
     }
 
     /// The known members of a structure, in the order in which they were met.
     pub fn members(&self, structure: TypeId) -> &[Member] {
-        &self.0.types[structure].1
+        &self.0.types[structure].members
     }
 
     /// The index of a member, which is added if it is new.
     pub fn intern_member(&mut self, structure: TypeId, member: Member) -> u32 {
         let tables = Arc::make_mut(&mut self.0);
-        let members = &mut tables.types[structure].1;
+        let members = &mut tables.types[structure].members;
         *tables.member_indices.entry((structure, member.name.clone(), member.ty)).or_insert_with(|| {
             members.push(member);
             members.len() as u32 - 1
@@ -157,7 +199,7 @@ impl Types {
 
     /// The product of the lengths of all levels of arrays; 1 for any other type.
     pub fn array_size(&self, ty: TypeId) -> u32 {
-        if let Type::Array { element, length } = self[ty] {
+        if let Type::Array { element, length, .. } = self[ty] {
             self.array_size(element).saturating_mul(length)
         } else {
             1
@@ -167,7 +209,7 @@ impl Types {
     /// The element type and length of an array, or the column type and count of a matrix.
     pub fn elements(&self, ty: TypeId) -> Option<(TypeId, u32)> {
         match self[ty] {
-            Type::Array { element, length } => Some((element, length)),
+            Type::Array { element, length, .. } => Some((element, length)),
             Type::Matrix { column, columns, .. } => Some((column, columns.into())),
             _ => None,
         }
@@ -238,6 +280,6 @@ impl Index<TypeId> for Types {
     type Output = Type;
 
     fn index(&self, ty: TypeId) -> &Type {
-        &self.0.types[ty].0
+        &self.0.types[ty].ty
     }
 }

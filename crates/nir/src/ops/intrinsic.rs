@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::{Access, Index, IntrinsicOp};
+use super::{Access, Family, Index, IntrinsicOp};
 use crate::{Def, Modes, Value};
 
 const MAX_INDICES: usize = 9;
@@ -38,17 +38,38 @@ pub enum Divergence {
     Sources,
 }
 
+named_enum! {
+    /// What a source is to its intrinsic.
+    Role {
+        Address "address", Ballot "ballot", Barycentric "barycentric", Buffer "buffer",
+        Compare "compare", Condition "condition", Coord "coord", Data "data",
+        Default "default", Delta "delta", Deref "deref", Element "element",
+        Exclusive "exclusive", From "from", Image "image", Inclusive "inclusive",
+        Index "index", Invocation "invocation", Lod "lod", Mask "mask",
+        Offset "offset", PrimitiveVertices "primitive_vertices", Reg "reg", Resource "resource",
+        Sample "sample", Sampler "sampler", Step "step", Texture "texture",
+        To "to", Value "value", Vertex "vertex", Vertices "vertices",
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Source {
+    pub role: Role,
+    /// 0 stands for any number.
+    pub components: u8,
+}
+
 /// One row of the intrinsic table.
 pub struct IntrinsicInfo {
     pub name: &'static str,
     pub doc: &'static str,
-    /// Each source's name and number of components, where 0 stands for any.
-    pub sources: &'static [(&'static str, u8)],
+    pub sources: &'static [Source],
     pub dest: Dest,
     /// In the order in which they are printed.
     pub indices: &'static [Index],
     pub effect: Effect,
     pub divergence: Divergence,
+    pub families: Family,
     /// Where an instruction keeps each [`Index`]; past the end if it has none.
     pub(super) places: [u8; Index::ALL.len()],
 }
@@ -73,21 +94,14 @@ impl IntrinsicOp {
         self.info().places[index as usize] != u8::MAX
     }
 
-    pub fn is_derivative(self) -> bool {
-        (Self::Ddx..=Self::DdyCoarse).contains(&self)
-    }
-
     /// For an operation with an [`Index::Io`]: whether it is about an input or an output.
     pub fn io_mode(self) -> Modes {
-        match self {
-            Self::LoadInput | Self::LoadInterpolatedInput | Self::LoadPerVertexInput => Modes::SHADER_IN,
-            _ => Modes::SHADER_OUT,
-        }
+        if self.is(Family::INPUT) { Modes::SHADER_IN } else { Modes::SHADER_OUT }
     }
 
-    /// The position of the source with this name in the table, such as `"offset"`.
-    pub fn source_named(self, name: &str) -> Option<usize> {
-        self.info().sources.iter().position(|source| source.0 == name)
+    /// Which source has this role.
+    pub fn position(self, role: Role) -> Option<usize> {
+        self.info().sources.iter().position(|source| source.role == role)
     }
 }
 
@@ -133,9 +147,9 @@ impl Intrinsic {
         }
     }
 
-    /// The source with this name in the table, such as `"offset"`.
-    pub fn src_named(&self, name: &str) -> Option<Value> {
-        self.op.source_named(name).map(|position| self.srcs[position])
+    /// The source with this role.
+    pub fn src(&self, role: Role) -> Option<Value> {
+        self.op.position(role).map(|position| self.srcs[position])
     }
 
     /// A `decl_reg`; a `length` of 0 is for a register that is not an array.
@@ -191,7 +205,7 @@ pub(super) use shape;
 macro_rules! intrinsics {
     ($($effect:ident $divergence:ident {$(
         #[doc = $doc:literal]
-        $op:ident $name:ident ($($source:ident $(: $width:tt)?),*) $(-> $dest:tt)?, [$($index:ident)*];
+        $op:ident $name:ident ($($source:ident $(: $width:tt)?),*) $(-> $dest:tt)?, [$($index:ident)*] $($family:ident)*;
     )+})+) => {
         /// An operation that is neither arithmetic nor a texture access.
         #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
@@ -200,11 +214,12 @@ macro_rules! intrinsics {
         static TABLE: &[IntrinsicInfo] = &[$($(IntrinsicInfo {
             name: stringify!($name),
             doc: $doc.trim_ascii(),
-            sources: &[$((stringify!($source), shape!(source $($width)?))),*],
+            sources: &[$(Source { role: Role::$source, components: shape!(source $($width)?) }),*],
             dest: shape!(dest $($dest)?),
             indices: &[$(Index::$index),*],
             effect: Effect::$effect,
             divergence: Divergence::$divergence,
+            families: Family::empty()$(.union(Family::$family))*,
             places: places(&[$(Index::$index),*]),
         },)+)+];
 

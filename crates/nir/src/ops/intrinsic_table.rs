@@ -1,9 +1,9 @@
-//! Every intrinsic: its documentation, name, sources, result and indices, grouped by effect and divergence.
+//! Every intrinsic: its documentation, name, sources, result, indices and families, grouped by effect and divergence.
 //!
 //! A source has one component unless its row gives a number; `_` stands for any number.
 
-use super::Index;
-use super::intrinsic::{Dest, Divergence, Effect, IntrinsicInfo, intrinsics, places, shape};
+use super::intrinsic::{Dest, Divergence, Effect, IntrinsicInfo, Source, intrinsics, places, shape};
+use super::{Family, Index, Role};
 
 intrinsics! {
     // Values that the driver supplies, the same for a whole wave.
@@ -37,7 +37,7 @@ intrinsics! {
         /// The number of waves in a workgroup.
         LoadNumSubgroups load_num_subgroups () -> 1, [];
         /// The logarithm to base 2 of the wave size.
-        LoadSubgroupIdShiftIr3 load_subgroup_id_shift_ir3 () -> 1, [];
+        LoadSubgroupIdShiftIr3 load_subgroup_id_shift_ir3 () -> 1, [] IR3;
         /// The number of vertices in an input patch.
         LoadPatchVerticesIn load_patch_vertices_in () -> 1, [];
         /// The outer levels to use without a control shader.
@@ -45,17 +45,17 @@ intrinsics! {
         /// The inner levels to use without a control shader.
         LoadTessLevelInnerDefault load_tess_level_inner_default () -> 2, [];
         /// The bytes between primitives in the earlier stage's output.
-        LoadVsPrimitiveStrideIr3 load_vs_primitive_stride_ir3 () -> 1, [];
+        LoadVsPrimitiveStrideIr3 load_vs_primitive_stride_ir3 () -> 1, [] IR3;
         /// The bytes between vertices in the earlier stage's output.
-        LoadVsVertexStrideIr3 load_vs_vertex_stride_ir3 () -> 1, [];
+        LoadVsVertexStrideIr3 load_vs_vertex_stride_ir3 () -> 1, [] IR3;
         /// The words between patches in the control shader's output.
-        LoadHsPatchStrideIr3 load_hs_patch_stride_ir3 () -> 1, [];
+        LoadHsPatchStrideIr3 load_hs_patch_stride_ir3 () -> 1, [] IR3;
         /// The address of the tessellation factors.
-        LoadTessFactorBaseIr3 load_tess_factor_base_ir3 () -> 2, [];
+        LoadTessFactorBaseIr3 load_tess_factor_base_ir3 () -> 2, [] IR3;
         /// The address of the control shader's output.
-        LoadTessParamBaseIr3 load_tess_param_base_ir3 () -> 2, [];
+        LoadTessParamBaseIr3 load_tess_param_base_ir3 () -> 2, [] IR3;
         /// Where the earlier stage put a slot within a vertex.
-        LoadPrimitiveLocationIr3 load_primitive_location_ir3 () -> 1, [DriverLocation];
+        LoadPrimitiveLocationIr3 load_primitive_location_ir3 () -> 1, [DriverLocation] IR3;
     }
 
     // System values of one invocation.
@@ -81,19 +81,19 @@ intrinsics! {
         /// The patch's inner tessellation levels.
         LoadTessLevelInner load_tess_level_inner () -> 2, [];
         /// The packed primitive, vertex and invocation of a geometry stage.
-        LoadGsHeaderIr3 load_gs_header_ir3 () -> 1, [];
+        LoadGsHeaderIr3 load_gs_header_ir3 () -> 1, [] IR3;
         /// The packed primitive, vertex and invocation of a control stage.
-        LoadTcsHeaderIr3 load_tcs_header_ir3 () -> 1, [];
+        LoadTcsHeaderIr3 load_tcs_header_ir3 () -> 1, [] IR3;
         /// The patch's place in the tessellation buffers.
-        LoadRelPatchIdIr3 load_rel_patch_id_ir3 () -> 1, [];
+        LoadRelPatchIdIr3 load_rel_patch_id_ir3 () -> 1, [] IR3;
         /// The fragment's window position, depth and 1/w.
         LoadFragCoord load_frag_coord () -> 4, [];
         /// `load_frag_coord` before a fragment density map applies.
-        LoadFragCoordUnscaledIr3 load_frag_coord_unscaled_ir3 () -> 4, [];
+        LoadFragCoordUnscaledIr3 load_frag_coord_unscaled_ir3 () -> 4, [] IR3;
         /// The size of the fragment, as shading-rate flags.
         LoadFragShadingRate load_frag_shading_rate () -> 1, [];
         /// Whether the primitive faces the viewer.
-        LoadFrontFace load_front_face () -> 1, [];
+        LoadFrontFace load_front_face () -> 1, [] BOOLEAN;
         /// The position within a point sprite.
         LoadPointCoord load_point_coord () -> 2, [];
         /// The layer being drawn.
@@ -105,13 +105,13 @@ intrinsics! {
         /// The sample's position within its pixel.
         LoadSamplePos load_sample_pos () -> 2, [];
         /// A given sample's position within the pixel.
-        LoadSamplePosFromId load_sample_pos_from_id (sample) -> 2, [];
+        LoadSamplePosFromId load_sample_pos_from_id (Sample) -> 2, [];
         /// The samples that the fragment covers.
         LoadSampleMaskIn load_sample_mask_in () -> 1, [];
         /// Whether the invocation began as a helper for derivatives.
-        LoadHelperInvocation load_helper_invocation () -> 1, [];
+        LoadHelperInvocation load_helper_invocation () -> 1, [] BOOLEAN;
         /// 1/w at the pixel's centre.
-        LoadPerspCenterRhwIr3 load_persp_center_rhw_ir3 () -> 1, [];
+        LoadPerspCenterRhwIr3 load_persp_center_rhw_ir3 () -> 1, [] IR3;
         /// Interpolation weights at the pixel's centre.
         LoadBarycentricPixel load_barycentric_pixel () -> 2, [InterpMode];
         /// Interpolation weights within the covered area.
@@ -119,9 +119,9 @@ intrinsics! {
         /// Interpolation weights at the sample being shaded.
         LoadBarycentricSample load_barycentric_sample () -> 2, [InterpMode];
         /// Interpolation weights at a given sample.
-        LoadBarycentricAtSample load_barycentric_at_sample (sample) -> 2, [InterpMode];
+        LoadBarycentricAtSample load_barycentric_at_sample (Sample) -> 2, [InterpMode];
         /// Interpolation weights at an offset from the centre.
-        LoadBarycentricAtOffset load_barycentric_at_offset (offset: 2) -> 2, [InterpMode];
+        LoadBarycentricAtOffset load_barycentric_at_offset (Offset: 2) -> 2, [InterpMode];
         /// The invocation's position in its workgroup.
         LoadLocalInvocationId load_local_invocation_id () -> 3, [];
         /// The invocation's number within its workgroup.
@@ -131,362 +131,367 @@ intrinsics! {
         /// The invocation's number within its wave.
         LoadSubgroupInvocation load_subgroup_invocation () -> 1, [];
         /// A ballot of this invocation alone.
-        LoadSubgroupEqMask load_subgroup_eq_mask () -> _, [];
+        LoadSubgroupEqMask load_subgroup_eq_mask () -> _, [] BALLOT;
         /// A ballot of this invocation and those above it.
-        LoadSubgroupGeMask load_subgroup_ge_mask () -> _, [];
+        LoadSubgroupGeMask load_subgroup_ge_mask () -> _, [] BALLOT;
         /// A ballot of the invocations above this one.
-        LoadSubgroupGtMask load_subgroup_gt_mask () -> _, [];
+        LoadSubgroupGtMask load_subgroup_gt_mask () -> _, [] BALLOT;
         /// A ballot of this invocation and those below it.
-        LoadSubgroupLeMask load_subgroup_le_mask () -> _, [];
+        LoadSubgroupLeMask load_subgroup_le_mask () -> _, [] BALLOT;
         /// A ballot of the invocations below this one.
-        LoadSubgroupLtMask load_subgroup_lt_mask () -> _, [];
+        LoadSubgroupLtMask load_subgroup_lt_mask () -> _, [] BALLOT;
     }
 
     // Inputs. Offsets count slots.
     Pure Divergent {
         /// Reads an attribute or a flat varying.
-        LoadInput load_input (offset) -> _, [Base Range Component DestType Io];
+        LoadInput load_input (Offset) -> _, [Base Range Component DestType Io] INPUT;
         /// Interpolates a varying.
-        LoadInterpolatedInput load_interpolated_input (barycentric: 2, offset) -> _,
-            [Base Component DestType Io];
+        LoadInterpolatedInput load_interpolated_input (Barycentric: 2, Offset) -> _,
+            [Base Component DestType Io] INPUT;
         /// Reads an input of one of the primitive's vertices.
-        LoadPerVertexInput load_per_vertex_input (vertex, offset) -> _, [Base Range Component DestType Io];
+        LoadPerVertexInput load_per_vertex_input (Vertex, Offset) -> _,
+            [Base Range Component DestType Io] INPUT;
         /// Interpolates an input variable within the covered area.
-        InterpDerefAtCentroid interp_deref_at_centroid (deref: _) -> _, [];
+        InterpDerefAtCentroid interp_deref_at_centroid (Deref: _) -> _, [];
         /// Interpolates an input variable at a sample.
-        InterpDerefAtSample interp_deref_at_sample (deref: _, sample) -> _, [];
+        InterpDerefAtSample interp_deref_at_sample (Deref: _, Sample) -> _, [];
         /// Interpolates an input variable at an offset from the centre.
-        InterpDerefAtOffset interp_deref_at_offset (deref: _, offset: 2) -> _, [];
+        InterpDerefAtOffset interp_deref_at_offset (Deref: _, Offset: 2) -> _, [];
         /// Reads an argument of the function.
         LoadParam load_param () -> _, [ParamIdx];
         /// Whether this invocation's bit is set in a ballot.
-        InverseBallot inverse_ballot (ballot: _) -> 1, [];
+        InverseBallot inverse_ballot (Ballot: _) -> 1, [] BALLOT BOOLEAN;
         /// Counts a ballot's bits up to and including this invocation's.
-        BallotBitCountInclusive ballot_bit_count_inclusive (ballot: _) -> 1, [];
+        BallotBitCountInclusive ballot_bit_count_inclusive (Ballot: _) -> 1, [] BALLOT;
         /// Counts a ballot's bits below this invocation's.
-        BallotBitCountExclusive ballot_bit_count_exclusive (ballot: _) -> 1, [];
+        BallotBitCountExclusive ballot_bit_count_exclusive (Ballot: _) -> 1, [] BALLOT;
     }
 
     // Memory that cannot change, and descriptors.
     Pure Sources {
         /// Reads the default uniform block; offsets count words.
-        LoadUniform load_uniform (offset) -> _, [Base Range DestType];
+        LoadUniform load_uniform (Offset) -> _, [Base Range DestType];
         /// Reads a uniform buffer at a byte offset.
-        LoadUbo load_ubo (buffer: _, offset) -> _, [Access AlignMul AlignOffset RangeBase Range];
+        LoadUbo load_ubo (Buffer: _, Offset) -> _, [Access AlignMul AlignOffset RangeBase Range] UBO;
         /// Reads a uniform buffer; offsets count 16 bytes.
-        LoadUboVec4 load_ubo_vec4 (buffer: _, offset) -> _, [Access Base Component];
+        LoadUboVec4 load_ubo_vec4 (Buffer: _, Offset) -> _, [Access Base Component] UBO;
         /// Reads push constants at a byte offset.
-        LoadPushConstant load_push_constant (offset) -> _, [Base Range AlignMul AlignOffset];
+        LoadPushConstant load_push_constant (Offset) -> _, [Base Range AlignMul AlignOffset];
         /// Reads the shader's constant data at a byte offset.
-        LoadConstant load_constant (offset) -> _, [Base Range Access AlignMul AlignOffset];
+        LoadConstant load_constant (Offset) -> _, [Base Range Access AlignMul AlignOffset];
         /// Reads the const file; offsets count words.
-        LoadConstIr3 load_const_ir3 (offset) -> _, [Base];
+        LoadConstIr3 load_const_ir3 (Offset) -> _, [Base] IR3;
         /// Reads a value that the preamble stored.
         LoadPreamble load_preamble () -> _, [Base];
         /// Reads unchanging memory at a 64-bit address.
-        LoadGlobalConstant load_global_constant (address) -> _, [Access AlignMul AlignOffset];
+        LoadGlobalConstant load_global_constant (Address) -> _, [Access AlignMul AlignOffset];
         /// Names an entry of a descriptor set.
-        BindlessResourceIr3 bindless_resource_ir3 (index) -> 1, [DescSet];
+        BindlessResourceIr3 bindless_resource_ir3 (Index) -> 1, [DescSet] IR3;
         /// Names an element of a Vulkan binding.
-        VulkanResourceIndex vulkan_resource_index (element) -> _, [DescSet Binding DescType];
+        VulkanResourceIndex vulkan_resource_index (Element) -> _, [DescSet Binding DescType];
         /// Moves on to a later element of a binding.
-        VulkanResourceReindex vulkan_resource_reindex (resource: _, step) -> _, [DescType];
+        VulkanResourceReindex vulkan_resource_reindex (Resource: _, Step) -> _, [DescType];
         /// Turns a binding's element into a pointer to its buffer.
-        LoadVulkanDescriptor load_vulkan_descriptor (resource: _) -> _, [DescType];
+        LoadVulkanDescriptor load_vulkan_descriptor (Resource: _) -> _, [DescType];
         /// The size of a storage buffer in bytes, shifted right by `offset_shift`.
-        GetSsboSize get_ssbo_size (buffer: _) -> 1, [Access OffsetShift];
+        GetSsboSize get_ssbo_size (Buffer: _) -> 1, [Access OffsetShift] SSBO;
         /// The size of a uniform buffer, in bytes.
-        GetUboSize get_ubo_size (buffer: _) -> 1, [Access];
+        GetUboSize get_ubo_size (Buffer: _) -> 1, [Access] UBO;
         /// The length of a buffer's last, unsized array.
-        DerefBufferArrayLength deref_buffer_array_length (deref: _) -> 1, [Access];
+        DerefBufferArrayLength deref_buffer_array_length (Deref: _) -> 1, [Access];
         /// The size of a bound image.
-        ImageSize image_size (image: _, lod) -> _, [ImageDim ImageArray Format Access RangeBase];
+        ImageSize image_size (Image: _, Lod) -> _, [ImageDim ImageArray Format Access RangeBase] IMAGE;
         /// The size of a bindless image.
-        BindlessImageSize bindless_image_size (image: _, lod) -> _, [ImageDim ImageArray Format Access];
+        BindlessImageSize bindless_image_size (Image: _, Lod) -> _, [ImageDim ImageArray Format Access] IMAGE;
         /// The size of an image variable.
-        ImageDerefSize image_deref_size (image: _, lod) -> _, [ImageDim ImageArray Format Access];
+        ImageDerefSize image_deref_size (Image: _, Lod) -> _, [ImageDim ImageArray Format Access] IMAGE;
         /// The number of samples of a bound image.
-        ImageSamples image_samples (image: _) -> 1, [ImageDim ImageArray Format Access RangeBase];
+        ImageSamples image_samples (Image: _) -> 1, [ImageDim ImageArray Format Access RangeBase] IMAGE;
         /// The number of samples of a bindless image.
-        BindlessImageSamples bindless_image_samples (image: _) -> 1, [ImageDim ImageArray Format Access];
+        BindlessImageSamples bindless_image_samples (Image: _) -> 1,
+            [ImageDim ImageArray Format Access] IMAGE;
         /// The number of samples of an image variable.
-        ImageDerefSamples image_deref_samples (image: _) -> 1, [ImageDim ImageArray Format Access];
+        ImageDerefSamples image_deref_samples (Image: _) -> 1, [ImageDim ImageArray Format Access] IMAGE;
         /// One bit of a ballot.
-        BallotBitfieldExtract ballot_bitfield_extract (ballot: _, invocation) -> 1, [];
+        BallotBitfieldExtract ballot_bitfield_extract (Ballot: _, Invocation) -> 1, [] BALLOT;
         /// Counts a ballot's bits.
-        BallotBitCountReduce ballot_bit_count_reduce (ballot: _) -> 1, [];
+        BallotBitCountReduce ballot_bit_count_reduce (Ballot: _) -> 1, [] BALLOT;
         /// The lowest invocation in a ballot.
-        BallotFindLsb ballot_find_lsb (ballot: _) -> 1, [];
+        BallotFindLsb ballot_find_lsb (Ballot: _) -> 1, [] BALLOT;
         /// The highest invocation in a ballot.
-        BallotFindMsb ballot_find_msb (ballot: _) -> 1, [];
+        BallotFindMsb ballot_find_msb (Ballot: _) -> 1, [] BALLOT;
     }
 
     // Memory that can change.
     Reads Sources {
         /// Reads what a deref points to.
-        LoadDeref load_deref (deref: _) -> _, [Access];
+        LoadDeref load_deref (Deref: _) -> _, [Access];
         /// Reads a storage buffer at a byte offset.
-        LoadSsbo load_ssbo (buffer: _, offset) -> _, [Access AlignMul AlignOffset OffsetShift];
+        LoadSsbo load_ssbo (Buffer: _, Offset) -> _, [Access AlignMul AlignOffset OffsetShift] SSBO;
         /// `load_ssbo` with the offset in elements too.
-        LoadSsboIr3 load_ssbo_ir3 (buffer, offset, element) -> _,
-            [Base Access AlignMul AlignOffset OffsetShift];
+        LoadSsboIr3 load_ssbo_ir3 (Buffer, Offset, Element) -> _,
+            [Base Access AlignMul AlignOffset OffsetShift] SSBO IR3;
         /// Reads workgroup memory at a byte offset.
-        LoadShared load_shared (offset) -> _, [Base Access AlignMul AlignOffset];
+        LoadShared load_shared (Offset) -> _, [Base Access AlignMul AlignOffset];
         /// Reads what the earlier stage left in local memory.
-        LoadSharedIr3 load_shared_ir3 (offset) -> _, [Base AlignMul AlignOffset];
+        LoadSharedIr3 load_shared_ir3 (Offset) -> _, [Base AlignMul AlignOffset] IR3;
         /// Reads memory at a 64-bit address.
-        LoadGlobal load_global (address) -> _, [Access AlignMul AlignOffset];
+        LoadGlobal load_global (Address) -> _, [Access AlignMul AlignOffset];
         /// Reads memory at an address plus an offset in words.
-        LoadGlobalIr3 load_global_ir3 (address: _, offset) -> _,
-            [Access AlignMul AlignOffset RangeBase Range];
+        LoadGlobalIr3 load_global_ir3 (Address: _, Offset) -> _,
+            [Access AlignMul AlignOffset RangeBase Range] IR3;
         /// Reads a texel of a bound image.
-        ImageLoad image_load (image: _, coord: _, sample, lod) -> _,
-            [ImageDim ImageArray Format Access RangeBase DestType];
+        ImageLoad image_load (Image: _, Coord: _, Sample, Lod) -> _,
+            [ImageDim ImageArray Format Access RangeBase DestType] IMAGE;
         /// Reads a texel of a bindless image.
-        BindlessImageLoad bindless_image_load (image: _, coord: _, sample, lod) -> _,
-            [ImageDim ImageArray Format Access DestType];
+        BindlessImageLoad bindless_image_load (Image: _, Coord: _, Sample, Lod) -> _,
+            [ImageDim ImageArray Format Access DestType] IMAGE;
         /// Reads a texel of an image variable.
-        ImageDerefLoad image_deref_load (image: _, coord: _, sample, lod) -> _,
-            [ImageDim ImageArray Format Access DestType];
+        ImageDerefLoad image_deref_load (Image: _, Coord: _, Sample, Lod) -> _,
+            [ImageDim ImageArray Format Access DestType] IMAGE;
         /// Declares a register, or an array of them.
         DeclReg decl_reg () -> 1, [NumComponents NumArrayElems BitSize Divergent];
         /// Reads a register.
-        LoadReg load_reg (reg) -> _, [Base LegacyFabs LegacyFneg];
+        LoadReg load_reg (Reg) -> _, [Base LegacyFabs LegacyFneg];
         /// Reads an element of a register array.
-        LoadRegIndirect load_reg_indirect (reg, offset) -> _, [Base LegacyFabs LegacyFneg];
+        LoadRegIndirect load_reg_indirect (Reg, Offset) -> _, [Base LegacyFabs LegacyFneg];
     }
 
     // State of one invocation.
     Reads Divergent {
         /// Reads private memory at a byte offset.
-        LoadScratch load_scratch (offset) -> _, [AlignMul AlignOffset];
+        LoadScratch load_scratch (Offset) -> _, [AlignMul AlignOffset];
         /// Reads an output back, or the framebuffer.
-        LoadOutput load_output (offset) -> _, [Base Range Component DestType Io];
+        LoadOutput load_output (Offset) -> _, [Base Range Component DestType Io];
         /// Reads an output of one of the patch's vertices.
-        LoadPerVertexOutput load_per_vertex_output (vertex, offset) -> _, [Base Range Component DestType Io];
+        LoadPerVertexOutput load_per_vertex_output (Vertex, Offset) -> _, [Base Range Component DestType Io];
         /// Whether the invocation is a helper now.
-        IsHelperInvocation is_helper_invocation () -> 1, [];
+        IsHelperInvocation is_helper_invocation () -> 1, [] BOOLEAN;
     }
 
     // Exchanges that keep a uniform value uniform.
     Convergent Sources {
         /// The change from one pixel to the next on its right.
-        Ddx ddx (value: _) -> _, [];
+        Ddx ddx (Value: _) -> _, [] DERIVATIVE;
         /// `ddx` within this row of the quad.
-        DdxFine ddx_fine (value: _) -> _, [];
+        DdxFine ddx_fine (Value: _) -> _, [] DERIVATIVE;
         /// `ddx` once for the quad.
-        DdxCoarse ddx_coarse (value: _) -> _, [];
+        DdxCoarse ddx_coarse (Value: _) -> _, [] DERIVATIVE;
         /// The change from one pixel to the next below it.
-        Ddy ddy (value: _) -> _, [];
+        Ddy ddy (Value: _) -> _, [] DERIVATIVE;
         /// `ddy` within this column of the quad.
-        DdyFine ddy_fine (value: _) -> _, [];
+        DdyFine ddy_fine (Value: _) -> _, [] DERIVATIVE;
         /// `ddy` once for the quad.
-        DdyCoarse ddy_coarse (value: _) -> _, [];
+        DdyCoarse ddy_coarse (Value: _) -> _, [] DERIVATIVE;
         /// The value in an invocation that all agree on.
-        ReadInvocation read_invocation (value: _, invocation) -> _, [];
+        ReadInvocation read_invocation (Value: _, Invocation) -> _, [];
         /// The value in any invocation.
-        Shuffle shuffle (value: _, invocation) -> _, [];
+        Shuffle shuffle (Value: _, Invocation) -> _, [];
         /// The value in the invocation whose number differs by a mask.
-        ShuffleXor shuffle_xor (value: _, mask) -> _, [];
+        ShuffleXor shuffle_xor (Value: _, Mask) -> _, [];
         /// The value in a lower invocation.
-        ShuffleUp shuffle_up (value: _, delta) -> _, [];
+        ShuffleUp shuffle_up (Value: _, Delta) -> _, [];
         /// The value in a higher invocation.
-        ShuffleDown shuffle_down (value: _, delta) -> _, [];
+        ShuffleDown shuffle_down (Value: _, Delta) -> _, [];
         /// `shuffle_xor` by a uniform mask.
-        ShuffleXorUniformIr3 shuffle_xor_uniform_ir3 (value: _, mask) -> _, [];
+        ShuffleXorUniformIr3 shuffle_xor_uniform_ir3 (Value: _, Mask) -> _, [] IR3;
         /// `shuffle_up` by a uniform distance.
-        ShuffleUpUniformIr3 shuffle_up_uniform_ir3 (value: _, delta) -> _, [];
+        ShuffleUpUniformIr3 shuffle_up_uniform_ir3 (Value: _, Delta) -> _, [] IR3;
         /// `shuffle_down` by a uniform distance.
-        ShuffleDownUniformIr3 shuffle_down_uniform_ir3 (value: _, delta) -> _, [];
+        ShuffleDownUniformIr3 shuffle_down_uniform_ir3 (Value: _, Delta) -> _, [] IR3;
         /// The value in a higher invocation, wrapping within a cluster.
-        Rotate rotate (value: _, delta) -> _, [ClusterSize];
+        Rotate rotate (Value: _, Delta) -> _, [ClusterSize];
         /// The value in one invocation of the quad.
-        QuadBroadcast quad_broadcast (value: _, invocation) -> _, [];
+        QuadBroadcast quad_broadcast (Value: _, Invocation) -> _, [];
         /// The value in the quad's other column.
-        QuadSwapHorizontal quad_swap_horizontal (value: _) -> _, [];
+        QuadSwapHorizontal quad_swap_horizontal (Value: _) -> _, [];
         /// The value in the quad's other row.
-        QuadSwapVertical quad_swap_vertical (value: _) -> _, [];
+        QuadSwapVertical quad_swap_vertical (Value: _) -> _, [];
         /// The value in the quad's opposite corner.
-        QuadSwapDiagonal quad_swap_diagonal (value: _) -> _, [];
+        QuadSwapDiagonal quad_swap_diagonal (Value: _) -> _, [];
         /// Whether the condition holds anywhere in the quad.
-        QuadVoteAny quad_vote_any (condition) -> 1, [];
+        QuadVoteAny quad_vote_any (Condition) -> 1, [] BOOLEAN;
         /// Whether the condition holds throughout the quad.
-        QuadVoteAll quad_vote_all (condition) -> 1, [];
+        QuadVoteAll quad_vote_all (Condition) -> 1, [] BOOLEAN;
     }
 
     // One answer for the wave.
     Convergent Uniform {
         /// Whether the condition holds in any active invocation.
-        VoteAny vote_any (condition) -> 1, [];
+        VoteAny vote_any (Condition) -> 1, [] BOOLEAN;
         /// Whether the condition holds in every active invocation.
-        VoteAll vote_all (condition) -> 1, [];
+        VoteAll vote_all (Condition) -> 1, [] BOOLEAN;
         /// Whether all active invocations have the same integer.
-        VoteIeq vote_ieq (value: _) -> 1, [];
+        VoteIeq vote_ieq (Value: _) -> 1, [] BOOLEAN;
         /// Whether all active invocations have equal floats.
-        VoteFeq vote_feq (value: _) -> 1, [];
+        VoteFeq vote_feq (Value: _) -> 1, [] BOOLEAN;
         /// A bit for each active invocation in which the condition holds.
-        Ballot ballot (condition) -> _, [];
+        Ballot ballot (Condition) -> _, [];
         /// The number of the lowest active invocation.
         FirstInvocation first_invocation () -> 1, [];
         /// The number of the highest active invocation.
         LastInvocation last_invocation () -> 1, [];
         /// The value in the lowest active invocation.
-        ReadFirstInvocation read_first_invocation (value: _) -> _, [];
+        ReadFirstInvocation read_first_invocation (Value: _) -> _, [];
         /// The value in the one invocation where the condition holds.
-        ReadInvocationCondIr3 read_invocation_cond_ir3 (value: _, condition) -> _, [];
+        ReadInvocationCondIr3 read_invocation_cond_ir3 (Value: _, Condition) -> _, [] IR3;
         /// The value in the highest active invocation.
-        ReadGetlastIr3 read_getlast_ir3 (value: _) -> _, [];
+        ReadGetlastIr3 read_getlast_ir3 (Value: _) -> _, [] IR3;
         /// Combines the values of the wave, or of each cluster.
-        Reduce reduce (value: _) -> _, [ReductionOp ClusterSize];
+        Reduce reduce (Value: _) -> _, [ReductionOp ClusterSize] SCAN;
         /// Finishes a reduction from scans of eight invocations each.
-        ReduceClustersIr3 reduce_clusters_ir3 (inclusive) -> 1, [ReductionOp];
+        ReduceClustersIr3 reduce_clusters_ir3 (Inclusive) -> 1, [ReductionOp] SCAN IR3;
     }
 
     // Another answer for each invocation.
     Convergent Divergent {
         /// True in the lowest active invocation alone.
-        Elect elect () -> 1, [];
+        Elect elect () -> 1, [] BOOLEAN;
         /// True in just one active invocation.
-        ElectAnyIr3 elect_any_ir3 () -> 1, [];
+        ElectAnyIr3 elect_any_ir3 () -> 1, [] BOOLEAN IR3;
         /// Combines the values up to and including this invocation's.
-        InclusiveScan inclusive_scan (value: _) -> _, [ReductionOp];
+        InclusiveScan inclusive_scan (Value: _) -> _, [ReductionOp] SCAN;
         /// Combines the values below this invocation's.
-        ExclusiveScan exclusive_scan (value: _) -> _, [ReductionOp];
+        ExclusiveScan exclusive_scan (Value: _) -> _, [ReductionOp] SCAN;
         /// Gives a cluster's upper half the last active value of its lower half.
-        BrcstActiveIr3 brcst_active_ir3 (default, value) -> 1, [ClusterSize];
+        BrcstActiveIr3 brcst_active_ir3 (Default, Value) -> 1, [ClusterSize] IR3;
         /// Finishes an inclusive scan from scans of eight invocations each.
-        InclusiveScanClustersIr3 inclusive_scan_clusters_ir3 (inclusive) -> 1, [ReductionOp];
+        InclusiveScanClustersIr3 inclusive_scan_clusters_ir3 (Inclusive) -> 1, [ReductionOp] SCAN IR3;
         /// Finishes an exclusive scan from scans of eight invocations each.
-        ExclusiveScanClustersIr3 exclusive_scan_clusters_ir3 (inclusive, exclusive) -> 1, [ReductionOp];
+        ExclusiveScanClustersIr3 exclusive_scan_clusters_ir3 (Inclusive, Exclusive) -> 1,
+            [ReductionOp] SCAN IR3;
     }
 
     // Atomics, which give the value from before.
     Writes Divergent {
         /// Updates what a deref points to.
-        DerefAtomic deref_atomic (deref: _, data) -> 1, [Access AtomicOp];
+        DerefAtomic deref_atomic (Deref: _, Data) -> 1, [Access AtomicOp] ATOMIC;
         /// Compares and swaps what a deref points to.
-        DerefAtomicSwap deref_atomic_swap (deref: _, compare, data) -> 1, [Access AtomicOp];
+        DerefAtomicSwap deref_atomic_swap (Deref: _, Compare, Data) -> 1, [Access AtomicOp] ATOMIC;
         /// Updates a storage buffer.
-        SsboAtomic ssbo_atomic (buffer: _, offset, data) -> 1, [Access AtomicOp OffsetShift];
+        SsboAtomic ssbo_atomic (Buffer: _, Offset, Data) -> 1, [Access AtomicOp OffsetShift] SSBO ATOMIC;
         /// Compares and swaps in a storage buffer.
-        SsboAtomicSwap ssbo_atomic_swap (buffer: _, offset, compare, data) -> 1,
-            [Access AtomicOp OffsetShift];
+        SsboAtomicSwap ssbo_atomic_swap (Buffer: _, Offset, Compare, Data) -> 1,
+            [Access AtomicOp OffsetShift] SSBO ATOMIC;
         /// `ssbo_atomic` with the offset in elements too.
-        SsboAtomicIr3 ssbo_atomic_ir3 (buffer, offset, data, element) -> 1, [Access AtomicOp OffsetShift];
+        SsboAtomicIr3 ssbo_atomic_ir3 (Buffer, Offset, Data, Element) -> 1,
+            [Access AtomicOp OffsetShift] SSBO ATOMIC IR3;
         /// `ssbo_atomic_swap` with the offset in elements too.
-        SsboAtomicSwapIr3 ssbo_atomic_swap_ir3 (buffer, offset, compare, data, element) -> 1,
-            [Access AtomicOp OffsetShift];
+        SsboAtomicSwapIr3 ssbo_atomic_swap_ir3 (Buffer, Offset, Compare, Data, Element) -> 1,
+            [Access AtomicOp OffsetShift] SSBO ATOMIC IR3;
         /// Updates workgroup memory.
-        SharedAtomic shared_atomic (offset, data) -> 1, [Base AtomicOp];
+        SharedAtomic shared_atomic (Offset, Data) -> 1, [Base AtomicOp] ATOMIC;
         /// Compares and swaps in workgroup memory.
-        SharedAtomicSwap shared_atomic_swap (offset, compare, data) -> 1, [Base AtomicOp];
+        SharedAtomicSwap shared_atomic_swap (Offset, Compare, Data) -> 1, [Base AtomicOp] ATOMIC;
         /// Updates memory at a 64-bit address.
-        GlobalAtomic global_atomic (address, data) -> 1, [AtomicOp];
+        GlobalAtomic global_atomic (Address, Data) -> 1, [AtomicOp] ATOMIC;
         /// Compares and swaps at a 64-bit address.
-        GlobalAtomicSwap global_atomic_swap (address, compare, data) -> 1, [AtomicOp];
+        GlobalAtomicSwap global_atomic_swap (Address, Compare, Data) -> 1, [AtomicOp] ATOMIC;
         /// `global_atomic` with the address in two words.
-        GlobalAtomicIr3 global_atomic_ir3 (address: 2, data) -> 1, [Base AtomicOp];
+        GlobalAtomicIr3 global_atomic_ir3 (Address: 2, Data) -> 1, [Base AtomicOp] ATOMIC IR3;
         /// `global_atomic_swap` with the address in two words.
-        GlobalAtomicSwapIr3 global_atomic_swap_ir3 (address: 2, compare, data) -> 1, [Base AtomicOp];
+        GlobalAtomicSwapIr3 global_atomic_swap_ir3 (Address: 2, Compare, Data) -> 1,
+            [Base AtomicOp] ATOMIC IR3;
         /// Updates a texel of a bound image.
-        ImageAtomic image_atomic (image: _, coord: _, sample, data) -> 1,
-            [ImageDim ImageArray Format Access RangeBase AtomicOp];
+        ImageAtomic image_atomic (Image: _, Coord: _, Sample, Data) -> 1,
+            [ImageDim ImageArray Format Access RangeBase AtomicOp] IMAGE ATOMIC;
         /// Updates a texel of a bindless image.
-        BindlessImageAtomic bindless_image_atomic (image: _, coord: _, sample, data) -> 1,
-            [ImageDim ImageArray Format Access AtomicOp];
+        BindlessImageAtomic bindless_image_atomic (Image: _, Coord: _, Sample, Data) -> 1,
+            [ImageDim ImageArray Format Access AtomicOp] IMAGE ATOMIC;
         /// Updates a texel of an image variable.
-        ImageDerefAtomic image_deref_atomic (image: _, coord: _, sample, data) -> 1,
-            [ImageDim ImageArray Format Access AtomicOp];
+        ImageDerefAtomic image_deref_atomic (Image: _, Coord: _, Sample, Data) -> 1,
+            [ImageDim ImageArray Format Access AtomicOp] IMAGE ATOMIC;
         /// Compares and swaps a texel of a bound image.
-        ImageAtomicSwap image_atomic_swap (image: _, coord: _, sample, compare, data) -> 1,
-            [ImageDim ImageArray Format Access RangeBase AtomicOp];
+        ImageAtomicSwap image_atomic_swap (Image: _, Coord: _, Sample, Compare, Data) -> 1,
+            [ImageDim ImageArray Format Access RangeBase AtomicOp] IMAGE ATOMIC;
         /// Compares and swaps a texel of a bindless image.
-        BindlessImageAtomicSwap bindless_image_atomic_swap (image: _, coord: _, sample, compare, data) -> 1,
-            [ImageDim ImageArray Format Access AtomicOp];
+        BindlessImageAtomicSwap bindless_image_atomic_swap (Image: _, Coord: _, Sample, Compare, Data) -> 1,
+            [ImageDim ImageArray Format Access AtomicOp] IMAGE ATOMIC;
         /// Compares and swaps a texel of an image variable.
-        ImageDerefAtomicSwap image_deref_atomic_swap (image: _, coord: _, sample, compare, data) -> 1,
-            [ImageDim ImageArray Format Access AtomicOp];
+        ImageDerefAtomicSwap image_deref_atomic_swap (Image: _, Coord: _, Sample, Compare, Data) -> 1,
+            [ImageDim ImageArray Format Access AtomicOp] IMAGE ATOMIC;
     }
 
     // Stores and control.
     Writes Uniform {
         /// Writes an output.
-        StoreOutput store_output (value: _, offset),
+        StoreOutput store_output (Value: _, Offset),
             [Base Range WriteMask Component SrcType Io GsStreams Xfb Xfb2];
         /// Writes an output of one of the patch's vertices.
-        StorePerVertexOutput store_per_vertex_output (value: _, vertex, offset),
+        StorePerVertexOutput store_per_vertex_output (Value: _, Vertex, Offset),
             [Base Range WriteMask Component SrcType Io];
         /// Writes what a deref points to.
-        StoreDeref store_deref (deref: _, value: _), [WriteMask Access];
+        StoreDeref store_deref (Deref: _, Value: _), [WriteMask Access];
         /// Copies a whole value between derefs.
-        CopyDeref copy_deref (to: _, from: _), [DstAccess SrcAccess];
+        CopyDeref copy_deref (To: _, From: _), [DstAccess SrcAccess];
         /// Writes a storage buffer at a byte offset.
-        StoreSsbo store_ssbo (value: _, buffer: _, offset),
-            [WriteMask Access AlignMul AlignOffset OffsetShift];
+        StoreSsbo store_ssbo (Value: _, Buffer: _, Offset),
+            [WriteMask Access AlignMul AlignOffset OffsetShift] SSBO;
         /// `store_ssbo` with the offset in elements too.
-        StoreSsboIr3 store_ssbo_ir3 (value: _, buffer, offset, element),
-            [Base WriteMask Access AlignMul AlignOffset OffsetShift];
+        StoreSsboIr3 store_ssbo_ir3 (Value: _, Buffer, Offset, Element),
+            [Base WriteMask Access AlignMul AlignOffset OffsetShift] SSBO IR3;
         /// Writes workgroup memory at a byte offset.
-        StoreShared store_shared (value: _, offset), [Base Access WriteMask AlignMul AlignOffset];
+        StoreShared store_shared (Value: _, Offset), [Base Access WriteMask AlignMul AlignOffset];
         /// Leaves a value in local memory for the next stage.
-        StoreSharedIr3 store_shared_ir3 (value: _, offset), [Base AlignMul AlignOffset];
+        StoreSharedIr3 store_shared_ir3 (Value: _, Offset), [Base AlignMul AlignOffset] IR3;
         /// Writes private memory at a byte offset.
-        StoreScratch store_scratch (value: _, offset), [AlignMul AlignOffset WriteMask];
+        StoreScratch store_scratch (Value: _, Offset), [AlignMul AlignOffset WriteMask];
         /// Writes memory at a 64-bit address.
-        StoreGlobal store_global (value: _, address), [WriteMask Access AlignMul AlignOffset];
+        StoreGlobal store_global (Value: _, Address), [WriteMask Access AlignMul AlignOffset];
         /// Writes memory at an address plus an offset in words.
-        StoreGlobalIr3 store_global_ir3 (value: _, address: _, offset), [Access AlignMul AlignOffset];
+        StoreGlobalIr3 store_global_ir3 (Value: _, Address: _, Offset), [Access AlignMul AlignOffset] IR3;
         /// Writes a texel of a bound image.
-        ImageStore image_store (image: _, coord: _, sample, value: _, lod),
-            [ImageDim ImageArray Format Access RangeBase SrcType];
+        ImageStore image_store (Image: _, Coord: _, Sample, Value: _, Lod),
+            [ImageDim ImageArray Format Access RangeBase SrcType] IMAGE;
         /// Writes a texel of a bindless image.
-        BindlessImageStore bindless_image_store (image: _, coord: _, sample, value: _, lod),
-            [ImageDim ImageArray Format Access SrcType];
+        BindlessImageStore bindless_image_store (Image: _, Coord: _, Sample, Value: _, Lod),
+            [ImageDim ImageArray Format Access SrcType] IMAGE;
         /// Writes a texel of an image variable.
-        ImageDerefStore image_deref_store (image: _, coord: _, sample, value: _, lod),
-            [ImageDim ImageArray Format Access SrcType];
+        ImageDerefStore image_deref_store (Image: _, Coord: _, Sample, Value: _, Lod),
+            [ImageDim ImageArray Format Access SrcType] IMAGE;
         /// Writes a register.
-        StoreReg store_reg (value: _, reg), [Base WriteMask LegacyFsat];
+        StoreReg store_reg (Value: _, Reg), [Base WriteMask LegacyFsat];
         /// Writes an element of a register array.
-        StoreRegIndirect store_reg_indirect (value: _, reg, offset), [Base WriteMask LegacyFsat];
+        StoreRegIndirect store_reg_indirect (Value: _, Reg, Offset), [Base WriteMask LegacyFsat];
         /// Hands a value from the preamble to every invocation.
-        StorePreamble store_preamble (value: _), [Base];
+        StorePreamble store_preamble (Value: _), [Base];
         /// Writes the const file; `base` counts words.
-        StoreConstIr3 store_const_ir3 (value: _), [Base];
+        StoreConstIr3 store_const_ir3 (Value: _), [Base] IR3;
         /// Copies `range` vec4s of a uniform buffer to const word `base`.
-        CopyUboToUniformIr3 copy_ubo_to_uniform_ir3 (buffer, offset), [Base Range];
+        CopyUboToUniformIr3 copy_ubo_to_uniform_ir3 (Buffer, Offset), [Base Range] UBO IR3;
         /// Copies memory to the const file.
-        CopyGlobalToUniformIr3 copy_global_to_uniform_ir3 (address: 2), [Base RangeBase Range];
+        CopyGlobalToUniformIr3 copy_global_to_uniform_ir3 (Address: 2), [Base RangeBase Range] IR3;
         /// Copies push constants to the const file.
-        CopyPushConstToUniformIr3 copy_push_const_to_uniform_ir3 (offset), [Base Range];
+        CopyPushConstToUniformIr3 copy_push_const_to_uniform_ir3 (Offset), [Base Range] IR3;
         /// True in the one wave that runs the preamble.
-        PreambleStartIr3 preamble_start_ir3 () -> 1, [];
+        PreambleStartIr3 preamble_start_ir3 () -> 1, [] BOOLEAN IR3;
         /// Ends the preamble, and lets the other waves go on.
-        PreambleEndIr3 preamble_end_ir3 (), [];
+        PreambleEndIr3 preamble_end_ir3 (), [] IR3;
         /// Warms the cache with a texture's and a sampler's descriptors.
-        PrefetchSamIr3 prefetch_sam_ir3 (texture, sampler), [];
+        PrefetchSamIr3 prefetch_sam_ir3 (Texture, Sampler), [] IR3;
         /// Warms the cache with a texture's descriptor.
-        PrefetchTexIr3 prefetch_tex_ir3 (texture), [];
+        PrefetchTexIr3 prefetch_tex_ir3 (Texture), [] IR3;
         /// Warms the cache with a uniform buffer's descriptor.
-        PrefetchUboIr3 prefetch_ubo_ir3 (buffer), [];
+        PrefetchUboIr3 prefetch_ubo_ir3 (Buffer), [] UBO IR3;
         /// Waits for other invocations, orders memory accesses, or both.
         Barrier barrier (), [ExecutionScope MemoryScope MemorySemantics MemoryModes];
         /// Discards the fragment and stops.
-        Terminate terminate (), [];
+        Terminate terminate (), [] KILL;
         /// `terminate` where the condition holds.
-        TerminateIf terminate_if (condition), [];
+        TerminateIf terminate_if (Condition), [] KILL;
         /// Discards the fragment, but goes on as a helper.
-        Demote demote (), [];
+        Demote demote (), [] KILL;
         /// `demote` where the condition holds.
-        DemoteIf demote_if (condition), [];
+        DemoteIf demote_if (Condition), [] KILL;
         /// Emits the outputs as a vertex.
         EmitVertex emit_vertex (), [StreamId];
         /// Ends the current strip.
         EndPrimitive end_primitive (), [StreamId];
         /// `emit_vertex`, with the counts so far.
-        EmitVertexWithCounter emit_vertex_with_counter (vertices, primitive_vertices), [StreamId];
+        EmitVertexWithCounter emit_vertex_with_counter (Vertices, PrimitiveVertices), [StreamId];
         /// `end_primitive`, with the counts so far.
-        EndPrimitiveWithCounter end_primitive_with_counter (vertices, primitive_vertices), [StreamId];
+        EndPrimitiveWithCounter end_primitive_with_counter (Vertices, PrimitiveVertices), [StreamId];
         /// Does nothing.
         Nop nop (), [];
     }

@@ -34,6 +34,7 @@ pub(crate) use named_enum;
 
 mod alu;
 mod alu_table;
+mod families;
 pub(crate) mod indices;
 mod intrinsic;
 mod intrinsic_table;
@@ -42,10 +43,11 @@ mod tex;
 
 pub use alu::{AluInfo, AluProperties, AluType, BaseType, Lanes, Port};
 pub use alu_table::AluOp;
+pub use families::{Family, ImageAccess, ImageNaming, ImageOp};
 pub use indices::{
     Access, AtomicOp, DescriptorType, ImageFormat, Index, InterpMode, IoFlags, IoSemantics, MemorySemantics,
     Scope,
 };
-pub use intrinsic::{Dest, Divergence, Effect, Intrinsic, IntrinsicInfo};
+pub use intrinsic::{Dest, Divergence, Effect, Intrinsic, IntrinsicInfo, Role, Source};
 pub use intrinsic_table::IntrinsicOp;
 pub use tex::{SamplerDim, Tex, TexFlags, TexOp, TexSrc};

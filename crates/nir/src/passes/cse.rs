@@ -82,7 +82,9 @@ fn hash(inst: &Inst) -> Option<u64> {
             (alu.op, alu.srcs.iter().map(key).fold(0, u64::wrapping_add)).hash(&mut hasher);
         }
         InstKind::Const(raw) => raw.iter().for_each(|raw| raw.hash(&mut hasher)),
-        InstKind::Intrinsic(intrinsic) if intrinsic.can_reorder() || intrinsic.op().is_derivative() => {
+        InstKind::Intrinsic(intrinsic)
+            if intrinsic.can_reorder() || intrinsic.op().is(Family::DERIVATIVE) =>
+        {
             intrinsic.hash(&mut hasher);
         }
         InstKind::Tex(tex) if tex.op != TexOp::TxfMsFb => tex.hash(&mut hasher),

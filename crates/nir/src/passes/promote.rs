@@ -37,7 +37,7 @@ fn plain_register(func: &Function, handle: Value) -> Option<Def> {
 fn accessed(func: &Function, value: Value) -> Option<(&Intrinsic, Value)> {
     let access = func[value].as_intrinsic()?;
     access
-        .src_named("reg")
+        .src(Role::Reg)
         .filter(|&handle| plain_register(func, handle).is_some())
         .map(|handle| (access, handle))
 }
@@ -142,13 +142,13 @@ impl Renamer<'_> {
     fn access(&mut self, value: Value) {
         let Some(access) = self.func[value].as_intrinsic() else { return };
         let Some((handle, old)) =
-            access.src_named("reg").and_then(|handle| Some((handle, self.current[handle]?)))
+            access.src(Role::Reg).and_then(|handle| Some((handle, self.current[handle]?)))
         else {
             return;
         };
         let def = self.func[handle].def;
         let mut copy = Alu::new(AluOp::Mov, &[old]);
-        if let Some(new) = access.src_named("value") {
+        if let Some(new) = access.src(Role::Value) {
             let component = |i| if access.write_mask() >> i & 1 != 0 { new } else { old }.channel(i).into();
             copy.op = AluOp::vec(def.components.into()).unwrap_or(AluOp::Mov);
             copy.srcs = (0..def.components).map(component).collect();

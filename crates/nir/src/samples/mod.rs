@@ -70,9 +70,9 @@ fn make(shader: &Shader, needs: &Needs, sampling: Sampling) -> Inputs {
             };
             // A patch has enough vertices for a quad, and one for each of a control shader's invocations.
             let count = if stage == Stage::Geometry {
-                shader.info.number("vertices_in").clamp(1, 6)
+                shader.info.geometry.input_vertices.clamp(1, 6)
             } else {
-                shader.info.number("tcs_vertices_out").clamp(4, 32)
+                shader.info.tessellation.output_vertices.clamp(4, 32)
             };
             inputs.vertices = (0..count).map(|_| vertex()).collect();
             inputs.sysvals.set("patch_vertices_in", [count]);

@@ -175,7 +175,7 @@ impl Needs {
     ) {
         use IntrinsicOp::*;
         let op = intrinsic.op();
-        if let Some(image) = intrinsic.src_named("image") {
+        if let Some(image) = intrinsic.src(Role::Image) {
             let texel = match op {
                 _ if op.has(Index::AtomicOp) => BaseType::Uint,
                 _ if op.has(Index::SrcType) => intrinsic.src_type().base,
@@ -190,10 +190,10 @@ impl Needs {
                     TextureNeed { shape, texel, is_shadow: false, is_image: true, least_size: [0; 3] },
                 )
             });
-        } else if let Some(buffer) = intrinsic.src_named("buffer") {
-            let kind = if op.name().contains("ubo") { ResourceKind::Ubo } else { ResourceKind::Ssbo };
+        } else if let Some(buffer) = intrinsic.src(Role::Buffer) {
+            let kind = if op.is(Family::UBO) { ResourceKind::Ubo } else { ResourceKind::Ssbo };
             let is_computed =
-                intrinsic.src_named("offset").is_some_and(|offset| func.constant(offset).is_none());
+                intrinsic.src(Role::Offset).is_some_and(|offset| func.constant(offset).is_none());
             self.has_computed_places |= kind == ResourceKind::Ssbo && is_computed;
             let bound = self.bound;
             for name in names(func, buffer) {
@@ -217,7 +217,7 @@ impl Needs {
 
     fn input(&mut self, func: &Function, load: &Intrinsic, usage: &[Usage]) {
         let IoSemantics { location, slots, .. } = load.io();
-        let offset = load.src_named("offset").and_then(|offset| func.constant_u32(offset));
+        let offset = load.src(Role::Offset).and_then(|offset| func.constant_u32(offset));
         let offsets = offset.map_or(0..slots.into(), |offset| offset..offset.saturating_add(1));
         for slot in offsets.filter_map(|offset| location.offset(offset)) {
             let is_float = load.op() == IntrinsicOp::LoadInterpolatedInput;
@@ -257,16 +257,16 @@ fn note_access(
     def: Def,
     invocations: u32,
 ) {
-    let Some(offset) = access.src_named("element").or(access.src_named("offset")) else {
+    let Some(offset) = access.src(Role::Element).or(access.src(Role::Offset)) else {
         return words.reach(ELEMENTS as usize);
     };
-    let data = access.src_named("value").map_or(def, |value| func[value].def);
+    let data = access.src(Role::Value).map_or(def, |value| func[value].def);
     words.is_only_written =
         Some(words.is_only_written.unwrap_or(true) && !def.exists() && access.op().has(Index::WriteMask));
     let bytes = u32::from(data.bit_size / 8);
     let unit = match access.op() {
         IntrinsicOp::LoadUboVec4 | IntrinsicOp::CopyUboToUniformIr3 => 16,
-        _ if access.src_named("element").is_some() => bytes,
+        _ if access.src(Role::Element).is_some() => bytes,
         _ => 1 << access.offset_shift(),
     };
     let skip = if access.op() == IntrinsicOp::CopyUboToUniformIr3 { 0 } else { access.base() };

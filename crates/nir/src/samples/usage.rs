@@ -127,13 +127,13 @@ impl<'a> Usages<'a> {
                 if matches!(op, LoadShared | LoadScratch | LoadDeref | LoadReg | LoadRegIndirect) {
                     self.reloaded |= self.get(value.into());
                 }
-                for (&src, &(role, _)) in intrinsic.srcs.iter().zip(op.info().sources) {
+                for (&src, &Source { role, .. }) in intrinsic.srcs.iter().zip(op.info().sources) {
                     let usage = match role {
-                        "value" if op.has(Index::SrcType) => Usage::of(intrinsic.src_type(), 32),
-                        "value" if op.has(Index::ReductionOp) => {
+                        Role::Value if op.has(Index::SrcType) => Usage::of(intrinsic.src_type(), 32),
+                        Role::Value if op.has(Index::ReductionOp) => {
                             Usage::of(intrinsic.reduction_op().info().output.ty, 32)
                         }
-                        "value"
+                        Role::Value
                             if matches!(
                                 op,
                                 StoreShared | StoreScratch | StoreDeref | StoreReg | StoreRegIndirect
@@ -141,8 +141,8 @@ impl<'a> Usages<'a> {
                         {
                             self.reloaded
                         }
-                        "value" => self.get(value.into()),
-                        "data" | "compare" => Usage::INTEGER,
+                        Role::Value => self.get(value.into()),
+                        Role::Data | Role::Compare => Usage::INTEGER,
                         _ => index,
                     };
                     self.add_all(src, usage);

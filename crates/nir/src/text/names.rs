@@ -4,22 +4,6 @@ use bitflags::Flags;
 
 use crate::*;
 
-/// Words that stand before a variable's mode.
-pub const STORAGE_QUALIFIERS: &[&str] = &[
-    "bindless",
-    "centroid",
-    "sample",
-    "patch",
-    "invariant",
-    "per_view",
-    "per_primitive",
-    "per_vertex",
-    "ray_query",
-    "fb_fetch_output",
-];
-
-pub const PRECISIONS: &[&str] = &["highp", "mediump", "lowp"];
-
 /// The flag whose name, but for case and hyphens, is `word`.
 pub fn flag_named<F: Flags + Copy>(word: &str) -> Option<F> {
     let same = |(a, b): (u8, u8)| a.eq_ignore_ascii_case(&b) || (a, b) == (b'_', b'-');
@@ -86,12 +70,14 @@ pub fn type_name(types: &Types, ty: TypeId) -> String {
             let layout = if stride == 0 { String::new() } else { format!("x{stride}a0B") };
             format!("{prefix}mat{columns}{rows}{layout}{}", if row_major { "RM" } else { "" })
         }
-        Type::Struct { name } | Type::Opaque(Opaque { name, .. }) => name.to_string(),
+        Type::Struct { .. } => types.unique_name(inner).to_owned(),
+        Type::Opaque(Opaque { name, .. }) => name.to_string(),
         Type::Array { .. } => String::new(),
     };
     let mut level = ty;
-    while let Type::Array { element, length } = types[level] {
-        name += &if length == 0 { "[]".into() } else { format!("[{length}]") };
+    while let Type::Array { element, length, stride } = types[level] {
+        let length = if length == 0 { String::new() } else { length.to_string() };
+        name += &if stride == 0 { format!("[{length}]") } else { format!("[{length}x{stride}B]") };
         level = element;
     }
     name
@@ -103,17 +89,26 @@ pub fn type_named(types: &mut Types, name: &str) -> Result<TypeId, String> {
     // Mesa 26 numbers array types that would otherwise print alike.
     let lengths = lengths.split('#').next().unwrap_or(lengths);
     let mut ty = numeric_type(types, base).unwrap_or_else(|| {
-        types.intern(opaque_type(base).map_or_else(|| Type::Struct { name: base.into() }, Type::Opaque))
+        types.intern(
+            opaque_type(base).map_or_else(|| Type::Struct { name: base.into(), members: None }, Type::Opaque),
+        )
     });
     for (depth, length) in lengths.split_terminator(']').rev().enumerate() {
         if depth == limits::TYPE_NESTING {
             return Err(format!("arrays nest deeper than the limit of {depth}"));
         }
-        let length =
-            length.strip_prefix('[').and_then(|n| if n.is_empty() { Some(0) } else { n.parse().ok() });
-        ty = types.array(ty, length.ok_or("an array's length must be a number below 2^32")?);
+        let (length, stride) = array_level(length).ok_or("an array's length must be a number below 2^32")?;
+        ty = types.intern(Type::Array { element: ty, length, stride });
     }
     Ok(ty)
+}
+
+/// The length and stride in `[4`, `[`, or with a stride in bytes, which Mesa never prints, `[4x12B`.
+fn array_level(text: &str) -> Option<(u32, u32)> {
+    let text = text.strip_prefix('[')?;
+    let (length, stride) =
+        text.strip_suffix('B').and_then(|text| text.split_once('x')).unwrap_or((text, "0"));
+    Some((if length.is_empty() { 0 } else { length.parse().ok()? }, stride.parse().ok()?))
 }
 
 /// Splits off an explicit layout, as in `mat4x3x16a0BRM`: the stride, and whether rows are contiguous.
@@ -184,11 +179,24 @@ mod tests {
             ("mat4x16a0BRM", 16),
             ("vec4[2][3]", 24),
             ("uint[]", 0),
+            ("vec3[2x12B]", 6),
             ("material", 0),
         ] {
             let ty = type_named(&mut types, name).unwrap();
             assert_eq!((type_name(&types, ty).as_str(), types.scalar_count(ty)), (name, scalars));
         }
+    }
+
+    #[test]
+    fn structures_of_one_name_are_told_apart_by_their_members() {
+        let mut types = Types::default();
+        let float = type_named(&mut types, "float").unwrap();
+        let [first, second, again] = [0, 4, 0].map(|offset| {
+            types.structure("S", vec![Member { name: "x".into(), ty: float, offset: Some(offset) }])
+        });
+        assert_eq!(first, again);
+        assert_eq!([first, second].map(|ty| type_name(&types, ty)), ["S", "S#1"]);
+        assert_eq!(types.members(second)[0].offset, Some(4));
     }
 
     #[test]

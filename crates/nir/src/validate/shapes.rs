@@ -77,7 +77,7 @@ fn alu(func: &Function, alu: &Alu, def: Def) -> Outcome {
 
 fn intrinsic(shader: &Shader, func: &Function, intrinsic: &Intrinsic, def: Def) -> Outcome {
     let IntrinsicInfo { name, sources, dest, .. } = intrinsic.op().info();
-    let source_names = || sources.iter().map(|source| source.0).collect::<Vec<_>>().join(", ");
+    let source_names = || sources.iter().map(|source| source.role.name()).collect::<Vec<_>>().join(", ");
     ensure!(
         intrinsic.srcs.len() == sources.len(),
         "`{name}` takes {} sources ({})",
@@ -88,27 +88,28 @@ fn intrinsic(shader: &Shader, func: &Function, intrinsic: &Intrinsic, def: Def) 
         ensure!(def.components == components, "`{name}` gives {components} components");
     }
     // What is loaded, stored or exchanged.
-    let data = intrinsic.op().source_named("value").map_or(def, |i| func[intrinsic.srcs[i]].def);
-    for (&src, &(role, components)) in intrinsic.srcs.iter().zip(*sources) {
+    let data = intrinsic.op().position(Role::Value).map_or(def, |i| func[intrinsic.srcs[i]].def);
+    for (&src, &Source { role, components }) in intrinsic.srcs.iter().zip(*sources) {
         let source = func[src].def;
+        let role_name = role.name();
         ensure!(
             [0, source.components].contains(&components),
-            "the {role} of `{name}` needs {components} components"
+            "the {role_name} of `{name}` needs {components} components"
         );
         match role {
-            "condition" => ensure!(source.bit_size == 1, "the condition of `{name}` needs 1 bit"),
-            "offset" | "element" | "vertex" => {
-                ensure!(source.bit_size >= 16, "the {role} of `{name}` is too narrow")
+            Role::Condition => ensure!(source.bit_size == 1, "the condition of `{name}` needs 1 bit"),
+            Role::Offset | Role::Element | Role::Vertex => {
+                ensure!(source.bit_size >= 16, "the {role_name} of `{name}` is too narrow")
             }
-            "data" | "compare" | "default" => {
-                ensure!(source.same_shape(def), "the {role} of `{name}` must be a {def}")
+            Role::Data | Role::Compare | Role::Default => {
+                ensure!(source.same_shape(def), "the {role_name} of `{name}` must be a {def}")
             }
-            "deref" | "to" | "from" => pointer(shader, func, intrinsic.op(), src, data)?,
-            "reg" => register(func, intrinsic, src, data)?,
+            Role::Deref | Role::To | Role::From => pointer(shader, func, intrinsic.op(), src, data)?,
+            Role::Reg => register(func, intrinsic, src, data)?,
             _ => {}
         }
     }
-    if intrinsic.op().info().effect == Effect::Convergent && intrinsic.op().source_named("value").is_some() {
+    if intrinsic.op().info().effect == Effect::Convergent && intrinsic.op().position(Role::Value).is_some() {
         let is_vote = matches!(intrinsic.op(), IntrinsicOp::VoteIeq | IntrinsicOp::VoteFeq);
         ensure!(is_vote || def.same_shape(data), "`{name}` gives a value of its source's shape, {data}");
     }

@@ -113,10 +113,10 @@ fn image_slots(shader: &Shader, gpu: &Gpu) -> Vec<Alias> {
         sampled.extend((!sampled.contains(&image)).then_some(image));
     }
     let info = &shader.info;
-    let stored = (0..info.number("num_images").min(MAX_IMAGES))
-        .map(|image| alias(ResourceKind::Ssbo, info.number("num_ssbos"), (image, image)));
+    let stored = (0..info.declared.images.min(MAX_IMAGES))
+        .map(|image| alias(ResourceKind::Ssbo, info.declared.ssbos, (image, image)));
     stored
-        .chain((0..).zip(sampled).map(|pair| alias(ResourceKind::Texture, info.number("num_textures"), pair)))
+        .chain((0..).zip(sampled).map(|pair| alias(ResourceKind::Texture, info.declared.textures, pair)))
         .collect()
 }
 

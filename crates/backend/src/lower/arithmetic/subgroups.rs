@@ -1,6 +1,6 @@
 //! Builds the subgroup operations that selection does not know from those that it does.
 
-use nir::{AluOp, Builder, Def, Intrinsic, IntrinsicOp as Op, Value};
+use nir::{AluOp, Builder, Def, Family, Intrinsic, IntrinsicOp as Op, Value};
 
 use crate::error::Result;
 use crate::lower::{Lowering, rewrite_intrinsics};
@@ -14,11 +14,7 @@ pub fn lower(cx: &mut Lowering) -> Result<()> {
         |op| matches!(op, Op::Reduce | Op::InclusiveScan | Op::ExclusiveScan),
         |b, value, scan| (b.bit_size(value) == 8).then(|| on_halves(b, scan)).into(),
     );
-    let is_handled = |op: Op| {
-        op.info().effect == nir::Effect::Convergent
-            || op.name().contains("ballot")
-            || op.name().ends_with("_mask")
-    };
+    let is_handled = |op: Op| op.info().effect == nir::Effect::Convergent || op.is(Family::BALLOT);
     rewrite_intrinsics(cx.func(), is_handled, |b, value, intrinsic| {
         expand(b, &intrinsic, b[value].def).into()
     });

@@ -1,6 +1,6 @@
 //! Splits memory accesses into at most four aligned elements of at most 32 bits, without holes.
 
-use nir::{Builder, Def, Function, Intrinsic, IntrinsicOp as Op, Rewrite, Scalar, Value};
+use nir::{Builder, Def, Function, Intrinsic, IntrinsicOp as Op, Rewrite, Role, Scalar, Value};
 
 use crate::error::Result;
 use crate::lower::{Lowering, rewrite_intrinsics, runs_of};
@@ -9,9 +9,9 @@ pub fn lower(cx: &mut Lowering) -> Result<()> {
     let func = cx.func();
     rewrite_intrinsics(
         func,
-        |op| op.has(nir::Index::OffsetShift) && op.source_named("element").is_none(),
+        |op| op.has(nir::Index::OffsetShift) && op.position(Role::Element).is_none(),
         |b, value, mut access| {
-            let (Some(at), shift @ 1..) = (access.op().source_named("offset"), access.offset_shift()) else {
+            let (Some(at), shift @ 1..) = (access.op().position(Role::Offset), access.offset_shift()) else {
                 return Rewrite::Keep;
             };
             access.srcs[at] = b.ishl_imm(access.srcs[at], shift);
@@ -41,7 +41,7 @@ pub fn lower(cx: &mut Lowering) -> Result<()> {
         )
     };
     rewrite_intrinsics(func, is_global, |b, value, mut access| {
-        let Some(at) = access.op().source_named("address") else { return Rewrite::Keep };
+        let Some(at) = access.op().position(Role::Address) else { return Rewrite::Keep };
         let wide = b.u2u(access.srcs[at], 64);
         access.srcs[at] = b.unpack_bits(wide, 32);
         let op = match access.op() {
@@ -50,7 +50,7 @@ pub fn lower(cx: &mut Lowering) -> Result<()> {
             Op::StoreGlobal => Op::StoreGlobalIr3,
             _ => Op::LoadGlobalIr3,
         };
-        access.srcs.extend(op.source_named("offset").map(|_| b.imm_u32(0)));
+        access.srcs.extend(op.position(Role::Offset).map(|_| b.imm_u32(0)));
         b[value].kind = nir::InstKind::Intrinsic(access.converted(op, &access.srcs));
         Rewrite::Changed
     });
@@ -64,7 +64,7 @@ fn alignment(access: &Intrinsic) -> Option<u32> {
 
 pub fn split(func: &mut Function, wanted: impl Fn(Op) -> bool) {
     rewrite_intrinsics(func, wanted, |b, value, access| {
-        let data = access.src_named("value");
+        let data = access.src(Role::Value);
         let def = b[data.unwrap_or(value)].def;
         let reads_words = matches!(access.op(), Op::LoadUbo | Op::LoadPushConstant);
         let bits = if def.bit_size == 1 { 32 } else { def.bit_size };
@@ -98,7 +98,7 @@ impl Splitter<'_> {
     /// The access, moved on by some elements.
     fn at(&self, b: &mut Builder, element: u8) -> Intrinsic {
         let (mut part, bytes) = (self.access.clone(), u32::from(element) * u32::from(self.unit / 8));
-        if let Some(at) = part.op().source_named("offset").or(part.op().source_named("address")) {
+        if let Some(at) = part.op().position(Role::Offset).or(part.op().position(Role::Address)) {
             part.srcs[at] = b.iadd_imm(part.srcs[at], bytes.into());
         }
         let align_offset = part.align_offset().wrapping_add(bytes).checked_rem(part.align_mul());

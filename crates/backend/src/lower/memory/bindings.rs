@@ -3,8 +3,8 @@
 use isa::Storage;
 use launch::{Alias, RegionKind, ResourceKind, ResourceName};
 use nir::{
-    AluOp, Builder, Def, Function, InstKind, Intrinsic, IntrinsicOp as Op, Rewrite, Scalar, TexOp, TexSrc,
-    Value,
+    AluOp, Builder, Def, Function, InstKind, Intrinsic, IntrinsicOp as Op, Rewrite, Role, Scalar, TexOp,
+    TexSrc, Value,
 };
 use smallvec::SmallVec;
 
@@ -52,14 +52,7 @@ pub fn constant_name(func: &Function, handle: Value) -> Option<ResourceName> {
 
 /// The kind of resource that an intrinsic uses, and the source that names it.
 fn resource_of(op: Op) -> Option<(ResourceKind, usize)> {
-    let is_ubo = matches!(
-        op,
-        Op::LoadUbo | Op::LoadUboVec4 | Op::GetUboSize | Op::CopyUboToUniformIr3 | Op::PrefetchUboIr3
-    );
-    let buffer = op
-        .source_named("buffer")
-        .map(|index| (if is_ubo { ResourceKind::Ubo } else { ResourceKind::Ssbo }, index));
-    buffer.or_else(|| Some((ResourceKind::Image, op.source_named("image")?)))
+    Some((op.resource_kind()?, op.position(Role::Buffer).or(op.position(Role::Image))?))
 }
 
 pub fn lower(cx: &mut Lowering) -> Result<()> {
@@ -86,10 +79,10 @@ fn bind_storage_to_descriptors(cx: &mut Lowering) {
     /// The entry of the first render target, for framebuffer fetch.
     const FRAMEBUFFER_ENTRY: i64 = 55;
     let set = cx.target.stage.gl_descriptor_set();
-    let counts = [cx.shader.info.number("num_ssbos"), cx.shader.info.number("num_images")];
+    let counts = [cx.shader.info.declared.ssbos, cx.shader.info.declared.images];
     let mut used = Vec::new();
     let is_storage = |op| resource_of(op).is_some_and(|(kind, _)| kind != ResourceKind::Ubo);
-    let has_fetch = cx.shader.info.flag("uses_fbfetch_output");
+    let has_fetch = cx.shader.info.reads_framebuffer;
     let func = cx.func();
     rewrite_intrinsics(func, is_storage, |b, value, access| {
         let Some((kind, at)) =
@@ -248,13 +241,14 @@ fn give_images_slots(cx: &mut Lowering) {
                 .and_then(|(_, at)| Some((access.op(), func.constant_u32(access.srcs[at])?)))
         })
     };
-    let after = |slots: &mut dyn Iterator<Item = u32>, declared| {
-        slots.map(|slot| slot.saturating_add(1)).fold(cx.shader.info.number(declared), u32::max)
+    let after = |slots: &mut dyn Iterator<Item = u32>, declared: u32| {
+        slots.map(|slot| slot.saturating_add(1)).fold(declared, u32::max)
     };
-    let first_buffer = after(&mut named(ResourceKind::Ssbo).map(|named| named.1), "num_ssbos");
+    let first_buffer =
+        after(&mut named(ResourceKind::Ssbo).map(|named| named.1), cx.shader.info.declared.ssbos);
     let mut next_texture = after(
         &mut func.values().filter_map(|value| Some(func[value].as_tex()?.texture_index)),
-        "num_textures",
+        cx.shader.info.declared.textures,
     );
     let (mut images, mut aliases): (Vec<ImageSlots>, Vec<Alias>) = Default::default();
     for (op, image) in named(ResourceKind::Image) {

@@ -1,7 +1,9 @@
 //! Buffer offsets in the hardware's units: elements for SSBOs, and vec4s for UBOs.
 
 use launch::RegionKind;
-use nir::{AluOp, Builder, Def, Function, Intrinsic, IntrinsicOp as Op, Rewrite, Scalar, Value, passes};
+use nir::{
+    AluOp, Builder, Def, Function, Intrinsic, IntrinsicOp as Op, Rewrite, Role, Scalar, Value, passes,
+};
 
 use crate::error::Result;
 use crate::lower::arithmetic::bounds::Bounds;
@@ -113,8 +115,8 @@ pub fn split_constant(b: &mut Builder, sum: Value) -> (Value, i32) {
 }
 
 fn count_elements(b: &mut Builder, value: Value, mut access: Intrinsic) -> Rewrite {
-    let Some(offset) = access.src_named("offset") else { return Rewrite::Keep };
-    let shift = match b.bit_size(access.src_named("value").unwrap_or(value)) {
+    let Some(offset) = access.src(Role::Offset) else { return Rewrite::Keep };
+    let shift = match b.bit_size(access.src(Role::Value).unwrap_or(value)) {
         8 => 0,
         // A 64-bit atomic counts in 16 bits.
         16 | 64 => 1,

@@ -34,7 +34,7 @@ pub fn lower(cx: &mut Lowering) -> Result<()> {
     let func = cx.shader.entry();
     let after_used = func.values().filter_map(|value| Some(func[value].as_tex()?.texture_index.min(127) + 1));
     let mut extra = ExtraSlots {
-        first: after_used.fold(cx.shader.info.number("num_textures").min(128), u32::max),
+        first: after_used.fold(cx.shader.info.declared.textures.min(128), u32::max),
         textures: Vec::new(),
     };
     rewrite_textures(cx.func(), |b, value, tex| {

@@ -1,6 +1,5 @@
 //! Texture operations that the hardware lacks.
 
-use launch::Stage;
 use nir::{Builder, Rewrite, Tex, TexOp, TexSrc, Value};
 
 use crate::error::Result;
@@ -18,7 +17,7 @@ pub fn lower(cx: &mut Lowering) -> Result<()> {
     if !cx.target.gpu.has_exact_texture_queries {
         note_rounded_layers(cx);
     }
-    let has_quads = cx.target.stage == Stage::Fragment || cx.shader.info.number("derivative_group") != 0;
+    let has_quads = cx.shader.info.has_quads();
     let lacks_level = |tex: &Tex| !has_quads && matches!(tex.op, TexOp::Tex | TexOp::Txb);
     let needs_work = |tex: &Tex| {
         lacks_level(tex)

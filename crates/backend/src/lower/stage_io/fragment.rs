@@ -3,8 +3,8 @@
 use isa::FlatVaryings;
 use launch::{Slot, Stage};
 use nir::{
-    AluType, BaseType, Builder, Cursor, Def, Function, InterpMode, Intrinsic, IntrinsicOp as Op, Rewrite,
-    Value,
+    AluType, BaseType, Builder, Cursor, Def, Family, Function, InterpMode, Intrinsic, IntrinsicOp as Op,
+    Rewrite, Value,
 };
 
 use super::clip;
@@ -126,11 +126,7 @@ fn barycentrics_at(b: &mut Builder, mode: InterpMode, offset: Value) -> Value {
 /// Varying storage is released by the last read, which every fiber must reach before any kill.
 fn read_varyings_first(func: &mut Function) {
     let first = preamble::first_main_block(func);
-    let is_kill = |value: &Value| {
-        func[*value].as_intrinsic().is_some_and(|kill| {
-            matches!(kill.op(), Op::Terminate | Op::TerminateIf | Op::Demote | Op::DemoteIf)
-        })
-    };
+    let is_kill = |value: &Value| func[*value].as_intrinsic().is_some_and(|kill| kill.op().is(Family::KILL));
     let in_time = func[first].insts.iter().take_while(|value| !is_kill(value)).count();
     let is_late_read = |value: &Value| {
         func[*value]

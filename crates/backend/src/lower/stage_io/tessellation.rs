@@ -150,13 +150,13 @@ impl Patches {
 
     /// The buffer and the word of a component of an access.
     fn address(&self, b: &mut Builder, access: &Intrinsic, component: u32) -> Option<(Value, Value)> {
-        let (slot, offset) = (access.io().location, access.src_named("offset")?);
+        let (slot, offset) = (access.io().location, access.src(nir::Role::Offset)?);
         let component = i64::from(access.component()) + i64::from(component);
         if let Some((first, _)) = self.levels(slot) {
             let word = b.iadd_imm(offset, i64::from(first) + component);
             return Some(self.factor_address(b, word));
         }
-        let within = match access.src_named("vertex") {
+        let within = match access.src(nir::Role::Vertex) {
             None => {
                 let index = b.iadd_imm(offset, slot.number().checked_sub(Slot::PATCH0.number())?.into());
                 b.ishl_imm(index, 2)

@@ -122,13 +122,13 @@ impl<'a> Parser<'a> {
             "shared" | "shared_size" => info.shared_size = info.shared_size.max(size()?),
             "scratch" => info.scratch_size = size()?,
             "constants" => info.constant_data_size = size()?,
-            _ if info.lines().count() == limits::HEADER_LINES => {
+            _ if info.as_written.lines().len() == limits::HEADER_LINES => {
                 self.give_up(
                     line.error(format!("the header passes the limit of {} lines", limits::HEADER_LINES)),
                 );
             }
             _ => {
-                info.set(&key, text.replace(char::is_control, " ").trim());
+                info.as_written.set(&key, text.replace(char::is_control, " ").trim());
                 if !is_known(&key) {
                     self.warn(
                         line.origin(),

@@ -6,15 +6,6 @@ use super::scanner::{Result, Scanner};
 use super::variable::numbered_slot;
 use crate::*;
 
-fn gives_bool(op: IntrinsicOp) -> bool {
-    use IntrinsicOp::*;
-    matches!(op, VoteAny | VoteAll | VoteIeq | VoteFeq | QuadVoteAny | QuadVoteAll | Elect | ElectAnyIr3)
-        || matches!(
-            op,
-            LoadFrontFace | LoadHelperInvocation | IsHelperInvocation | PreambleStartIr3 | InverseBallot
-        )
-}
-
 impl<'a> Body<'a, '_, '_, '_> {
     pub fn intrinsic(&mut self, line: &mut Scanner<'a>, def: Def) -> Result<Value> {
         let name = line.word();
@@ -38,7 +29,7 @@ impl<'a> Body<'a, '_, '_, '_> {
         if intrinsic.op().has(Index::Io) && !has_io {
             self.infer_io(&mut intrinsic, line.raw_rest());
         }
-        if gives_bool(intrinsic.op()) && def.bit_size > 1 {
+        if intrinsic.op().is(Family::BOOLEAN) && def.bit_size > 1 {
             let narrow = self.checked(InstKind::Intrinsic(intrinsic), Def { bit_size: 1, ..def })?;
             return self.widen_bool(narrow, def);
         }
@@ -58,7 +49,7 @@ impl<'a> Body<'a, '_, '_, '_> {
             }
         }
         let sources = intrinsic.op().info().sources;
-        if sources.get(intrinsic.srcs.len()).is_some_and(|source| source.0 == "lod") {
+        if sources.get(intrinsic.srcs.len()).is_some_and(|source| source.role == Role::Lod) {
             intrinsic.srcs.push(self.b.imm_u32(0));
         }
         // How many counters these take has changed, and nothing here reads them.
@@ -68,7 +59,9 @@ impl<'a> Body<'a, '_, '_, '_> {
         {
             intrinsic.srcs.resize(sources.len(), first);
         }
-        for (src, _) in intrinsic.srcs.iter_mut().zip(sources).filter(|(_, source)| source.0 == "condition") {
+        for (src, _) in
+            intrinsic.srcs.iter_mut().zip(sources).filter(|(_, source)| source.role == Role::Condition)
+        {
             *src = self.narrow_bool((*src).into());
         }
         Ok(())
@@ -76,7 +69,7 @@ impl<'a> Body<'a, '_, '_, '_> {
 
     /// What the indices that the text leaves out should be, where that is not zero.
     fn default_indices(&self, intrinsic: &mut Intrinsic, def: Def) {
-        let stored = intrinsic.op().source_named("value").and_then(|i| intrinsic.srcs.get(i));
+        let stored = intrinsic.op().position(Role::Value).and_then(|i| intrinsic.srcs.get(i));
         let stored = stored.map_or(Def::NONE, |&value| self.b[value].def);
         intrinsic.set_write_mask(stored.full_mask());
         intrinsic.set_src_type(AluType::new(BaseType::Float, stored.bit_size));

@@ -150,6 +150,7 @@ impl<'a> Parser<'a> {
             self.instruction_count += usize::from(!line.rest().contains(':'));
             self.check_size(line);
         }
+        super::header::decide_facts(&mut self.shader.info);
         self.finish(start, &bodies);
     }
 

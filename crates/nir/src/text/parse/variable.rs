@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::Parser;
 use super::scanner::{Result, Scanner, integer, literal};
 use crate::diagnostic::quote;
-use crate::text::names::{PRECISIONS, STORAGE_QUALIFIERS, flag_named};
+use crate::text::names::flag_named;
 use crate::*;
 
 /// The slot that a bare number means for an input or an output of this stage.
@@ -32,12 +32,12 @@ pub fn renumber_old_varyings(shader: &mut Shader) {
 
 /// Applies a word that stands before the type, if it is one that can.
 fn qualify(variable: &mut Variable, word: &str) -> bool {
-    if let Some(known) = STORAGE_QUALIFIERS.iter().chain(PRECISIONS).find(|&&known| known == word) {
-        variable.qualifiers.push(known);
-    } else if let Some(interpolation) = InterpMode::from_name(word) {
+    if let Some(interpolation) = InterpMode::from_name(word) {
         variable.interpolation = interpolation;
     } else if word.bytes().any(|byte| byte.is_ascii_uppercase()) {
         return false;
+    } else if let Some(qualifier) = flag_named(word).filter(|&known| known != Qualifiers::COMPACT) {
+        variable.qualifiers |= qualifier;
     } else if let Some(mode) = flag_named(word).filter(|_| Modes::TEMPORARY.contains(variable.mode)) {
         variable.mode = mode;
     } else if let Some(access) = flag_named(word) {
@@ -114,7 +114,7 @@ impl<'a> Parser<'a> {
         for field in [&mut variable.driver_location, &mut variable.binding] {
             *field = fields.next().map_or(Some(0), integer)? as u32;
         }
-        variable.qualifiers.extend(after.contains("compact").then_some("compact"));
+        variable.qualifiers.set(Qualifiers::COMPACT, after.contains("compact"));
         Some(())
     }
 

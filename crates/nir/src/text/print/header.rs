@@ -1,22 +1,26 @@
 //! The header and the declarations of variables.
 
 use super::Printed;
-use crate::text::names::{PRECISIONS, STORAGE_QUALIFIERS, access_names, flag_names};
+use crate::text::header::{HeaderLine, to_print};
+use crate::text::names::{access_names, flag_names};
 use crate::*;
 
 pub fn header(out: &mut Printed, info: &ShaderInfo) {
     out.plain(format_args!("shader: {}", info.stage.nir_name()));
+    let header = to_print(info);
     let is_identity =
-        |line: &(&str, &str)| line.0.starts_with("source_") || line.0 == "name" || line.0 == "label";
-    info.lines().filter(is_identity).for_each(|(key, text)| out.plain(format_args!("{key}: {text}")));
+        |line: &&HeaderLine| line.key.starts_with("source_") || line.key == "name" || line.key == "label";
+    for HeaderLine { key, text } in header.lines().iter().filter(is_identity) {
+        out.plain(format_args!("{key}: {text}"));
+    }
     if info.stage == Stage::Compute {
         let [x, y, z] = info.workgroup_size;
         let variable = if info.workgroup_size_is_variable { " (variable)" } else { "" };
         out.plain(format_args!("workgroup_size: {x}, {y}, {z}{variable}"));
     }
-    info.lines()
-        .filter(|line| !is_identity(line))
-        .for_each(|(key, text)| out.plain(format_args!("{key}: {text}")));
+    for HeaderLine { key, text } in header.lines().iter().filter(|line| !is_identity(line)) {
+        out.plain(format_args!("{key}: {text}"));
+    }
     let sizes = [
         ("shared_size", info.shared_size),
         ("scratch", info.scratch_size),
@@ -39,22 +43,21 @@ pub fn structures(out: &mut Printed, types: &Types) {
 }
 
 pub fn variable(shader: &Shader, variable: &Variable) -> String {
-    let among =
-        |known: &'static [&str]| known.iter().filter(|word| variable.is(word)).map(|word| word.to_string());
+    let among = |qualifiers: Qualifiers| flag_names(variable.qualifiers & qualifiers);
     let mut words = vec!["decl_var".to_owned()];
-    words.extend(among(STORAGE_QUALIFIERS));
+    words.extend(among(!(Qualifiers::PRECISION | Qualifiers::COMPACT)));
     words.push(flag_names(variable.mode - Modes::TEMPORARY).join("|"));
     words.push(variable.interpolation.name().into());
     words.extend(access_names(variable.access));
     if shader.types.opaque(variable.ty).is_some_and(|opaque| opaque.kind == OpaqueKind::Image) {
         words.push(variable.format.name().into());
     }
-    words.extend(among(PRECISIONS));
+    words.extend(among(Qualifiers::PRECISION));
     words.extend([shader.types.name(variable.ty), variable.name.clone()]);
     // Without a place before it, `compact` would be read as the name.
     if let Some(place) = place(shader, variable) {
         words.push(place);
-        words.extend(among(&["compact"]));
+        words.extend(among(Qualifiers::COMPACT));
     }
     words.extend(variable.initializer.as_ref().map(|initializer| match initializer {
         Initializer::Zero => "= null".into(),

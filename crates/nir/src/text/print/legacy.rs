@@ -12,7 +12,7 @@ impl FunctionPrinter<'_> {
         let name = format!("r{}", self.numbers[handle]);
         let is_array =
             self.func[handle].as_intrinsic().is_some_and(|declaration| declaration.num_array_elems() > 0);
-        match access.src_named("offset") {
+        match access.src(Role::Offset) {
             Some(offset) => format!("{name}[{} + %{}]", access.base(), self.numbers[offset]),
             None if is_array => format!("{name}[{}]", access.base()),
             None => name,

@@ -1,7 +1,7 @@
 //! Reads trees of float additions and multiplications as sums of products.
 
 use cranelift_entity::SecondaryMap;
-use nir::{AluFlags, AluOp, BlockId, Function, InstKind, Scalar, Value};
+use nir::{AluFlags, AluOp, BlockId, Family, Function, InstKind, Scalar, Value};
 use smallvec::{SmallVec, smallvec};
 
 /// These keep the work on one tree small.
@@ -76,7 +76,7 @@ fn delicate_values(func: &Function) -> SecondaryMap<Value, bool> {
                     )
                     || matches!(alu.op, Frcp | Frsq | Fsqrt | Fexp2 | Flog2 | F2f16 | F2fmp | F2f32)
             }
-            InstKind::Intrinsic(intrinsic) => !intrinsic.op().is_derivative(),
+            InstKind::Intrinsic(intrinsic) => !intrinsic.op().is(Family::DERIVATIVE),
             InstKind::Tex(tex) => tex.shape.is_some_and(|shape| shape.dim == launch::Dim::Cube),
             _ => true,
         };
