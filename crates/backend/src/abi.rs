@@ -16,13 +16,7 @@ pub fn describe_shader(interface: &mut Interface, shader: &Shader, gpu: &Gpu) {
 
 /// What the key says that the tessellator divides, or else the header.
 pub fn domain(shader: &Shader, key: &Key) -> Option<Domain> {
-    Domain::from_key(key.tessellation).or(shader.info.tessellation.primitive.map(
-        |primitive| match primitive {
-            nir::TessPrimitive::Triangles => Domain::Triangles,
-            nir::TessPrimitive::Quads => Domain::Quads,
-            nir::TessPrimitive::Isolines => Domain::Isolines,
-        },
-    ))
+    Domain::from_key(key.tessellation).or(shader.info.tessellation.domain)
 }
 
 /// For NIR that still stores its outputs by slot. The UBOs of the tables are left open.

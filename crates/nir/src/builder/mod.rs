@@ -154,6 +154,11 @@ impl<'f> Builder<'f> {
         value
     }
 
+    /// Adds the origin of `value` to that of what is built from here on, which takes over its work.
+    pub fn absorb(&mut self, value: Value) {
+        self.origin = self.func.origins.union(self.origin, self.func.insts[value].origin);
+    }
+
     /// Puts here an instruction that is in no block, such as one that a sweep has removed.
     pub fn place(&mut self, value: Value) {
         self.open.push(value);

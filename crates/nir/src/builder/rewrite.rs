@@ -9,9 +9,9 @@ use crate::ir::*;
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Rewrite {
     Keep,
-    /// It stays, and was edited in place.
+    /// It stays, and was edited in place. It gains what the builder has absorbed.
     Changed,
-    /// It goes, and its uses read this value, of the same shape, instead.
+    /// It goes, and its uses read this value, of the same shape, instead. That gains its origin.
     Replace(Value),
     /// It goes; nothing uses it.
     Remove,
@@ -149,6 +149,10 @@ impl Sweep<'_, '_> {
         match outcome {
             Rewrite::Replace(new) if new != value => self.replace(value, new),
             Rewrite::Remove => {}
+            Rewrite::Changed => {
+                self.builder.func[value].origin = self.builder.origin;
+                self.builder.open.push(value);
+            }
             _ => self.builder.open.push(value),
         }
     }
@@ -159,6 +163,8 @@ impl Sweep<'_, '_> {
             "{}",
             self.builder[old].name()
         );
+        let origin = self.builder.origin;
+        self.builder.absorb_origin(new, origin);
         if self.replacements.is_empty() {
             self.replacements.extend(self.builder.insts.keys());
         }

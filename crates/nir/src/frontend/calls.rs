@@ -62,7 +62,7 @@ fn inline_one_level(shader: &Shader, entry: &mut Function) -> Result {
         if total > limits::INSTRUCTIONS {
             return Err(too_many_instructions());
         }
-        let mut copies = Copies::default();
+        let mut copies = Copies::for_call(b.origin);
         let body = copies.copy(b, Some(callee), &callee.body);
         for original in callee.values() {
             let Some(load) = callee.intrinsic_of(original, IntrinsicOp::LoadParam) else { continue };

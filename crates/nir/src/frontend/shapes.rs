@@ -21,19 +21,20 @@ pub fn resolve_texture_shapes(
     let accesses: Vec<_> = func.values().filter_map(|value| Some((value, func[value].as_tex()?))).collect();
     let mut assumptions = Vec::new();
     let mut shapes = Vec::new();
+    let in_slots = shader.declared_textures();
+    let opaques =
+        || shader.variables_of(Modes::UNIFORM).filter_map(|(_, variable)| shader.types.opaque(variable.ty));
+    let declared: Vec<_> =
+        CANDIDATES.into_iter().filter(|&shape| opaques().any(|opaque| opaque.shape() == shape)).collect();
     for &(value, tex) in accesses.iter().filter(|(_, tex)| tex.shape.is_none()) {
         let name = texture_name(func, tex);
         let possible: Vec<_> =
             CANDIDATES.into_iter().filter(|&shape| fits(func, value, tex, shape)).collect();
-        let in_slot =
-            name.set.is_none().then(|| shader.declared_texture(name.index)).flatten().map(Opaque::shape);
+        let in_slot = name.set.is_none().then(|| in_slots.get(name.index)).flatten().map(Opaque::shape);
         let stated = [given(name), in_slot].into_iter().flatten().find(|shape| possible.contains(shape));
         let shape = stated.unwrap_or_else(|| {
             // A bindless texture cannot be matched with its variable, but the variables narrow the choice.
-            let declared = shader
-                .variables_of(Modes::UNIFORM)
-                .filter_map(|(_, variable)| shader.types.opaque(variable.ty));
-            let declared: Vec<_> = declared.map(Opaque::shape).collect();
+
             let likely: Vec<_> = possible.iter().copied().filter(|shape| declared.contains(shape)).collect();
             let choices = if likely.is_empty() { &possible } else { &likely };
             let shape = choices.first().copied().unwrap_or_default();

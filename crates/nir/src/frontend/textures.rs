@@ -62,11 +62,12 @@ pub fn lower(shader: &mut Shader, target: &Target, is_front_end: bool, prepared:
 
 /// Some drivers name textures by slot before they lower anything else.
 fn use_declared_shapes(shader: &mut Shader) {
+    let textures = shader.declared_textures();
     for value in shader.entry().values().collect::<Vec<_>>() {
         let func = shader.entry();
         let declared =
             func[value].as_tex().filter(|tex| tex.src(TexSrc::TextureHandle).is_none()).and_then(|tex| {
-                let shape = shader.declared_texture(tex.texture_index)?.shape();
+                let shape = textures.get(tex.texture_index)?.shape();
                 Some(shape).filter(|shape| {
                     tex.src(TexSrc::Coord)
                         .is_some_and(|coord| usize::from(func.components(coord)) == shape.coordinates())

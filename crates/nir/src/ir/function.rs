@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use cranelift_entity::{PrimaryMap, entity_impl};
 
-use super::{Def, FuncId, Inst, InstKind, Jump, Origin, Value};
+use super::{Def, FuncId, Inst, InstKind, Jump, Origin, Origins, Value};
 use crate::ops::named_enum;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -114,6 +114,7 @@ pub struct Function {
     pub body: Vec<Node>,
     /// The function that runs once before all invocations of this one.
     pub preamble: Option<FuncId>,
+    pub origins: Origins,
 }
 
 impl Function {
@@ -121,7 +122,15 @@ impl Function {
     pub fn new(name: &str) -> Self {
         let mut blocks = PrimaryMap::new();
         let body = vec![Node::Block(blocks.push(Block::default()))];
-        Self { name: name.into(), params: Vec::new(), insts: PrimaryMap::new(), blocks, body, preamble: None }
+        Self {
+            name: name.into(),
+            params: Vec::new(),
+            insts: PrimaryMap::new(),
+            blocks,
+            body,
+            preamble: None,
+            origins: Origins::default(),
+        }
     }
 
     pub fn new_block(&mut self) -> BlockId {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use launch::Stage;
+use launch::{Domain, Stage};
 
 #[derive(Clone, Debug)]
 pub struct ShaderInfo {
@@ -94,16 +94,9 @@ pub enum DerivativeGroup {
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
 pub struct Tessellation {
     /// Often only the evaluation shader says.
-    pub primitive: Option<TessPrimitive>,
+    pub domain: Option<Domain>,
     /// The vertices of the patch that a control shader writes; 0 if the text does not say.
     pub output_vertices: u32,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub enum TessPrimitive {
-    Triangles,
-    Quads,
-    Isolines,
 }
 
 /// Counts are 0 where the text does not give them.

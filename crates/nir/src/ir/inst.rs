@@ -6,7 +6,7 @@ use bitflags::bitflags;
 use cranelift_entity::entity_impl;
 use smallvec::SmallVec;
 
-use super::{AluSrc, BlockId, FuncId, Modes, TypeId, VarId};
+use super::{AluSrc, BlockId, FuncId, Modes, Origin, TypeId, VarId};
 use crate::ops::{AluOp, Intrinsic, Tex, named_enum};
 
 /// Names an instruction of a function, and the value that it defines.
@@ -54,13 +54,6 @@ impl std::fmt::Display for Def {
             components => write!(f, "{}x{components}", self.bit_size),
         }
     }
-}
-
-/// A place in the pasted text, counted from 1. Line 0 is no place.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug, Default)]
-pub struct Origin {
-    pub line: u32,
-    pub column: u32,
 }
 
 #[derive(Clone, Debug)]

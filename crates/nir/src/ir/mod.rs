@@ -4,6 +4,7 @@ mod cfg;
 mod function;
 mod info;
 mod inst;
+mod origin;
 mod query;
 mod shader;
 mod source;
@@ -12,12 +13,15 @@ mod types;
 pub use cfg::Cfg;
 pub use function::{Block, BlockId, Function, Hint, If, Loop, Node, visit_nodes, visit_nodes_mut};
 pub use info::{
-    Api, DerivativeGroup, FloatControls, FloatMode, Geometry, ResourceCounts, ShaderInfo, TessPrimitive,
-    Tessellation,
+    Api, DerivativeGroup, FloatControls, FloatMode, Geometry, ResourceCounts, ShaderInfo, Tessellation,
 };
 pub use inst::{
-    Alu, AluFlags, Call, Constant, Def, Deref, DerefKind, Inst, InstKind, Jump, Origin, Phi, Unknown, Value,
+    Alu, AluFlags, Call, Constant, Def, Deref, DerefKind, Inst, InstKind, Jump, Phi, Unknown, Value,
 };
-pub use shader::{FuncId, Initializer, Location, Modes, Qualifiers, Shader, VarId, Variable, Variables};
+pub(crate) use origin::Inlining;
+pub use origin::{FileId, InlinedSpan, Origin, Origins, Position, Span, SpanReader};
+pub use shader::{
+    DeclaredTextures, FuncId, Initializer, Location, Modes, Qualifiers, Shader, VarId, Variable, Variables,
+};
 pub use source::{AluSrc, MAX_COMPONENTS, Operand, Scalar, Swizzle};
 pub use types::{Member, Opaque, OpaqueKind, Type, TypeId, Types};

@@ -1,5 +1,6 @@
 //! A whole shader: its header, variables and functions.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use bitflags::bitflags;
@@ -66,14 +67,23 @@ impl Shader {
         read.map(|ubo| ubo.saturating_add(1)).fold(self.info.declared.ubos.max(1), u32::max)
     }
 
-    /// The declared type of the texture in a plain slot.
-    pub fn declared_texture(&self, index: u32) -> Option<&Opaque> {
-        self.variables_of(Modes::UNIFORM).find_map(|(_, variable)| {
+    pub fn declared_textures(&self) -> DeclaredTextures {
+        let textures = self.variables_of(Modes::UNIFORM).filter_map(|(_, variable)| {
             let opaque = self.types.opaque(variable.ty)?;
-            let is_texture = matches!(opaque.kind, OpaqueKind::Combined | OpaqueKind::Texture);
-            (is_texture && index.checked_sub(variable.binding)? < self.types.slot_count(variable.ty))
-                .then_some(opaque)
-        })
+            let end = variable.binding.saturating_add(self.types.slot_count(variable.ty));
+            matches!(opaque.kind, OpaqueKind::Combined | OpaqueKind::Texture)
+                .then(|| TextureSlots { slots: variable.binding..end, opaque: opaque.clone() })
+        });
+        let mut textures: Vec<_> = textures.collect();
+        textures.sort_by_key(|texture| texture.slots.start);
+        // Where declarations overlap, the one that starts first keeps its slots.
+        let mut taken = 0;
+        textures.retain_mut(|texture| {
+            texture.slots.start = texture.slots.start.max(taken);
+            taken = taken.max(texture.slots.end);
+            !texture.slots.is_empty()
+        });
+        DeclaredTextures(textures)
     }
 
     /// The variables of any of these modes.
@@ -82,6 +92,21 @@ impl Shader {
             .iter()
             .map(|(id, variable)| (id, &**variable))
             .filter(move |entry| modes.intersects(entry.1.mode))
+    }
+}
+
+/// The types that the variables give to the textures in plain slots.
+pub struct DeclaredTextures(Vec<TextureSlots>);
+
+struct TextureSlots {
+    slots: Range<u32>,
+    opaque: Opaque,
+}
+
+impl DeclaredTextures {
+    pub fn get(&self, slot: u32) -> Option<&Opaque> {
+        let texture = self.0.get(self.0.partition_point(|texture| texture.slots.end <= slot))?;
+        texture.slots.contains(&slot).then_some(&texture.opaque)
     }
 }
 

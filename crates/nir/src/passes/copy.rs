@@ -3,6 +3,9 @@
 use crate::*;
 
 /// Makes uses read past `mov` and `vecN` wherever a swizzle, or none, can say the same.
+///
+/// A copy's line goes to the instruction that makes the value. Copies that nothing reads any more are left for
+/// dead code elimination.
 pub fn copy_propagate(func: &mut Function) -> bool {
     func.rewrite(propagate_into)
 }
@@ -31,10 +34,14 @@ pub fn propagate_into(b: &mut Builder, value: Value) -> Rewrite {
     for i in 0..b[value].as_alu().map_or(0, |alu| alu.srcs.len()) {
         let Some(alu) = b[value].as_alu().filter(|alu| is_copy(&b[alu.srcs[i].value])) else { continue };
         let read = (0..alu.src_components(i, def)).map(|position| alu.srcs[i].channel(position));
-        if let (Some(src), Some(alu)) = (single_source(b, read), b[value].as_alu_mut()) {
+        let copy = alu.srcs[i].value;
+        let Some(src) = single_source(b, read) else { continue };
+        let origin = b[copy].origin;
+        b.absorb_origin(src.channel(0), origin);
+        if let Some(alu) = b[value].as_alu_mut() {
             alu.srcs[i] = src;
-            outcome = Rewrite::Changed;
         }
+        outcome = Rewrite::Changed;
     }
     if !is_copy(&b[value]) {
         return outcome;

@@ -2,11 +2,16 @@
 
 use std::hash::{Hash, Hasher};
 
+use hashbrown::HashTable;
+use hashbrown::hash_table::Entry;
 use rustc_hash::FxHasher;
 
 use crate::*;
 
 /// Replaces an instruction by an equal one that dominates it.
+///
+/// Hash-based value numbering in one sweep. Program order visits a dominator's whole subtree before it leaves
+/// it, so it is enough to remember the latest of each set of equal instructions. Phis merge only within a block.
 pub fn eliminate_common_subexpressions(func: &mut Function) -> bool {
     merge_equals(func) > Merged::Nothing
 }
@@ -19,35 +24,38 @@ pub(super) enum Merged {
     Operations,
 }
 
+struct Available {
+    value: Value,
+    block: BlockId,
+    hash: u64,
+}
+
 pub(super) fn merge_equals(func: &mut Function) -> Merged {
     let cfg = (func.body.len() > 1).then(|| Cfg::new(func));
     let count: usize = func.block_order().into_iter().map(|block| func[block].insts.len()).sum();
     let mut merged = Merged::Nothing;
-    // Open addressing, as the keys live in the function. Each entry is the latest of its equals.
-    let mut table: Vec<Option<(Value, BlockId)>> = vec![None; (2 * count + 1).next_power_of_two()];
-    let wrap = table.len() - 1;
+    // The keys are the instructions, which live in the function.
+    let mut latest: HashTable<Available> = HashTable::with_capacity(count);
     func.rewrite_in_blocks(|b, block, value| {
         let Some(hash) = hash(&b[value]) else { return Rewrite::Keep };
-        let mut place = hash as usize & wrap;
-        while let Some((earlier, home)) = table[place] {
-            if !equal(&b[earlier], &b[value]) {
-                place = (place + 1) & wrap;
-            } else if home == block
-                || (!b[value].is_phi() && cfg.as_ref().is_some_and(|cfg| cfg.dominates(home, block)))
-            {
-                merged = merged.max(if b[value].as_const().is_some() {
-                    Merged::Constants
-                } else {
-                    Merged::Operations
-                });
-                merge_flags(b, earlier, value);
-                return Rewrite::Replace(earlier);
-            } else {
-                break;
+        let this = Available { value, block, hash };
+        let is_equal = |earlier: &Available| equal(&b[earlier.value], &b[value]);
+        let earlier = match latest.entry(hash, is_equal, |earlier| earlier.hash) {
+            Entry::Occupied(entry) => entry.into_mut(),
+            Entry::Vacant(entry) => {
+                entry.insert(this);
+                return Rewrite::Keep;
             }
+        };
+        let dominates = || cfg.as_ref().is_some_and(|cfg| cfg.dominates(earlier.block, block));
+        if earlier.block != block && (b[value].is_phi() || !dominates()) {
+            *earlier = this;
+            return Rewrite::Keep;
         }
-        table[place] = Some((value, block));
-        Rewrite::Keep
+        merged =
+            merged.max(if b[value].as_const().is_some() { Merged::Constants } else { Merged::Operations });
+        merge_flags(b, earlier.value, value);
+        Rewrite::Replace(earlier.value)
     });
     merged
 }

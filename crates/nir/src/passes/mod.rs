@@ -14,6 +14,7 @@ mod expand_tests;
 mod flatten;
 mod fold;
 mod int64;
+pub mod ir3_rules;
 mod lcssa;
 mod modifiers;
 mod phis;

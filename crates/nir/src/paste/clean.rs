@@ -46,7 +46,7 @@ pub fn lines(paste: &str) -> impl Iterator<Item = CleanLine<'_>> {
         } else {
             Cow::Borrowed(&raw[start..whole.len()])
         };
-        CleanLine { text, origin: Origin { line, column: start as u32 + 1 }, channel }
+        CleanLine { text, origin: Origin::at(line, start as u32 + 1), channel }
     })
 }
 

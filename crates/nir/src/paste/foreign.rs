@@ -26,7 +26,7 @@ pub fn explain(paste: &str) -> Diagnostic {
     let at = |offset: usize| {
         let before = &paste[..offset];
         let column = before.rsplit('\n').next().map_or(0, |line| line.chars().count());
-        Origin { line: before.matches('\n').count() as u32 + 1, column: column as u32 + 1 }
+        Origin::at(before.matches('\n').count() as u32 + 1, column as u32 + 1)
     };
     for (clues, language, advice) in LANGUAGES {
         if let Some(offset) = clues.iter().find_map(|clue| paste.find(clue)) {

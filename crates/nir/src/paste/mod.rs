@@ -98,11 +98,11 @@ impl<'a> PastedShader<'a> {
 pub fn split(paste: &str) -> Result<Vec<PastedShader<'_>>, Diagnostic> {
     if paste.len() > limits::PASTE_BYTES {
         let message = format!("the paste passes the limit of {} MB", limits::PASTE_BYTES >> 20);
-        return Err(Diagnostic::new(Origin { line: 1, column: 1 }, message));
+        return Err(Diagnostic::new(Origin::at(1, 1), message));
     }
     if memchr::memchr_iter(b'\n', paste.as_bytes()).count() > limits::PASTE_LINES {
         let message = format!("the paste passes the limit of {} lines", limits::PASTE_LINES);
-        return Err(Diagnostic::new(Origin { line: 1, column: 1 }, message));
+        return Err(Diagnostic::new(Origin::at(1, 1), message));
     }
     let shaders = group(dumps::find(clean::lines(paste))?);
     if shaders.is_empty() { Err(foreign::explain(paste)) } else { Ok(shaders) }

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use launch::Domain;
+
 use crate::*;
 
 /// The lines of a pasted header, kept so that they print back. Nothing outside `text` can look into them.
@@ -45,8 +47,7 @@ impl FloatControlBits {
 
 /// In the order of Mesa's numbers, from 1.
 const DERIVATIVE_GROUPS: [DerivativeGroup; 2] = [DerivativeGroup::Quads, DerivativeGroup::Linear];
-const TESS_PRIMITIVES: [TessPrimitive; 3] =
-    [TessPrimitive::Triangles, TessPrimitive::Quads, TessPrimitive::Isolines];
+const DOMAINS: [Domain; 3] = [Domain::Triangles, Domain::Quads, Domain::Isolines];
 /// Smaller values of `subgroup_size` are modes, not sizes.
 const LEAST_SUBGROUP_SIZE: u32 = 4;
 
@@ -123,7 +124,7 @@ pub(super) fn decide_facts(info: &mut ShaderInfo) {
     info.derivative_group = header.choice("derivative_group", &DERIVATIVE_GROUPS);
     info.shared_variables_overlap = header.flag("shared_memory_explicit_layout");
     info.tessellation = Tessellation {
-        primitive: header.choice("primitive_mode", &TESS_PRIMITIVES),
+        domain: header.choice("primitive_mode", &DOMAINS),
         output_vertices: header.number("tcs_vertices_out"),
     };
     info.geometry = Geometry {
@@ -153,7 +154,7 @@ pub(super) fn to_print(info: &ShaderInfo) -> WrittenHeader {
         ("float_controls_execution_mode", FloatControlBits::MESA_25.encode(info.float_controls)),
         ("subgroup_size", info.required_subgroup_size.unwrap_or(0)),
         ("derivative_group", number_of(info.derivative_group, &DERIVATIVE_GROUPS)),
-        ("primitive_mode", number_of(info.tessellation.primitive, &TESS_PRIMITIVES)),
+        ("primitive_mode", number_of(info.tessellation.domain, &DOMAINS)),
         ("tcs_vertices_out", info.tessellation.output_vertices),
         ("vertices_in", info.geometry.input_vertices),
         ("vertices_out", info.geometry.output_vertices),

@@ -26,7 +26,7 @@ fn a_printed_line_leads_back_to_the_paste() {
     let printed = print(&shader);
     let line = printed.line_of(shader.entry_point, shader.entry().values().last().unwrap()).unwrap() as usize;
     assert!(printed.text.lines().nth(line - 1).unwrap().ends_with("fneg %0"));
-    assert_eq!(printed.origins[line - 1], Origin { line: 5, column: 11 });
+    assert_eq!(printed.origins[line - 1], Origin::at(5, 11));
 }
 
 #[test]

@@ -97,12 +97,6 @@ fn rules_commute_count_uses_and_spare_exact_instructions() {
 }
 
 #[test]
-fn a_wrong_rule_is_found_out() {
-    assert!(Rules::new(&["fadd(a, 0.0) => a"]).find_counterexample().is_some());
-    assert!(Rules::new(&["ushr(ishl(a, b), b) => a"]).find_counterexample().is_some());
-}
-
-#[test]
 fn a_load_shrinks_to_its_last_component_read() {
     check(
         shrink_loads,

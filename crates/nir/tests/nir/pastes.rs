@@ -81,7 +81,7 @@ fn a_broken_shader_hides_no_other_and_keeps_its_line_numbers() {
         [false, true, true, false]
     );
     assert!(shaders[1].best_dump().parse().is_ok());
-    assert_eq!(shaders[2].best_dump().parse().unwrap_err()[0].origin, Origin { line: 15, column: 20 });
+    assert_eq!(shaders[2].best_dump().parse().unwrap_err()[0].origin, Origin::at(15, 20));
 }
 
 #[test]

@@ -119,7 +119,7 @@ pub(crate) fn build(
 
 fn refusal(source: &str, error: backend::Error) -> Error {
     // What concerns the whole shader is shown at its start.
-    let origin = if error.origin.line == 0 { nir::Origin { line: 1, column: 1 } } else { error.origin };
+    let origin = if error.origin.line == 0 { nir::Origin::at(1, 1) } else { error.origin };
     let context = error.excerpt.map(|excerpt| {
         let lines: Vec<_> = excerpt.lines().map(printable).collect();
         Error {

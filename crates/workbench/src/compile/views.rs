@@ -1,5 +1,7 @@
 //! The text of each view, and what ties its lines to those of the others.
 
+use std::collections::BTreeMap;
+
 use backend::{Cause, Provenance, Wait};
 use isa::{Flags, Gpu};
 use serde::{Deserialize, Serialize};
@@ -19,6 +21,10 @@ pub struct View {
 #[non_exhaustive]
 pub struct Line {
     pub source: Vec<u32>,
+    /// Every source line whose work it does, in rising order: those merged, fused and folded in too, and the calls
+    /// that they were inlined through.
+    #[serde(default)]
+    pub all_source: Vec<u32>,
     pub final_nir: Vec<u32>,
     pub ir3: Vec<u32>,
     /// Why it has a sync flag, or is or is followed by a nop.
@@ -28,23 +34,10 @@ pub struct Line {
 pub(super) fn of(built: &backend::Compiled, gpu: &Gpu) -> Compiled {
     let shader = &built.final_nir;
     let final_nir = nir::print(shader);
-    let of_paste = |line: u32| (line > 0).then_some(line);
-    let of_values = |values: &[Option<nir::Value>]| Line {
-        source: values
-            .iter()
-            .flatten()
-            .filter_map(|&value| of_paste(shader.entry()[value].origin.line))
-            .collect(),
-        final_nir: values
-            .iter()
-            .flatten()
-            .filter_map(|&value| final_nir.line_of(shader.entry_point, value))
-            .collect(),
-        ..Line::default()
-    };
+    let mut tracer = Tracer::new(shader, &final_nir);
     let ir3 = View {
         text: built.ir3.text.clone(),
-        lines: built.ir3.origins.iter().map(|&value| of_values(&[value])).collect(),
+        lines: built.ir3.origins.iter().map(|&value| tracer.line(value)).collect(),
     };
 
     let listing = built.program.listing(gpu, &built.stats, &built.variant);
@@ -54,13 +47,17 @@ pub(super) fn of(built: &backend::Compiled, gpu: &Gpu) -> Compiled {
         lines[line as usize - 1] = Line {
             ir3: origins.iter().filter_map(|origin| Some(origin.ir3_line?.get())).collect(),
             why: (!reasons.is_empty()).then(|| reasons.join(" ")),
-            ..of_values(&origins.iter().map(|origin| origin.nir).collect::<Vec<_>>())
+            ..tracer.line(origins.iter().filter_map(|origin| origin.nir))
         };
     }
     let nir_lines = final_nir
         .origins
         .iter()
-        .map(|origin| Line { source: of_paste(origin.line).into_iter().collect(), ..Line::default() })
+        .map(|&origin| Line {
+            source: primary_line(origin).into_iter().collect(),
+            all_source: tracer.lines(origin).to_vec(),
+            ..Line::default()
+        })
         .collect();
     Compiled {
         stage: shader.info.stage.name().to_owned(),
@@ -76,8 +73,49 @@ pub(super) fn of(built: &backend::Compiled, gpu: &Gpu) -> Compiled {
     }
 }
 
+fn primary_line(origin: nir::Origin) -> Option<u32> {
+    (origin.line > 0).then_some(origin.line)
+}
+
+/// Traces instructions back to the final NIR and the source.
+struct Tracer<'a> {
+    shader: &'a nir::Shader,
+    final_nir: &'a nir::Printed,
+    reader: nir::SpanReader<'a>,
+    /// So that every view gets the same answer.
+    known: BTreeMap<nir::Origin, Vec<u32>>,
+}
+
+impl<'a> Tracer<'a> {
+    fn new(shader: &'a nir::Shader, final_nir: &'a nir::Printed) -> Self {
+        Self {
+            shader,
+            final_nir,
+            reader: nir::SpanReader::new(&shader.entry().origins),
+            known: BTreeMap::new(),
+        }
+    }
+
+    fn lines(&mut self, origin: nir::Origin) -> &[u32] {
+        self.known.entry(origin).or_insert_with(|| self.reader.lines(origin))
+    }
+
+    fn line(&mut self, values: impl IntoIterator<Item = nir::Value>) -> Line {
+        let mut line = Line::default();
+        for value in values {
+            let origin = self.shader.entry()[value].origin;
+            line.source.extend(primary_line(origin));
+            line.all_source.extend(self.lines(origin));
+            line.final_nir.extend(self.final_nir.line_of(self.shader.entry_point, value));
+        }
+        line.all_source.sort_unstable();
+        line.all_source.dedup();
+        line
+    }
+}
+
 /// The numeric fields of a record, by name.
-pub(crate) fn numbers<N: TryFrom<i64>>(record: &impl Serialize) -> std::collections::BTreeMap<String, N> {
+pub(crate) fn numbers<N: TryFrom<i64>>(record: &impl Serialize) -> BTreeMap<String, N> {
     let Ok(serde_json::Value::Object(fields)) = serde_json::to_value(record) else {
         return Default::default();
     };

@@ -1,55 +1,12 @@
 //! Algebra: the general clean-up, and the rewrites that suit this hardware.
 
-use std::sync::LazyLock;
-
 use cranelift_entity::SecondaryMap;
-use nir::passes::{self, Rules};
-use nir::{AluOp, Function, Node, Scalar, Value};
+use nir::passes;
+use nir::passes::ir3_rules::{EVERY_GPU, MISSING, SHIFT_AND_LOGIC, THREE_WAY_ADD};
+use nir::{AluOp, Function, Node, Value};
 
 use crate::error::Result;
 use crate::lower::Lowering;
-
-static MISSING: LazyLock<Rules> = LazyLock::new(|| {
-    Rules::new(&[
-        "fisfinite(a@32) => ult(iand(a, 0x7fffffff), 0x7f800000)",
-        "fisfinite(a@16) => ult(iand(a, 0x7fff), 0x7c00)",
-        "fmulz(a, b) => bcsel(feq(fmin(fabs(a), fabs(b)), 0.0), 0.0, fmul(a, b))",
-    ])
-});
-
-static EVERY_GPU: LazyLock<Rules> = LazyLock::new(|| {
-    Rules::new(&[
-        "iadd(a, ineg(b)) => isub(a, b)",
-        "iadd(imul24@once(a, b), c) => imad24_ir3(a, b, c)",
-        "iadd(umul24@once(a, b), c) => umad24(a, b, c)",
-        "bcsel@32(ine(a@32, 0), b, c) => icsel_eqz(a, c, b)",
-        "bcsel@32(ieq(a@32, 0), b, c) => icsel_eqz(a, b, c)",
-        "inot(flt@once(a, b)) ~> fge(a, b)",
-        "inot(fge@once(a, b)) ~> flt(a, b)",
-        "iand(inot@once(a@1), inot@once(b)) => inot(ior(a, b))",
-        "ior(inot@once(a@1), inot@once(b)) => inot(iand(a, b))",
-    ])
-});
-
-static SHIFT_AND_LOGIC: LazyLock<Rules> = LazyLock::new(|| {
-    let is_small: fn(&Function, Scalar) -> bool = |func, scalar| match func.constant(scalar) {
-        Some(constant) => constant < 1 << 12,
-        None => func.intrinsic_of(func.chase(scalar).value, nir::IntrinsicOp::LoadConstIr3).is_none(),
-    };
-    Rules::with_conditions(
-        &[
-            "iand@32(ushr@once(a@fits, b@fits), c@fits) => shrm_ir3(a, b, c)",
-            "iand@32(ishl@once(a@fits, b@fits), c@fits) => shlm_ir3(a, b, c)",
-            "ior@32(ushr@once(a@fits, b@fits), c@fits) => shrg_ir3(a, b, c)",
-            "ior@32(ishl@once(a@fits, b@fits), c@fits) => shlg_ir3(a, b, c)",
-            "ior(iand@once(a@fits, b@fits), c@fits) => andg_ir3(a, b, c)",
-        ],
-        &[("fits", is_small)],
-    )
-});
-
-static THREE_WAY_ADD: LazyLock<Rules> =
-    LazyLock::new(|| Rules::new(&["iadd@32(iadd@once(a@nonconst, b), c) => iadd3(b, a, c)"]));
 
 pub fn expand(cx: &mut Lowering) -> Result<()> {
     let func = cx.func();
@@ -135,17 +92,5 @@ fn copy_conditions(func: &mut Function, list: &mut [Node], shared: &[Value]) {
             });
         }
         list[index].lists_mut().for_each(|inner| copy_conditions(func, inner, shared));
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn rules_keep_the_meaning() {
-        for rules in [&MISSING, &EVERY_GPU, &SHIFT_AND_LOGIC, &THREE_WAY_ADD] {
-            assert_eq!(rules.find_counterexample(), None);
-        }
     }
 }

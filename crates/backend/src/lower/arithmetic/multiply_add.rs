@@ -3,6 +3,16 @@
 use cranelift_entity::SecondaryMap;
 use nir::{Alu, AluOp, AluSrc, Function, InstKind, Rewrite, Scalar, Value, passes};
 
+/// One way to read a sum as `mad`.
+struct Fusion {
+    /// The product, or its negation.
+    term: Value,
+    product: Value,
+    factors: [Scalar; 2],
+    is_negated: bool,
+    addend: Scalar,
+}
+
 /// A product is fused if that makes it unnecessary: if only sums of its own block read it.
 pub fn fuse(func: &mut Function) {
     if !func.may_have_alu(|op, _| op == AluOp::Fadd) {
@@ -36,16 +46,25 @@ pub fn fuse(func: &mut Function) {
             let negated = b.operands_of::<1>(terms[index], AluOp::Fneg);
             let product = negated.map_or(terms[index], |[inner]| inner).value;
             let factors = plain_operands(b, product, AluOp::Fmul).filter(|_| other_uses[product] == 0)?;
-            Some((product, factors, negated.is_some(), terms[1 - index]))
+            Some(Fusion {
+                term: terms[index].value,
+                product,
+                factors,
+                is_negated: negated.is_some(),
+                addend: terms[1 - index],
+            })
         };
         let best = (0..2)
             .filter_map(fusable)
-            .min_by_key(|&(product, ..)| (uses[product], std::cmp::Reverse(product)));
-        let Some((_, [x, y], is_negated, addend)) = best else { return Rewrite::Keep };
+            .min_by_key(|fusion| (uses[fusion.product], std::cmp::Reverse(fusion.product)));
+        let Some(Fusion { term, product, factors: [x, y], is_negated, addend }) = best else {
+            return Rewrite::Keep;
+        };
+        b.absorb(term);
+        b.absorb(product);
         let x = if is_negated { b.fneg(x).into() } else { x };
-        let src =
-            |scalar: Scalar| AluSrc { value: scalar.value, swizzle: nir::Swizzle::splat(scalar.component) };
-        let srcs = smallvec::SmallVec::from_slice(&[x, y, addend].map(src));
+
+        let srcs = smallvec::SmallVec::from_slice(&[x, y, addend].map(AluSrc::from));
         b[value].kind = InstKind::Alu(Alu { op: AluOp::Ffma, flags: b.flags, srcs });
         Rewrite::Changed
     });

@@ -91,7 +91,10 @@ pub fn vectorize(cx: &mut Lowering) -> Result<()> {
                     },
                 };
             }
-            b.insert(InstKind::Alu(alu), nir::Def::new(parts.len() as u8, def.bit_size))
+            let origins = parts.iter().map(|&part| b[part].origin).collect();
+            let vector = b.insert(InstKind::Alu(alu), nir::Def::new(parts.len() as u8, def.bit_size));
+            b[vector].origin = b.origins.per_component(origins);
+            vector
         });
         joined[group as usize] = Some(vector);
         Rewrite::Replace(b.value(vector.channel(position)))

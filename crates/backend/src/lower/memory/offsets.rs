@@ -73,6 +73,7 @@ fn unscaled(b: &mut Builder, scalar: Scalar, shift: u32, depth: u32) -> Option<V
     }
     let scalar = b.chase(scalar);
     let alu = b[scalar.value].as_alu()?.clone();
+    b.absorb(scalar.value);
     let src = |index: usize| alu.srcs[index].channel(scalar.component);
     match alu.op {
         AluOp::Ishl => {
@@ -109,7 +110,10 @@ pub fn split_constant(b: &mut Builder, sum: Value) -> (Value, i32) {
     match terms.and_then(|[x, y]| {
         b.constant_int(y).map(|constant| (x, constant)).or(b.constant_int(x).map(|constant| (y, constant)))
     }) {
-        Some((variable, constant)) => (b.value(variable), constant as i32),
+        Some((variable, constant)) => {
+            b.absorb(sum);
+            (b.value(variable), constant as i32)
+        }
         None => (sum, 0),
     }
 }

@@ -18,6 +18,8 @@ struct Matcher<'a> {
     bindings: Bindings,
     /// The float controls of the instructions matched.
     flags: AluFlags,
+    /// The instructions matched, the root first.
+    matched: SmallVec<[Value; 4]>,
 }
 
 impl Matcher<'_> {
@@ -32,12 +34,10 @@ impl Matcher<'_> {
                 (!is_constant || matches!(kind, InstKind::Const(_)))
                     && *self.bindings[index].get_or_insert(scalar) == scalar
             }
-            (Term::Op(op), InstKind::Alu(alu)) => {
-                alu.op == op && self.operands(pattern, alu, scalar.component)
-            }
+            (Term::Op(op), InstKind::Alu(alu)) => alu.op == op && self.operands(pattern, alu, scalar),
             (Term::Convert(from, to), InstKind::Alu(alu)) => {
                 AluOp::conversion(from, AluType::new(to, bits)) == Some(alu.op)
-                    && self.operands(pattern, alu, scalar.component)
+                    && self.operands(pattern, alu, scalar)
             }
             (literal, InstKind::Const(raw)) => {
                 literal.literal(bits) == Some(raw[usize::from(scalar.component)])
@@ -46,7 +46,8 @@ impl Matcher<'_> {
         }
     }
 
-    fn operands(&mut self, pattern: &Expr, alu: &Alu, component: u8) -> bool {
+    fn operands(&mut self, pattern: &Expr, alu: &Alu, Scalar { value, component }: Scalar) -> bool {
+        self.matched.push(value);
         self.flags |= alu.flags & AluFlags::FLOAT_CONTROLS;
         let mut pairs = pattern.operands.iter().zip(&alu.srcs);
         pairs.all(|(operand, src)| self.matches(operand, self.func.chase(src.channel(component))))
@@ -72,7 +73,7 @@ impl Rules {
                 _ => Head::Any,
             };
         }
-        let (rule, bindings, flags) = variants.iter().find_map(|variant| {
+        let (rule, bindings, flags, matched) = variants.iter().find_map(|variant| {
             variant
                 .heads
                 .iter()
@@ -80,12 +81,18 @@ impl Rules {
                 .all(|(wanted, head)| *wanted == Head::Any || wanted == head)
                 .then_some(())?;
             let rule = &self.rules[variant.rule];
-            let mut matcher =
-                Matcher { func: b, uses, bindings: Bindings::default(), flags: AluFlags::empty() };
+            let mut matcher = Matcher {
+                func: b,
+                uses,
+                bindings: Bindings::default(),
+                flags: AluFlags::empty(),
+                matched: SmallVec::new(),
+            };
             let applies = matcher.matches(&variant.pattern, value.into())
                 && (!rule.is_inexact || matcher.flags.is_empty());
-            applies.then_some((rule, matcher.bindings, matcher.flags))
+            applies.then_some((rule, matcher.bindings, matcher.flags, matcher.matched))
         })?;
+        matched[1..].iter().for_each(|&inner| b.absorb(inner));
         let outer = std::mem::replace(&mut b.flags, flags);
         let mut finish = |b: &mut Builder, new: Value| match b[new]
             .as_alu()

@@ -34,7 +34,7 @@ impl Rules {
     /// Tries every rule on awkward numbers of every size, and describes the first that is wrong.
     ///
     /// A `~>` rule is tried on moderate floats, and may be off by rounding.
-    pub fn find_counterexample(&self) -> Option<String> {
+    pub(crate) fn find_counterexample(&self) -> Option<String> {
         self.rules.iter().find_map(|rule| {
             let variables = count_variables(&rule.pattern);
             let mut tried = false;
@@ -129,4 +129,10 @@ impl Rule {
         let is_close = !y.is_finite() || (x - y).abs() <= 0.02 * (1.0 + y.abs());
         got == want || (is_float && x.is_nan() && y.is_nan()) || (self.is_inexact && bits >= 16 && is_close)
     }
+}
+
+#[test]
+fn a_wrong_rule_is_found_out() {
+    assert!(Rules::new(&["fadd(a, 0.0) => a"]).find_counterexample().is_some());
+    assert!(Rules::new(&["ushr(ishl(a, b), b) => a"]).find_counterexample().is_some());
 }

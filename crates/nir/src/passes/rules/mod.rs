@@ -18,6 +18,7 @@
 //! are folded, and the table is applied to its new instructions too.
 
 mod apply;
+#[cfg(test)]
 mod check;
 mod syntax;
 
@@ -39,6 +40,7 @@ const CONDITIONS: &[Condition] = &[
 ];
 
 struct Rule {
+    #[cfg(test)]
     text: &'static str,
     pattern: Expr,
     replacement: Expr,

@@ -42,6 +42,7 @@ pub fn rule(text: &'static str, conditions: &[Condition]) -> Option<Rule> {
     let (pattern, replacement) = text.split_once("=>").or_else(|| text.split_once("~>"))?;
     let side = |mut rest: &str| expr(&mut rest, conditions).filter(|_| rest.trim().is_empty());
     Some(Rule {
+        #[cfg(test)]
         text,
         pattern: side(pattern)?,
         replacement: side(replacement)?,

@@ -56,6 +56,8 @@ struct Parser<'a> {
     by_driver_location: FxHashMap<(Modes, u32), VarId>,
     types: FxHashMap<&'a str, TypeId>,
     functions: FxHashMap<&'a str, FuncId>,
+    /// Made when first needed, by when the global variables have been read.
+    textures: Option<DeclaredTextures>,
     /// Where each function without a body so far was first called.
     unresolved_calls: FxHashMap<FuncId, Origin>,
     defined: FxHashSet<FuncId>,
@@ -81,6 +83,7 @@ impl<'a> Parser<'a> {
             by_driver_location: FxHashMap::default(),
             types: FxHashMap::default(),
             functions: FxHashMap::default(),
+            textures: None,
             unresolved_calls: FxHashMap::default(),
             marked_entry_point: None,
             instruction_count: 0,
@@ -125,7 +128,7 @@ impl<'a> Parser<'a> {
     }
 
     fn shader(&mut self) {
-        let start = self.lines.first().map_or(Origin { line: 1, column: 1 }, |line| line.origin);
+        let start = self.lines.first().map_or(Origin::at(1, 1), |line| line.origin);
         self.stage(start);
         let mut bodies = Vec::new();
         while let Some(mut line) = self.next_line() {

@@ -165,7 +165,7 @@ impl<'a> Scanner<'a> {
     }
 
     pub fn origin(&self) -> Origin {
-        Origin { line: self.line.origin.line, column: self.line.origin.column + self.position as u32 }
+        Origin::at(self.line.origin.line, self.line.origin.column + self.position as u32)
     }
 
     pub fn error(&self, message: impl Into<String>) -> Diagnostic {

@@ -37,14 +37,16 @@ impl<'a> Body<'a, '_, '_, '_> {
     }
 
     /// The result's type was not printed before 2020.
-    fn likely_texel_type(&self, tex: &Tex) -> BaseType {
+    fn likely_texel_type(&mut self, tex: &Tex) -> BaseType {
         if matches!(tex.op, TexOp::Txs | TexOp::QueryLevels | TexOp::TextureSamples) {
             return BaseType::Int;
         }
         let shader = &self.parser.shader;
         let declared = match tex.src(TexSrc::TextureDeref) {
             Some(deref) => self.b[deref].as_deref().and_then(|deref| shader.types.opaque(deref.ty)),
-            None => shader.declared_texture(tex.texture_index),
+            None => {
+                self.parser.textures.get_or_insert_with(|| shader.declared_textures()).get(tex.texture_index)
+            }
         };
         declared.map_or(BaseType::Float, |opaque| opaque.texel)
     }

@@ -29,11 +29,17 @@ impl Term {
     }
 }
 
-/// The sum that stands for the root of each tree.
-pub fn sums(func: &Function, is_uniform: impl Fn(Value) -> bool) -> SecondaryMap<Value, Option<Sum>> {
+pub struct Forest {
+    /// The sum that stands for the root of each tree.
+    pub sums: SecondaryMap<Value, Option<Sum>>,
+    /// The root of each other instruction of a tree.
+    pub roots: SecondaryMap<Value, Option<Value>>,
+}
+
+pub fn forest(func: &Function, is_uniform: impl Fn(Value) -> bool) -> Forest {
     let is_delicate = delicate_values(func);
     let mut trees =
-        Trees { func, uses: func.use_counts(), homes: SecondaryMap::new(), is_inner: SecondaryMap::new() };
+        Trees { func, uses: func.use_counts(), homes: SecondaryMap::new(), roots: SecondaryMap::new() };
     let mut sums = SecondaryMap::new();
     for block in func.block_order() {
         for &value in &func[block].insts {
@@ -51,14 +57,14 @@ pub fn sums(func: &Function, is_uniform: impl Fn(Value) -> bool) -> SecondaryMap
         }
         for &value in func[block].insts.iter().rev() {
             if trees.homes[value].is_some()
-                && !trees.is_inner[value]
+                && trees.roots[value].is_none()
                 && func.operands_of::<1>(value, AluOp::Fneg).is_none()
             {
                 sums[value] = Some(trees.sum(value));
             }
         }
     }
-    sums
+    Forest { sums, roots: trees.roots }
 }
 
 /// What feeds an operation for which the last bit can decide: rounding, equality, a periodic function,
@@ -100,7 +106,7 @@ struct Trees<'a> {
     uses: SecondaryMap<Value, u32>,
     /// The block of each instruction that may be regrouped.
     homes: SecondaryMap<Value, Option<BlockId>>,
-    is_inner: SecondaryMap<Value, bool>,
+    roots: SecondaryMap<Value, Option<Value>>,
 }
 
 impl Trees<'_> {
@@ -111,7 +117,7 @@ impl Trees<'_> {
         let is_private = value == root || self.uses[value] == 1 && self.homes[value] == self.homes[root];
         // A copy between the two could have other readers, so it is not looked through.
         is_private.then(|| {
-            self.is_inner[value] = true;
+            self.roots[value] = Some(root);
             std::array::from_fn(|index| alu.srcs[index].channel(0))
         })
     }

@@ -14,7 +14,7 @@ use smallvec::{SmallVec, smallvec};
 use crate::error::Result;
 use crate::lower::Lowering;
 use crate::target::Reassociation;
-use flatten::{Sum, Term};
+use flatten::{Forest, Sum, Term};
 
 /// Rough cycles from an instruction's sources to the use of its result.
 const ALU: u32 = 4;
@@ -32,7 +32,10 @@ pub fn reassociate(cx: &mut Lowering) -> Result<()> {
     let func = cx.func();
     let mut arrivals = SecondaryMap::new();
     func.values().for_each(|value| arrivals[value] = arrival(func, value, &arrivals));
-    let mut sums = flatten::sums(func, |value| arrivals[value] == Arrival::Uniform);
+    let Forest { mut sums, roots } = flatten::forest(func, |value| arrivals[value] == Arrival::Uniform);
+    for (inner, root) in roots.iter().filter_map(|(inner, &root)| Some((inner, root?))) {
+        func.absorb_origin(root, func[inner].origin);
+    }
     let mut pairs = FxHashMap::default();
     for term in sums.values().flatten().flatten() {
         for (index, &first) in term.factors.iter().enumerate() {
