@@ -10,7 +10,7 @@ fn main() {
         let log = format!("MESA: info: dump nir1: type=4\n{dump}").repeat((megabytes << 20) / dump.len());
         let once = |_| {
             let start = Instant::now();
-            let shaders = ir3lab_nir::paste::split(&log).expect("the log has shaders");
+            let shaders = ir3lab_nir::paste::split(&log).expect("the log is within the limits").shaders;
             assert!(shaders.iter().all(|shader| shader.best_dump().parse().is_ok()));
             start.elapsed()
         };

@@ -2,22 +2,24 @@
 
 use isa::HexWord;
 
-use crate::{Error, ErrorKind, Options, Result, decode_text};
+use crate::recognise::{Language, Paste, text_of_file};
+use crate::{ErrorKind, Options, Result};
 
-/// The words of a listing, or of bare instructions.
+/// The words of a listing, of bare instructions, or of the listing in a log.
 pub fn assemble(text: &str, options: &Options) -> Result<Vec<u64>> {
-    let text = &nir::paste::without_prefixes(text);
-    let words = isa::assemble(text, options.gpu()?)
-        .map_err(|error| Error::in_assembly(ErrorKind::Source, text, error))?;
-    if words.is_empty() {
-        return Err(Error::new(ErrorKind::Source, "there is no instruction in the text").at(text, 1, 1));
-    }
-    Ok(words)
+    let code = Paste::read(text, ErrorKind::Source)?.code(options.shader, ErrorKind::Source)?;
+    code.words(options.gpu()?, ErrorKind::Source)
 }
 
 /// The assembly text of words in hex, or of a raw binary.
 pub fn disassemble(input: &[u8], options: &Options) -> Result<String> {
-    Ok(isa::disassemble(&read_words(input)?, options.gpu()?).text)
+    let (gpu, text) = (options.gpu()?, text_of_file(input)?);
+    let paste = Paste::read(&text, ErrorKind::Source)?;
+    let mut code = paste.code(options.shader, ErrorKind::Source)?;
+    if paste.language == Language::Unknown {
+        code.language = Language::Words;
+    }
+    Ok(isa::disassemble(&code.words(gpu, ErrorKind::Source)?, gpu).text)
 }
 
 /// One `hhhhhhhh_llllllll` for each word.
@@ -29,24 +31,6 @@ pub fn hex(words: &[u64]) -> Vec<String> {
 pub fn binary(hex: &[String]) -> Vec<u8> {
     let words = isa::parse_words(&hex.join("\n")).unwrap_or_default();
     words.into_iter().flat_map(|(word, _)| word.to_le_bytes()).collect()
-}
-
-fn read_words(input: &[u8]) -> Result<Vec<u64>> {
-    let text = nir::paste::without_prefixes(&decode_text(input));
-    let is_text =
-        !text.contains(|c: char| c == char::REPLACEMENT_CHARACTER || (c.is_control() && !c.is_whitespace()));
-    match (isa::parse_words(&text), input.as_chunks()) {
-        (Ok(words), _) if !words.is_empty() => Ok(words.into_iter().map(|(word, _)| word).collect()),
-        (Ok(_), _) if is_text => {
-            Err(Error::new(ErrorKind::Source, "there is no word in the text").at(&text, 1, 1))
-        }
-        (Err(error), _) if is_text => Err(Error::in_assembly(ErrorKind::Source, &text, error)),
-        (_, (words, [])) => Ok(words.iter().copied().map(u64::from_le_bytes).collect()),
-        _ => {
-            let cause = format!("a binary of {} bytes is not a whole number of 8-byte words", input.len());
-            Err(Error::new(ErrorKind::Source, cause))
-        }
-    }
 }
 
 #[cfg(test)]

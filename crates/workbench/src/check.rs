@@ -1,10 +1,11 @@
 //! `check`: the static hazard check of a listing.
 
 use isa::check::{Declared, Severity};
-use isa::{Gpu, Listing, Program};
+use isa::{Gpu, Program};
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, ErrorKind, Options, Result};
+use crate::recognise::Paste;
+use crate::{ErrorKind, Options, Result};
 
 /// Something to say about one line of a listing.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -20,21 +21,13 @@ pub struct Finding {
     pub message: String,
 }
 
-/// Checks a listing, or bare instructions, along every path. The findings are in the order of their lines.
+/// Checks a listing, bare instructions or the listing in a log, along every path. The findings are in the order of their lines.
 pub fn check(text: &str, options: &Options) -> Result<Vec<Finding>> {
     let gpu = options.gpu()?;
-    let listing = read_listing(text, gpu, ErrorKind::Source)?;
+    let code = Paste::read(text, ErrorKind::Source)?.code(options.shader, ErrorKind::Source)?;
+    let (listing, _) = code.listing(gpu, ErrorKind::Source)?;
     let declared = Declared::new(listing.reported, options.facts()?.variant.as_ref());
     Ok(findings(&listing.program, &listing.lines, gpu, &declared))
-}
-
-pub(crate) fn read_listing(text: &str, gpu: &Gpu, kind: ErrorKind) -> Result<Listing> {
-    let text = &nir::paste::without_prefixes(text);
-    let listing = Listing::parse(text, gpu).map_err(|error| Error::in_assembly(kind, text, error))?;
-    if listing.words.is_empty() {
-        return Err(Error::new(kind, "there is no instruction in the text").at(text, 1, 1));
-    }
-    Ok(listing)
 }
 
 pub(crate) fn findings(program: &Program, lines: &[u32], gpu: &Gpu, declared: &Declared) -> Vec<Finding> {

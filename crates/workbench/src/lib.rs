@@ -8,9 +8,9 @@ mod compile;
 mod error;
 mod explain;
 mod facts;
-mod gpu_guess;
 pub mod link;
 mod options;
+mod recognise;
 mod reduce;
 mod run;
 mod shader;
@@ -24,6 +24,7 @@ pub use compile::{Compiled, Compiler, Line, Pass, Setting, View, compile, debug_
 pub use error::{Error, ErrorKind, Result};
 pub use explain::{BitField, bit_fields, explain_assembly, explain_nir};
 pub use options::{Effort, Options, TextureShape, gpu_names};
+pub use recognise::{Language, is_code, language, text_of_file};
 pub use reduce::{Progress, Reduction, reduce};
 pub use run::{
     Accesses, Anatomy, Block, ConstRegion, Contents, DEFAULT_BUDGET, Engine, Event, Frame, FrameRequest,
@@ -31,6 +32,5 @@ pub use run::{
     sample_inputs, word_text,
 };
 pub use shader::{Extract, NirText, NirView, Note, ShaderEntry, extract, list, nir};
-pub use standalone::is_code;
 pub use text::{decode_text, printable};
 pub use verify::{Tally, Trial, Verdict, Verification, verify};

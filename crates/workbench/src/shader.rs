@@ -1,10 +1,11 @@
 //! From a paste to the shader in it: `list`, `nir`, and what the other commands start from.
 
 use launch::{Dim, Inputs, ResourceName, Shape};
-use nir::paste::{Form, PastedShader};
+use nir::paste::Form;
 use nir::{Diagnostic, IntrinsicOp, Shader};
 use serde::{Deserialize, Serialize};
 
+use crate::recognise::{Code, Entry, Paste};
 use crate::{Error, ErrorKind, Options, Result, TextureShape, printable};
 
 /// Marks the dump after it as one that Mesa has lowered for a variant.
@@ -45,7 +46,7 @@ pub struct ShaderEntry {
     /// Whether the driver made it for its own use.
     pub internal: bool,
     pub has_listing: bool,
-    /// Of `front-end`, `input`, `final` and `other`, those that the paste has.
+    /// Of `front-end`, `input`, `final` and `other`, the forms of NIR that the paste has. None for machine code alone.
     pub forms: Vec<String>,
     /// How many listings the paste has for it.
     pub variants: u32,
@@ -60,32 +61,54 @@ pub struct ShaderEntry {
 
 /// The shaders in a paste.
 pub fn list(source: &str) -> Result<Vec<ShaderEntry>> {
-    let shaders = split(source)?;
-    let (default, gpu) = (nir::paste::default_choice(&shaders), crate::gpu_guess::guess(source, &shaders));
-    let forms = [
+    let paste = Paste::read(source, ErrorKind::Source)?;
+    if paste.entries.is_empty() {
+        return Err(paste.nothing_found());
+    }
+    let gpu = paste.gpu().map(|gpu| gpu.name.to_owned());
+    let numbered = |(index, entry): (usize, &Entry)| ShaderEntry {
+        number: index as u32 + 1,
+        default: index == paste.default,
+        gpu: gpu.clone(),
+        ..describe(entry)
+    };
+    Ok(paste.entries.iter().enumerate().map(numbered).collect())
+}
+
+fn describe(entry: &Entry) -> ShaderEntry {
+    const FORMS: [(Form, &str); 4] = [
         (Form::FrontEnd, "front-end"),
         (Form::Input, "input"),
         (Form::Final, "final"),
         (Form::Other, "other"),
     ];
-    let entry = |(index, shader): (usize, &PastedShader)| ShaderEntry {
-        number: index as u32 + 1,
-        stage: shader.stage.name().to_owned(),
-        name: printable(&shader.name),
-        internal: shader.is_internal,
-        has_listing: shader.listing().is_some(),
-        forms: forms
-            .iter()
-            .filter(|form| shader.dumps.iter().any(|dump| dump.form == form.0))
-            .map(|form| form.1.to_owned())
-            .collect(),
-        variants: shader.dumps.iter().filter(|dump| dump.listing.is_some()).count() as u32,
-        line: shader.best_dump().first_line(),
-        whole: shader.best_dump().is_whole,
-        default: index == default,
-        gpu: gpu.map(|gpu| gpu.name.to_owned()),
+    let of_code = |stage: Option<launch::Stage>, name: &str, line| ShaderEntry {
+        number: 0,
+        stage: stage.map_or("unknown", |stage| stage.name()).to_owned(),
+        name: printable(name),
+        internal: false,
+        has_listing: true,
+        forms: Vec::new(),
+        variants: 1,
+        line,
+        whole: true,
+        default: false,
+        gpu: None,
     };
-    Ok(shaders.iter().enumerate().map(entry).collect())
+    match entry {
+        Entry::Code(code) => of_code(code.stage, &code.name, code.first_line),
+        Entry::Nir(shader) => {
+            let forms = FORMS.iter().filter(|(form, _)| shader.dumps.iter().any(|dump| dump.form == *form));
+            ShaderEntry {
+                internal: shader.is_internal,
+                has_listing: shader.listing().is_some(),
+                forms: forms.map(|&(_, name)| name.to_owned()).collect(),
+                variants: shader.dumps.iter().filter(|dump| dump.listing.is_some()).count() as u32,
+                whole: shader.best_dump().is_whole,
+                ..of_code(Some(shader.stage), &shader.name, shader.best_dump().first_line())
+            }
+        }
+    }
 }
 
 /// One shader of a paste, without the rest of the log.
@@ -99,8 +122,12 @@ pub struct Extract {
 }
 
 pub fn extract(source: &str, options: &Options) -> Result<Extract> {
-    let shaders = split(source)?;
-    let shader = choose(&shaders, options)?;
+    let paste = Paste::read(source, ErrorKind::Source)?;
+    let shader = match paste.choose(options.shader)? {
+        Some(Entry::Nir(shader)) => shader,
+        Some(Entry::Code(code)) => return Ok(Extract { source: code.text.clone(), listing: None }),
+        None => return Err(paste.nothing_found()),
+    };
     let dump = shader.best_dump();
     let banner = if dump.form == Form::Final { FINAL_BANNER } else { "" };
     let own_listing = dump.listing.as_ref().map_or("", |listing| &listing.text);
@@ -135,8 +162,9 @@ pub struct NirText {
 
 /// Parses, validates and prints a shader.
 pub fn nir(source: &str, options: &Options, view: NirView) -> Result<NirText> {
+    let paste = Paste::read(source, ErrorKind::Source)?;
     let Loaded { shader, notes, .. } =
-        if view == NirView::Lowered { load(source, options)? } else { parse(source, options)? };
+        if view == NirView::Lowered { load(&paste, options)? } else { parse(&paste, options)? };
     let printed = if view == NirView::Legacy { nir::print_legacy(&shader) } else { nir::print(&shader) };
     Ok(NirText {
         text: printed.text,
@@ -151,7 +179,7 @@ pub(crate) struct Loaded {
     pub shader: Shader,
     pub notes: Vec<Note>,
     /// Mesa's code for it, if the paste has that.
-    pub listing: Option<nir::paste::Listing>,
+    pub listing: Option<Code>,
     /// Whether Mesa has lowered it for a variant already, so that its consts are laid out as in `listing`.
     pub is_final: bool,
     /// Pass a driver's aliases through [`nir::Bindings::redirect`] before a run.
@@ -159,7 +187,7 @@ pub(crate) struct Loaded {
 }
 
 /// Picks the shader, and brings it to the form that the back end and the interpreter take.
-pub(crate) fn load(source: &str, options: &Options) -> Result<Loaded> {
+pub(crate) fn load(paste: &Paste, options: &Options) -> Result<Loaded> {
     let (gpu, shapes) = (options.gpu()?, options.texture_shapes()?);
     let target = nir::Target {
         rounds_layers: !gpu.has_exact_texture_queries,
@@ -168,8 +196,8 @@ pub(crate) fn load(source: &str, options: &Options) -> Result<Loaded> {
         has_signed_byte_dot: gpu.has_signed_dp4acc,
         ssbo_size_shifts: [false, true].map(|is_vulkan| gpu.ssbo_size_unit(is_vulkan).ilog2()),
     };
-    let mut loaded = parse(source, options)?;
-    let prepared = nir::prepare(&mut loaded.shader, &target).map_err(|error| refusal(source, error))?;
+    let mut loaded = parse(paste, options)?;
+    let prepared = nir::prepare(&mut loaded.shader, &target).map_err(|error| refusal(paste.text, error))?;
     let given = |name| shapes.iter().find(|shape| shape.0 == name).map(|shape| shape.1);
     let assumed_shapes = nir::resolve_texture_shapes(&mut loaded.shader, given);
     loaded.notes.extend(prepared.assumptions.into_iter().chain(assumed_shapes).map(Note::from));
@@ -183,23 +211,9 @@ pub(crate) fn refusal(source: &str, Diagnostic { origin, message }: Diagnostic) 
     Error::new(ErrorKind::Source, message).at(source, origin.line, before as u32 + 1)
 }
 
-fn split(source: &str) -> Result<Vec<PastedShader<'_>>> {
-    nir::paste::split(source).map_err(|error| refusal(source, error))
-}
-
-fn choose<'s, 'a>(shaders: &'s [PastedShader<'a>], options: &Options) -> Result<&'s PastedShader<'a>> {
-    let number = options.shader.unwrap_or(nir::paste::default_choice(shaders) as u32 + 1);
-    shaders.get((number as usize).wrapping_sub(1)).ok_or_else(|| {
-        Error::new(
-            ErrorKind::Options,
-            format!("there is no shader {number}: the paste has 1 to {}", shaders.len()),
-        )
-    })
-}
-
-fn parse(source: &str, options: &Options) -> Result<Loaded> {
-    let shaders = split(source)?;
-    let chosen = choose(&shaders, options)?;
+fn parse(paste: &Paste, options: &Options) -> Result<Loaded> {
+    let Paste { text: source, entries: shaders, .. } = paste;
+    let chosen = paste.nir(options.shader)?;
     let dump = chosen.best_dump();
     let nir::Parsed { shader, warnings } = dump.parse().map_err(|errors| {
         let mut errors = errors.into_iter().map(|error| refusal(source, error));
@@ -226,7 +240,7 @@ fn parse(source: &str, options: &Options) -> Result<Loaded> {
     }
     Ok(Loaded {
         notes,
-        listing: chosen.listing().cloned(),
+        listing: chosen.listing().map(Code::of_listing),
         is_final,
         bindings: nir::Bindings::default(),
         shader,

@@ -82,6 +82,8 @@ fn strip_prefixes(mut line: &str, is_diff: bool) -> (&str, Channel) {
         let trimmed = line.trim_ascii_start();
         let (rest, found) = match trimmed.as_bytes() {
             [b'>', ..] => (one_space_off(&trimmed[1..]), channel),
+            // A line of a C comment.
+            [b'*'] | [b'*', b' ', ..] => (one_space_off(&trimmed[1..]), channel),
             [b'+', ..] => (&trimmed[1..], channel),
             [b'-', next, ..] if *next != b'-' && trimmed.len() == line.len() => {
                 (&trimmed[1..], if is_diff { Channel::Unrelated } else { channel })
@@ -165,6 +167,7 @@ mod tests {
             "MESA: info: ",
             "> > ",
             "+",
+            "    * ",
             "2025-03-04T10:20:30.1234567Z MESA: error: ",
             "2025-03-04T10:20:30.123456Z 01E \x1b[0;31m",
             "[  12.345678] ",

@@ -1,18 +1,22 @@
 //! Cuts a paste's lines into dumps, and finds the listings that follow them.
 
-use std::iter::Peekable;
-
 use super::clean::{Channel, CleanLine};
 use super::reader::Reader;
-use super::statement::{is_boundary, opens_fragment, starts_shader};
-use super::{Dump, Form, Listing};
-use crate::{Diagnostic, Stage, limits, text};
+use super::statement::{opens_fragment, starts_shader};
+use super::{Dump, Form, Listing, listings};
+use crate::{Diagnostic, limits, text};
 
-pub fn find<'a>(lines: impl Iterator<Item = CleanLine<'a>>) -> Result<Vec<Dump<'a>>, Diagnostic> {
+/// Also gives the listings that follow no dump.
+pub fn find<'a>(
+    lines: impl Iterator<Item = CleanLine<'a>>,
+) -> Result<(Vec<Dump<'a>>, Vec<Listing>), Diagnostic> {
     let mut lines = lines.filter(|line| line.channel != Channel::Unrelated).peekable();
     let mut dumps: Vec<Dump> = Vec::new();
     let mut announced = None;
-    while let Some(mut line) = lines.next() {
+    let mut loose = Vec::new();
+    let mut directives = Vec::new();
+    let mut read_ahead = None;
+    while let Some(mut line) = read_ahead.take().or_else(|| lines.next()) {
         if let Some(start) = start_within(&line.text) {
             line.text = line.text[start..].to_owned().into();
             line.origin.column += start as u32;
@@ -27,19 +31,21 @@ pub fn find<'a>(lines: impl Iterator<Item = CleanLine<'a>>) -> Result<Vec<Dump<'
             }
             let reader = Reader::read(line, &mut lines);
             dumps.extend(reader.is_nir().then(|| dump(reader, announced.take())));
-        } else if let Some(stage) = listing_stage(text) {
-            let listing = listing(&line, stage == "BVERT", &mut lines);
-            if let Some(dump) = dumps
-                .last_mut()
-                .filter(|dump| dump.listing.is_none() && Some(dump.stage) == Stage::from_listing_name(stage))
-            {
-                dump.listing = Some(listing);
+        } else if let Some((listing, next_banner)) = Listing::read(&directives, &line, &mut lines) {
+            read_ahead = next_banner;
+            directives.clear();
+            match dumps.last_mut().filter(|dump| dump.listing.is_none() && dump.stage == listing.stage) {
+                Some(dump) => dump.listing = Some(listing),
+                None => loose.push(listing),
             }
+        } else if listings::is_directive(text) {
+            directives.push(line);
         } else if !text.is_empty() && !text.starts_with("--") {
             announced = Some(announced_form(text));
+            directives.clear();
         }
     }
-    Ok(dumps)
+    Ok((dumps, loose))
 }
 
 /// A dump can start in the middle of a line: in a C++ raw string, or after unfinished output.
@@ -57,11 +63,6 @@ fn announced_form(banner: &str) -> Form {
     }
 }
 
-/// The stage in ir3's `Native code for unnamed FRAG shader`; other drivers spell theirs out.
-fn listing_stage(text: &str) -> Option<&str> {
-    text.strip_prefix("Native code for ")?.split(' ').find(|word| Stage::from_listing_name(word).is_some())
-}
-
 fn dump(reader: Reader, announced: Option<Form>) -> Dump {
     let (is_whole, lines) = (reader.is_whole(), reader.lines);
     let stated = text::stated_stage(&lines[0].text).and_then(Result::ok);
@@ -75,27 +76,4 @@ fn dump(reader: Reader, announced: Option<Form>) -> Dump {
         lines,
         is_announced: announced.is_some(),
     }
-}
-
-fn listing<'a>(
-    banner: &CleanLine,
-    is_binning: bool,
-    rest: &mut Peekable<impl Iterator<Item = CleanLine<'a>>>,
-) -> Listing {
-    let mut text = banner.text.to_string();
-    let (mut last_line, mut in_footer) = (banner.origin.line, false);
-    let belongs = |line: &CleanLine, in_footer: bool| {
-        let text = line.text.trim_start();
-        !is_boundary(text) && (!in_footer || text.starts_with(';'))
-    };
-    while let Some(line) = rest.next_if(|line| belongs(line, in_footer)) {
-        if line.channel == banner.channel {
-            // Skipped lines stay as empty ones, so that line numbers still count.
-            text.extend((last_line..line.origin.line).map(|_| '\n'));
-            text += &line.text;
-            last_line = line.origin.line;
-            in_footer |= line.text.starts_with(';') && line.text.contains(": outputs:");
-        }
-    }
-    Listing { text, first_line: banner.origin.line, is_binning }
 }

@@ -2,7 +2,7 @@
 
 mod clean;
 mod dumps;
-mod foreign;
+mod listings;
 mod reader;
 mod statement;
 
@@ -10,7 +10,20 @@ use rustc_hash::FxHashMap;
 
 use self::clean::CleanLine;
 pub use self::clean::without_prefixes;
+pub use self::listings::Listing;
+pub use self::statement::quoted_instruction;
 use crate::{Diagnostic, Origin, Parsed, Stage, limits, text};
+
+/// What to say of a text in which no dump was found.
+pub const NO_NIR: &str =
+    "no NIR was found: a shader starts with `shader: MESA_SHADER_` or with `impl main {`";
+
+/// What a paste holds.
+pub struct Log<'a> {
+    pub shaders: Vec<PastedShader<'a>>,
+    /// The listings that follow no dump.
+    pub loose_listings: Vec<Listing>,
+}
 
 /// How far Mesa had compiled a shader when it printed it.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -36,15 +49,6 @@ pub struct Dump<'a> {
     lines: Vec<CleanLine<'a>>,
     /// Whether a banner or the name of a pass comes just before it.
     is_announced: bool,
-}
-
-/// A listing without the log's prefixes.
-#[derive(Clone, Debug)]
-pub struct Listing {
-    pub text: String,
-    pub first_line: u32,
-    /// Whether it is the copy of a vertex shader for the binning pass.
-    pub is_binning: bool,
 }
 
 /// All the dumps of one shader, in the order of the paste.
@@ -94,8 +98,8 @@ impl<'a> PastedShader<'a> {
     }
 }
 
-/// The shaders of a paste, of which there is at least one.
-pub fn split(paste: &str) -> Result<Vec<PastedShader<'_>>, Diagnostic> {
+/// Fails only if the paste passes a limit.
+pub fn split(paste: &str) -> Result<Log<'_>, Diagnostic> {
     if paste.len() > limits::PASTE_BYTES {
         let message = format!("the paste passes the limit of {} MB", limits::PASTE_BYTES >> 20);
         return Err(Diagnostic::new(Origin::at(1, 1), message));
@@ -104,8 +108,8 @@ pub fn split(paste: &str) -> Result<Vec<PastedShader<'_>>, Diagnostic> {
         let message = format!("the paste passes the limit of {} lines", limits::PASTE_LINES);
         return Err(Diagnostic::new(Origin::at(1, 1), message));
     }
-    let shaders = group(dumps::find(clean::lines(paste))?);
-    if shaders.is_empty() { Err(foreign::explain(paste)) } else { Ok(shaders) }
+    let (dumps, loose_listings) = dumps::find(clean::lines(paste))?;
+    Ok(Log { shaders: group(dumps), loose_listings })
 }
 
 /// The last whole shader that is not the driver's own, or the nearest thing to that.
@@ -117,8 +121,11 @@ pub fn default_choice(shaders: &[PastedShader]) -> usize {
 
 /// Reads and validates the default shader of a paste.
 pub fn parse(paste: &str) -> Result<Parsed, Vec<Diagnostic>> {
-    let shaders = split(paste).map_err(|error| vec![error])?;
-    shaders[default_choice(&shaders)].best_dump().parse()
+    let shaders = split(paste).map_err(|error| vec![error])?.shaders;
+    let chosen = shaders
+        .get(default_choice(&shaders))
+        .ok_or_else(|| vec![Diagnostic::new(Origin::at(1, 1), NO_NIR)])?;
+    chosen.best_dump().parse()
 }
 
 /// Dumps of one shader share a hash. Those without one must follow each other, under a name or a banner.

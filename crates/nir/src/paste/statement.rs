@@ -1,6 +1,7 @@
 //! Tells NIR's lines from other text by their first words.
 
 use super::clean::CleanLine;
+use crate::diagnostic::quote;
 
 /// Mail is folded at about 72 columns, less its quoting.
 const SHORTEST_FOLD: usize = 60;
@@ -125,4 +126,17 @@ pub fn is_boundary(text: &str) -> bool {
         }
         _ => false,
     }
+}
+
+/// An instruction that a message quotes after a colon: the byte at which it starts, and its operation in backquotes.
+pub fn quoted_instruction(text: &str) -> Option<(usize, String)> {
+    const MOST_COLONS: usize = 1000;
+    const LONGEST_INSTRUCTION: usize = 200;
+    text.match_indices(": ").take(MOST_COLONS).find_map(|(colon, separator)| {
+        let start = colon + separator.len();
+        let rest: String =
+            text[start..].chars().take(LONGEST_INSTRUCTION).take_while(|&c| c != '\n').collect();
+        let (_, operation) = rest.split_once('=').filter(|_| defines_value(rest.trim_start()))?;
+        Some((start, quote(operation.split_whitespace().find(|&word| word != "intrinsic")?)))
+    })
 }

@@ -37,18 +37,6 @@ fn control_flow_is_checked() {
 }
 
 #[test]
-fn other_languages_are_named() {
-    for (text, language) in [
-        ("#version 450\nstruct Light {\n vec3 at;\n};\nvoid main() {}", "GLSL"),
-        ("; SPIR-V\nOpCapability Shader", "SPIR-V"),
-        ("0001:0002:  _meta:collect ssa_3", "the debug IR"),
-        ("Unknown intrinsic: div 32 %3 = @load_global (%2)", "a single instruction, `@load_global`"),
-    ] {
-        assert!(messages(text)[0].contains(&format!("this is {language}")), "{:?}", messages(text));
-    }
-}
-
-#[test]
 fn limits_are_refused_by_name() {
     let many: String = (0..=limits::INSTRUCTIONS).map(|i| format!("1 %{i} = undef\n")).collect();
     for (text, limit) in [
@@ -101,7 +89,7 @@ fn nothing_after_a_word_of_control_flow_is_dropped() {
 
 #[test]
 fn a_spare_brace_does_not_end_a_shader() {
-    let shaders = paste::split("shader: compute\n32 %a = undefined\n}\n32 %b = fneg %a\n").unwrap();
+    let shaders = paste::split("shader: compute\n32 %a = undefined\n}\n32 %b = fneg %a\n").unwrap().shaders;
     let errors = shaders[0].best_dump().parse().unwrap_err();
     assert_eq!(errors[0].to_string(), "line 3, column 1: there is no `if` or loop for this to close");
 }

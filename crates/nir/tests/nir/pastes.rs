@@ -57,7 +57,7 @@ fn a_log_is_grouped_into_shaders() {
         "-----\n{user}-----\ndump nir1: type=4\n{user}NIR (final form) for FRAG shader x:\n{user}{listing}\nnoise\n{own}-----\n{own}"
     );
     let log = prefixed("MESA: info: ", &log);
-    let shaders = split(&log).unwrap();
+    let shaders = split(&log).unwrap().shaders;
     let summary: Vec<_> =
         shaders.iter().map(|shader| (shader.stage, shader.is_internal, shader.dumps.len())).collect();
     assert_eq!(summary, [(Stage::Fragment, false, 3), (Stage::Vertex, true, 2)]);
@@ -75,7 +75,7 @@ fn a_broken_shader_hides_no_other_and_keeps_its_line_numbers() {
         "shader: MESA_SHADER_FRAGMENT\ndecl_",
     ];
     let log = prefixed("> ", &log.concat());
-    let shaders = split(&log).unwrap();
+    let shaders = split(&log).unwrap().shaders;
     assert_eq!(
         shaders.iter().map(|shader| shader.best_dump().is_whole).collect::<Vec<_>>(),
         [false, true, true, false]
@@ -94,6 +94,6 @@ fn an_instruction_after_a_long_declaration_is_no_folded_line() {
 #[test]
 fn an_assignment_after_a_long_line_is_no_folded_mail() {
     let text = "decl_reg 32 total\n32 %one = load_const (1) // what is added to the total each time round\ntotal = mov %one\n";
-    let shader = paste::split(text).unwrap()[0].best_dump().parse().unwrap().shader;
+    let shader = paste::split(text).unwrap().shaders[0].best_dump().parse().unwrap().shader;
     assert!(shader.entry().has_intrinsic(IntrinsicOp::StoreReg));
 }

@@ -10,6 +10,7 @@ use std::collections::BTreeMap;
 use backend::{Observer, Unobserved};
 use serde::{Deserialize, Serialize};
 
+use crate::recognise::Paste;
 use crate::shader::{self, Loaded};
 use crate::{Error, ErrorKind, Note, Options, Result, RunOptions, printable};
 pub use passes::Pass;
@@ -64,7 +65,7 @@ pub struct Compiler<'a> {
 
 impl<'a> Compiler<'a> {
     pub fn new(source: &'a str, options: &Options) -> Result<Self> {
-        let loaded = shader::load(source, options)?;
+        let loaded = shader::load(&Paste::read(source, ErrorKind::Source)?, options)?;
         Ok(Compiler { source, options: options.for_backend(&loaded)?, loaded })
     }
 

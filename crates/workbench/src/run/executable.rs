@@ -5,8 +5,8 @@ use isa::{Gpu, Instr, Interface, Listing, Opcode, Value};
 use launch::Inputs;
 use nir::Shader;
 
-use super::{RunOptions, infer};
-use crate::check::read_listing;
+use super::{RunOptions, Subject, infer};
+use crate::recognise::Code;
 use crate::{Error, ErrorKind, Options, Result};
 
 pub(crate) struct Executable {
@@ -24,15 +24,26 @@ pub(crate) struct Executable {
 
 impl Executable {
     /// Somebody else's code for `shader`, whose interface has to be inferred.
-    pub fn of_listing(text: &str, shader: &Shader, options: &Options) -> Result<Executable> {
+    pub fn of_code(code: &Code, shader: &Shader, options: &Options, kind: ErrorKind) -> Result<Executable> {
+        let (listing, text) = code.listing(options.gpu()?, kind)?;
+        Executable::of_listing(listing, text, shader, options, kind)
+    }
+
+    /// `text` is what `listing` was read from.
+    pub fn of_listing(
+        listing: Listing,
+        text: String,
+        shader: &Shader,
+        options: &Options,
+        kind: ErrorKind,
+    ) -> Result<Executable> {
         let gpu = options.gpu()?;
-        let listing = read_listing(text, gpu, ErrorKind::Listing)?;
         if let Some(stage) = listing.program.stage.filter(|&stage| stage != shader.info.stage) {
             let cause = format!(
                 "this is the code of a {stage} shader, but the NIR is of a {} shader",
                 shader.info.stage
             );
-            return Err(Error::new(ErrorKind::Listing, cause).at(text, 1, 1));
+            return Err(Error::new(kind, cause).at(&text, 1, 1));
         }
         let facts = options.facts()?;
         let interface = infer::interface(&listing, shader, gpu, &options.variant_key()?, &facts);
@@ -41,15 +52,7 @@ impl Executable {
         for (instr, word) in code.iter_mut().zip(facts.words()?.unwrap_or_default()) {
             restore_rounded_float(instr, word, gpu);
         }
-        Ok(Executable {
-            gpu,
-            words,
-            code,
-            interface,
-            text: text.to_owned(),
-            lines,
-            fault_kind: ErrorKind::Listing,
-        })
+        Ok(Executable { gpu, words, code, interface, text, lines, fault_kind: kind })
     }
 
     pub fn compiled(source: &str, loaded: &crate::shader::Loaded, options: &Options) -> Result<Executable> {
@@ -68,9 +71,11 @@ impl Executable {
     }
 
     /// Front-end NIR finds its resources by binding, so an emulator is made for one set of inputs.
-    pub fn emulator(&self, run: &RunOptions, bindings: &nir::Bindings, inputs: &Inputs) -> Result<Emulator> {
+    pub fn emulator(&self, run: &RunOptions, subject: Option<&Subject>, inputs: &Inputs) -> Result<Emulator> {
         let mut interface = self.interface.clone();
-        bindings.redirect(&mut interface.driver.aliases, inputs);
+        subject
+            .iter()
+            .for_each(|subject| subject.loaded.bindings.redirect(&mut interface.driver.aliases, inputs));
         let settings = run.settings(interface.driver.stage)?;
         Ok(Emulator::new(self.gpu, self.code.clone(), self.lines.clone(), interface, settings))
     }

@@ -3,9 +3,10 @@
 use launch::{CONST_WORDS, Driver, Inputs, PushConsts, PushKind, RegionKind, RunResult, Stage};
 use nir::{Diagnostic, IntrinsicOp, Shader};
 
-use super::{Executable, RunOptions, RunReport};
+use super::{Executable, RunOptions, Runner};
+use crate::recognise::{Entry, Paste};
 use crate::shader::{Loaded, load, refusal};
-use crate::{Options, Result};
+use crate::{ErrorKind, Options, Result};
 
 /// A shader ready for either engine, with its inputs.
 #[derive(Clone)]
@@ -19,20 +20,13 @@ pub(crate) struct Subject {
 }
 
 impl Subject {
-    pub fn new(source: &str, options: &Options, run: &RunOptions) -> Result<Subject> {
+    pub fn new(paste: &Paste, options: &Options, run: &RunOptions) -> Result<Subject> {
         let given = run.given_inputs()?;
         let options = given.as_ref().map_or_else(|| options.clone(), |inputs| options.with_shapes_of(inputs));
-        let loaded = load(source, &options)?;
+        let loaded = load(paste, &options)?;
         let driver = driver(&loaded, &options)?;
-        let sampling = nir::Sampling { seed: run.seed, edge_values: run.edge_values };
-        let inputs = given.unwrap_or_else(|| nir::sample_inputs(&loaded.shader, &driver, sampling));
+        let inputs = given.unwrap_or_else(|| nir::sample_inputs(&loaded.shader, &driver, run.sampling()));
         Ok(Subject { loaded, options, driver, inputs })
-    }
-
-    /// A result, with what was assumed of the shader among its warnings.
-    pub fn report(&self, mut result: RunResult, issue_slots: u64) -> RunReport {
-        result.warnings.splice(0..0, self.loaded.notes.iter().map(ToString::to_string));
-        RunReport::new(result, issue_slots)
     }
 
     pub fn interpret(&self, source: &str, run: &RunOptions) -> Result<RunResult> {
@@ -86,7 +80,7 @@ fn driver(loaded: &Loaded, options: &Options) -> Result<Driver> {
     if let Some(listing) = loaded.listing.as_ref().filter(|_| loaded.is_final) {
         return Ok(Driver {
             aliases: Vec::new(),
-            ..Executable::of_listing(&listing.text, shader, options)?.interface.driver
+            ..Executable::of_code(listing, shader, options, ErrorKind::Source)?.interface.driver
         });
     }
     let func = shader.entry();
@@ -115,5 +109,9 @@ fn driver(loaded: &Loaded, options: &Options) -> Result<Driver> {
 
 /// The inputs that a run would use, as JSON: those given, or else samples made from what the shader reads.
 pub fn sample_inputs(source: &str, options: &Options, run: &RunOptions) -> Result<String> {
-    Ok(Subject::new(source, options, run)?.inputs.to_json())
+    let paste = Paste::read(source, ErrorKind::Source)?;
+    Ok(match paste.choose(options.shader)? {
+        Some(Entry::Code(_)) => Runner::of_paste(&paste, options, run)?.inputs(),
+        _ => Subject::new(&paste, options, run)?.inputs.to_json(),
+    })
 }

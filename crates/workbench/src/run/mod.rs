@@ -24,6 +24,7 @@ pub use picture::Strip;
 pub use report::{Contents, Hazard, RunReport, word_text};
 pub use runner::Runner;
 
+use crate::recognise::{Code, Paste};
 use crate::{Error, ErrorKind, Options, Result};
 
 /// The cycles after which a run is stopped, unless [`RunOptions::budget`] says otherwise.
@@ -82,13 +83,24 @@ pub fn run(source: &str, options: &Options, run: &RunOptions) -> Result<RunRepor
     match run.engine {
         Engine::Emu => Runner::new(source, options, run)?.run(),
         Engine::Nir => {
-            let subject = Subject::new(source, options, run)?;
-            Ok(subject.report(subject.interpret(source, run)?, 0))
+            let subject = Subject::new(&Paste::read(source, ErrorKind::Source)?, options, run)?;
+            Ok(RunReport::new(subject.interpret(source, run)?, 0, &subject.loaded.notes))
         }
     }
 }
 
 impl RunOptions {
+    /// The code of `listing`. If that is a log too, it is of the same shader as the source.
+    fn given_code(&self, options: &Options) -> Result<Option<Code>> {
+        let read =
+            |text: &String| Paste::read(text, ErrorKind::Listing)?.code(options.shader, ErrorKind::Listing);
+        self.listing.as_ref().map(read).transpose()
+    }
+
+    pub(crate) fn sampling(&self) -> nir::Sampling {
+        nir::Sampling { seed: self.seed, edge_values: self.edge_values }
+    }
+
     pub(crate) fn settings(&self, stage: launch::Stage) -> Result<emu::Settings> {
         let mut settings = emu::Settings::new(stage);
         settings.budget = self.budget.unwrap_or(settings.budget);

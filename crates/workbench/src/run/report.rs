@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use launch::{Outputs, RunResult};
 use serde::{Deserialize, Serialize};
 
+use crate::Note;
+
 /// Four words for each slot, by its name. A 16-bit value is widened; a component never written is `None`.
 type Slots = BTreeMap<String, [Option<u32>; 4]>;
 
@@ -48,7 +50,9 @@ pub struct Hazard {
 }
 
 impl RunReport {
-    pub(crate) fn new(result: RunResult, issue_slots: u64) -> RunReport {
+    /// `notes` say what was assumed of the shader, and go before the run's own warnings.
+    pub(crate) fn new(mut result: RunResult, issue_slots: u64, notes: &[Note]) -> RunReport {
+        result.warnings.splice(0..0, notes.iter().map(ToString::to_string));
         let RunResult {
             outputs,
             vertices,

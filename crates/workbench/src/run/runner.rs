@@ -9,17 +9,19 @@ use launch::Inputs;
 use super::{Executable, RunOptions, RunReport, Subject};
 use crate::check::findings;
 use crate::compile::Searching;
-use crate::{Compiled, Finding, Options, Result};
+use crate::recognise::{Entry, Paste};
+use crate::{Compiled, ErrorKind, Finding, Note, Options, Result};
 
 /// A shader with its code and its inputs.
 pub struct Runner {
-    pub(crate) subject: Subject,
+    /// `None` for machine code alone, which has nothing to be compared with.
+    pub(crate) subject: Option<Subject>,
+    /// What was assumed.
+    pub(crate) notes: Vec<Note>,
     pub(crate) run: RunOptions,
     pub(crate) executable: Executable,
     pub(crate) emulator: Emulator,
     pub(crate) inputs: Inputs,
-    /// Without NIR, `subject` holds an empty shader, and there is nothing to compare with.
-    pub(crate) has_nir: bool,
     /// The stretch that the debugger looked at last.
     pub(crate) trace: RefCell<Option<(Traced, Rc<Trace>)>>,
 }
@@ -27,13 +29,26 @@ pub struct Runner {
 impl Runner {
     /// `source` has NIR, or else [is machine code](crate::is_code).
     pub fn new(source: &str, options: &Options, run: &RunOptions) -> Result<Runner> {
-        if crate::is_code(source, options) {
-            return crate::standalone::runner(source, options, run);
+        Runner::of_paste(&Paste::read(source, ErrorKind::Source)?, options, run)
+    }
+
+    pub(crate) fn of_paste(paste: &Paste, options: &Options, run: &RunOptions) -> Result<Runner> {
+        let given = run.given_code(options)?;
+        if paste.language.is_code() || matches!(paste.choose(options.shader)?, Some(Entry::Code(_))) {
+            return match given {
+                Some(code) => crate::standalone::runner(&code, ErrorKind::Listing, options, run),
+                None => crate::standalone::runner(
+                    &paste.code(options.shader, ErrorKind::Source)?,
+                    ErrorKind::Source,
+                    options,
+                    run,
+                ),
+            };
         }
-        let subject = Subject::new(source, options, run)?;
-        let executable = match &run.listing {
-            Some(listing) => Executable::of_listing(listing, &subject.loaded.shader, options)?,
-            None => Executable::compiled(source, &subject.loaded, options)?,
+        let subject = Subject::new(paste, options, run)?;
+        let executable = match &given {
+            Some(code) => Executable::of_code(code, &subject.loaded.shader, options, ErrorKind::Listing)?,
+            None => Executable::compiled(paste.text, &subject.loaded, options)?,
         };
         Runner::of(subject, executable, run)
     }
@@ -46,28 +61,39 @@ impl Runner {
         run: &RunOptions,
         progress: &mut dyn FnMut(u32, u32),
     ) -> Result<(Runner, Compiled)> {
-        let subject = Subject::new(source, options, run)?;
+        let subject = Subject::new(&Paste::read(source, ErrorKind::Source)?, options, run)?;
         let built = crate::compile::build(source, &subject.loaded, options, &mut Searching(progress))?;
         let views = Compiled::new(&built, &subject.loaded, options.gpu()?);
         let executable = Executable::of_built(built, options.gpu()?)?;
         Ok((Runner::of(subject, executable, &RunOptions { listing: None, ..run.clone() })?, views))
     }
 
-    pub(crate) fn of(subject: Subject, executable: Executable, run: &RunOptions) -> Result<Runner> {
-        let inputs = subject.inputs.clone();
+    fn of(subject: Subject, executable: Executable, run: &RunOptions) -> Result<Runner> {
+        let (inputs, notes) = (subject.inputs.clone(), subject.loaded.notes.clone());
+        Runner::assemble(Some(subject), executable, inputs, notes, run)
+    }
+
+    pub(crate) fn assemble(
+        subject: Option<Subject>,
+        executable: Executable,
+        inputs: Inputs,
+        notes: Vec<Note>,
+        run: &RunOptions,
+    ) -> Result<Runner> {
+        let emulator = executable.emulator(run, subject.as_ref(), &inputs)?;
         Ok(Runner {
-            emulator: executable.emulator(run, &subject.loaded.bindings, &inputs)?,
+            subject,
+            notes,
             run: run.clone(),
             executable,
+            emulator,
             inputs,
-            subject,
-            has_nir: true,
             trace: RefCell::default(),
         })
     }
 
     pub(crate) fn emulator_for(&self, inputs: &Inputs) -> Result<Emulator> {
-        self.executable.emulator(&self.run, &self.subject.loaded.bindings, inputs)
+        self.executable.emulator(&self.run, self.subject.as_ref(), inputs)
     }
 
     /// An emulator for other code with much the same interface, such as a pass left it.
@@ -78,7 +104,9 @@ impl Runner {
         inputs: &Inputs,
         budget: u64,
     ) -> Result<Emulator> {
-        self.subject.loaded.bindings.redirect(&mut interface.driver.aliases, inputs);
+        self.subject
+            .iter()
+            .for_each(|subject| subject.loaded.bindings.redirect(&mut interface.driver.aliases, inputs));
         let settings = emu::Settings { budget, ..self.run.settings(interface.driver.stage)? };
         Ok(Emulator::new(self.executable.gpu, code, Vec::new(), interface, settings))
     }
@@ -86,7 +114,7 @@ impl Runner {
     /// Runs the code on the emulator.
     pub fn run(&self) -> Result<RunReport> {
         let outcome = self.emulator.run(&self.inputs).map_err(|fault| self.executable.error(&fault))?;
-        Ok(self.subject.report(outcome.result, outcome.work.issue_slots))
+        Ok(RunReport::new(outcome.result, outcome.work.issue_slots, &self.notes))
     }
 
     /// The code in use. Lines in reports are lines of this.

@@ -21,8 +21,7 @@ impl Runner {
     /// slots, and `isam` on an SSBO becomes `ldib`. Code that needs anything else is refused.
     pub fn computerator(&self) -> Result<String> {
         let gpu = self.executable.gpu;
-        let mut driver = self.executable.interface.driver.clone();
-        self.subject.loaded.bindings.redirect(&mut driver.aliases, &self.inputs);
+        let mut driver = self.emulator.interface().driver.clone();
         if driver.stage != Stage::Compute || !gpu.has_bindless {
             return Err(refusal("computerator runs compute shaders, from a618 on"));
         }

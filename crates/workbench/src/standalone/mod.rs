@@ -5,56 +5,39 @@ mod directives;
 mod samples;
 
 use isa::{Gpu, Opcode, Program};
-use launch::{Slot, Stage};
+use launch::{Driver, Slot, Stage};
 
-use crate::check::read_listing;
-use crate::run::{Executable, Subject};
+use crate::recognise::Code;
+use crate::run::Executable;
 use crate::{ErrorKind, Note, Options, Result, RunOptions, Runner};
 use directives::Directives;
 
-/// A text is judged by its first lines, so that a fault further down is reported by the assembler.
-const LINES_JUDGED: usize = 8;
+/// `kind` says which argument the code is.
+pub(crate) fn runner(code: &Code, kind: ErrorKind, options: &Options, run: &RunOptions) -> Result<Runner> {
+    let gpu = options.gpu()?;
+    let (listing, text) = code.listing(gpu, kind)?;
+    let directives = Directives::read(&text, kind)?;
+    let program = listing.program.clone();
 
-/// Whether a text is machine code with no NIR. [`Runner::new`] runs such a text as it is.
-pub fn is_code(text: &str, options: &Options) -> bool {
-    let Ok(gpu) = options.gpu() else { return false };
-    let is_telling = |line: &str| {
-        line.starts_with("Native code for")
-            || isa::parse_words(line).is_ok_and(|words| !words.is_empty())
-            || isa::assemble(line, gpu).is_ok()
-    };
-    let is_statement = |line: &&str| !(line.is_empty() || line.starts_with(';') || line.starts_with("//"));
-    text.lines().map(str::trim).filter(is_statement).take(LINES_JUDGED).any(is_telling)
-        && nir::paste::split(text).is_err()
-}
+    // All that is known of the shader is its stage and the size of a workgroup.
+    let mut shader = nir::Shader::new(stage_of(&program));
+    shader.info.workgroup_size = directives.local_size.unwrap_or(likely_size(&program, gpu));
+    let invocations = shader.info.workgroup_invocations();
+    let message =
+        format!("the workgroup is taken to have {invocations} invocations; `@localsize X, Y, Z` sets that");
+    let notes = Vec::from_iter(
+        (directives.local_size.is_none() && invocations > 1).then_some(Note { line: 0, message }),
+    );
 
-/// An empty shader stands in for the NIR, and tells the stage and the size of a workgroup.
-pub(crate) fn runner(source: &str, options: &Options, run: &RunOptions) -> Result<Runner> {
-    let (gpu, kind) =
-        (options.gpu()?, if run.listing.is_some() { ErrorKind::Listing } else { ErrorKind::Source });
-    let text = run.listing.as_deref().unwrap_or(source);
-    let text = match isa::parse_words(text) {
-        Ok(words) => isa::disassemble(&Vec::from_iter(words.iter().map(|word| word.0)), gpu).text,
-        Err(_) => text.to_owned(),
-    };
-    let (program, directives) = (read_listing(&text, gpu, kind)?.program, Directives::read(&text, kind)?);
-    let (stage, [x, y, z]) =
-        (stage_of(&program), directives.local_size.unwrap_or(likely_size(&program, gpu)));
-    let stand_in =
-        format!("shader: {}\nworkgroup_size: {x}, {y}, {z}\nimpl main {{\nblock b0:\n}}\n", stage.nir_name());
-
-    let mut subject = Subject::new(&stand_in, &Options { shader: None, ..options.clone() }, run)?;
-    let assumption =
-        format!("the workgroup is taken to have {x} invocations; `@localsize X, Y, Z` sets that");
-    let is_assumed = directives.local_size.is_none() && x > 1;
-    subject.loaded.notes = Vec::from_iter(is_assumed.then_some(Note { line: 0, message: assumption }));
-    if run.inputs.is_none() {
-        samples::add(&mut subject.inputs, &program, stage, &directives.buffers);
-    }
-    let mut executable = Executable::of_listing(&text, &subject.loaded.shader, options)?;
-    directives.set_up(&mut executable.interface, &subject.inputs);
-    executable.fault_kind = kind;
-    Ok(Runner { has_nir: false, ..Runner::of(subject, executable, run)? })
+    let inputs = run.given_inputs()?.unwrap_or_else(|| {
+        let stage = shader.info.stage;
+        let mut inputs = nir::sample_inputs(&shader, &Driver::new(stage), run.sampling());
+        samples::add(&mut inputs, &program, stage, &directives.buffers);
+        inputs
+    });
+    let mut executable = Executable::of_listing(listing, text, &shader, options, kind)?;
+    directives.set_up(&mut executable.interface, &inputs);
+    Runner::assemble(None, executable, inputs, notes, run)
 }
 
 fn stage_of(program: &Program) -> Stage {

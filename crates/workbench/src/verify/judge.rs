@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::place::Place;
 use crate::Runner;
+use crate::run::Subject;
 
 /// How many times the interpreter tries each liberty.
 const ROUNDING_TRIES: u32 = 12;
@@ -54,6 +55,7 @@ type Varied = (Liberty, OnceCell<Option<RunResult>>);
 /// The NIR's result on one set of inputs.
 pub(super) struct Judge<'a> {
     pub runner: &'a Runner,
+    pub subject: &'a Subject,
     pub inputs: &'a Inputs,
     pub expected: RunResult,
     budget: u64,
@@ -66,16 +68,22 @@ pub(super) struct Judge<'a> {
 
 impl<'a> Judge<'a> {
     /// `budget` is the interpreter's.
-    pub fn new(runner: &'a Runner, inputs: &'a Inputs, budget: u64) -> Result<Self, Diagnostic> {
+    pub fn new(
+        runner: &'a Runner,
+        subject: &'a Subject,
+        inputs: &'a Inputs,
+        budget: u64,
+    ) -> Result<Self, Diagnostic> {
         let tries = |count, liberty: fn(u32) -> Liberty| {
             (0..count).map(|seed| (liberty(seed), OnceCell::new())).collect()
         };
         let judge = Judge {
             runner,
+            subject,
             inputs,
             expected: RunResult::default(),
             budget,
-            tolerance: tolerance(&runner.subject.loaded.shader),
+            tolerance: tolerance(&subject.loaded.shader),
             computed: OnceCell::new(),
             rounded: tries(ROUNDING_TRIES, Liberty::Rounding),
             reordered: tries(ORDER_TRIES, Liberty::Order),
@@ -90,7 +98,7 @@ impl<'a> Judge<'a> {
         liberty: Liberty,
         interpret: fn(&Shader, &Inputs, &Driver, &nir::RunOptions) -> T,
     ) -> T {
-        let Runner { subject, executable, .. } = self.runner;
+        let (subject, executable) = (self.subject, &self.runner.executable);
         let driver =
             Driver { subgroup_size: executable.interface.driver.subgroup_size, ..subject.driver.clone() };
         let options = nir::RunOptions { budget: self.budget, liberty, ..Default::default() };
@@ -148,7 +156,7 @@ impl<'a> Judge<'a> {
 
     /// Whether the results agree on a word that a shader without instructions would not have given.
     fn shares_an_effect(&self, found: &RunResult) -> bool {
-        let untouched = self.runner.subject.driver.prepare(self.inputs).0.into_result();
+        let untouched = self.subject.driver.prepare(self.inputs).0.into_result();
         self.words(found).any(|(place, expected)| {
             let agrees = |word| word == expected || self.is_close(place, expected, word);
             place.in_result(found).is_some_and(agrees) && place.in_result(&untouched) != Some(expected)

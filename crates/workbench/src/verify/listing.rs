@@ -56,9 +56,11 @@ impl Search<'_> {
         let changes =
             places.flat_map(|index| near_misses(&program.code[index]).map(move |instr| (index, instr)));
 
-        let samples = SAMPLES.map(|(seed, edge_values)| runner.samples(seed, edge_values));
+        let samples = SAMPLES.map(|(seed, edge_values)| self.judge.subject.samples(seed, edge_values));
         let others = Vec::from_iter(
-            samples.iter().filter_map(|inputs| Judge::new(runner, inputs, SAMPLE_BUDGET).ok()),
+            samples
+                .iter()
+                .filter_map(|inputs| Judge::new(runner, self.judge.subject, inputs, SAMPLE_BUDGET).ok()),
         );
         changes.take(tries).find(|(index, instr)| {
             let mut changed = program.clone();

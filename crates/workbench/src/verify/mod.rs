@@ -15,6 +15,7 @@ use serde::{Deserialize, Serialize};
 pub use judge::Tally;
 pub use trial::Trial;
 
+use crate::run::Subject;
 use crate::{Finding, Options, Result, RunOptions, Runner};
 
 /// The sets of samples that are tried: how far each seed is from the one asked for, and whether it has edge values.
@@ -60,8 +61,9 @@ impl Runner {
 
     /// See [`verify`].
     pub fn verify(&self) -> Result<Verification> {
-        let mut trials = Vec::from_iter(self.run.inputs.as_ref().map(|_| self.compare()).transpose()?);
-        for (step, edge_values) in SAMPLES {
+        let is_one_enough = self.run.inputs.is_some() || self.subject.is_none();
+        let mut trials = Vec::from_iter(is_one_enough.then(|| self.compare()).transpose()?);
+        for (subject, (step, edge_values)) in self.subject.iter().cycle().zip(SAMPLES) {
             if trials.iter().any(|trial| trial.verdict == Verdict::Mismatch) {
                 break;
             }
@@ -69,7 +71,7 @@ impl Runner {
             let name = format!("{} of seed {seed}", if edge_values { "edge values" } else { "samples" });
             trials.push(self.trial(
                 Some(&name),
-                &self.samples(seed, edge_values),
+                &subject.samples(seed, edge_values),
                 self.run.budget.unwrap_or(SAMPLE_BUDGET),
             )?);
         }
@@ -85,13 +87,12 @@ impl Runner {
         found.retain(|finding| finding.is_hazard);
         found
     }
+}
 
+impl Subject {
     fn samples(&self, seed: u64, edge_values: bool) -> Inputs {
-        let mut inputs = nir::sample_inputs(
-            &self.subject.loaded.shader,
-            &self.subject.driver,
-            nir::Sampling { seed, edge_values },
-        );
+        let mut inputs =
+            nir::sample_inputs(&self.loaded.shader, &self.driver, nir::Sampling { seed, edge_values });
         // Whether colours are interpolated is up to the variant key, which a listing does not show.
         for (_, colour) in inputs.varyings.range_mut(Slot::COL0..Slot::FOGC) {
             *colour = Varying::constant(colour.value.0);

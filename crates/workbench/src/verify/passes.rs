@@ -57,7 +57,7 @@ impl Watch<'_> {
             aliases: resources.aliases.clone(),
             ..runner.executable.interface.driver.clone()
         };
-        runner.subject.interpret_as(shader, driver, inputs, nir::RunOptions::default()).ok()
+        self.judge.subject.interpret_as(shader, driver, inputs, nir::RunOptions::default()).ok()
     }
 
     /// The const file only grows from pass to pass, so the finished code's serves them all.
@@ -86,7 +86,7 @@ impl Watch<'_> {
 
 /// Each pass up to the first after which the result is wrong, and whether it was right, if that could be told.
 pub(super) fn follow(judge: &Judge<'_>) -> Vec<(&'static str, Option<bool>)> {
-    let (subject, mut watch) = (&judge.runner.subject, Watch { judge, passes: Vec::new() });
+    let (subject, mut watch) = (judge.subject, Watch { judge, passes: Vec::new() });
     crate::compile::build("", &subject.loaded, &subject.options, &mut watch).ok();
     watch.passes
 }

@@ -80,7 +80,10 @@ fn sound_code_is_right_after_every_pass() {
         let options = serde_json::to_value(case.options).and_then(serde_json::from_value).unwrap();
         let run = RunOptions { inputs: case.run.inputs, ..RunOptions::default() };
         let runner = Runner::new(&case.source, &options, &run).unwrap();
-        let passes = passes::follow(&Judge::new(&runner, &runner.inputs, crate::DEFAULT_BUDGET).unwrap());
+        let passes = passes::follow(
+            &Judge::new(&runner, runner.subject.as_ref().unwrap(), &runner.inputs, crate::DEFAULT_BUDGET)
+                .unwrap(),
+        );
         assert!(passes.iter().all(|pass| pass.1 == Some(true)), "seed {seed}: {passes:?}");
         assert_eq!(passes.last().map(|pass| pass.0), Some("legalize"));
     }

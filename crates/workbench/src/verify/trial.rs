@@ -39,11 +39,13 @@ impl Trial {
 impl Runner {
     /// `budget` is the interpreter's. Only a trial with a name looks for the cause of a mismatch.
     pub(crate) fn trial(&self, name: Option<&str>, inputs: &Inputs, budget: u64) -> Result<Trial> {
-        let judge = Judge::new(self, inputs, budget);
+        let Some(subject) = &self.subject else {
+            let trial =
+                Trial::new(Verdict::NotCompared, "there is no NIR to compare the code with".to_owned());
+            return Ok(Trial { name: name.unwrap_or_default().to_owned(), ..trial });
+        };
+        let judge = Judge::new(self, subject, inputs, budget);
         let mut trial = match &judge {
-            _ if !self.has_nir => {
-                Trial::new(Verdict::NotCompared, "there is no NIR to compare the code with".to_owned())
-            }
             Err(error) => Trial::new(Verdict::NotCompared, format!("the interpreter stopped at {error}")),
             Ok(judge) => self.judge_code(judge)?,
         };
@@ -95,14 +97,13 @@ impl Runner {
 
     /// Why a comparison would say nothing, if that is plain before the code has run.
     fn lacking(&self, expected: &RunResult) -> Option<&'static str> {
-        let (driver, info) = (&self.executable.interface.driver, &self.subject.loaded.shader.info);
+        let (driver, stage) = (&self.executable.interface.driver, self.executable.interface.driver.stage);
         let has_result =
             !(expected.outputs.is_empty() && expected.buffers.is_empty() && expected.images.is_empty());
         if self.run.listing.is_some() && driver.consts_ubo.is_some() && driver.constant_data.is_empty() {
             Some("the code reads constant data, which a listing does not hold; give them among the facts")
         } else {
-            (info.stage == Stage::Compute && !has_result)
-                .then_some("the shader writes no buffer and no image")
+            (stage == Stage::Compute && !has_result).then_some("the shader writes no buffer and no image")
         }
     }
 }

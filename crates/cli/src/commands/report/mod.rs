@@ -98,7 +98,7 @@ fn measure_file(
     let entries = lab::list(text).unwrap_or_default();
     let is_wanted = |entry: &&lab::ShaderEntry| {
         let is_chosen = first.options.shader.map_or(!entry.internal, |number| number == entry.number);
-        is_chosen && entry.whole && (entry.has_listing || !first.is_mesas)
+        is_chosen && entry.whole && !entry.forms.is_empty() && (entry.has_listing || !first.is_mesas)
     };
     let measure = |entry: &lab::ShaderEntry| {
         let on = |side: &Side| match side.measure(text, entry.number) {

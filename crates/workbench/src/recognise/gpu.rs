@@ -2,7 +2,6 @@
 
 use isa::check::Declared;
 use isa::{Gpu, Listing, Opcode, Stats};
-use nir::paste::PastedShader;
 
 use crate::check::findings;
 
@@ -12,16 +11,17 @@ const LIKELY: [&str; 6] = ["a630", "a530", "a306", "a660", "a750", "a740"];
 const EVIDENCE_BYTES: usize = 64 << 10;
 
 /// The GPU that the paste names, or else the one that its listings fit best.
-pub(crate) fn guess(source: &str, shaders: &[PastedShader]) -> Option<&'static Gpu> {
+pub(super) fn guess<'a>(
+    source: &str,
+    listings: impl DoubleEndedIterator<Item = &'a str>,
+) -> Option<&'static Gpu> {
     named(source).or_else(|| {
-        let dumps = shaders.iter().flat_map(|shader| &shader.dumps).rev();
         let mut bytes = 0;
         let fits = |text: &&str| {
             bytes += text.len();
             bytes <= EVIDENCE_BYTES
         };
-        let listings = dumps.filter_map(|dump| Some(&*dump.listing.as_ref()?.text));
-        best_fit(&Vec::from_iter(listings.filter(|text| text.len() <= EVIDENCE_BYTES).take_while(fits)))
+        best_fit(&Vec::from_iter(listings.rev().filter(|text| text.len() <= EVIDENCE_BYTES).take_while(fits)))
     })
 }
 

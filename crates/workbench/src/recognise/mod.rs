@@ -1,0 +1,138 @@
+//! The one recogniser: what a text or a file holds. Every command and every pane starts here.
+//!
+//! A text is NIR if the log splitter finds a dump in it, and else machine code if it has a listing's banner or if one
+//! of its first lines assembles. Only then are the marks of other languages looked for, since a log may quote them.
+
+mod code;
+mod gpu;
+mod language;
+
+use isa::Gpu;
+use nir::paste::PastedShader;
+
+pub(crate) use code::Code;
+pub use language::Language;
+
+use crate::shader::refusal;
+use crate::{Error, ErrorKind, Options, Result, decode_text};
+
+/// A text, and the shaders in it.
+pub(crate) struct Paste<'a> {
+    pub text: &'a str,
+    pub language: Language,
+    /// Those with NIR come first. [`Options::shader`] counts in this order.
+    pub entries: Vec<Entry<'a>>,
+    /// The index of the entry that is taken when none is named.
+    pub default: usize,
+}
+
+pub(crate) enum Entry<'a> {
+    /// With Mesa's listings for it, if the text has those.
+    Nir(PastedShader<'a>),
+    Code(Code),
+}
+
+/// What language a text is in.
+pub fn language(text: &str) -> Language {
+    Paste::read(text, ErrorKind::Source).map_or(Language::Unknown, |paste| paste.language)
+}
+
+/// Whether a text is machine code with no NIR. [`Runner::new`](crate::Runner::new) runs such a text as it is.
+pub fn is_code(text: &str, _options: &Options) -> bool {
+    language(text).is_code()
+}
+
+/// The text of a file. That of a raw binary is its words in hex.
+pub fn text_of_file(bytes: &[u8]) -> Result<String> {
+    let text = decode_text(bytes);
+    let is_stray =
+        |c: char| c == char::REPLACEMENT_CHARACTER || c.is_control() && !c.is_whitespace() && c != '\x1b';
+    if !text.contains(is_stray) || language(&text) != Language::Unknown {
+        return Ok(text);
+    }
+    let (words, []) = bytes.as_chunks() else {
+        let cause = format!(
+            "this is not text, and a binary of {} bytes is not a whole number of 8-byte words",
+            bytes.len()
+        );
+        return Err(Error::new(ErrorKind::Source, cause));
+    };
+    Ok(words.iter().map(|&word| format!("{}\n", isa::HexWord(u64::from_le_bytes(word)))).collect())
+}
+
+impl<'a> Paste<'a> {
+    /// Fails only if the text passes a limit. `kind` says which argument it is.
+    pub fn read(text: &'a str, kind: ErrorKind) -> Result<Paste<'a>> {
+        let log = nir::paste::split(text).map_err(|error| Error { kind, ..refusal(text, error) })?;
+        let mut code: Vec<Code> = log.loose_listings.iter().map(Code::of_listing).collect();
+        if log.shaders.is_empty() && code.is_empty() {
+            code.extend(Code::bare(text));
+        }
+        let (language, default) = match code.last() {
+            _ if !log.shaders.is_empty() => (Language::Nir, nir::paste::default_choice(&log.shaders)),
+            Some(last) => (last.language, code.iter().rposition(|code| !code.is_binning).unwrap_or(0)),
+            None => (language::of_other_text(text), 0),
+        };
+        let entries =
+            log.shaders.into_iter().map(Entry::Nir).chain(code.into_iter().map(Entry::Code)).collect();
+        Ok(Paste { text, language, entries, default })
+    }
+
+    /// The GPU that the text names, or else the one that its listings fit best.
+    pub fn gpu(&self) -> Option<&'static Gpu> {
+        let listings = self.entries.iter().flat_map(|entry| match entry {
+            Entry::Nir(shader) => {
+                Vec::from_iter(shader.dumps.iter().filter_map(|dump| Some(&*dump.listing.as_ref()?.text)))
+            }
+            Entry::Code(code) => Vec::from_iter(code.stage.map(|_| &*code.text)),
+        });
+        gpu::guess(self.text, listings)
+    }
+
+    /// The entry of this number, or the default. `None` if the text has no entry at all.
+    pub fn choose(&self, number: Option<u32>) -> Result<Option<&Entry<'a>>> {
+        let Some(number) = number.filter(|_| !self.entries.is_empty()) else {
+            return Ok(self.entries.get(self.default));
+        };
+        self.entries.get((number as usize).wrapping_sub(1)).map(Some).ok_or_else(|| {
+            let cause = format!("there is no shader {number}: the paste has 1 to {}", self.entries.len());
+            Error::new(ErrorKind::Options, cause)
+        })
+    }
+
+    /// For a command that needs NIR.
+    pub fn nir(&self, number: Option<u32>) -> Result<&PastedShader<'a>> {
+        match self.choose(number)? {
+            Some(Entry::Nir(shader)) => Ok(shader),
+            Some(Entry::Code(code)) => {
+                Err(language::not_nir(self.text, code.language, Some(code.first_line)))
+            }
+            None => Err(self.nothing_found()),
+        }
+    }
+
+    /// Why a text without entries is of no use.
+    pub fn nothing_found(&self) -> Error {
+        language::not_nir(self.text, self.language, None)
+    }
+
+    /// For a command that needs machine code: that of the chosen shader, at the lines that it has in the text.
+    ///
+    /// A text that nothing was recognised in is handed on whole, so that the assembler says what is wrong with it.
+    pub fn code(&self, number: Option<u32>, kind: ErrorKind) -> Result<Code> {
+        // Bare code is one shader, whatever number was chosen for another text.
+        let number = number.filter(|_| self.entries.len() > 1);
+        match self.choose(number)? {
+            Some(Entry::Code(code)) => Ok(code.clone()),
+            Some(Entry::Nir(shader)) => shader.listing().map(Code::of_listing).ok_or_else(|| {
+                let cause = "this is NIR, and no listing follows it. Mesa logs one with IR3_SHADER_DEBUG=disasm; `compile` makes ours";
+                Error::new(kind, cause).at(self.text, shader.best_dump().first_line(), 1)
+            }),
+            None if self.language.is_foreign() => Err(Error { kind, ..language::not_code(self.text, self.language) }),
+            None => Ok(Code::unrecognised(self.text)),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests;
