@@ -25,6 +25,18 @@ impl Error {
         Error { origin, ..self }
     }
 
+    /// Shows the instruction at fault among its neighbours in the final NIR.
+    pub(crate) fn within(self, shader: &nir::Shader) -> Error {
+        const CONTEXT: u32 = 3;
+        let printed = nir::print(shader);
+        let excerpt =
+            self.instruction.and_then(|value| printed.line_of(shader.entry_point, value)).map(|at| {
+                let near = printed.text.lines().zip(1..).filter(|(_, line)| at.abs_diff(*line) <= CONTEXT);
+                near.map(|(text, line)| format!("{} {text}\n", if line == at { '>' } else { ' ' })).collect()
+            });
+        Error { excerpt, ..self }
+    }
+
     /// For what this compiler cannot do on any GPU.
     pub fn unsupported(what: impl std::fmt::Display) -> Error {
         Error::new(format!("{what} cannot be compiled for any Adreno GPU"))

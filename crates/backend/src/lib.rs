@@ -15,24 +15,43 @@ mod ir;
 mod key;
 mod legalize;
 mod lower;
+mod machine_passes;
 mod optimize;
 mod options;
+mod pass;
 mod pipeline;
 mod program;
+mod resources;
 mod sabotage;
 mod schedule;
 mod search;
 mod select;
 mod target;
 mod timing;
+mod units;
+mod validate;
 mod varyings;
 
-pub use compile::{Compiled, compile, passes};
+pub use compile::{Compiled, passes};
 pub use error::Error;
 pub use interpret::Runnable;
 pub use ir::{Origin, Printed};
 pub use key::{Key, KeyField};
 pub use legalize::{Cause, Provenance, Wait};
-pub use lower::{Note, Resources};
+pub use lower::Note;
 pub use options::{DebugFlags, Effort, Facts, Options};
-pub use pipeline::{Ir3, Observer, Pass, State, Unobserved};
+pub use pass::Pass;
+pub use pipeline::{Ir3, Observer, State, Unobserved};
+pub use resources::Resources;
+
+/// `shader` is as Mesa's variant compiler gets it, or in its final form.
+pub fn compile(
+    shader: &nir::Shader,
+    options: &Options,
+    observer: &mut dyn Observer,
+) -> Result<Compiled, Error> {
+    match options.effort {
+        Effort::Fast => compile::compile_tuned(shader, options, target::Tuning::FAST, observer),
+        Effort::Best => best::compile(shader, options, observer),
+    }
+}

@@ -1,28 +1,12 @@
 //! The one wrapper that every pass runs behind: it can skip, watch and validate.
 
 use crate::error::{Error, Result};
+use crate::interpret::Runnable;
 use crate::ir::{Function, Printed};
-use crate::lower::Resources;
 use crate::options::Options;
-use crate::{Runnable, sabotage};
-
-#[derive(Clone, Copy, Debug)]
-pub struct Pass {
-    pub name: &'static str,
-    /// Whether the code is still right without it.
-    pub optional: bool,
-    pub doc: &'static str,
-}
-
-impl Pass {
-    pub const fn required(name: &'static str, doc: &'static str) -> Pass {
-        Pass { name, optional: false, doc }
-    }
-
-    pub const fn optional(name: &'static str, doc: &'static str) -> Pass {
-        Pass { name, optional: true, doc }
-    }
-}
+pub use crate::pass::Pass;
+use crate::resources::Resources;
+use crate::sabotage;
 
 /// The program as a pass left it.
 pub enum State<'a> {
@@ -108,7 +92,7 @@ impl Pipeline<'_> {
         Ok(())
     }
 
-    fn finish_ir3(&mut self, pass: &Pass, func: &mut Function) {
+    pub fn finish_ir3(&mut self, pass: &Pass, func: &mut Function) {
         if self.options.sabotage == Some(pass.name) {
             sabotage::ir3(func);
         }
@@ -120,25 +104,5 @@ impl Pipeline<'_> {
             sabotage::code(code);
         }
         self.observer.finished(pass, State::Code(code));
-    }
-
-    pub fn run(&mut self, pass: &Pass, func: &mut Function, run: impl FnOnce(&mut Function)) {
-        if self.start(pass) {
-            run(func);
-            self.finish_ir3(pass, func);
-        }
-    }
-
-    /// For a required pass that has a result.
-    pub fn produce<T>(
-        &mut self,
-        pass: &Pass,
-        func: &mut Function,
-        run: impl FnOnce(&mut Function) -> T,
-    ) -> T {
-        self.observer.started(pass);
-        let result = run(func);
-        self.finish_ir3(pass, func);
-        result
     }
 }

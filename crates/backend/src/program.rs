@@ -10,7 +10,7 @@ use crate::abi;
 use crate::fit::Immediates;
 use crate::ir::{Function, Op, Place};
 use crate::legalize::locate;
-use crate::lower::Resources;
+use crate::resources::Resources;
 
 fn first_register(func: &Function, places: impl Iterator<Item = Place>) -> Reg {
     match locate(func, places, Reg::NONE) {

@@ -88,8 +88,29 @@ pub struct Gpu {
     pub has_fixed_varying_locations: bool,
     /// `VERTEX_ID` includes the base vertex.
     pub has_vertex_id_with_base: bool,
-    /// Float array layers are truncated, and sizes and level counts are not one short.
     pub has_exact_texture_queries: bool,
+    /// The sampler rounds a float array layer. Elsewhere it truncates, and the shader adds 0.5.
+    pub rounds_array_layers: bool,
+    /// Queries give one less than the number of levels and of layers.
+    pub counts_one_short: bool,
+    /// `isaml` takes the coordinates of level 0, whichever level it reads.
+    pub fetches_by_base_level: bool,
+    /// Images take the slots after the SSBOs, and those that are sampled the slots after the textures too.
+    pub images_share_slots: bool,
+    /// The bytes that one unit of an SSBO's size stands for, under GL.
+    pub gl_ssbo_size_unit: u32,
+    /// Likewise under Vulkan, whose driver describes SSBOs by their smallest element.
+    pub vulkan_ssbo_size_unit: u32,
+    /// `ldg`, `stg` and `atomic.g` on any address.
+    pub has_global_memory: bool,
+    /// Votes, ballots, broadcasts and scans.
+    pub has_subgroups: bool,
+    /// The workgroup's id is in shared registers, not among the driver's parameters.
+    pub has_workgroup_id_registers: bool,
+    /// A vertex shader's driver parameters cannot start at `c0`, which to their upload means that there are none.
+    pub driver_params_avoid_c0: bool,
+    /// A shader that reads varyings hangs unless it releases them with `(ei)`.
+    pub needs_varying_release: bool,
     pub has_isamm: bool,
     /// Gathers ignore the texture's swizzle, and sRGB ASTC textures convert their alpha too.
     pub needs_sampler_workarounds: bool,
@@ -111,6 +132,8 @@ pub struct Gpu {
     pub has_full_cbits: bool,
 
     pub has_preamble: bool,
+    /// A binning pass gets its inputs in the registers where its main variant has them.
+    pub binning_shares_inputs: bool,
     pub has_predication: bool,
     /// `braa` and `brao`.
     pub has_two_predicate_branches: bool,
@@ -219,6 +242,17 @@ impl Gpu {
         has_fixed_varying_locations: false,
         has_vertex_id_with_base: false,
         has_exact_texture_queries: false,
+        rounds_array_layers: true,
+        counts_one_short: true,
+        fetches_by_base_level: true,
+        images_share_slots: true,
+        gl_ssbo_size_unit: 4,
+        vulkan_ssbo_size_unit: 4,
+        has_global_memory: false,
+        has_subgroups: false,
+        has_workgroup_id_registers: false,
+        driver_params_avoid_c0: false,
+        needs_varying_release: true,
         has_isamm: false,
         needs_sampler_workarounds: false,
         has_clip_distances: false,
@@ -232,6 +266,7 @@ impl Gpu {
         has_shift_logic: false,
         has_full_cbits: true,
         has_preamble: false,
+        binning_shares_inputs: false,
         has_predication: false,
         has_two_predicate_branches: false,
         has_wave_branches: false,
@@ -294,6 +329,9 @@ impl Gpu {
         flat_varyings: FlatVaryings::Ldlv,
         storage: Storage::ByAddress,
         has_exact_texture_queries: true,
+        rounds_array_layers: false,
+        counts_one_short: false,
+        fetches_by_base_level: false,
         has_isamm: true,
         needs_sampler_workarounds: true,
         has_converting_alu: false,
@@ -310,6 +348,10 @@ impl Gpu {
         storage: Storage::ByOffset,
         has_converting_alu: true,
         has_shared_regs: true,
+        has_workgroup_id_registers: true,
+        needs_varying_release: false,
+        gl_ssbo_size_unit: 1,
+        vulkan_ssbo_size_unit: 1,
         has_swz: true,
         has_16bit_alu: true,
         has_private_memory: true,
@@ -340,6 +382,7 @@ impl Gpu {
         has_fixed_varying_locations: true,
         has_vertex_id_with_base: true,
         has_preamble: true,
+        binning_shares_inputs: true,
         has_predication: true,
         has_two_predicate_branches: true,
         has_wave_branches: true,
@@ -349,6 +392,12 @@ impl Gpu {
         has_repeated_bary: true,
         has_ldc: true,
         has_bindless: true,
+        images_share_slots: false,
+        gl_ssbo_size_unit: 4,
+        vulkan_ssbo_size_unit: 4,
+        has_global_memory: true,
+        has_subgroups: true,
+        driver_params_avoid_c0: true,
         has_shfl: true,
         has_helper_stop: true,
         has_tex_prefetch: true,
@@ -372,6 +421,7 @@ impl Gpu {
         has_dp2acc: true,
         has_dp4acc: true,
         has_16bit_storage: true,
+        vulkan_ssbo_size_unit: 2,
         has_movs: true,
         has_sel_neg: true,
         has_tess_in_workgroup_memory: true,

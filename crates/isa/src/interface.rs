@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use launch::{Driver, Linkage, Slot, Stage, TexelType};
 
 use crate::check::Declared;
-use crate::{ConstVec4, Gpu, Input, Instr, LiveInput, Output, Prefetch, Program, Storage, Variant};
+use crate::{ConstVec4, Gpu, Input, Instr, LiveInput, Output, Prefetch, Program, Variant};
 
 /// Everything about a shader but its code. The compiler gives one with its words; for a pasted listing it is inferred.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -88,10 +88,6 @@ impl Interface {
 impl Gpu {
     /// The bytes that one unit of an SSBO's size stands for: a texel of the descriptor that the driver makes.
     pub fn ssbo_size_unit(&self, is_vulkan: bool) -> u32 {
-        match self.storage {
-            Storage::ByOffset => 1,
-            _ if is_vulkan && self.has_16bit_storage => 2,
-            _ => 4,
-        }
+        if is_vulkan { self.vulkan_ssbo_size_unit } else { self.gl_ssbo_size_unit }
     }
 }

@@ -35,7 +35,7 @@ impl Features {
     pub fn possible(gpu: &Gpu, stage: Stage) -> Features {
         let (mut features, is_compute) = (Features::all(), stage == Stage::Compute);
         features.set(Features::MEMORY | Features::BARRIERS, is_compute);
-        features.set(Features::SUBGROUPS, is_compute && gpu.has_shfl);
+        features.set(Features::SUBGROUPS, is_compute && gpu.has_subgroups);
         features.set(Features::DISCARD | Features::DERIVATIVES, stage == Stage::Fragment);
         features.set(Features::VULKAN, gpu.has_bindless);
         features

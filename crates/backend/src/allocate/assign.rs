@@ -11,6 +11,7 @@ use super::bundles::Bundles;
 use super::grid::{Grid, Shape, Span};
 use super::preferences::{self, Preferences};
 use crate::ir::{Class, File, Function, Liveness, Point, Value};
+use crate::units::FullRegs;
 
 /// Who chooses first. None is best for every shader.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,14 +25,14 @@ pub enum Precedence {
 #[derive(Clone, Copy, Debug)]
 pub struct Limits {
     /// Below this many full registers, one more is worth using to spare a sync flag.
-    pub comfortable: u16,
-    pub most: u16,
+    pub comfortable: FullRegs,
+    pub most: FullRegs,
 }
 
 pub struct Assignment {
     pub regs: SecondaryMap<Value, Option<Reg>>,
     /// The number of full registers up to the highest in use.
-    pub footprint: u16,
+    pub footprint: FullRegs,
     /// Whether no register is written while a queued instruction may be using it.
     pub is_calm: bool,
 }
@@ -77,7 +78,7 @@ impl<'a> Assigner<'a> {
     /// Fails with the file that ran out.
     pub fn assign(&self, precedence: Precedence, limits: Limits) -> Result<Assignment, File> {
         let [mut fiber, mut split_halves, mut shared] = [(); 3].map(|()| Grid::new(self.liveness.end()));
-        let mut assignment = Assignment { regs: SecondaryMap::new(), footprint: 0, is_calm: true };
+        let mut assignment = Assignment { regs: SecondaryMap::new(), footprint: FullRegs(0), is_calm: true };
         assignment.regs.resize(self.func.values.len());
         let (runs, mut shape) = (self.runs(), Shape::default());
         for run in in_turn(&runs, precedence) {
@@ -97,7 +98,7 @@ impl<'a> Assigner<'a> {
             run.members().for_each(|(position, value)| assignment.regs[value] = Some(Reg(base + position)));
             if run.class.file == File::Fiber {
                 let end = (base + run.width).div_ceil(self.per_full(run.class));
-                assignment.footprint = assignment.footprint.max(end);
+                assignment.footprint = assignment.footprint.max(FullRegs(end));
             }
         }
         Ok(assignment)
@@ -159,16 +160,16 @@ impl<'a> Assigner<'a> {
         so_far: &Assignment,
         limits: Limits,
     ) -> Option<u16> {
-        let bases = |full_regs: u16| -> Range<u16> {
+        let bases = |full_regs: FullRegs| -> Range<u16> {
             let (start, count) = match run.class.file {
                 File::Shared => (Reg::FIRST_SHARED.0, Reg::SHARED_COUNT),
-                _ => (0, (full_regs.min(limits.most) * self.per_full(run.class)).min(Reg::FIBER_COUNT)),
+                _ => (0, (full_regs.min(limits.most).0 * self.per_full(run.class)).min(Reg::FIBER_COUNT)),
             };
             start..(start + count + 1).saturating_sub(run.width)
         };
         let is_calm = |base: &u16| is_free(*base, Span::Calm);
-        if limits.comfortable > 0 {
-            let paid_for = bases(so_far.footprint.next_multiple_of(4));
+        if limits.comfortable > FullRegs(0) {
+            let paid_for = bases(so_far.footprint.vec4s().full_regs());
             let mut hinted = run.members().filter_map(|(position, value)| {
                 let (other, distance) = self.preferences[value].beside?;
                 (so_far.regs[other]?.0 + distance)

@@ -4,57 +4,66 @@ use isa::{Needs, Occupancy, Reg};
 use launch::Stage;
 
 use crate::target::Target;
+use crate::units::{FullRegs, Vec4s};
 
-/// Counts are in vec4s.
 pub struct Budget<'a> {
     target: &'a Target<'a>,
     needs: Needs,
     /// Beyond this the shader could not be launched.
-    pub most: u32,
+    pub most: Vec4s,
+}
+
+/// A footprint, and the cost of the best schedule that fits it.
+#[derive(Clone, Copy)]
+pub struct Tradeoff {
+    pub footprint: Vec4s,
+    pub cost: u64,
 }
 
 impl<'a> Budget<'a> {
     /// All waves of a workgroup must be resident at once if it has a barrier.
     pub fn new(target: &'a Target<'a>, needs: Needs, has_barrier: bool) -> Self {
-        let mut budget = Budget { target, needs, most: u32::from(Reg::FIBER_COUNT / 4) };
+        let mut budget = Budget { target, needs, most: FullRegs(Reg::FIBER_COUNT).vec4s() };
         let gpu = target.gpu;
         let fibers = needs.workgroup_fibers.unwrap_or(gpu.max_workgroup_fibers);
         let resident = if has_barrier && target.stage == Stage::Compute { fibers } else { 1 };
-        let can_launch = |&vec4s: &u32| {
-            let occupancy = budget.occupancy(vec4s);
+        let can_launch = |&footprint: &Vec4s| {
+            let occupancy = budget.occupancy(footprint);
             occupancy.waves() * (gpu.wave_size << u32::from(occupancy.double_threadsize)) >= resident
         };
-        budget.most = (1..=budget.most).rev().find(can_launch).unwrap_or(0);
+        budget.most = (1..=budget.most.0).rev().map(Vec4s).find(can_launch).unwrap_or_default();
         budget
     }
 
-    fn occupancy(&self, vec4s: u32) -> Occupancy {
-        Occupancy::of(self.target.stage, self.target.gpu, &Needs { full_regs: vec4s, ..self.needs })
+    pub fn occupancy(&self, footprint: Vec4s) -> Occupancy {
+        Occupancy::of(self.target.stage, self.target.gpu, &Needs { full_regs: footprint.0, ..self.needs })
     }
 
-    /// Whether a schedule's cost falls enough to pay for the waves that its vec4s lose. A tenth of the
-    /// time is taken to go on waits that only other waves can hide.
-    pub fn is_worth(&self, (vec4s, cost): (u32, u64), (more_vec4s, other_cost): (u32, u64)) -> bool {
-        let (now, then) = (self.occupancy(vec4s), self.occupancy(more_vec4s));
-        let [waves, fewer] = [&now, &then].map(|occupancy| u64::from(occupancy.waves()));
-        now.double_threadsize == then.double_threadsize
-            && other_cost * (9 * fewer + waves) <= cost * 10 * fewer
+    /// Whether the cost falls enough to pay for the waves that the `larger` footprint loses. A tenth of the
+    /// time is taken to go on waits that only other waves can hide, and so to grow as they get fewer.
+    pub fn is_worth(&self, smaller: Tradeoff, larger: Tradeoff) -> bool {
+        let before = self.occupancy(smaller.footprint);
+        let after = self.occupancy(larger.footprint);
+        let waves = u64::from(before.waves());
+        let fewer = u64::from(after.waves());
+        before.double_threadsize == after.double_threadsize
+            && larger.cost * (9 * fewer + waves) <= smaller.cost * 10 * fewer
     }
 
-    /// The most that can be used without running fewer fibers than `vec4s` would.
-    pub fn step(&self, vec4s: u32) -> u32 {
+    /// The top of the occupancy step that a footprint is on: the most that runs as many fibers.
+    pub fn step(&self, footprint: Vec4s) -> Vec4s {
         let capacity = |vec4s| {
-            let occupancy = self.occupancy(vec4s);
+            let occupancy = self.occupancy(Vec4s(vec4s));
             (occupancy.waves(), occupancy.double_threadsize)
         };
-        let vec4s = vec4s.clamp(1, self.most.max(1));
-        let wanted = capacity(vec4s);
-        let (mut same, mut beyond) = (vec4s, self.most + 1);
+        let mut same = footprint.0.clamp(1, self.most.0.max(1));
+        let mut beyond = self.most.0 + 1;
+        let wanted = capacity(same);
         while same + 1 < beyond {
             let middle = same.midpoint(beyond);
             if capacity(middle) == wanted { same = middle } else { beyond = middle }
         }
-        same
+        Vec4s(same)
     }
 }
 

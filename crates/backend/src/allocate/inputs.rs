@@ -5,7 +5,7 @@ use isa::Reg;
 
 use super::bundles::Bundles;
 use super::vectors;
-use crate::ir::{Class, Function, Op, Value};
+use crate::ir::{Class, Function, Inst, Op, Value};
 
 /// What is left when the inputs have taken this many registers must hold any one vector.
 const MOST_TAKEN: u16 = 160;
@@ -37,5 +37,16 @@ pub fn pin_inputs(func: &mut Function, bundles: &mut Bundles) {
     if next > MOST_TAKEN {
         loose.iter().zip(first_free..).for_each(|(&value, reg)| func.values[value].reg = Some(Reg(reg)));
         *bundles = vectors::line_up(func);
+    }
+}
+
+/// Puts the inputs in the registers where `main` has them.
+pub fn copy_input_registers(func: &mut Function, main: &Function) {
+    let launch = func.blocks.values().flat_map(|block| &block.insts).take_while(|inst| inst.is_launch());
+    for inst in launch {
+        let theirs = main.insts().take_while(|other| other.is_launch()).find(|other| other.op == inst.op);
+        for (value, other) in inst.writes().zip(theirs.into_iter().flat_map(Inst::writes)) {
+            func.values[value].reg = main.values[other].reg;
+        }
     }
 }

@@ -7,7 +7,6 @@
 mod assign;
 mod budget;
 mod bundles;
-mod check;
 mod grid;
 mod inputs;
 mod parallel_copy;
@@ -24,34 +23,31 @@ use crate::error::{Error, Result, require};
 use crate::ir::{File, Function, Liveness};
 use crate::options::DebugFlags;
 use crate::target::Target;
+use crate::units::{HalfRegs, Vec4s};
 pub use assign::Assignment;
 use assign::{Assigner, Limits, Precedence};
-pub use budget::{Budget, needs_of};
+pub use budget::{Budget, Tradeoff, needs_of};
 pub use bundles::Bundles;
-pub use check::check;
-pub use inputs::pin_inputs;
+pub use inputs::{copy_input_registers, pin_inputs};
 pub use phis::coalesce as coalesce_phis;
 pub use vectors::line_up as line_up_vectors;
 
-/// Half registers in a vec4, the unit of pressure.
-pub const PER_VEC4: u32 = 8;
-
-/// What allocation should try for, in vec4s.
+/// What allocation should try for.
 #[derive(Clone, Copy)]
 pub struct Aim {
     /// Up to here, registers are better spent than sync flags.
-    pub comfortable: u32,
+    pub comfortable: Vec4s,
     /// More would cost waves.
-    pub step: u32,
-    pub most: u32,
+    pub step: Vec4s,
+    pub most: Vec4s,
 }
 
 /// An assignment, or the file that ran out.
 pub type Packing = std::result::Result<Assignment, File>;
 
-/// In vec4s; more than any file has, if the values do not fit.
-pub fn footprint(packing: &Packing) -> u32 {
-    packing.as_ref().map_or(u32::MAX, |assignment| u32::from(assignment.footprint).div_ceil(4))
+/// More than any file has, if the values do not fit.
+pub fn footprint(packing: &Packing) -> Vec4s {
+    packing.as_ref().map_or(Vec4s::MAX, |assignment| assignment.footprint.vec4s())
 }
 
 /// Gives every value its register. If the packing failed, it spills until one succeeds.
@@ -59,13 +55,13 @@ pub fn footprint(packing: &Packing) -> u32 {
 pub fn commit(func: &mut Function, mut packing: Packing, target: &Target, aim: Aim) -> Result<bool> {
     let gpu = target.gpu;
     let first_temporary = func.values.len();
-    let mut room = spill::Room { total: aim.most * PER_VEC4, halves: u32::from(Reg::FIBER_COUNT) };
+    let mut room = spill::Room { total: aim.most.half_regs(), halves: HalfRegs(Reg::FIBER_COUNT.into()) };
     let pack_anew = |func: &mut Function| {
         let bundles = vectors::line_up(func);
         pack(func, &mut Liveness::at_block_edges(func), &bundles, target, aim)
     };
     if target.debug.contains(DebugFlags::SPILL_ALL) && gpu.has_private_memory {
-        spill::spill(func, spill::Room { total: 0, halves: 0 }, first_temporary, true);
+        spill::spill(func, spill::Room::default(), first_temporary, true);
         packing = pack_anew(func);
     }
     loop {
@@ -81,17 +77,14 @@ pub fn commit(func: &mut Function, mut packing: Packing, target: &Target, aim: A
         }
         // The file also fills up through gaps, so keep asking for more room until something gives.
         loop {
-            if room.total == 0 {
+            if room.total == HalfRegs(0) {
                 require(gpu, "private memory to spill registers to", |gpu| gpu.has_private_memory)?;
                 return Err(Error::new(format!(
                     "the shader's arrays and vectors do not fit the {} vec4 registers that it may use",
-                    aim.most
+                    aim.most.0
                 )));
             }
-            room = spill::Room {
-                total: room.total.saturating_sub(PER_VEC4 + room.total / 32),
-                halves: room.halves.saturating_sub(PER_VEC4),
-            };
+            room = room.tightened();
             if spill::spill(func, room, first_temporary, gpu.has_private_memory) {
                 break;
             }
@@ -110,20 +103,19 @@ pub fn pack(
 ) -> Packing {
     liveness.renew_ranges(func);
     let assigner = Assigner::new(func, target.gpu, liveness, bundles);
-    let regs = |vec4s: u32| 4 * vec4s as u16;
     let mut best = Err(File::Fiber);
     let attempts = [
         (Precedence::Widest, aim.comfortable),
-        (Precedence::Widest, 0),
-        (Precedence::Earliest, 0),
-        (Precedence::Halves, 0),
+        (Precedence::Widest, Vec4s(0)),
+        (Precedence::Earliest, Vec4s(0)),
+        (Precedence::Halves, Vec4s(0)),
     ];
     for (precedence, comfortable) in attempts {
         if precedence == Precedence::Halves && best.is_ok() {
             break;
         }
-        let attempt =
-            assigner.assign(precedence, Limits { comfortable: regs(comfortable), most: regs(aim.most) });
+        let attempt = assigner
+            .assign(precedence, Limits { comfortable: comfortable.full_regs(), most: aim.most.full_regs() });
         if footprint(&attempt) < footprint(&best) || best.is_err() {
             best = attempt;
         }

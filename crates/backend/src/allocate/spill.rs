@@ -10,15 +10,28 @@ use super::skyline::Skyline;
 use crate::ir::{
     Class, Effect, File, Function, Inst, Liveness, Memory, Origin, Place, Src, Value, Values, new_value,
 };
+use crate::units::{HalfRegs, Vec4s};
 
 /// The largest offset that `ldp` and `stp` hold, rounded down to a power of two.
 const OFFSET_REACH: u32 = 4096;
 
-/// How much may be live at once, in half registers.
-#[derive(Clone, Copy, Debug)]
+/// How much may be live at once.
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Room {
-    pub total: u32,
-    pub halves: u32,
+    pub total: HalfRegs,
+    /// Of that, in half values: only the lower registers have halves.
+    pub halves: HalfRegs,
+}
+
+impl Room {
+    /// A vec4 less, and a thirty-second of the total.
+    pub fn tightened(self) -> Room {
+        let vec4 = Vec4s(1).half_regs();
+        Room {
+            total: self.total.saturating_sub(vec4 + HalfRegs(self.total.0 / 32)),
+            halves: self.halves.saturating_sub(vec4),
+        }
+    }
 }
 
 /// Returns whether anything could be spilled. Values from `first_temporary` on are left alone: they
@@ -109,9 +122,9 @@ fn choose_victims(
     let count = |[total, halves]: &mut [Skyline; 2], value: Value, sign: i64| {
         let info = func.values[value];
         for span in steps(value) {
-            total.add(&span, sign * i64::from(info.pressure()));
+            total.add(&span, sign * i64::from(info.pressure().0));
             if info.class.half {
-                halves.add(&span, sign * i64::from(info.pressure()));
+                halves.add(&span, sign * i64::from(info.pressure().0));
             }
         }
     };
@@ -128,8 +141,8 @@ fn choose_victims(
     let relieves = |&value: &Value| {
         let [total, halves] = &skylines;
         let relieves = steps(value).any(|span| {
-            total.exceeds(&span, room.total.into())
-                || func.values[value].class.half && halves.exceeds(&span, room.halves.into())
+            total.exceeds(&span, room.total.0.into())
+                || func.values[value].class.half && halves.exceeds(&span, room.halves.0.into())
         });
         if relieves {
             count(&mut skylines, value, -1);

@@ -8,7 +8,7 @@ mod repeats;
 mod special;
 
 use crate::ir::Function;
-use crate::lower::Resources;
+use crate::resources::Resources;
 use crate::target::Target;
 pub use immediates::Immediates;
 pub use preamble_loads::body as preamble_body;

@@ -6,7 +6,7 @@ use launch::{RegionKind, ResourceName, UboRange};
 
 use super::Immediates;
 use crate::ir::{Class, Effect, Function, Inst, Memory, Origin, Place, Src, new_value};
-use crate::lower::Resources;
+use crate::resources::Resources;
 use crate::target::Target;
 
 /// The first block that only the elected fiber runs.

@@ -1,6 +1,8 @@
 //! One instruction and its operands.
 
 use bitflags::bitflags;
+use cranelift_entity::entity_impl;
+use cranelift_entity::packed_option::PackedOption;
 use isa::{Category, Fields, Flags, Mods, Opcode, Type};
 use launch::Slot;
 use smallvec::SmallVec;
@@ -168,6 +170,11 @@ pub struct Origin {
     pub ir3_line: Option<std::num::NonZeroU32>,
 }
 
+/// Names an instruction of the last SSA form, wherever later passes move or repeat it.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Serial(u32);
+entity_impl!(Serial, "#");
+
 #[derive(Clone, Debug)]
 pub struct Inst {
     pub op: Op,
@@ -180,12 +187,23 @@ pub struct Inst {
     pub address: Option<Value>,
     pub effect: Effect,
     pub origin: Origin,
+    /// Only the validator sets and reads it. A clone keeps it, since it computes the same.
+    pub serial: PackedOption<Serial>,
 }
 
 impl Inst {
     pub fn new(op: Op, fields: Fields, origin: Origin) -> Inst {
-        let (dsts, srcs) = (SmallVec::new(), SmallVec::new());
-        Inst { op, fields, flags: Flags::empty(), dsts, srcs, address: None, effect: Effect::NONE, origin }
+        Inst {
+            op,
+            fields,
+            flags: Flags::empty(),
+            dsts: SmallVec::new(),
+            srcs: SmallVec::new(),
+            address: None,
+            effect: Effect::NONE,
+            origin,
+            serial: None.into(),
+        }
     }
 
     pub fn machine(opcode: Opcode, fields: Fields, origin: Origin) -> Inst {

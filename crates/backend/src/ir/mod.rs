@@ -2,7 +2,8 @@
 //!
 //! A vector operand is a list of scalars that must end up side by side, so collecting and splitting
 //! cost nothing here; the allocator adds a move only where two lists cannot both be honoured.
-//! The form is SSA, arrays apart, until the coalescer gives the values of a phi one name.
+//! The form is SSA, arrays apart, until the coalescer gives the values of a phi one name. Its [`Phase`] says
+//! what holds of it, and `validate` checks that.
 
 mod inst;
 mod liveness;
@@ -15,7 +16,8 @@ use isa::Reg;
 use launch::Slot;
 use smallvec::SmallVec;
 
-pub use inst::{Effect, Inst, Memory, Op, Origin, Place, Src};
+use crate::units::HalfRegs;
+pub use inst::{Effect, Inst, Memory, Op, Origin, Place, Serial, Src};
 pub use liveness::{LiveRange, Liveness, Point};
 pub use print::Printed;
 
@@ -77,11 +79,11 @@ pub struct ValueInfo {
 }
 
 impl ValueInfo {
-    /// The room that it takes in the per-fiber file, in half registers.
-    pub fn pressure(self) -> u32 {
+    /// The room that it takes in the per-fiber file.
+    pub fn pressure(self) -> HalfRegs {
         match self.class {
-            Class { file: File::Fiber, half } => u32::from(self.len) * if half { 1 } else { 2 },
-            _ => 0,
+            Class { file: File::Fiber, half } => HalfRegs(i32::from(self.len) * if half { 1 } else { 2 }),
+            _ => HalfRegs(0),
         }
     }
 }
@@ -127,9 +129,38 @@ pub fn new_value(values: &mut Values, class: Class) -> Value {
     values.push(ValueInfo { class, len: 1, reg: None })
 }
 
+/// How far a function has come. What a phase promises holds in the later ones too, but for SSA form.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Phase {
+    /// SSA form. Any source may be a const or an immediate.
+    #[default]
+    Selected,
+    /// SSA form. Every source is where its instruction can read it.
+    Fitted,
+    /// Predicates and addresses have their registers. The other values are still in SSA form.
+    SpecialsAssigned,
+    /// There are no phis, and a value may be written in several places.
+    Coalesced,
+    /// No two vectors want one value in different registers, and a tied source is its result's value.
+    LinedUp,
+    /// Each block is in an order that hides delays.
+    Scheduled,
+    /// Every value has its register, and every vector consecutive ones.
+    Allocated,
+    /// The machine code has been written.
+    Legalized,
+}
+
+impl Phase {
+    pub fn is_ssa(self) -> bool {
+        self <= Phase::Fitted
+    }
+}
+
 /// No edge leads from a block with two successors to one with phis.
 #[derive(Clone, Debug, Default)]
 pub struct Function {
+    pub phase: Phase,
     pub blocks: PrimaryMap<BlockId, Block>,
     pub values: Values,
     /// What each operand of the final instruction is.

@@ -4,7 +4,7 @@ use std::fmt::{self, Write};
 
 use isa::{Category, Flags, IndexMode, Mods, Opcode, Options};
 
-use super::{File, Function, Inst, Op, Origin, Place, Src, Value};
+use super::{BlockId, File, Function, Inst, Op, Origin, Phi, Place, Src, Value};
 
 /// Suffixes for the options that an instruction can have.
 const SUFFIXES: [(Options, &str); 14] = [
@@ -54,14 +54,7 @@ impl Function {
                 format_args!("{id}:{}{notes}", if notes.is_empty() { "" } else { "  ; " }),
             );
             for phi in &block.phis {
-                let srcs: Vec<_> = block
-                    .preds
-                    .iter()
-                    .zip(&phi.srcs)
-                    .map(|(pred, &src)| format!("{pred}: {}", self.source(src, false)))
-                    .collect();
-                printed
-                    .line(phi.origin, format_args!("    {} = phi {}", self.name(phi.dst), srcs.join(", ")));
+                printed.line(phi.origin, format_args!("    {}", self.phi_text(id, phi)));
             }
             for (index, inst) in block.insts.iter().enumerate() {
                 let ways = match block.succs[..] {
@@ -69,7 +62,7 @@ impl Function {
                     [target, other] if index + 1 == block.insts.len() => format!(" ? {target} : {other}"),
                     _ => String::new(),
                 };
-                printed.line(inst.origin, format_args!("    {}{ways}", self.instruction(inst)));
+                printed.line(inst.origin, format_args!("    {}{ways}", self.instruction_text(inst)));
             }
         }
         printed
@@ -92,6 +85,12 @@ impl Function {
         }
     }
 
+    pub fn phi_text(&self, block: BlockId, phi: &Phi) -> String {
+        let edges = self.blocks[block].preds.iter().zip(&phi.srcs);
+        let srcs: Vec<_> = edges.map(|(pred, &src)| format!("{pred}: {}", self.source(src, false))).collect();
+        format!("{} = phi {}", self.name(phi.dst), srcs.join(", "))
+    }
+
     /// `%7` is a full register, `%h7` a half, `%s7` shared, `%p7` a predicate and `%a7` an address.
     fn name(&self, value: Value) -> String {
         let info = self.values[value];
@@ -106,7 +105,7 @@ impl Function {
         format!("%{half}{file}{}{reg}", value.as_u32())
     }
 
-    fn place(&self, place: Place) -> String {
+    pub fn place_text(&self, place: Place) -> String {
         match place {
             Place::Value(value) => self.name(value),
             Place::Element { array, offset, relative } => {
@@ -136,12 +135,16 @@ impl Function {
             }
             Place::Imm(bits) if is_float => format!("{mods}({:?})", f32::from_bits(bits)),
             place => {
-                format!("{mods}{}{}", if src.half && place.is_const() { "h" } else { "" }, self.place(place))
+                format!(
+                    "{mods}{}{}",
+                    if src.half && place.is_const() { "h" } else { "" },
+                    self.place_text(place)
+                )
             }
         }
     }
 
-    fn instruction(&self, inst: &Inst) -> String {
+    pub fn instruction_text(&self, inst: &Inst) -> String {
         let group = |mut parts: Vec<String>| {
             if parts.len() == 1 { parts.remove(0) } else { format!("{{{}}}", parts.join(", ")) }
         };
@@ -160,7 +163,7 @@ impl Function {
         operands.extend(inst.address.map(|address| self.name(address)));
         let result = match inst.dsts.len() {
             0 => String::new(),
-            _ => group(inst.dsts.iter().map(|&dst| self.place(dst)).collect()) + " = ",
+            _ => group(inst.dsts.iter().map(|&dst| self.place_text(dst)).collect()) + " = ",
         };
         let saturation = if inst.flags.contains(Flags::SAT) { "(sat)" } else { "" };
         format!("{result}{saturation}{} {}", mnemonic(inst), operands.join(", ")).trim_end().to_owned()

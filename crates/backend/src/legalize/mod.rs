@@ -29,6 +29,7 @@ pub struct Provenance {
     pub waits: Vec<Wait>,
 }
 
+#[derive(Default)]
 pub struct Code {
     pub instrs: Vec<Instr>,
     pub provenance: Vec<Provenance>,

@@ -6,16 +6,17 @@
 
 use super::graph::NodeId;
 use super::lives::{Lives, Readers};
+use crate::units::HalfRegs;
 
 pub struct Limit<'a> {
     lives: &'a Lives,
     readers: Readers,
-    budget: u32,
+    budget: HalfRegs,
 }
 
 impl<'a> Limit<'a> {
     /// `order` must fit the budget.
-    pub fn new(lives: &'a Lives, order: &[NodeId], budget: u32) -> Self {
+    pub fn new(lives: &'a Lives, order: &[NodeId], budget: HalfRegs) -> Self {
         Limit { lives, readers: Readers::in_order(lives, order.iter().copied()), budget }
     }
 }
@@ -24,9 +25,9 @@ impl<'a> Limit<'a> {
 pub struct Headroom<'a> {
     limit: &'a Limit<'a>,
     position: &'a [u32],
-    profile: Vec<u32>,
+    profile: Vec<HalfRegs>,
     unread: Vec<u32>,
-    current: u32,
+    current: HalfRegs,
 }
 
 impl<'a> Headroom<'a> {
@@ -41,8 +42,8 @@ impl<'a> Headroom<'a> {
     pub fn allows(&self, node: NodeId, front: usize) -> bool {
         let growth = self.limit.lives.growth(node, &self.unread);
         let passed = &self.profile[front..self.position[node] as usize];
-        let fits = |pressure: u32| pressure.saturating_add_signed(growth) <= self.limit.budget;
-        growth <= 0
+        let fits = |pressure: HalfRegs| pressure + growth <= self.limit.budget;
+        growth <= HalfRegs(0)
             || passed.is_empty()
             || fits(self.current) && passed.iter().all(|&pressure| fits(pressure))
     }
@@ -50,22 +51,22 @@ impl<'a> Headroom<'a> {
     /// `is_issued` already holds for the node.
     pub fn issue(&mut self, node: NodeId, front: usize, is_issued: impl Fn(NodeId) -> bool) {
         let (lives, position) = (self.limit.lives, self.position[node] as usize);
-        let mut growth = lives.written[node] as i32;
+        let mut growth = lives.written[node];
         for index in lives.read_by(node) {
             self.unread[index] -= 1;
             let life = &lives.all[index];
             if self.unread[index] == 0 {
-                growth -= life.size as i32;
+                growth -= life.size;
             } else if !life.outlives_block && position > front {
                 let last = self.limit.readers.of(index).rfind(|&reader| !is_issued(reader));
                 let last = last.map_or(position, |reader| position.min(self.position[reader] as usize));
                 self.profile[last..position].iter_mut().for_each(|pressure| *pressure -= life.size);
             }
         }
-        self.current = self.current.saturating_add_signed(growth);
-        if growth != 0 {
+        self.current = (self.current + growth).max(HalfRegs(0));
+        if growth != HalfRegs(0) {
             let passed = &mut self.profile[front..position];
-            passed.iter_mut().for_each(|pressure| *pressure = pressure.wrapping_add_signed(growth));
+            passed.iter_mut().for_each(|pressure| *pressure += growth);
         }
     }
 }

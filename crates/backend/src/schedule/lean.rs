@@ -6,10 +6,11 @@ use std::collections::BinaryHeap;
 use super::graph::{Graph, NodeId};
 use super::lives::{Lives, Readers};
 use crate::ir::Block;
+use crate::units::HalfRegs;
 
 pub struct Lean {
     pub order: Vec<NodeId>,
-    pub peak: u32,
+    pub peak: HalfRegs,
 }
 
 /// Which instructions an order works towards.
@@ -23,7 +24,7 @@ enum Goals {
 
 impl Lean {
     /// No effort goes into lowering the pressure below `plenty`.
-    pub fn of(block: &Block, graph: &Graph, lives: &Lives, plenty: u32) -> Lean {
+    pub fn of(block: &Block, graph: &Graph, lives: &Lives, plenty: HalfRegs) -> Lean {
         let readers = Readers::in_order(lives, 0..graph.nodes.len());
         let measured = |order: Vec<NodeId>| Lean { peak: lives.peak(&order), order };
         let walk = |goals| measured(Walk::new(graph, lives, &readers).towards(block, goals));
@@ -115,7 +116,7 @@ impl<'a> Walk<'a> {
 
     fn offer(&mut self, node: NodeId) {
         let is_ready = self.waiting[node] == 0 && !self.done[node] && node != self.graph.exit();
-        if is_ready && self.lives.growth(node, &self.unread) <= 0 {
+        if is_ready && self.lives.growth(node, &self.unread) <= HalfRegs(0) {
             self.free.push(Reverse(node));
         }
     }

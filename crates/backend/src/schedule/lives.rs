@@ -1,14 +1,15 @@
-//! How many registers an order of a block's instructions needs. All pressures count half registers.
+//! How many registers an order of a block's instructions needs.
 
 use cranelift_entity::SecondaryMap;
 
 use super::graph::NodeId;
 use crate::ir::{BlockId, Function, Liveness, Value};
+use crate::units::HalfRegs;
 
 /// The stay of one result in its register, from its write to its last read.
 #[derive(Clone, Copy)]
 pub struct Life {
-    pub size: u32,
+    pub size: HalfRegs,
     pub reads: u32,
     pub outlives_block: bool,
     value: Value,
@@ -22,8 +23,8 @@ pub struct Lives {
     read: Vec<u32>,
     first_read: Vec<u32>,
     /// What each node adds.
-    pub written: Vec<u32>,
-    pub at_start: u32,
+    pub written: Vec<HalfRegs>,
+    pub at_start: HalfRegs,
 }
 
 impl Lives {
@@ -39,7 +40,7 @@ impl Lives {
             all: Vec::with_capacity(insts.len() + 1),
             read: Vec::with_capacity(2 * insts.len()),
             first_read: Vec::with_capacity(insts.len() + 1),
-            written: vec![0; insts.len()],
+            written: vec![HalfRegs(0); insts.len()],
             at_start: liveness.live_in[id].iter().map(|&value| func.values[value].pressure()).sum(),
         };
         let begin = |all: &mut Vec<Life>, value: Value, writer| {
@@ -84,14 +85,14 @@ impl Lives {
     }
 
     /// By how much issuing a node now would change the pressure.
-    pub fn growth(&self, node: NodeId, unread: &[u32]) -> i32 {
-        let freed: u32 =
+    pub fn growth(&self, node: NodeId, unread: &[u32]) -> HalfRegs {
+        let freed: HalfRegs =
             self.read_by(node).filter(|&life| unread[life] == 1).map(|life| self.all[life].size).sum();
-        self.written[node] as i32 - freed as i32
+        self.written[node] - freed
     }
 
     /// The pressure after each instruction of an order.
-    pub fn profile(&self, order: &[NodeId]) -> impl Iterator<Item = u32> {
+    pub fn profile(&self, order: &[NodeId]) -> impl Iterator<Item = HalfRegs> {
         let (mut unread, mut pressure) = (self.unread(), self.at_start);
         order.iter().map(move |&node| {
             pressure += self.written[node];
@@ -105,8 +106,8 @@ impl Lives {
         })
     }
 
-    pub fn peak(&self, order: &[NodeId]) -> u32 {
-        self.profile(order).fold(self.at_start, u32::max)
+    pub fn peak(&self, order: &[NodeId]) -> HalfRegs {
+        self.profile(order).fold(self.at_start, HalfRegs::max)
     }
 }
 

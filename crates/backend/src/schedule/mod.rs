@@ -16,6 +16,7 @@ use cranelift_entity::{PrimaryMap, SecondaryMap};
 use isa::Gpu;
 
 use crate::ir::{Block, BlockId, File, Function, Inst, Liveness};
+use crate::units::HalfRegs;
 use clock::{Clock, Cost};
 use graph::{Builder, Graph, Locations, NodeId};
 use headroom::Limit;
@@ -39,9 +40,9 @@ pub struct Order {
 /// An order for each block.
 #[derive(Clone)]
 pub struct Plan {
-    orders: PrimaryMap<BlockId, (Order, u32)>,
-    /// The highest pressure, in half registers.
-    pub peak: u32,
+    orders: PrimaryMap<BlockId, (Order, HalfRegs)>,
+    /// The highest pressure.
+    pub peak: HalfRegs,
     /// The weighted cycles of one wave alone, if a loop runs four times.
     pub cost: u64,
     pub preamble_cost: u64,
@@ -89,16 +90,16 @@ impl<'a> Scheduler<'a> {
     }
 
     /// The lowest pressure that the function is found to need. No effort goes into getting below `enough`.
-    pub fn least_pressure(&mut self, func: &Function, from: &Plan, enough: u32) -> u32 {
+    pub fn least_pressure(&mut self, func: &Function, from: &Plan, enough: HalfRegs) -> HalfRegs {
         let least = |(id, block): (BlockId, &mut Prepared)| match from.orders[id].1 {
             peak if peak <= enough => peak,
             peak => block.lean(&func.blocks[id], enough).peak.min(peak),
         };
-        self.blocks.iter_mut().map(least).max().unwrap_or(0)
+        self.blocks.iter_mut().map(least).max().unwrap_or_default()
     }
 
     /// Schedules again the blocks of a plan that exceed the budget.
-    pub fn within(&mut self, func: &Function, from: &Plan, budget: u32) -> Plan {
+    pub fn within(&mut self, func: &Function, from: &Plan, budget: HalfRegs) -> Plan {
         self.plan(func, |id, insts, block| {
             let (order, peak) = &from.orders[id];
             if *peak <= budget || block.is_scalar || block.lean(insts, budget).peak >= *peak {
@@ -115,7 +116,7 @@ impl<'a> Scheduler<'a> {
     }
 
     /// Searches for better orders than a plan's, within the budget that it keeps to.
-    pub fn improved(&mut self, func: &Function, from: &Plan, budget: u32, beam: usize) -> Plan {
+    pub fn improved(&mut self, func: &Function, from: &Plan, budget: HalfRegs, beam: usize) -> Plan {
         self.plan(func, |id, insts, block| {
             let (order, peak) = &from.orders[id];
             let mut best = Order::measured(&block.graph, order.nodes.clone());
@@ -141,7 +142,7 @@ impl<'a> Scheduler<'a> {
         let mut tails: SecondaryMap<BlockId, Tail> = SecondaryMap::new();
         let mut plan = Plan {
             orders: PrimaryMap::with_capacity(self.blocks.len()),
-            peak: 0,
+            peak: HalfRegs(0),
             cost: 0,
             preamble_cost: 0,
             cycles: 0,
@@ -170,8 +171,8 @@ impl<'a> Scheduler<'a> {
 }
 
 impl Prepared {
-    fn lean(&mut self, block: &Block, enough: u32) -> &Lean {
-        self.lean.get_or_insert_with(|| Lean::of(block, &self.graph, &self.lives, enough * 2 / 3))
+    fn lean(&mut self, block: &Block, enough: HalfRegs) -> &Lean {
+        self.lean.get_or_insert_with(|| Lean::of(block, &self.graph, &self.lives, HalfRegs(enough.0 * 2 / 3)))
     }
 }
 

@@ -9,7 +9,7 @@ use super::descriptor::Descriptor;
 use super::{Selector, Vector};
 use crate::error::{Error, Result, require};
 use crate::ir::{Effect, Inst, Memory, Src};
-use crate::lower::ImageSlots;
+use crate::resources::ImageSlots;
 
 /// Where each buffer slot has a vec4 of its own: address, pitch, layer pitch and bytes per texel.
 const SLOT_TABLE: i64 = isa::check::Declared::STORAGE_CONSTS as i64;

@@ -27,7 +27,7 @@ use smallvec::SmallVec;
 
 use crate::error::{Error, Result};
 use crate::ir::{Block, BlockId, Function, Inst, Origin, Place, Src, Value};
-use crate::lower::Resources;
+use crate::resources::Resources;
 use crate::target::Target;
 
 /// The scalars of a vector.

@@ -194,13 +194,14 @@ impl Issue<'_, '_> {
         let mut sample = if opcode == Opcode::Isamm { arguments.integer_coord().cast_unsigned() } else { 0 };
         let offsets = self.offsets(&mut arguments);
         let level = if opcode == Opcode::Isaml { arguments.integer_extra().cast_unsigned() } else { 0 };
-        if !self.gpu.has_isamm {
-            // These GPUs take coordinates of level 0, and lay the samples of a texel side by side.
-            let texture = self.machine.memory.texels(id);
+        if self.gpu.fetches_by_base_level {
             position[..self.dimensions()]
                 .iter_mut()
                 .for_each(|along| *along = along.checked_shr(level).unwrap_or(0));
-            let samples = texture.sample_count().max(1).cast_signed();
+        }
+        if !self.gpu.has_isamm {
+            // The samples of a texel lie side by side.
+            let samples = self.machine.memory.texels(id).sample_count().max(1).cast_signed();
             (position[0], sample) =
                 (position[0].div_euclid(samples), position[0].rem_euclid(samples).cast_unsigned());
         }
@@ -237,7 +238,7 @@ impl Issue<'_, '_> {
             Bound::Ssbo(id) => return [self.machine.memory.size_in_bytes(id) / 4, 1, 1, 1],
         };
         let texture = self.machine.memory.texels(id);
-        let short = u32::from(!self.gpu.has_exact_texture_queries);
+        let short = u32::from(self.gpu.counts_one_short);
         if self.instr.opcode == Opcode::GetInfo {
             return [GARBAGE, GARBAGE, texture.level_count().wrapping_sub(short), texture.sample_count()];
         }
@@ -257,7 +258,7 @@ impl Issue<'_, '_> {
         let [reference, layer, divisor] = [Options::SHADOW, Options::ARRAY, Options::PROJECT]
             .map(|option| fields.has(option).then(|| arguments.float_coord()));
         let project = |value: f32| divisor.map_or(value, |divisor| value / divisor);
-        let rounding = if self.gpu.has_exact_texture_queries { 0.0 } else { 0.5 };
+        let rounding = if self.gpu.rounds_array_layers { 0.5 } else { 0.0 };
         Lookup {
             coord: coord.map(project),
             layer: layer.map_or(0, |layer| (layer + rounding) as i32),

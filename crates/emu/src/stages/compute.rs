@@ -33,7 +33,7 @@ pub(super) fn run(machine: &mut Machine<'_>) -> Result<RunResult, Fault> {
 
 fn run_workgroup(machine: &mut Machine<'_>, id: [u32; 3], size: [u32; 3]) -> Result<(), Fault> {
     let (emulator, inputs) = (machine.emulator, machine.inputs);
-    if !emulator.gpu.has_shared_regs {
+    if !emulator.gpu.has_workgroup_id_registers {
         let mut params = emulator.interface.driver.params(inputs);
         params[WORKGROUP_ID as usize..][..3].copy_from_slice(&id);
         emulator.interface.driver.fill_region(&mut machine.consts, RegionKind::DriverParams, params);

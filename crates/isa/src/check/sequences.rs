@@ -217,7 +217,7 @@ fn check_release_of_varyings(subject: &Subject<'_>, report: &mut Report<'_>) {
     let first_block_end = (start..code.len()).find(|&index| ends_block(index)).unwrap_or(code.len());
     match code.iter().rposition(|instr| instr.opcode.reads_varying()) {
         Some(last) if last < first_block_end => {
-            let severity = if subject.gpu.has_shared_regs { Severity::Note } else { Severity::Hazard };
+            let severity = if subject.gpu.needs_varying_release { Severity::Hazard } else { Severity::Note };
             report.add(
                 severity,
                 last,

@@ -1,0 +1,3 @@
+//! What the driver must set up for a shader.
+
+pub use crate::lower::{ImageSlots, Resources};
