@@ -4,7 +4,7 @@ use crate::error::{Error, Result};
 use crate::interpret::Runnable;
 use crate::ir::{Function, Printed};
 use crate::options::Options;
-pub use crate::pass::Pass;
+use crate::pass::Pass;
 use crate::resources::Resources;
 use crate::sabotage;
 

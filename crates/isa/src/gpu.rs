@@ -88,7 +88,6 @@ pub struct Gpu {
     pub has_fixed_varying_locations: bool,
     /// `VERTEX_ID` includes the base vertex.
     pub has_vertex_id_with_base: bool,
-    pub has_exact_texture_queries: bool,
     /// The sampler rounds a float array layer. Elsewhere it truncates, and the shader adds 0.5.
     pub rounds_array_layers: bool,
     /// Queries give one less than the number of levels and of layers.
@@ -241,7 +240,6 @@ impl Gpu {
         storage: Storage::None,
         has_fixed_varying_locations: false,
         has_vertex_id_with_base: false,
-        has_exact_texture_queries: false,
         rounds_array_layers: true,
         counts_one_short: true,
         fetches_by_base_level: true,
@@ -328,7 +326,6 @@ impl Gpu {
         code_alignment: 16,
         flat_varyings: FlatVaryings::Ldlv,
         storage: Storage::ByAddress,
-        has_exact_texture_queries: true,
         rounds_array_layers: false,
         counts_one_short: false,
         fetches_by_base_level: false,

@@ -190,7 +190,7 @@ pub(crate) struct Loaded {
 pub(crate) fn load(paste: &Paste, options: &Options) -> Result<Loaded> {
     let (gpu, shapes) = (options.gpu()?, options.texture_shapes()?);
     let target = nir::Target {
-        rounds_layers: !gpu.has_exact_texture_queries,
+        rounds_layers: gpu.rounds_array_layers,
         has_uniform_shuffle: gpu.has_shfl,
         has_byte_dot: gpu.has_dp4acc,
         has_signed_byte_dot: gpu.has_signed_dp4acc,

@@ -11,13 +11,14 @@ use nir::{Builder, Family, Function, Intrinsic, IntrinsicOp, Rewrite, Role, Shad
 
 use crate::error::{Error, Result, require};
 use crate::options::Facts;
-use crate::pipeline::{Pass, Pipeline};
+use crate::pass::Pass;
+use crate::pipeline::Pipeline;
+use crate::resources::{ImageSlots, Resources};
 use crate::target::Target;
 use arithmetic::{algebra, multiply, narrow, reassociate, subgroups, vectorize};
 use consts::{hoist, push_constants, ubo_ranges};
 pub use memory::bindings::descriptor_sets;
 use memory::{access_sizes, bindings, locals, offsets, prefetch, sampler_key, textures};
-pub use resources::{ImageSlots, Resources};
 use stage_io::{clip, fragment, link, outputs, system_values, tessellation};
 
 /// Something that the text left out, and what was taken for it.

@@ -77,7 +77,7 @@ impl Selector<'_> {
     }
 
     pub(super) fn global_access(&mut self, intrinsic: &Intrinsic, def: Def) -> Result<Vector> {
-        require(self.gpu, "global memory", |gpu| gpu.has_bindless)?;
+        require(self.gpu, "global memory", |gpu| gpu.has_global_memory)?;
         let pointer = self.vector(source(intrinsic, Role::Address)?);
         if matches!(intrinsic.op(), Op::GlobalAtomicIr3 | Op::GlobalAtomicSwapIr3) {
             let (fields, data) = self.atomic_operands(intrinsic, Fields { dims: 1, ..Fields::default() })?;

@@ -47,7 +47,7 @@ impl Selector<'_> {
             Op::DdxFine => return quad(self, Opcode::DsxPp, BaseType::Float, None),
             Op::DdyFine => return quad(self, Opcode::DsyPp, BaseType::Float, None),
             _ if intrinsic.op().info().effect != nir::Effect::Convergent => return Ok(None),
-            _ => require(self.gpu, "subgroup operations", |gpu| gpu.has_shfl)?,
+            _ => require(self.gpu, "subgroup operations", |gpu| gpu.has_subgroups)?,
         }
         Ok(Some(match intrinsic.op() {
             Op::QuadSwapHorizontal => return quad(self, Opcode::QuadHoriz, BaseType::Uint, None),

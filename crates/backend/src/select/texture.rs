@@ -105,7 +105,7 @@ impl Selector<'_> {
 
     /// The oldest GPUs count levels and layers one short.
     fn exact_count(&mut self, count: Src) -> Src {
-        self.add_imm(count, u32::from(!self.gpu.has_exact_texture_queries))
+        self.add_imm(count, u32::from(self.gpu.counts_one_short))
     }
 
     pub(super) fn texture_size(&mut self, texture: Descriptor, shape: Shape, level: Src) -> Vector {
@@ -191,7 +191,7 @@ impl Selector<'_> {
         if first.iter().chain(&second).any(|src| src.half != half) {
             return Err(Error::unsupported("a texture instruction with sources of two sizes"));
         }
-        if opcode == Opcode::Isaml && !self.gpu.has_exact_texture_queries && level.as_imm() != Some(0) {
+        if opcode == Opcode::Isaml && self.gpu.fetches_by_base_level && level.as_imm() != Some(0) {
             first[..dims]
                 .iter_mut()
                 .for_each(|position| *position = self.op(Opcode::ShlB, &[*position, level]));

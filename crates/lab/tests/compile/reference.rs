@@ -25,7 +25,7 @@ const FEATURES: &[Feature] = &[
     ("preamble", |gpu| mark(gpu.has_preamble)),
     ("texture prefetch", |gpu| mark(gpu.has_tex_prefetch)),
     ("predication", |gpu| mark(gpu.has_predication)),
-    ("subgroup operations", |gpu| mark(gpu.has_shfl)),
+    ("subgroup operations", |gpu| mark(gpu.has_subgroups)),
     ("scalar ALU", |gpu| mark(gpu.has_scalar_alu)),
     ("16-bit storage", |gpu| mark(gpu.has_16bit_storage)),
     ("dot products of bytes", |gpu| mark(gpu.has_dp4acc)),

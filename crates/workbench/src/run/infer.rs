@@ -91,7 +91,7 @@ fn find_prefetch_sets(prefetches: &mut [Prefetch], shader: &Shader) {
 
 /// Before a6xx, Mesa puts images in the slots after the SSBOs, and those that it samples after the textures too.
 fn image_slots(shader: &Shader, gpu: &Gpu) -> Vec<Alias> {
-    if gpu.has_bindless {
+    if !gpu.images_share_slots {
         return Vec::new();
     }
     let alias = |kind, first: u32, (place, image): (u32, u32)| Alias {

@@ -56,7 +56,7 @@ impl Subject {
         options: nir::RunOptions,
     ) -> (Driver, nir::RunOptions) {
         self.loaded.bindings.redirect(&mut driver.aliases, inputs);
-        let rounds_layers = self.options.gpu().is_ok_and(|gpu| !gpu.has_exact_texture_queries);
+        let rounds_layers = self.options.gpu().is_ok_and(|gpu| gpu.rounds_array_layers);
         (driver, nir::RunOptions { rounds_layers, clip_planes: self.clip_planes(), ..options })
     }
 

@@ -64,7 +64,7 @@ pub fn lower(cx: &mut Lowering) -> Result<()> {
     if may_use(cx.func(), |op| op == Op::BindlessResourceIr3) {
         bind_to_slots(cx)?;
     }
-    if gpu.storage != Storage::None {
+    if gpu.storage != Storage::None && gpu.images_share_slots {
         give_images_slots(cx);
     }
     Ok(())

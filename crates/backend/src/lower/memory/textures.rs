@@ -14,7 +14,7 @@ pub fn rewrite_textures(
 }
 
 pub fn lower(cx: &mut Lowering) -> Result<()> {
-    if !cx.target.gpu.has_exact_texture_queries {
+    if cx.target.gpu.rounds_array_layers {
         note_rounded_layers(cx);
     }
     let has_quads = cx.shader.info.has_quads();

@@ -64,7 +64,7 @@ fn allocate(cx: &mut Lowering, kind: RegionKind, words: u32) -> u32 {
     if kind == RegionKind::DriverParams {
         layout.num_driver_params = words.next_multiple_of(4);
         // To the command that uploads a draw's parameters, position 0 means that none are wanted.
-        if is_first && cx.target.stage == Stage::Vertex && cx.target.gpu.has_preamble {
+        if is_first && cx.target.stage == Stage::Vertex && cx.target.gpu.driver_params_avoid_c0 {
             layout.regions.iter_mut().for_each(|region| region.offset_vec4 += unit);
         }
     }
@@ -84,7 +84,7 @@ fn parameter(load: &Intrinsic, target: &Target) -> Option<(usize, u32)> {
         (Op::LoadWorkDim, _) => compute::WORK_DIM,
         (Op::LoadBaseWorkgroupId, _) => compute::BASE_WORKGROUP,
         (Op::LoadWorkgroupSize, _) => compute::WORKGROUP_SIZE,
-        (Op::LoadWorkgroupId, _) if !target.gpu.has_shared_regs => compute::WORKGROUP_ID,
+        (Op::LoadWorkgroupId, _) if !target.gpu.has_workgroup_id_registers => compute::WORKGROUP_ID,
         (Op::LoadSubgroupIdShiftIr3, _) => compute::SUBGROUP_ID_SHIFT,
         (Op::LoadSubgroupSize, Stage::Compute) => compute::SUBGROUP_SIZE,
         (Op::LoadSubgroupSize, Stage::Fragment) => fragment::SUBGROUP_SIZE,
