@@ -31,6 +31,8 @@ pub struct Original {
     positions: SecondaryMap<Serial, Option<(BlockId, usize)>>,
     /// The scalars that `undefined` defines. It is no real instruction, so passes may drop it.
     undefined: SecondaryMap<Value, bool>,
+    /// For each phi, the one thing that it can be, or else itself.
+    phi_meanings: SecondaryMap<Value, Option<Place>>,
 }
 
 impl Original {
@@ -50,7 +52,7 @@ impl Original {
                 }
             }
         }
-        Original { func: func.clone(), positions, undefined }
+        Original { func: func.clone(), positions, undefined, phi_meanings: phi_meanings(func) }
     }
 
     /// The block and the instruction that an instruction was, unless a later pass made it.
@@ -61,8 +63,33 @@ impl Original {
 
     /// `Nowhere` for what has no meaning.
     fn meaning(&self, place: Place) -> Place {
+        let place = place.scalar().and_then(|value| self.phi_meanings[value]).unwrap_or(place);
         if place.scalar().is_some_and(|value| self.undefined[value]) { Place::Nowhere } else { place }
     }
+}
+
+/// Sees through phis that merge only one thing, since the spiller may make a constant again in their place.
+/// The guess is optimistic, as in constant propagation, so that it also sees through cycles of phis.
+fn phi_meanings(func: &Function) -> SecondaryMap<Value, Option<Place>> {
+    let phis = || func.blocks.values().flat_map(|block| &block.phis);
+    let mut is_phi = SecondaryMap::new();
+    phis().for_each(|phi| is_phi[phi.dst] = true);
+    let mut meanings: SecondaryMap<Value, Option<Place>> = SecondaryMap::new();
+    let mut is_settled = false;
+    while !std::mem::replace(&mut is_settled, true) {
+        for phi in phis() {
+            let meaning_of = |place: Place| match place {
+                Place::Value(value) if is_phi[value] => meanings[value],
+                _ => Some(place),
+            };
+            let mut guesses =
+                phi.srcs.iter().filter_map(|src| meaning_of(src.place)).chain(meanings[phi.dst]);
+            let Some(first) = guesses.next() else { continue };
+            let meaning = if guesses.all(|guess| guess == first) { first } else { Place::Value(phi.dst) };
+            is_settled &= meanings[phi.dst].replace(meaning) == Some(meaning);
+        }
+    }
+    meanings
 }
 
 pub fn check(func: &Function, original: &Original, gpu: &Gpu) -> Result<(), Fault> {
@@ -274,14 +301,15 @@ impl Checker<'_> {
     fn check_order(&self, id: BlockId) -> Result<(), Fault> {
         let before = &self.original.func.blocks[id].insts;
         let mut writes = WriteCounts::default();
-        let expected: FxHashMap<_, _> = before.iter().map(|was| (was.serial, writes.step(was))).collect();
+        let expected: FxHashMap<_, _> =
+            before.iter().map(|was| (was.serial, writes.step(&self.original.func, was))).collect();
         let all_writes = std::mem::take(&mut writes);
 
         let mut times: FxHashMap<_, u32> = FxHashMap::default();
         for inst in &self.func.blocks[id].insts {
             let Some((_, was)) = self.original.of(inst) else { continue };
             *times.entry(was.serial).or_default() += 1;
-            let seen = writes.step(was);
+            let seen = writes.step(&self.original.func, was);
             let misplaced = match expected.get(&was.serial) {
                 Some(expected) => {
                     seen.iter().zip(expected).find(|(seen, expected)| seen != expected).map(|pair| pair.0)
@@ -291,8 +319,8 @@ impl Checker<'_> {
             };
             let kind = match misplaced {
                 Some((State::Memory(memory), _)) => Kind::Reordered { state: format!("{memory:?}") },
-                Some(&(State::Array(array), _)) => {
-                    Kind::Reordered { state: self.original.func.place_text(Place::Value(array)) }
+                Some(&(State::Element(element), _)) => {
+                    Kind::Reordered { state: self.original.func.place_text(element) }
                 }
                 None if was.effect != Effect::NONE && !expected.contains_key(&was.serial) => {
                     Kind::Malformed("it has an effect, and has left its block")
@@ -315,7 +343,7 @@ impl Checker<'_> {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum State {
     Memory(Memory),
-    Array(Value),
+    Element(Place),
 }
 
 #[derive(Default)]
@@ -326,25 +354,27 @@ impl WriteCounts {
         self.0.get(&state).copied().unwrap_or(0)
     }
 
-    /// Returns each state that the instruction touches, with the writes to it so far; then counts its own.
-    fn step(&mut self, inst: &Inst) -> Vec<(State, u32)> {
-        let array =
-            |place: Place| matches!(place, Place::Element { .. }).then(|| place.value().map(State::Array))?;
-        let written: Vec<State> = inst
-            .effect
-            .writes
-            .iter()
-            .map(State::Memory)
-            .chain(inst.dsts.iter().copied().filter_map(array))
-            .collect();
-        let read = inst
-            .effect
-            .reads
-            .iter()
-            .map(State::Memory)
-            .chain(inst.srcs.iter().filter_map(|src| array(src.place)));
-        let seen = read.chain(written.iter().copied()).map(|state| (state, self.of(state))).collect();
+    /// Returns each state that an instruction of `func` touches, with the writes to it so far; then counts its own.
+    fn step(&mut self, func: &Function, inst: &Inst) -> Vec<(State, u32)> {
+        let states = |memory: Memory, places: &mut dyn Iterator<Item = Place>| -> Vec<State> {
+            let elements = places.flat_map(|place| elements(func, place)).map(State::Element);
+            memory.iter().map(State::Memory).chain(elements).collect()
+        };
+        let read = states(inst.effect.reads, &mut inst.srcs.iter().map(|src| src.place));
+        let written = states(inst.effect.writes, &mut inst.dsts.iter().copied());
+        let seen = read.iter().chain(&written).map(|&state| (state, self.of(state))).collect();
         written.into_iter().for_each(|state| *self.0.entry(state).or_default() += 1);
         seen
+    }
+}
+
+/// The elements of an array that a place may name.
+fn elements(func: &Function, place: Place) -> Vec<Place> {
+    match place {
+        Place::Element { array, relative: true, .. } => (0..func.values[array].len as i16)
+            .map(|offset| Place::Element { array, offset, relative: false })
+            .collect(),
+        Place::Element { .. } => vec![place],
+        _ => Vec::new(),
     }
 }
