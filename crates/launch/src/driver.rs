@@ -9,6 +9,9 @@ use crate::{
 /// The words of the largest const file.
 pub const CONST_WORDS: usize = 2048;
 
+/// Where the kernel maps the counter that `shader_clock` reads. A run has no clock, so nothing lies there.
+pub const CLOCK_ADDRESS: u64 = 0x1_ffff_ffff_f000;
+
 /// The const file at the launch; `None` where nobody has put anything.
 pub type ConstFile = Vec<Option<u32>>;
 
@@ -109,7 +112,11 @@ impl Driver {
             Stage::Fragment => {
                 put(fragment::SUBGROUP_SIZE, &[self.subgroup_size]);
                 put(fragment::INVOCATION_COUNT, &sysval("frag_invocation_count", 1));
-                put(fragment::FRAG_SIZE, &sysval("frag_size", 2));
+                put(fragment::ALPHA_TO_COVERAGE, &sysval("alpha_to_coverage_enable_ir3", 1));
+                for skipped in (0..fragment::MOST_VIEWS).map(|view| view * fragment::VIEW_STRIDE) {
+                    put(fragment::FRAG_SIZE + skipped, &sysval("frag_size_ir3", 2));
+                    put(fragment::FRAG_OFFSET + skipped, &sysval("frag_offset_ir3", 2));
+                }
             }
             Stage::Compute => {
                 put(compute::NUM_WORKGROUPS, &inputs.workgroups);

@@ -26,8 +26,13 @@ pub mod compute {
 pub mod fragment {
     pub const SUBGROUP_SIZE: u32 = 0;
     pub const INVOCATION_COUNT: u32 = 4;
-    /// Two words.
+    pub const ALPHA_TO_COVERAGE: u32 = 5;
+    /// Two floats each, for the first view.
     pub const FRAG_SIZE: u32 = 8;
+    pub const FRAG_OFFSET: u32 = 10;
+    /// The words from one view's size and offset to the next's.
+    pub const VIEW_STRIDE: u32 = 4;
+    pub const MOST_VIEWS: u32 = 8;
     pub const COUNT: u32 = 12;
 }
 

@@ -17,7 +17,7 @@ mod slot;
 mod stage;
 mod texture;
 
-pub use driver::{CONST_WORDS, ConstFile, Driver};
+pub use driver::{CLOCK_ADDRESS, CONST_WORDS, ConstFile, Driver};
 pub use inputs::{Buffer, Descriptor, Inputs, InputsError, MAX_RESOURCES, SysVals, Varying, Vec4};
 pub use layout::{ConstLayout, PushConsts, PushKind, Region, RegionKind, UboRange};
 pub use linkage::{Domain, Linkage};

@@ -58,8 +58,9 @@ slots! {
         ATTRIB_COLOR_INDEX = 5 "COLOR_INDEX",
         ATTRIB_TEX0 = 6 "TEX" [8],
         ATTRIB_POINT_SIZE = 14 "POINT_SIZE",
-        ATTRIB_GENERIC0 = 15 "GENERIC" [16],
+        // Vulkan has 32 generic attributes. Mesa prints the 17th under this name, and has none for the rest.
         ATTRIB_EDGEFLAG = 31 "EDGEFLAG",
+        ATTRIB_GENERIC0 = 15 "GENERIC" [32],
     }
     Varying "VARYING_SLOT_" {
         POS = 0 "POS",

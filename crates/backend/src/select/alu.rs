@@ -124,6 +124,7 @@ impl Selector<'_> {
             AluOp::Iabs => self.op(Opcode::AbsNegS, &[a.with(Mods::ABS)]),
             AluOp::Fsub => self.op(Opcode::AddF, &[a, srcs[1].negated()]),
             AluOp::Fsat => self.saturated(Opcode::AddF, &[a, Src::imm(0, half)]),
+            AluOp::Fcanonicalize => self.flushed(a),
             AluOp::Ishl => self.shift(Opcode::ShlB, a, srcs[1]),
             AluOp::Ushr => self.shift(Opcode::ShrB, a, srcs[1]),
             AluOp::Ishr => self.shift(Opcode::AshrB, a, srcs[1]),
@@ -167,6 +168,11 @@ impl Selector<'_> {
         let mut inst = self.alu_inst(opcode, srcs);
         inst.flags = Flags::SAT;
         self.push_scalar(inst, srcs[0].half)
+    }
+
+    /// All float arithmetic flushes denormals, and adding -0 changes nothing else.
+    fn flushed(&mut self, a: Src) -> Src {
+        self.op(Opcode::AddF, &[a, Src::imm(0, a.half).negated()])
     }
 
     fn shift(&mut self, opcode: Opcode, value: Src, count: Src) -> Src {
@@ -273,7 +279,12 @@ impl Selector<'_> {
             (true, true) => {
                 let to_nearest = op == AluOp::F2f16Rtne
                     || op == AluOp::F2f16 && !self.info.float_controls.half.rounds_to_zero;
-                self.convert_rounding(src, src_ty, ty, if to_nearest { Round::Even } else { Round::Zero })
+                // Unlike arithmetic, `cov` keeps denormal halves.
+                let must_flush = self.info.float_controls.half.flushes_denormals;
+                let src = if must_flush && src.half { self.flushed(src) } else { src };
+                let round = if to_nearest { Round::Even } else { Round::Zero };
+                let converted = self.convert_rounding(src, src_ty, ty, round);
+                if must_flush && half { self.flushed(converted) } else { converted }
             }
             (true, false) => self.convert(src, src_ty, ty),
             (false, true) if from == BaseType::Bool => self.convert(src, unsigned(src.half), ty),

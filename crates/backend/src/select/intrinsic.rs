@@ -61,9 +61,12 @@ impl Selector<'_> {
                 Ok(Vector::new())
             }
             // Warming the descriptor cache changes no result.
-            Op::DeclReg | Op::Nop | Op::PrefetchSamIr3 | Op::PrefetchTexIr3 | Op::PrefetchUboIr3 => {
-                Ok(Vector::new())
-            }
+            Op::DeclReg
+            | Op::Nop
+            | Op::Use
+            | Op::PrefetchSamIr3
+            | Op::PrefetchTexIr3
+            | Op::PrefetchUboIr3 => Ok(Vector::new()),
             Op::PreambleStartIr3 | Op::Elect | Op::ElectAnyIr3 if self.is_branched_on(value) => {
                 Ok(Vector::new())
             }

@@ -42,6 +42,11 @@ impl SysVals {
             "vertex_id_zero_base" => {
                 self.given("vertex_id", 0).map_or(0, |id| id.wrapping_sub(self.get("first_vertex", 0)))
             }
+            // The driver passes the size as floats, so it may have been given so.
+            "frag_size_ir3" => match self.get("frag_size", component) {
+                pixels @ ..=0xffff => (pixels as f32).to_bits(),
+                float => float,
+            },
             "first_vertex" => self.given("base_vertex", 0).unwrap_or(0),
             "base_vertex" => self.given("first_vertex", 0).unwrap_or(0),
             _ => {

@@ -23,7 +23,12 @@ impl Machine<'_> {
         };
         let sources: SmallVec<[_; 4]> = alu.srcs.iter().map(source).collect();
         let mut results = SmallVec::<[u64; 64]>::from_elem(0, last + 1 - first);
-        alu.op.evaluate(&sources, &mut results, self.func.bit_size(result.value));
+        alu.op.evaluate_under(
+            self.func.float_controls,
+            &sources,
+            &mut results,
+            self.func.bit_size(result.value),
+        );
         drop(sources);
         let start = self.row(result).start;
         active.iter().for_each(|&lane| self.file[start + lane] = results[lane - first]);

@@ -56,7 +56,12 @@ impl Machine<'_> {
                 let slot = self.slot(at);
                 self.outputs_of(at).get(&slot).copied().unwrap_or_default().map(Option::unwrap_or_default)
             }
-            StoreOutput | StorePerVertexOutput => {
+            StorePerViewOutput
+                if self.source(at, Role::View) != u64::from(self.inputs.sysvals.get("view_index", 0)) =>
+            {
+                [0; 4]
+            }
+            StoreOutput | StorePerVertexOutput | StorePerViewOutput => {
                 self.store_output(at);
                 [0; 4]
             }

@@ -68,16 +68,19 @@ impl Machine<'_> {
                 let element = (self.source(at, Role::Element) as u32).wrapping_add_signed(intrinsic.base());
                 let bits =
                     intrinsic.src(Role::Value).map_or(at.def.bit_size, |value| self.func.bit_size(value));
-                (
-                    Space::Buffer(self.buffer(at, ResourceKind::Ssbo)),
-                    u64::from(element) * u64::from(bits.min(32) / 8),
-                )
+                // A 64-bit atomic counts in 16 bits.
+                let unit = if bits == 64 && intrinsic.op().is(Family::ATOMIC) { 2 } else { bits.min(32) / 8 };
+                (Space::Buffer(self.buffer(at, ResourceKind::Ssbo)), u64::from(element) * u64::from(unit))
             }
             LoadShared | StoreShared | SharedAtomic | SharedAtomicSwap => (Space::Shared, offset),
             LoadScratch | StoreScratch => (Space::Scratch, offset),
             LoadPushConstant => (Space::PushConstants, offset),
             LoadConstant => (Space::ConstantData, offset),
             LoadConstIr3 | StoreConstIr3 => (Space::ConstFile, offset * 4),
+            ShaderClock => {
+                let (buffer, address) = self.memory.at_address(launch::CLOCK_ADDRESS);
+                (Space::Buffer(buffer), address)
+            }
             LoadGlobalIr3 | StoreGlobalIr3 => return self.global(at, offset * 4),
             LoadGlobal | LoadGlobalConstant | StoreGlobal | GlobalAtomic | GlobalAtomicSwap
             | GlobalAtomicIr3 | GlobalAtomicSwapIr3 => return self.global(at, offset),

@@ -299,7 +299,16 @@ impl<'a> Machine<'a> {
                 self.is_helper[lane] |= discards;
                 !discards || matches!(intrinsic.op(), Demote | DemoteIf)
             }),
-            Barrier | Nop | DeclReg | PreambleEndIr3 | PrefetchSamIr3 | PrefetchTexIr3 | PrefetchUboIr3 => {}
+            Barrier | Nop | Use | DeclReg | PreambleEndIr3 | PrefetchSamIr3 | PrefetchTexIr3
+            | PrefetchUboIr3 => {}
+            ConvertAluTypes => {
+                let source = intrinsic.srcs[0];
+                let conversion =
+                    Conversion::of(intrinsic, self.func.bit_size(source), self.func.bit_size(value));
+                for &lane in active.iter() {
+                    self.set(value, lane, &self.vector(source, lane).map(|raw| conversion.evaluate(raw)));
+                }
+            }
             op if op.info().effect == Effect::Convergent => {
                 let size = self.wave_size();
                 if op.has(Index::ReductionOp) {

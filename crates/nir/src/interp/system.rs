@@ -12,6 +12,11 @@ impl Machine<'_> {
         let given = |name: &str, first: usize| -> [u32; 4] {
             std::array::from_fn(|i| self.inputs.sysvals.get(name, first + i))
         };
+        let size = [width, height, depth];
+        let global_size = std::array::from_fn(|i| self.inputs.workgroups[i].wrapping_mul(size[i]));
+        let linear = |[x, y, z]: [u32; 3], [columns, rows, _]: [u32; 3]| {
+            z.wrapping_mul(rows).wrapping_add(y).wrapping_mul(columns).wrapping_add(x)
+        };
         let fragment = self.quad[at.lane % 4];
         let (floats, words): (bool, [u32; 4]) = match op {
             LoadLocalInvocationId => {
@@ -21,7 +26,20 @@ impl Machine<'_> {
             LoadWorkgroupId => (false, three(self.workgroup)),
             LoadNumWorkgroups => (false, three(self.inputs.workgroups)),
             LoadWorkgroupSize => (false, three([width, height, depth])),
-            LoadBaseWorkgroupId => (false, [0; 4]),
+            LoadWorkgroupIndex => (false, [linear(self.workgroup, self.inputs.workgroups); 4]),
+            LoadGlobalSize => (false, three(global_size)),
+            LoadGlobalInvocationIndex => {
+                let local = [lane % width, lane / width % height, lane / width / height];
+                let global =
+                    std::array::from_fn(|i| self.workgroup[i].wrapping_mul(size[i]).wrapping_add(local[i]));
+                (false, [linear(global, global_size); 4])
+            }
+            LoadPixelCoord => (false, fragment.frag_coord.map(|along| along as u32)),
+            LoadFrontFaceFsign => {
+                (true, [if given("front_face", 0)[0] != 0 { 1f32 } else { -1.0 }.to_bits(); 4])
+            }
+            LoadSamplePosOrCenter => (true, given("sample_pos", 0)),
+            LoadBaseGlobalInvocationId | LoadBaseWorkgroupId => (false, [0; 4]),
             LoadSampleMaskIn if self.began_as_helper(at.lane) => (false, [0; 4]),
             LoadWorkDim => (false, [3; 4]),
             LoadSubgroupSize => (false, [wave; 4]),
@@ -45,16 +63,34 @@ impl Machine<'_> {
             LoadTessCoordXy => (true, given("tess_coord", 0)),
             LoadSampleIdNoPerSample => (false, given("sample_id", 0)),
             LoadSamplePos
+            | LoadFragSizeIr3
+            | LoadFragOffsetIr3
             | LoadPointCoord
             | LoadTessCoord
             | LoadTessLevelOuter
             | LoadTessLevelInner
             | LoadTessLevelOuterDefault
             | LoadTessLevelInnerDefault => (true, given(op.input_key(), 0)),
-            LoadFirstVertex | LoadBaseVertex | LoadIsIndexedDraw | LoadBaseInstance | LoadDrawId
-            | LoadVertexId | LoadVertexIdZeroBase | LoadInstanceId | LoadViewIndex | LoadPrimitiveId
-            | LoadInvocationId | LoadPatchVerticesIn | LoadFragShadingRate | LoadFrontFace | LoadLayerId
-            | LoadSampleId | LoadSampleMaskIn => (false, given(op.input_key(), 0)),
+            LoadFirstVertex
+            | LoadBaseVertex
+            | LoadIsIndexedDraw
+            | LoadBaseInstance
+            | LoadDrawId
+            | LoadVertexId
+            | LoadVertexIdZeroBase
+            | LoadInstanceId
+            | LoadViewIndex
+            | LoadPrimitiveId
+            | LoadInvocationId
+            | LoadPatchVerticesIn
+            | LoadFragShadingRate
+            | LoadFrontFace
+            | LoadLayerId
+            | LoadFragSize
+            | LoadFragInvocationCount
+            | LoadAlphaToCoverageEnableIr3
+            | LoadSampleId
+            | LoadSampleMaskIn => (false, given(op.input_key(), 0)),
             _ => return None,
         };
         let ty = AluType::new(if floats { BaseType::Float } else { BaseType::Uint }, 32);

@@ -16,6 +16,10 @@ fn size(texture: &Texture, shape: Shape, level: u32) -> [u32; 4] {
     size
 }
 
+fn halves(raw: u64) -> [u32; 2] {
+    [raw as u32, (raw >> 32) as u32]
+}
+
 impl Machine<'_> {
     fn floats(&self, value: Option<Value>, lane: Lane) -> [f32; 4] {
         value.map_or([0.0; 4], |value| self.as_floats(value, self.vector(value, lane)))
@@ -120,23 +124,27 @@ impl Machine<'_> {
         if let Some(value) = intrinsic.src(Role::Value) {
             let word =
                 |scalar| widen(self.get(scalar, at.lane), intrinsic.src_type(), self.func.bit_size(value));
-            let words: Vec<_> =
+            let mut words: Vec<_> =
                 self.func.channels(value).take(intrinsic.format().components().into()).map(word).collect();
+            if self.func.bit_size(value) == 64 {
+                words = halves(self.get(value, at.lane)).into();
+            }
             if has_effect {
                 self.memory.store_texel(id, position, sample, &words);
             }
             return Some(Vector::default());
         }
         let texel = self.memory.load_texel(id, position, level, sample);
-        if intrinsic.op().has(Index::AtomicOp) && has_effect {
-            let new = atomic_result(
-                intrinsic.atomic_op(),
-                texel[0].into(),
-                self.source(at, Role::Compare),
-                self.source(at, Role::Data),
-                32,
-            );
-            self.memory.store_texel(id, position, sample, &[new as u32]);
+        // A channel of 64 bits is kept as two of 32.
+        let is_wide = at.def.bit_size == 64;
+        let first = u64::from(texel[0]) | if is_wide { u64::from(texel[1]) << 32 } else { 0 };
+        if intrinsic.op().is(Family::ATOMIC) && has_effect {
+            let [compare, data] = [Role::Compare, Role::Data].map(|role| self.source(at, role));
+            let new = atomic_result(intrinsic.atomic_op(), first, compare, data, at.def.bit_size.max(32));
+            self.memory.store_texel(id, position, sample, &halves(new)[..if is_wide { 2 } else { 1 }]);
+        }
+        if is_wide {
+            return Some(at.result(|i| [first, 0, 0, 1][i % 4]));
         }
         Some(at.result(|i| narrow(texel[i % 4], intrinsic.dest_type(), at.def.bit_size)))
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use cranelift_entity::{PrimaryMap, entity_impl};
 
-use super::{Def, FuncId, Inst, InstKind, Jump, Origin, Origins, Value};
+use super::{Def, FloatControls, FuncId, Inst, InstKind, Jump, Origin, Origins, Value};
 use crate::ops::named_enum;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -115,6 +115,8 @@ pub struct Function {
     /// The function that runs once before all invocations of this one.
     pub preamble: Option<FuncId>,
     pub origins: Origins,
+    /// The shader's, here for the passes that see only the function.
+    pub float_controls: FloatControls,
 }
 
 impl Function {
@@ -130,6 +132,7 @@ impl Function {
             body,
             preamble: None,
             origins: Origins::default(),
+            float_controls: FloatControls::default(),
         }
     }
 

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::{Alu, Constant, Def, DerefKind, Function, InstKind, Node, Scalar, Value, VarId, visit_nodes};
 use crate::number;
-use crate::ops::{AluOp, Intrinsic, IntrinsicOp, Lanes};
+use crate::ops::{AluOp, BaseType, Intrinsic, IntrinsicOp, Lanes};
 
 impl Function {
     #[inline]
@@ -144,8 +144,20 @@ impl Function {
         let lanes =
             sources.iter().zip(&alu.srcs).map(|(raw, src)| Lanes { raw, bits: self.bit_size(src.value) });
         let mut result = Constant::from_elem(0, def.components.into());
-        alu.op.evaluate(&lanes.collect::<SmallVec<[_; 4]>>(), &mut result, def.bit_size);
+        alu.op.evaluate_under(
+            self.float_controls,
+            &lanes.collect::<SmallVec<[_; 4]>>(),
+            &mut result,
+            def.bit_size,
+        );
         Some(result)
+    }
+
+    /// Whether a scalar is already what `fcanonicalize` would make of it. All float arithmetic flushes.
+    pub(crate) fn is_canonical(&self, scalar: Scalar) -> bool {
+        let inst = &self[self.chase(scalar).value];
+        !self.float_controls.of(inst.def.bit_size).flushes_denormals
+            || inst.as_alu().is_some_and(|alu| alu.op.info().output.ty.base == BaseType::Float)
     }
 
     /// How many sources and conditions name each value.

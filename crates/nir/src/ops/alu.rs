@@ -5,6 +5,7 @@ use std::fmt;
 use bitflags::bitflags;
 
 use super::{AluOp, indices::Word, number};
+use crate::FloatControls;
 
 named_enum! {
     /// How the bits of a number are read.
@@ -143,6 +144,35 @@ impl AluOp {
     /// Fills `result`, of `bits` bits, from the already swizzled `sources`.
     pub fn evaluate(self, sources: &[Lanes], result: &mut [u64], bits: u8) {
         (self.info().evaluate)(sources, result, bits);
+    }
+
+    /// [`Self::evaluate`], as a shader's float controls change it.
+    pub fn evaluate_under(self, controls: FloatControls, sources: &[Lanes], result: &mut [u64], bits: u8) {
+        if controls == FloatControls::default() {
+            return self.evaluate(sources, result, bits);
+        }
+        let flush = |port: &Port, raw: u64, bits: u8| {
+            if port.ty.base == BaseType::Float && controls.of(bits).flushes_denormals {
+                number::flushed(raw, bits)
+            } else {
+                raw
+            }
+        };
+        let info = self.info();
+        let flushed: Vec<Vec<u64>> = sources
+            .iter()
+            .zip(info.inputs)
+            .map(|(source, port)| source.raw.iter().map(|&raw| flush(port, raw, source.bits)).collect())
+            .collect();
+        let sources: Vec<_> =
+            flushed.iter().zip(sources).map(|(raw, source)| Lanes { raw, bits: source.bits }).collect();
+        match self {
+            Self::F2f16 if controls.half.rounds_to_zero => Self::F2f16Rtz.evaluate(&sources, result, bits),
+            _ => self.evaluate(&sources, result, bits),
+        }
+        for raw in result {
+            *raw = flush(&info.output, *raw, bits);
+        }
     }
 
     /// Evaluates an operation whose ports are all scalars of `bits` bits.

@@ -58,6 +58,12 @@ alu_ops! {
     Fabs fabs [] (a: FloatBits) -> FloatBits = a & !sign_bit(bits);
     /// Clamps to [0, 1]; NaN gives 0.
     Fsat fsat [] (a: Float) -> Float = saturate(a);
+    /// Clamps to [-1, 1].
+    FsatSigned fsat_signed [] (a: Float) -> Float = min(max(a, -1.0), 1.0);
+    /// Clamps to 0 and above.
+    FclampPos fclamp_pos [] (a: Float) -> Float = max(a, 0.0);
+    /// `a`, flushed to zero if it is denormal and the float controls say so.
+    Fcanonicalize fcanonicalize [] (a: Float) -> Float = a;
     /// -1, 0 or 1, by the sign.
     Fsign fsign [] (a: Float) -> Float = if a.is_nan() { 0.0 } else if a == 0.0 { a } else { a.signum() };
     /// Rounds down.
@@ -163,6 +169,10 @@ alu_ops! {
     UaddCarry uadd_carry [COMMUTATIVE] (a: Uint, b: Uint) -> Uint = u64::from(a > mask(bits) - b);
     /// 1 if unsigned `a - b` overflows.
     UsubBorrow usub_borrow [] (a: Uint, b: Uint) -> Uint = u64::from(a < b);
+    /// The distance between two signed integers.
+    UabsIsub uabs_isub [COMMUTATIVE] (a: Int, b: Int) -> Uint = a.abs_diff(b);
+    /// The distance between two unsigned integers.
+    UabsUsub uabs_usub [COMMUTATIVE] (a: Uint, b: Uint) -> Uint = a.abs_diff(b);
     /// The signed mean, rounded down.
     Ihadd ihadd [COMMUTATIVE] (a: Int, b: Int) -> Int = (a & b) + ((a ^ b) >> 1);
     /// The unsigned mean, rounded down.
@@ -192,6 +202,10 @@ alu_ops! {
     Umul24 umul24 [COMMUTATIVE] (a: Uint<32>, b: Uint<32>) -> Uint<32> = (a & mask(24)) * (b & mask(24));
     /// The product of the low 16 bits; later named `umul_16x16`.
     UmulLow umul_low [COMMUTATIVE] (a: Uint<32>, b: Uint<32>) -> Uint<32> = (a & 0xffff) * (b & 0xffff);
+    /// `a` times the signed low 16 bits of `b`.
+    Imul32x16 imul_32x16 [] (a: Int<32>, b: Int<32>) -> Int<32> = a * to_int(b as u64, 16);
+    /// `a` times the low 16 bits of `b`.
+    Umul32x16 umul_32x16 [] (a: Uint<32>, b: Uint<32>) -> Uint<32> = a * (b & 0xffff);
     /// `a * b + c`, wrapping.
     Imad imad [COMMUTATIVE] (a: Int, b: Int, c: Int) -> Int = a.wrapping_mul(b).wrapping_add(c);
     /// `imul24(a, b) + c`.
@@ -307,19 +321,20 @@ alu_ops! {
     /// The number of leading zeros.
     Uclz uclz [] (a: Uint<32>) -> Uint<32> = (a as u32).leading_zeros().into();
     /// `c` bits of `a` from bit `b` up.
-    UbitfieldExtract ubitfield_extract [] (a: Uint<32>, b: Uint<32>, c: Uint<32>) -> Uint<32>
-        = extract_field(a as i64, b, c, false) as u64;
+    UbitfieldExtract ubitfield_extract [] (a: Uint, b: Uint<32>, c: Uint<32>) -> Uint
+        = extract_field(a as i64, b, c, false, bits) as u64;
     /// `c` bits of `a` from bit `b` up, sign-extended.
-    IbitfieldExtract ibitfield_extract [] (a: Int<32>, b: Uint<32>, c: Uint<32>) -> Int<32>
-        = extract_field(a, b, c, true);
+    IbitfieldExtract ibitfield_extract [] (a: Int, b: Uint<32>, c: Uint<32>) -> Int
+        = extract_field(a, b, c, true, bits);
     /// `ubitfield_extract`, with offset and count modulo 32.
     Ubfe ubfe [] (a: Uint<32>, b: Uint<32>, c: Uint<32>) -> Uint<32>
-        = extract_field(a as i64, b & 31, c & 31, false) as u64;
+        = extract_field(a as i64, b & 31, c & 31, false, 32) as u64;
     /// `ibitfield_extract`, with offset and count modulo 32.
-    Ibfe ibfe [] (a: Int<32>, b: Uint<32>, c: Uint<32>) -> Int<32> = extract_field(a, b & 31, c & 31, true);
+    Ibfe ibfe [] (a: Int<32>, b: Uint<32>, c: Uint<32>) -> Int<32>
+        = extract_field(a, b & 31, c & 31, true, 32);
     /// `a` with `d` bits from bit `c` up replaced by the low bits of `b`.
-    BitfieldInsert bitfield_insert [] (a: Uint<32>, b: Uint<32>, c: Uint<32>, d: Uint<32>) -> Uint<32>
-        = insert_field(a, b, c, d);
+    BitfieldInsert bitfield_insert [] (a: Uint, b: Uint, c: Uint<32>, d: Uint<32>) -> Uint
+        = insert_field(a, b, c, d, bits);
     /// A mask of `a` bits from bit `b` up.
     Bfm bfm [] (a: Uint<32>, b: Uint<32>) -> Uint<32> = ((1 << (a & 31)) - 1) << (b & 31);
     /// `c` with `b` shifted into the field that the mask `a` covers.
@@ -374,6 +389,10 @@ alu_ops! {
     Ult ult [] (a: Uint, b: Uint) -> Bool<1> = a < b;
     /// Unsigned `a >= b`.
     Uge uge [] (a: Uint, b: Uint) -> Bool<1> = a >= b;
+    /// Bit `b` of `a` is clear.
+    Bitz bitz [] (a: Uint, b: Uint<32>) -> Bool<1> = a >> (b % u64::from(bits)) & 1 == 0;
+    /// Bit `b` of `a` is set.
+    Bitnz bitnz [] (a: Uint, b: Uint<32>) -> Bool<1> = a >> (b % u64::from(bits)) & 1 != 0;
     /// Neither infinite nor NaN.
     Fisfinite fisfinite [] (a: Float) -> Bool<1> = a.is_finite();
     /// 1.0 if `a < b`, else 0.0.
@@ -539,6 +558,9 @@ alu_ops! {
     /// Joins two sources as half floats.
     PackHalf2x16Split pack_half_2x16_split [] (a: Float<32>, b: Float<32>) -> Uint<32>
         = pack([from_float(a, 16), from_float(b, 16)], 16);
+    /// Joins two sources as half floats, rounding toward zero.
+    PackHalf2x16RtzSplit pack_half_2x16_rtz_split [] (a: Float<32>, b: Float<32>) -> Uint<32>
+        = pack([a, b].map(|x| from_float(half_toward_zero(x), 16)), 16);
     /// Widens the two half floats of a word.
     UnpackHalf2x16 unpack_half_2x16 [] (a: [Uint<32>; 1]) -> [Float<32>; 2]
         = unpack(a[0], 16).map(|x| to_float(x, 16));

@@ -3,7 +3,7 @@
 use bitflags::bitflags;
 use launch::Slot;
 
-use super::{AluOp, AluType, Intrinsic, SamplerDim};
+use super::{AluOp, AluType, Intrinsic, RoundingMode, SamplerDim};
 use crate::Modes;
 
 /// A type that an index can have. Each is stored as one word, and 0 is its default.
@@ -117,6 +117,8 @@ indices! {
     UcpId "ucp_id" u32: ucp_id set_ucp_id with_ucp_id;
     DriverLocation "driver_location" u32: driver_location set_driver_location with_driver_location;
     ParamIdx "param_idx" u32: param_idx set_param_idx with_param_idx;
+    RoundingMode "rounding_mode" RoundingMode: rounding_mode set_rounding_mode with_rounding_mode;
+    Saturate "saturate" bool: saturate set_saturate with_saturate;
 }
 
 bitflags! {
@@ -225,7 +227,20 @@ named_enum! {
 impl AtomicOp {
     /// What combines the old value with the data; `None` for the exchanges.
     pub fn alu_op(self) -> Option<AluOp> {
-        AluOp::from_name(self.name())
+        Some(match self {
+            Self::Iadd => AluOp::Iadd,
+            Self::Imin => AluOp::Imin,
+            Self::Umin => AluOp::Umin,
+            Self::Imax => AluOp::Imax,
+            Self::Umax => AluOp::Umax,
+            Self::Iand => AluOp::Iand,
+            Self::Ior => AluOp::Ior,
+            Self::Ixor => AluOp::Ixor,
+            Self::Fadd => AluOp::Fadd,
+            Self::Fmin => AluOp::Fmin,
+            Self::Fmax => AluOp::Fmax,
+            Self::Xchg | Self::Cmpxchg | Self::Fcmpxchg => return None,
+        })
     }
 }
 
@@ -233,33 +248,46 @@ impl AtomicOp {
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Default)]
 pub struct ImageFormat(u8);
 
+struct FormatRow {
+    name: &'static str,
+    words: u8,
+}
+
+const fn format(name: &'static str, words: u8) -> FormatRow {
+    FormatRow { name, words }
+}
+
 #[rustfmt::skip]
-const FORMATS: &[&str] = &[
-    "none", "r11g11b10_float", "r10g10b10a2_unorm", "r10g10b10a2_uint", "b8g8r8a8_unorm", "r64_uint", "r64_sint",
-    "r32_float", "r32g32_float", "r32g32b32a32_float", "r16_float", "r16g16_float", "r16g16b16a16_float",
-    "r32_uint", "r32g32_uint", "r32g32b32a32_uint", "r32_sint", "r32g32_sint", "r32g32b32a32_sint",
-    "r16_uint", "r16g16_uint", "r16g16b16a16_uint", "r16_sint", "r16g16_sint", "r16g16b16a16_sint",
-    "r16_unorm", "r16g16_unorm", "r16g16b16a16_unorm", "r16_snorm", "r16g16_snorm", "r16g16b16a16_snorm",
-    "r8_uint", "r8g8_uint", "r8g8b8a8_uint", "r8_sint", "r8g8_sint", "r8g8b8a8_sint",
-    "r8_unorm", "r8g8_unorm", "r8g8b8a8_unorm", "r8_snorm", "r8g8_snorm", "r8g8b8a8_snorm",
+const FORMATS: &[FormatRow] = &[
+    format("none", 4), format("r11g11b10_float", 3), format("r10g10b10a2_unorm", 4),
+    format("r10g10b10a2_uint", 4), format("b8g8r8a8_unorm", 4), format("r64_uint", 2), format("r64_sint", 2),
+    format("r32_float", 1), format("r32g32_float", 2), format("r32g32b32a32_float", 4),
+    format("r16_float", 1), format("r16g16_float", 2), format("r16g16b16a16_float", 4),
+    format("r32_uint", 1), format("r32g32_uint", 2), format("r32g32b32a32_uint", 4), format("r32_sint", 1),
+    format("r32g32_sint", 2), format("r32g32b32a32_sint", 4), format("r16_uint", 1),
+    format("r16g16_uint", 2), format("r16g16b16a16_uint", 4), format("r16_sint", 1),
+    format("r16g16_sint", 2), format("r16g16b16a16_sint", 4), format("r16_unorm", 1),
+    format("r16g16_unorm", 2), format("r16g16b16a16_unorm", 4), format("r16_snorm", 1),
+    format("r16g16_snorm", 2), format("r16g16b16a16_snorm", 4), format("r8_uint", 1), format("r8g8_uint", 2),
+    format("r8g8b8a8_uint", 4), format("r8_sint", 1), format("r8g8_sint", 2), format("r8g8b8a8_sint", 4),
+    format("r8_unorm", 1), format("r8g8_unorm", 2), format("r8g8b8a8_unorm", 4), format("r8_snorm", 1),
+    format("r8g8_snorm", 2), format("r8g8b8a8_snorm", 4),
 ];
 
 impl ImageFormat {
     pub const NONE: Self = Self(0);
 
     pub fn name(self) -> &'static str {
-        FORMATS[usize::from(self.0)]
+        FORMATS[usize::from(self.0)].name
     }
 
     pub fn from_name(name: &str) -> Option<Self> {
-        FORMATS.iter().position(|&known| known == name).map(|position| Self(position as u8))
+        FORMATS.iter().position(|known| known.name == name).map(|position| Self(position as u8))
     }
 
-    /// The number of channels; 4 if the format is not known.
+    /// The registers that a texel takes: one for each channel, or two for a channel of 64 bits. 4 if the format is
+    /// not known.
     pub fn components(self) -> u8 {
-        match self.name().split_once('_') {
-            Some((channels, _)) => channels.matches(|c: char| c.is_ascii_alphabetic()).count() as u8,
-            None => 4,
-        }
+        FORMATS[usize::from(self.0)].words
     }
 }

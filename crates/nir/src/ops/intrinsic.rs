@@ -48,7 +48,7 @@ named_enum! {
         Index "index", Invocation "invocation", Lod "lod", Mask "mask",
         Offset "offset", PrimitiveVertices "primitive_vertices", Reg "reg", Resource "resource",
         Sample "sample", Sampler "sampler", Step "step", Texture "texture",
-        To "to", Value "value", Vertex "vertex", Vertices "vertices",
+        To "to", Value "value", Vertex "vertex", View "view", Vertices "vertices",
     }
 }
 

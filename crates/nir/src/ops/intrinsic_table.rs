@@ -26,6 +26,12 @@ intrinsics! {
         LoadBaseWorkgroupId load_base_workgroup_id () -> 3, [];
         /// The size of the dispatch, in workgroups.
         LoadNumWorkgroups load_num_workgroups () -> 3, [];
+        /// The workgroup's number within the dispatch.
+        LoadWorkgroupIndex load_workgroup_index () -> 1, [];
+        /// The size of the dispatch, in invocations.
+        LoadGlobalSize load_global_size () -> 3, [];
+        /// The position of the dispatch's first invocation.
+        LoadBaseGlobalInvocationId load_base_global_invocation_id () -> 3, [];
         /// The size of a workgroup.
         LoadWorkgroupSize load_workgroup_size () -> 3, [];
         /// The number of dimensions of the dispatch.
@@ -40,6 +46,10 @@ intrinsics! {
         LoadSubgroupIdShiftIr3 load_subgroup_id_shift_ir3 () -> 1, [] IR3;
         /// The number of vertices in an input patch.
         LoadPatchVerticesIn load_patch_vertices_in () -> 1, [];
+        /// The most invocations that shade one fragment, with a fragment density map.
+        LoadFragInvocationCount load_frag_invocation_count () -> 1, [];
+        /// Whether alpha is turned into coverage: 0 or 1.
+        LoadAlphaToCoverageEnableIr3 load_alpha_to_coverage_enable_ir3 () -> 1, [] IR3;
         /// The outer levels to use without a control shader.
         LoadTessLevelOuterDefault load_tess_level_outer_default () -> 4, [];
         /// The inner levels to use without a control shader.
@@ -90,10 +100,16 @@ intrinsics! {
         LoadFragCoord load_frag_coord () -> 4, [];
         /// `load_frag_coord` before a fragment density map applies.
         LoadFragCoordUnscaledIr3 load_frag_coord_unscaled_ir3 () -> 4, [] IR3;
+        /// The fragment's window position, as integers.
+        LoadPixelCoord load_pixel_coord () -> 2, [];
+        /// The size of the fragment in pixels, with a fragment density map.
+        LoadFragSize load_frag_size () -> 2, [];
         /// The size of the fragment, as shading-rate flags.
         LoadFragShadingRate load_frag_shading_rate () -> 1, [];
         /// Whether the primitive faces the viewer.
         LoadFrontFace load_front_face () -> 1, [] BOOLEAN;
+        /// 1.0 if the primitive faces the viewer, else -1.0.
+        LoadFrontFaceFsign load_front_face_fsign () -> 1, [];
         /// The position within a point sprite.
         LoadPointCoord load_point_coord () -> 2, [];
         /// The layer being drawn.
@@ -104,6 +120,8 @@ intrinsics! {
         LoadSampleIdNoPerSample load_sample_id_no_per_sample () -> 1, [];
         /// The sample's position within its pixel.
         LoadSamplePos load_sample_pos () -> 2, [];
+        /// `load_sample_pos` that does not force shading by sample.
+        LoadSamplePosOrCenter load_sample_pos_or_center () -> 2, [];
         /// A given sample's position within the pixel.
         LoadSamplePosFromId load_sample_pos_from_id (Sample) -> 2, [];
         /// The samples that the fragment covers.
@@ -128,6 +146,8 @@ intrinsics! {
         LoadLocalInvocationIndex load_local_invocation_index () -> 1, [];
         /// The invocation's position in the dispatch.
         LoadGlobalInvocationId load_global_invocation_id () -> 3, [];
+        /// The invocation's number within the dispatch.
+        LoadGlobalInvocationIndex load_global_invocation_index () -> 1, [];
         /// The invocation's number within its wave.
         LoadSubgroupInvocation load_subgroup_invocation () -> 1, [];
         /// A ballot of this invocation alone.
@@ -184,6 +204,12 @@ intrinsics! {
         LoadConstIr3 load_const_ir3 (Offset) -> _, [Base] IR3;
         /// Reads a value that the preamble stored.
         LoadPreamble load_preamble () -> _, [Base];
+        /// The size of a view's fragments, as floats; `range` counts the views.
+        LoadFragSizeIr3 load_frag_size_ir3 (View) -> 2, [Range] IR3;
+        /// What is added to a view's scaled fragment positions.
+        LoadFragOffsetIr3 load_frag_offset_ir3 (View) -> 2, [Range] IR3;
+        /// Converts with a stated rounding, and may saturate.
+        ConvertAluTypes convert_alu_types (Value: _) -> _, [SrcType DestType RoundingMode Saturate];
         /// Reads unchanging memory at a 64-bit address.
         LoadGlobalConstant load_global_constant (Address) -> _, [Access AlignMul AlignOffset];
         /// Names an entry of a descriptor set.
@@ -421,6 +447,9 @@ intrinsics! {
         /// Writes an output of one of the patch's vertices.
         StorePerVertexOutput store_per_vertex_output (Value: _, Vertex, Offset),
             [Base Range WriteMask Component SrcType Io];
+        /// Writes an output for one view.
+        StorePerViewOutput store_per_view_output (Value: _, View, Offset),
+            [Base Range WriteMask Component SrcType Io];
         /// Writes what a deref points to.
         StoreDeref store_deref (Deref: _, Value: _), [WriteMask Access];
         /// Copies a whole value between derefs.
@@ -492,6 +521,10 @@ intrinsics! {
         EmitVertexWithCounter emit_vertex_with_counter (Vertices, PrimitiveVertices), [StreamId];
         /// `end_primitive`, with the counts so far.
         EndPrimitiveWithCounter end_primitive_with_counter (Vertices, PrimitiveVertices), [StreamId];
+        /// Keeps a value from being dropped, and does nothing else.
+        Use use (Value: _), [];
+        /// Reads a counter that runs all the time; the low word is first.
+        ShaderClock shader_clock () -> _, [MemoryScope];
         /// Does nothing.
         Nop nop (), [];
     }

@@ -34,6 +34,7 @@ pub(crate) use named_enum;
 
 mod alu;
 mod alu_table;
+pub(crate) mod conversion;
 mod families;
 pub(crate) mod indices;
 mod intrinsic;
@@ -43,6 +44,7 @@ mod tex;
 
 pub use alu::{AluInfo, AluProperties, AluType, BaseType, Lanes, Port};
 pub use alu_table::AluOp;
+pub use conversion::{Conversion, RoundingMode};
 pub use families::{Family, ImageAccess, ImageNaming, ImageOp};
 pub use indices::{
     Access, AtomicOp, DescriptorType, ImageFormat, Index, InterpMode, IoFlags, IoSemantics, MemorySemantics,

@@ -59,6 +59,12 @@ pub(super) fn half_toward_zero(value: f64) -> f64 {
     to_float(nearest - u64::from(to_float(nearest, 16).abs() > value.abs()), 16)
 }
 
+/// A denormal float becomes the zero of its sign.
+pub(crate) fn flushed(raw: u64, bits: u8) -> u64 {
+    let exponent = from_float(f64::INFINITY, bits);
+    if raw & exponent == 0 { raw & sign_bit(bits) } else { raw }
+}
+
 pub(super) fn sign_bit(bits: u8) -> u64 {
     1 << (bits - 1)
 }
@@ -101,9 +107,9 @@ pub(super) fn highest_bit(value: u64) -> i64 {
     63 - i64::from(value.leading_zeros())
 }
 
-/// `count` bits from `offset` up; a field that runs past bit 31 is cut short.
-pub(super) fn extract_field(value: i64, offset: u64, count: u64, signed: bool) -> i64 {
-    let count = count.min(32u64.saturating_sub(offset)) as u8;
+/// `count` bits from `offset` up; a field that runs past the last of `bits` bits is cut short.
+pub(super) fn extract_field(value: i64, offset: u64, count: u64, signed: bool, bits: u8) -> i64 {
+    let count = count.min(u64::from(bits).saturating_sub(offset)) as u8;
     match count {
         0 => 0,
         _ if signed => to_int((value >> offset) as u64, count),
@@ -111,8 +117,8 @@ pub(super) fn extract_field(value: i64, offset: u64, count: u64, signed: bool) -
     }
 }
 
-pub(super) fn insert_field(base: u64, insert: u64, offset: u64, count: u64) -> u64 {
-    if count == 0 || offset + count > 32 {
+pub(super) fn insert_field(base: u64, insert: u64, offset: u64, count: u64, bits: u8) -> u64 {
+    if count == 0 || offset + count > bits.into() {
         return base;
     }
     let field = mask(count as u8) << offset;

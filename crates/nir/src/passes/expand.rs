@@ -12,6 +12,10 @@ pub fn expand_alu(func: &mut Function) -> bool {
         Some(alu) if !alu.op.is_per_component() && !alu.op.is_vec() => {
             across_components(b, alu.clone()).into()
         }
+        Some(alu) if alu.op == AluOp::Ldexp && b.bit_size(value) <= 32 => {
+            let [x, exponent] = [0, 1].map(|i| alu.srcs[i].channel(0));
+            Rewrite::Replace(ldexp(b, x, exponent))
+        }
         Some(_) => division::expand(b, value).into(),
         None => Rewrite::Keep,
     });
@@ -76,9 +80,32 @@ fn across_components(b: &mut Builder, alu: Alu) -> Option<Value> {
     }
 }
 
+/// Multiplies by powers of two, each a normal number. It takes three to get from the greatest float past the least.
+///
+/// All scale the same way, so no partial product overflows or underflows unless the result does. The products are
+/// exact, lest constant factors be merged into one that does.
+fn ldexp(b: &mut Builder, x: Scalar, exponent: Scalar) -> Value {
+    const BIAS: i64 = 127;
+    const FRACTION_BITS: u32 = 23;
+    b.flags |= AluFlags::EXACT;
+    let bits = b.bit_size(x.value);
+    let mut product = b.f2f(x, 32);
+    let mut remaining = b.value(exponent);
+    for _ in 0..if bits == 16 { 1 } else { 3 } {
+        let raised = b.alu_imm(AluOp::Imax, remaining, 1 - BIAS);
+        let step = b.alu_imm(AluOp::Imin, raised, BIAS);
+        let biased = b.iadd_imm(step, BIAS);
+        let factor = b.ishl_imm(biased, FRACTION_BITS);
+        product = b.fmul(product, factor);
+        remaining = b.isub(remaining, step);
+    }
+    if bits == 16 { b.f2f16_rtne(product) } else { product }
+}
+
 /// One field of a packed word.
 fn encode(b: &mut Builder, op: AluOp, x: Scalar, bits: u8) -> Scalar {
     let (clamped, largest) = match op {
+        AluOp::PackHalf2x16 if b.float_controls.half.rounds_to_zero => return b.f2f16_rtne(x).into(),
         AluOp::PackHalf2x16 => return b.f2f16(x).into(),
         AluOp::PackUnorm2x16 | AluOp::PackUnorm4x8 => (b.fsat(x), number::mask(bits)),
         AluOp::PackSnorm2x16 | AluOp::PackSnorm4x8 => {
@@ -119,6 +146,8 @@ static RULES: LazyLock<Rules> = LazyLock::new(|| {
         // Floats
         "fsub(a, b) => fadd(a, fneg(b))",
         "fdiv(a, b) => fmul(a, frcp(b))",
+        "fsat_signed(a) => fmin(fmax(a, -1.0), 1.0)",
+        "fclamp_pos(a) => fmax(a, 0.0)",
         "ffract(a) => fsub(a, ffloor(a))",
         "fmod(a, b) => fsub(a, fmul(b, ffloor(fdiv(a, b))))",
         "frem(a, b) => fsub(a, fmul(b, ftrunc(fdiv(a, b))))",
@@ -128,11 +157,10 @@ static RULES: LazyLock<Rules> = LazyLock::new(|| {
         "fpow(a, b) => fexp2(fmul(flog2(a), b))",
         "flrp(a, b, c) => fadd(fmul(a, fsub(1.0, c)), fmul(b, c))",
         "ffmaz(a, b, c) => fadd(fmulz(a, b), c)",
+        "fquantize2f16(a@16) => f2f16(fquantize2f16(f2f32(a)))",
+        "fquantize2f16(a@32@rtz) => \
+         bcsel(flt(fabs(a), 0.00006103515625), iand(a, 0x80000000), f2f32(f2f16_rtne(a)))",
         "fquantize2f16(a@32) => bcsel(flt(fabs(a), 0.00006103515625), iand(a, 0x80000000), f2f32(f2f16(a)))",
-        // Two factors, as one cannot reach from the least normal number to the greatest.
-        "ldexp(a@32, b) => fmul(fmul(a, ishl(iadd(ishr(imin(imax(b, -252), 254), 1), 127), 23)), \
-            ishl(iadd(ishr(iadd(imin(imax(b, -252), 254), 1), 1), 127), 23))",
-        "ldexp(a@16, b) => f2f16(ldexp(f2f32(a), b))",
         "frexp_exp(a@32) => bcsel(flt(0.0, fabs(a)), iadd(ushr(fabs(a), 23), -126), 0)",
         "frexp_exp(a@16) => frexp_exp(f2f32(a))",
         "frexp_sig(a@32) => bcsel(flt(0.0, fabs(a)), ior(iand(a, 0x807fffff), 0x3f000000), a)",
@@ -146,6 +174,8 @@ static RULES: LazyLock<Rules> = LazyLock::new(|| {
         "fequ(a, b) => inot(fneo(a, b))",
         "fltu(a, b) => inot(fge(a, b))",
         "fgeu(a, b) => inot(flt(a, b))",
+        "bitz(a@wide, b) => ieq(iand(ushr(a, b), 1), 0)",
+        "bitnz(a@wide, b) => ine(iand(ushr(a, b), 1), 0)",
         "ford(a, b) => iand(feq(a, a), feq(b, b))",
         "funord(a, b) => ior(fneu(a, a), fneu(b, b))",
         "fcsel(a, b, c) => bcsel(fneu(a, 0.0), b, c)",
@@ -171,6 +201,12 @@ static RULES: LazyLock<Rules> = LazyLock::new(|| {
         "imul_high(a@32, b) => isub(umul_high(a, b), iadd(iand(ishr(a, 31), b), iand(ishr(b, 31), a)))",
         "umul_high(a@16, b) => u2u16(ushr(imul(u2u32(a), u2u32(b)), 16))",
         "imul_high(a@16, b) => u2u16(ushr(imul(i2i32(a), i2i32(b)), 16))",
+        "umul_high(a@8, b) => u2u8(ushr(imul(u2u16(a), u2u16(b)), 8))",
+        "imul_high(a@8, b) => u2u8(ushr(imul(i2i16(a), i2i16(b)), 8))",
+        "umul_32x16(a, b) => imul(a, iand(b, 0xffff))",
+        "imul_32x16(a, b) => imul(a, ishr(ishl(b, 16), 16))",
+        "uabs_isub(a, b) => isub(imax(a, b), imin(a, b))",
+        "uabs_usub(a, b) => isub(umax(a, b), umin(a, b))",
         "umul_2x32_64(a, b) => pair(imul(a, b), umul_high(a, b))",
         "imul_2x32_64(a, b) => pair(imul(a, b), imul_high(a, b))",
         "fmin3(a, b, c) => fmin(fmin(a, b), c)",
@@ -189,8 +225,11 @@ static RULES: LazyLock<Rules> = LazyLock::new(|| {
         "bfm(a, b) => ishl(iadd(ishl(1, a), -1), b)",
         "bfi(a, b, c) => bitfield_select(a, ishl(b, find_lsb(a)), c)",
         "bitfield_select(a, b, c) => ior(iand(a, b), iand(inot(a), c))",
-        "bitfield_insert(a, b, c, d) => bcsel(ult(d, 32), bitfield_select(bfm(d, c), ishl(b, c), a), b)",
-        "ubitfield_extract(a, b, c) => iand(ushr(a, b), bcsel(ult(c, 32), bfm(c, 0), -1))",
+        "bitfield_insert(a@32, b, c, d) => bcsel(ult(d, 32), bitfield_select(bfm(d, c), ishl(b, c), a), b)",
+        "bitfield_insert(a, b, c, d) => \
+         bcsel(ieq(d, 0), a, bitfield_select(ishl(ushr(-1, ineg(d)), c), ishl(b, c), a))",
+        "ubitfield_extract(a@32, b, c) => iand(ushr(a, b), bcsel(ult(c, 32), bfm(c, 0), -1))",
+        "ubitfield_extract(a, b, c) => bcsel(ieq(c, 0), 0, ushr(ishl(a, ineg(iadd(b, c))), ineg(c)))",
         "ibitfield_extract(a, b, c) => bcsel(ieq(c, 0), 0, ishr(ishl(a, ineg(iadd(b, c))), ineg(c)))",
         "ubfe(a, b, c) => iand(ushr(a, b), bfm(c, 0))",
         "ibfe(a, b, c) => ibitfield_extract(a, iand(b, 31), umin(iand(c, 31), isub(32, iand(b, 31))))",
@@ -206,6 +245,8 @@ static RULES: LazyLock<Rules> = LazyLock::new(|| {
             ior(ior(u2u32(a), ishl(u2u32(b), 8)), ior(ishl(u2u32(c), 16), ishl(u2u32(d), 24)))",
         "unpack_32_2x16_split_x(a) => u2u16(a)",
         "unpack_32_2x16_split_y(a) => u2u16(ushr(a, 16))",
+        "pack_half_2x16_rtz_split(a, b) => pack_32_2x16_split(f2f16_rtz(a), f2f16_rtz(b))",
+        "pack_half_2x16_split(a@rtz, b) => pack_32_2x16_split(f2f16_rtne(a), f2f16_rtne(b))",
         "pack_half_2x16_split(a, b) => pack_32_2x16_split(f2f16(a), f2f16(b))",
         "unpack_half_2x16_split_x(a) => f2f32(u2u16(a))",
         "unpack_half_2x16_split_y(a) => f2f32(u2u16(ushr(a, 16)))",

@@ -39,15 +39,31 @@ fn make_defined(op: AluOp, numbers: &mut [Vec<u64>], bits: u8) {
     match (op, numbers) {
         (Udiv | Umod | Idiv | Irem | Imod, [_, divisor]) => divisor[0] = divisor[0].max(1),
         (UbitfieldExtract | IbitfieldExtract | BitfieldInsert, [.., offset, count]) => {
-            offset[0] %= 32;
-            count[0] %= 33 - offset[0];
+            offset[0] %= u64::from(bits);
+            count[0] %= u64::from(bits) + 1 - offset[0];
         }
         (ExtractU8 | ExtractI8 | InsertU8, [_, part]) => part[0] %= u64::from(bits / 8),
-        (ExtractU16 | ExtractI16 | InsertU16, [_, part]) => part[0] %= u64::from(bits / 16),
+        (ExtractU16 | ExtractI16 | InsertU16, [_, part]) => part[0] %= u64::from(bits / 16).max(1),
         (Fpow | F2u64, [x, ..]) => x[0] &= number::mask(bits - 1),
-        (Ldexp, [_, exponent]) => exponent[0] = (exponent[0] % 400).wrapping_sub(200) & number::mask(32),
+        (Ldexp, [_, exponent]) => exponent[0] = (exponent[0] % 800).wrapping_sub(400) & number::mask(32),
         _ => {}
     }
+}
+
+/// Joining, splitting and copying do not count, nor do doubles, which are refused.
+fn has_64_bit_arithmetic(mut func: Function) -> bool {
+    use AluOp::*;
+    remove_dead_code(&mut func);
+    func.values().any(|value| {
+        let Some(alu) = func[value].as_alu() else { return false };
+        let only_moves = alu.op.is_vec()
+            || matches!(alu.op, Mov | Pack64From2x32Split | Unpack64To2x32SplitX | Unpack64To2x32SplitY);
+        let is_wide =
+            alu.srcs.iter().map(|src| src.value).chain([value]).any(|value| func.bit_size(value) == 64);
+        let is_double = alu.op.info().output.ty == AluType::new(BaseType::Float, 64);
+        let reads_wide_bool = alu.op.info().inputs[0].ty == AluType::new(BaseType::Bool, 0);
+        is_wide && !only_moves && !is_double && !reads_wide_bool
+    })
 }
 
 fn check(op: AluOp, bits: u8, with_constant_last: bool) {
@@ -68,10 +84,11 @@ fn check(op: AluOp, bits: u8, with_constant_last: bool) {
         if with_constant_last {
             fill(&mut expanded, inputs[inputs.len() - 1], &numbers[inputs.len() - 1]);
         }
-        if !(expand_byte_dot_products(&mut expanded, |_| true)
+        let changed = expand_byte_dot_products(&mut expanded, |_| true)
             | expand_alu(&mut expanded)
-            | lower_int64(&mut expanded))
-        {
+            | lower_int64(&mut expanded);
+        assert!(trial > 0 || !has_64_bit_arithmetic(expanded.clone()), "{op:?} is left at 64 bits");
+        if !changed {
             return;
         }
         let (want, size) = stored(original.clone(), &inputs, &numbers).unwrap();
@@ -81,7 +98,9 @@ fn check(op: AluOp, bits: u8, with_constant_last: bool) {
         };
         for (got, want) in got.into_iter().zip(want) {
             let (x, y) = (number::to_float(got, size), number::to_float(want, size));
-            let is_close = op.info().output.ty.base == BaseType::Float
+            let is_exact = op == AluOp::Ldexp || op.is_conversion();
+            let is_close = !is_exact
+                && op.info().output.ty.base == BaseType::Float
                 && (x - y).abs() <= 0.01 * (y.abs() + f64::from(size == 16));
             // Where the quotient is whole, its rounding moves a remainder by a whole divisor.
             let quotient = || number::to_float(numbers[0][0], bits) / number::to_float(numbers[1][0], bits);
@@ -99,7 +118,13 @@ fn check(op: AluOp, bits: u8, with_constant_last: bool) {
 fn every_expansion_keeps_the_meaning() {
     for &op in AluOp::ALL {
         let is_float = op.info().inputs.iter().any(|port| port.ty == AluType::new(BaseType::Float, 0));
-        for bits in [16, 32, 64].into_iter().filter(|&bits| bits != 64 || !is_float) {
+        let takes_halves = matches!(op, AluOp::ExtractU16 | AluOp::ExtractI16 | AluOp::InsertU16);
+        let has_size = |&bits: &u8| match bits {
+            8 => !takes_halves,
+            64 => !is_float,
+            _ => true,
+        };
+        for bits in [8, 16, 32, 64].into_iter().filter(has_size) {
             check(op, bits, false);
             check(op, bits, true);
         }

@@ -14,11 +14,20 @@ fn only_moves_bits(op: AluOp) -> bool {
     op.is_vec() || matches!(op, AluOp::Mov | AluOp::Unpack64To2x32SplitX | AluOp::Unpack64To2x32SplitY)
 }
 
-/// Works out an ALU instruction whose sources are all constant, or a discard whose condition is.
+/// Works out an ALU instruction whose sources are all constant, or a discard whose condition is. Drops an
+/// `fcanonicalize` that has nothing to do.
 pub(super) fn fold(b: &mut Builder, value: Value) -> Rewrite {
     let is_undef = |src: &AluSrc| matches!(b[src.value].kind, InstKind::Undef);
     let folded = match &b[value].kind {
         InstKind::Alu(alu) if only_moves_bits(alu.op) && alu.srcs.iter().all(is_undef) => InstKind::Undef,
+        InstKind::Alu(alu)
+            if alu.op == AluOp::Fcanonicalize
+                && b.components(value) == 1
+                && b.is_canonical(alu.srcs[0].channel(0)) =>
+        {
+            let source = alu.srcs[0].channel(0);
+            return Rewrite::Replace(b.value(source));
+        }
         InstKind::Alu(alu) => match evaluate(b, alu, b[value].def) {
             Some(constant) => InstKind::Const(constant),
             None => return Rewrite::Keep,

@@ -28,6 +28,7 @@ static RULES: LazyLock<Rules> = LazyLock::new(|| {
         "lo(pair(a, b)) => a",
         "hi(pair(a, b)) => b",
         "bcsel(a, b@64, c) => pair(bcsel(a, lo(b), lo(c)), bcsel(a, hi(b), hi(c)))",
+        "icsel_eqz(a@64, b, c) => bcsel(ieq(a, 0), b, c)",
         // Conversions
         "u2u64(a@64) => a",
         "i2i64(a@64) => a",
@@ -36,10 +37,12 @@ static RULES: LazyLock<Rules> = LazyLock::new(|| {
         "b2i64(a) => pair(b2i32(a), 0)",
         "u2u(a@64) => u2u(lo(a))",
         "i2i(a@64) => u2u(lo(a))",
-        "u2f32(a@64) => fadd(fmul(u2f32(hi(a)), 4294967296.0), u2f32(lo(a)))",
+        // Rounds once: the leading 32 bits convert, with a sticky bit for the rest, and are then scaled.
+        "u2f32(a@64) => fmul(u2f32(ior(hi(ishl(a, uclz(hi(a)))), umin(lo(ishl(a, uclz(hi(a)))), 1))), \
+         ishl(isub(159, uclz(hi(a))), 23))",
         "i2f32(a@64) => ior(u2f32(iabs(a)), iand(hi(a), 0x80000000))",
-        "u2f16(a@64) => f2f16(u2f32(a))",
-        "i2f16(a@64) => f2f16(i2f32(a))",
+        "u2f16(a@64) => f2f16_rtne(u2f32(a))",
+        "i2f16(a@64) => f2f16_rtne(i2f32(a))",
         "f2u64(a@32) => pair(f2u32(fsub(a, fmul(ftrunc(fmul(a, 2.3283064365386963e-10)), 4294967296.0))), \
             f2u32(fmul(a, 2.3283064365386963e-10)))",
         "f2i64(a@32) => bcsel(flt(a, 0.0), ineg(f2u64(fabs(a))), f2u64(fabs(a)))",
@@ -51,12 +54,23 @@ static RULES: LazyLock<Rules> = LazyLock::new(|| {
         "iabs(a@64) => bcsel(ilt(hi(a), 0), ineg(a), a)",
         "imul(a@64, b) => pair(imul(lo(a), lo(b)), \
             iadd(umul_high(lo(a), lo(b)), iadd(imul(lo(a), hi(b)), imul(hi(a), lo(b)))))",
+        // Long multiplication in words, where no partial sum can overflow.
+        "umul_high(a@64, b) => iadd(iadd(umul_2x32_64(hi(a), hi(b)), \
+         pair(hi(iadd(umul_2x32_64(hi(a), lo(b)), pair(umul_high(lo(a), lo(b)), 0))), 0)), \
+         pair(hi(iadd(umul_2x32_64(lo(a), hi(b)), \
+         pair(iadd(imul(hi(a), lo(b)), umul_high(lo(a), lo(b))), 0))), 0))",
+        "imul_high(a@64, b) => iadd(umul_high(a, b), ineg(iadd(iand(ishr(a, 63), b), iand(ishr(b, 63), a))))",
+        "iadd3(a@64, b, c) => iadd(iadd(a, b), c)",
         "imin(a@64, b) => bcsel(ilt(a, b), a, b)",
         "imax(a@64, b) => bcsel(ilt(a, b), b, a)",
         "umin(a@64, b) => bcsel(ult(a, b), a, b)",
         "umax(a@64, b) => bcsel(ult(a, b), b, a)",
         "uadd_sat(a@64, b) => bcsel(ult(iadd(a, b), a), -1, iadd(a, b))",
         "usub_sat(a@64, b) => bcsel(ult(a, b), 0, iadd(a, ineg(b)))",
+        "iadd_sat(a@64, b) => bcsel(ilt(hi(iand(ixor(iadd(a, b), a), ixor(iadd(a, b), b))), 0), \
+         ixor(ishr(a, 63), 0x7fffffffffffffff), iadd(a, b))",
+        "isub_sat(a@64, b) => bcsel(ilt(hi(iand(ixor(a, b), ixor(iadd(a, ineg(b)), a))), 0), \
+         ixor(ishr(a, 63), 0x7fffffffffffffff), iadd(a, ineg(b)))",
         // Comparisons
         "ieq(a@64, b) => iand(ieq(lo(a), lo(b)), ieq(hi(a), hi(b)))",
         "ine(a@64, b) => ior(ine(lo(a), lo(b)), ine(hi(a), hi(b)))",
@@ -75,6 +89,11 @@ static RULES: LazyLock<Rules> = LazyLock::new(|| {
             pair(ior(ushr(lo(a), b), ishl(ishl(hi(a), 1), inot(b))), ushr(hi(a), b)))",
         "ishr(a@64, b) => bcsel(ine(iand(b, 32), 0), pair(ishr(hi(a), b), ishr(hi(a), 31)), \
             pair(lo(ushr(a, b)), ishr(hi(a), b)))",
+        "shlg_ir3(a@64, b, c) => ior(ishl(a, b), c)",
+        "shrg_ir3(a@64, b, c) => ior(ushr(a, b), c)",
+        "shlm_ir3(a@64, b, c) => iand(ishl(a, b), c)",
+        "shrm_ir3(a@64, b, c) => iand(ushr(a, b), c)",
+        "andg_ir3(a@64, b, c) => ior(iand(a, b), c)",
         "bit_count(a@64) => iadd(bit_count(lo(a)), bit_count(hi(a)))",
         "bitfield_reverse(a@64) => pair(bitfield_reverse(hi(a)), bitfield_reverse(lo(a)))",
         "find_lsb(a@64) => umin(find_lsb(lo(a)), ior(find_lsb(hi(a)), 32))",

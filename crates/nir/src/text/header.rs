@@ -79,6 +79,15 @@ impl WrittenHeader {
         text.strip_prefix("0x").map_or_else(|| text.parse(), |hex| u32::from_str_radix(hex, 16)).unwrap_or(0)
     }
 
+    /// The slot numbers in `inputs_read: 0,15-17`.
+    pub(super) fn inputs_read(&self) -> impl Iterator<Item = u8> {
+        let range = |item: &str| {
+            let (first, last) = item.split_once('-').unwrap_or((item, item));
+            Some(first.trim().parse().ok()?..=last.trim().parse().ok()?)
+        };
+        self.text("inputs_read").unwrap_or_default().split(',').filter_map(range).flatten()
+    }
+
     fn choice<T: Copy>(&self, key: &str, choices: &[T]) -> Option<T> {
         choices.get(self.number(key).checked_sub(1)? as usize).copied()
     }

@@ -13,6 +13,10 @@ use crate::{Diagnostic, Origin, Shader, limits};
 pub fn validate(shader: &Shader) -> Result<(), Vec<Diagnostic>> {
     let mut errors = sizes(shader, Origin::default());
     for func in shader.functions.values() {
+        if func.float_controls != shader.info.float_controls {
+            errors
+                .push(Diagnostic::new(Origin::default(), "a function's float controls are not the shader's"));
+        }
         for inst in func.values().map(|value| &func[value]) {
             errors.extend(instruction(shader, func, inst).err().map(|why| Diagnostic::new(inst.origin, why)));
         }

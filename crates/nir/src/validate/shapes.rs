@@ -98,7 +98,7 @@ fn intrinsic(shader: &Shader, func: &Function, intrinsic: &Intrinsic, def: Def) 
         );
         match role {
             Role::Condition => ensure!(source.bit_size == 1, "the condition of `{name}` needs 1 bit"),
-            Role::Offset | Role::Element | Role::Vertex => {
+            Role::Offset | Role::Element | Role::Vertex | Role::View => {
                 ensure!(source.bit_size >= 16, "the {role_name} of `{name}` is too narrow")
             }
             Role::Data | Role::Compare | Role::Default => {
@@ -112,6 +112,25 @@ fn intrinsic(shader: &Shader, func: &Function, intrinsic: &Intrinsic, def: Def) 
     if intrinsic.op().info().effect == Effect::Convergent && intrinsic.op().position(Role::Value).is_some() {
         let is_vote = matches!(intrinsic.op(), IntrinsicOp::VoteIeq | IntrinsicOp::VoteFeq);
         ensure!(is_vote || def.same_shape(data), "`{name}` gives a value of its source's shape, {data}");
+    }
+    if intrinsic.op() == IntrinsicOp::ConvertAluTypes {
+        let fits = |ty: AluType, bits: u8| {
+            ty.base != BaseType::Bool
+                && [0, bits].contains(&ty.bits)
+                && bits >= if ty.base == BaseType::Float { 16 } else { 8 }
+        };
+        ensure!(
+            def.components == data.components
+                && fits(intrinsic.src_type(), data.bit_size)
+                && fits(intrinsic.dest_type(), def.bit_size),
+            "the types of `{name}` must be numbers that fit a {data} and a {def}"
+        );
+    }
+    if intrinsic.op() == IntrinsicOp::ShaderClock {
+        ensure!(
+            u32::from(def.components) * u32::from(def.bit_size) == 64 && def.bit_size >= 32,
+            "`{name}` gives 64 bits"
+        );
     }
     indices(func, intrinsic, data)
 }

@@ -10,6 +10,7 @@ use crate::lower::Lowering;
 
 pub fn expand(cx: &mut Lowering) -> Result<()> {
     let func = cx.func();
+    passes::expand_conversions(func);
     passes::expand_alu(func);
     MISSING.apply(func);
     passes::scalarize_phis(func);

@@ -65,6 +65,7 @@ impl Rules {
     ) -> Option<Scalar> {
         let alu = b[value].as_alu().filter(|_| b.components(value) == 1)?;
         let variants = Some(&self.by_root[alu.op as usize]).filter(|variants| !variants.is_empty())?;
+        let gives_float = alu.op.info().output.ty.base == BaseType::Float;
         let mut heads = [Head::Any; 4];
         for (head, src) in heads.iter_mut().zip(&alu.srcs) {
             *head = match &b[b.chase(src.channel(0)).value].kind {
@@ -106,7 +107,12 @@ impl Rules {
             None => self.replacement(b, new, uses, depth + 1).unwrap_or(new.into()),
         };
         let bits = b.bit_size(value);
-        let result = build(b, &rule.replacement, bits, &bindings, &mut finish);
+        let mut result = build(b, &rule.replacement, bits, &bindings, &mut finish);
+        // Even `a * 1.0` flushes a denormal.
+        if gives_float && !b.is_canonical(result) {
+            let flushed = b.fcanonicalize(result);
+            result = finish(b, flushed);
+        }
         b.flags = outer;
         Some(result)
     }

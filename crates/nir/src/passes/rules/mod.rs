@@ -13,6 +13,7 @@
 //! | `a@32`, `fadd@16(a, b)` | only at that size |
 //! | `fmul@once(a, b)` | only if nothing else uses it |
 //! | `#a@pow2`, `a@nonconst`, `a@narrow`, `a@wide` | only a power of two; no constant; 8 or 16 bits; over 1 bit |
+//! | `a@rtz` | only in a shader whose `f2f16` rounds toward zero |
 //!
 //! `lo`, `hi` and `pair` are short for the operations that split and join 64 bits. A replacement's constants
 //! are folded, and the table is applied to its new instructions too.
@@ -36,6 +37,7 @@ const CONDITIONS: &[Condition] = &[
     ("pow2", |func, scalar| func.constant(scalar).is_some_and(u64::is_power_of_two)),
     ("nonconst", |func, scalar| func.constant(scalar).is_none()),
     ("narrow", |func, scalar| matches!(func.bit_size(scalar.value), 8 | 16)),
+    ("rtz", |func, _| func.float_controls.half.rounds_to_zero),
     ("wide", |func, scalar| func.bit_size(scalar.value) > 1),
 ];
 

@@ -5,8 +5,7 @@ use rustc_hash::FxHashMap;
 use super::Parser;
 use super::operand::{Named, Register, Target};
 use super::phi::{PendingPhi, Scope};
-use super::scanner::{Result, Scanner, literal};
-use crate::diagnostic::quote;
+use super::scanner::{Result, Scanner};
 use crate::*;
 
 /// Room for up to this many is made before a body is read.
@@ -31,13 +30,13 @@ enum Construct {
     LoopTail,
 }
 
-struct Open {
+pub(super) struct Open {
     construct: Construct,
     origin: Origin,
     hint: Option<Hint>,
     divergent: bool,
     /// The constants first defined within it, which nothing outside can use.
-    constants: Vec<u64>,
+    pub constants: Vec<u64>,
 }
 
 pub(super) struct Body<'a, 'p, 'b, 'f> {
@@ -47,8 +46,8 @@ pub(super) struct Body<'a, 'p, 'b, 'f> {
     pub values: FxHashMap<&'a str, Named<'a>>,
     pub registers: FxHashMap<&'a str, Register>,
     /// The scalar constants in scope. A constant array index is printed as a number, and means one of these.
-    constants: FxHashMap<u64, Value>,
-    open: Vec<Open>,
+    pub constants: FxHashMap<u64, Value>,
+    pub open: Vec<Open>,
     /// The position of the current block in program order.
     block: usize,
     labels: FxHashMap<&'a str, usize>,
@@ -346,34 +345,6 @@ impl<'a> Body<'a, '_, '_, '_> {
             }
             name => self.alu(name, line, def),
         }
-    }
-
-    /// Only the first reading of each component is exact; the others are skipped.
-    fn constant(&mut self, line: &mut Scanner<'a>, def: Def) -> Result<Value> {
-        let start = *line;
-        let items =
-            line.bracketed()?.split(',').map(|item| item.split(['=', '/']).next().unwrap_or(item).trim());
-        let read = |item| {
-            let not_a_number = || format!("{} is not a number of {} bits", quote(item), def.bit_size);
-            literal(item, def.bit_size).ok_or_else(|| start.error(not_a_number()))
-        };
-        let raw: Constant = items.map(read).collect::<Result<_>>()?;
-        while line.eat("=") {
-            line.bracketed()?;
-        }
-        let first = raw[0];
-        let value = self.checked(InstKind::Const(raw), def)?;
-        if def.components == 1 && def.bit_size >= 16 && !self.constants.contains_key(&first) {
-            self.constants.insert(first, value);
-            self.open.last_mut().into_iter().for_each(|open| open.constants.push(first));
-        }
-        Ok(value)
-    }
-
-    pub fn index_constant(&mut self, index: i64) -> Value {
-        let known = self.constants.get(&(index as u64)).copied();
-        let known = known.filter(|&value| self.b.constant_int(value) == Some(index));
-        known.unwrap_or_else(|| self.b.imm_int(index, 32))
     }
 
     /// Inserts an instruction, if the shapes of its sources and result fit its operation.

@@ -66,10 +66,13 @@ fn index_word(index: Index, text: &str) -> Option<u32> {
         Index::MemoryModes => Some(text.split('|').filter_map(flag_named::<Modes>).collect::<Modes>().bits()),
         Index::InterpMode => named(InterpMode::from_name(text), InterpMode::ALL, text),
         Index::ImageDim => SamplerDim::from_name(text).map(Word::to_word),
-        Index::ImageArray | Index::Divergent => number().or(text.parse().ok().map(bool::to_word)),
+        Index::ImageArray | Index::Divergent | Index::Saturate => {
+            number().or(text.parse().ok().map(bool::to_word))
+        }
         Index::Format => {
             Some(ImageFormat::from_name(&text.to_ascii_lowercase()).unwrap_or_default().to_word())
         }
+        Index::RoundingMode => named(RoundingMode::from_name(text), RoundingMode::ALL, text),
         Index::AtomicOp => AtomicOp::from_name(text).map(Word::to_word),
         Index::ReductionOp => {
             AluOp::from_name(text).filter(|op| op.identity(32).is_some()).map(Word::to_word)
@@ -166,6 +169,12 @@ impl<'a> Body<'a, '_, '_, '_> {
                 }
                 Ok(Slot::Attribute(number @ 7..)) if is_old => Slot::Attribute(number - 1),
                 Ok(slot) => slot,
+                Err(_)
+                    if location == "UNKNOWN"
+                        && numbered_slot(self.parser.shader.info.stage, mode, 0) == Slot::Attribute(0) =>
+                {
+                    self.parser.unnamed_attribute(Some(intrinsic.base() as u32), self.b.origin)?
+                }
                 Err(_) => Slot::from_name(location)?,
             };
         let mut io = IoSemantics::from(location);

@@ -4,6 +4,7 @@
 
 mod alu;
 mod body;
+mod constant;
 mod continues;
 mod deref;
 mod header;
@@ -65,6 +66,8 @@ struct Parser<'a> {
     instruction_count: usize,
     /// Whether the text has `fmad` or `ffma_weak`, once that has been looked for.
     has_split_ffma: Option<bool>,
+    /// The slots given to the attributes that are printed as `UNKNOWN`, by their driver location.
+    unnamed_attributes: FxHashMap<u32, Slot>,
     unknown_operations: FxHashSet<String>,
     gave_up: bool,
     errors: Vec<Diagnostic>,
@@ -89,6 +92,7 @@ impl<'a> Parser<'a> {
             instruction_count: 0,
             defined: FxHashSet::default(),
             has_split_ffma: None,
+            unnamed_attributes: FxHashMap::default(),
             unknown_operations: FxHashSet::default(),
             gave_up: false,
             errors: Vec::new(),
@@ -154,6 +158,9 @@ impl<'a> Parser<'a> {
             self.check_size(line);
         }
         super::header::decide_facts(&mut self.shader.info);
+        for func in self.shader.functions.values_mut() {
+            func.float_controls = self.shader.info.float_controls;
+        }
         self.finish(start, &bodies);
     }
 

@@ -32,6 +32,12 @@ impl<'a> Body<'a, '_, '_, '_> {
                 break;
             }
         }
+        // ir3 goes by the sources where they say more than the name does.
+        if tex.op == TexOp::Tex && tex.src(TexSrc::Lod).is_some() {
+            tex.op = TexOp::Txl;
+        } else if tex.op == TexOp::Tex && tex.src(TexSrc::Bias).is_some() {
+            tex.op = TexOp::Txb;
+        }
         tex.dest_type.base = stated_type.map_or_else(|| self.likely_texel_type(&tex), |ty| ty.base);
         self.checked(InstKind::Tex(Box::new(tex)), def)
     }

@@ -93,6 +93,38 @@ impl<'a> Parser<'a> {
         }
     }
 
+    /// The slot of a vertex attribute that Mesa has no name for. Drivers either number the attributes that are
+    /// read from 0, or use the API's locations; `driver_location` is `None` before they have done either.
+    pub(super) fn unnamed_attribute(&mut self, driver_location: Option<u32>, origin: Origin) -> Option<Slot> {
+        let first_unnamed = Slot::ATTRIB_EDGEFLAG.offset(1)?;
+        let key = driver_location.unwrap_or(u32::MAX - self.unnamed_attributes.len() as u32);
+        if let Some(&known) = self.unnamed_attributes.get(&key) {
+            return Some(known);
+        }
+        let is_free = |slot: &Slot| {
+            *slot >= first_unnamed
+                && slot.offset(0).is_some()
+                && !self.unnamed_attributes.values().any(|taken| taken == slot)
+        };
+        let read = || self.shader.info.as_written.inputs_read().map(Slot::Attribute);
+        let stated = driver_location.and_then(|number| {
+            [read().nth(number as usize), Slot::ATTRIB_GENERIC0.offset(number)]
+                .into_iter()
+                .flatten()
+                .find(is_free)
+        });
+        let slot = stated
+            .or_else(|| read().chain((0..).map_while(|step| first_unnamed.offset(step))).find(is_free))?;
+        if stated.is_none() {
+            self.warn(
+                origin,
+                format!("Mesa does not print this attribute's location, so it is assumed to be {slot}"),
+            );
+        }
+        self.unnamed_attributes.insert(key, slot);
+        Some(slot)
+    }
+
     /// `LOCATION[.xyzw], DRIVER_LOCATION, BINDING) [compact]`
     fn place(&mut self, variable: &mut Variable, text: &str) -> Option<()> {
         let (fields, after) = text.split_once(')')?;
@@ -101,6 +133,8 @@ impl<'a> Parser<'a> {
         let (location, components) = location.split_once('.').unwrap_or((location, ""));
         variable.component = components.bytes().next().map_or(Some(0), text::names::component_named)?;
         let is_io = variable.mode.intersects(Modes::SHADER_IN | Modes::SHADER_OUT);
+        let is_unnamed = location == "UNKNOWN"
+            && numbered_slot(self.shader.info.stage, variable.mode, 0) == Slot::Attribute(0);
         variable.location = match (Slot::from_name(location), location.parse::<u32>()) {
             (Some(slot), _) => Location::Slot(slot),
             (None, Ok(number @ ..=255)) if is_io => {
@@ -108,11 +142,16 @@ impl<'a> Parser<'a> {
             }
             // Mesa 19 cut 4294967295 to three digits.
             (None, Ok(number)) if number != 429 && number != u32::MAX => Location::Number(number),
+            (None, Err(_)) if is_unnamed => Location::None,
             (None, Err(_)) if is_io && location != "~0" => return None,
             (None, _) => Location::None,
         };
         for field in [&mut variable.driver_location, &mut variable.binding] {
             *field = fields.next().map_or(Some(0), integer)? as u32;
+        }
+        if is_unnamed {
+            let assigned = Some(variable.driver_location).filter(|&number| number != 0);
+            variable.location = Location::Slot(self.unnamed_attribute(assigned, variable.origin)?);
         }
         variable.qualifiers.set(Qualifiers::COMPACT, after.contains("compact"));
         Some(())

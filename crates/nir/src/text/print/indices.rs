@@ -38,6 +38,7 @@ fn entry(intrinsic: &Intrinsic, index: Index, stage: Stage) -> Option<String> {
         Index::ImageDim => intrinsic.image_dim().name().into(),
         Index::ImageArray => intrinsic.image_array().to_string(),
         Index::Format => intrinsic.format().name().into(),
+        Index::RoundingMode => intrinsic.rounding_mode().name().into(),
         Index::AtomicOp => intrinsic.atomic_op().name().into(),
         Index::ReductionOp => intrinsic.reduction_op().name().into(),
         Index::ExecutionScope | Index::MemoryScope => Scope::from_word(word).name().into(),
