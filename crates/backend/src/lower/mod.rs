@@ -19,7 +19,7 @@ use arithmetic::{algebra, multiply, narrow, reassociate, subgroups, vectorize};
 use consts::{hoist, push_constants, ubo_ranges};
 pub use memory::bindings::descriptor_sets;
 use memory::{access_sizes, bindings, locals, offsets, prefetch, sampler_key, textures};
-use stage_io::{clip, fragment, link, outputs, system_values, tessellation};
+use stage_io::{clip, fragment, link, output_key, outputs, system_values, tessellation};
 
 /// Something that the text left out, and what was taken for it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -51,7 +51,7 @@ const STEPS: &[Step] = &[
     (Pass::required("push-constants", "Moves push constants to where this GPU keeps them."), push_constants::place),
     (Pass::required("outputs", "Leaves one store of each output, at the end; a geometry shader keeps one emit."), outputs::gather),
     (Pass::required("clip-planes", "Computes the distances to the user clip planes."), clip::lower),
-    (Pass::required("dual-color-blend", "Makes the second colour the second blend source."), outputs::force_dual_blend),
+    (Pass::required("dual-color-blend", "Makes the second colour the second blend source."), output_key::force_dual_blend),
     (Pass::required("tessellation-io", "Passes patches and their factors through global memory."), tessellation::lower),
     (Pass::required("stage-link", "Passes outputs to a control or geometry shader through memory."), link::lower),
     (Pass::required("fragment-inputs", "Applies rasterflat and msaa, and reads the varyings first."), fragment::lower_inputs),
@@ -107,7 +107,7 @@ pub fn lower(shader: &Shader, target: &Target, facts: &Facts, pipeline: &mut Pip
 
 pub fn keep_binning_outputs(lowered: &mut Lowered, pipeline: &mut Pipeline) -> Result<()> {
     pipeline.start(&BINNING);
-    outputs::keep_for_binning(lowered.shader.entry_mut());
+    output_key::keep_for_binning(lowered.shader.entry_mut());
     pipeline.finish_nir(&BINNING, &mut lowered.shader, &lowered.resources)
 }
 

@@ -248,7 +248,8 @@ impl Selector<'_> {
     }
 
     fn conversion(&mut self, op: AluOp, mut src: Src, from_bits: u8, bits: u8) -> Src {
-        let (from, to) = (op.info().inputs[0].ty.base, op.info().output.ty.base);
+        let from = op.info().inputs[0].ty.base;
+        let to = op.info().output.ty.base;
         let half = self.is_half(bits);
         match (from, to) {
             (BaseType::Bool, BaseType::Bool) if bits == 1 && from_bits > 1 => {
@@ -269,7 +270,8 @@ impl Selector<'_> {
             _ => {}
         }
         let is_sign_extended = from == BaseType::Int || from == BaseType::Bool && to == BaseType::Bool;
-        let (src_ty, ty) = (machine_type(from, src.half), machine_type(to, half));
+        let src_ty = machine_type(from, src.half);
+        let ty = machine_type(to, half);
         match (src_ty.is_float(), ty.is_float()) {
             (false, false) if is_sign_extended && src.half && !half => {
                 self.convert(src, Type::S16, Type::S32)

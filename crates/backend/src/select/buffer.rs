@@ -47,8 +47,8 @@ impl Selector<'_> {
             64 => require(self.gpu, "64-bit atomics", |gpu| gpu.has_64bit_atomics)?,
             _ => {}
         }
-        let (bytes, element) =
-            (self.src(source(intrinsic, Role::Offset)?), self.src(source(intrinsic, Role::Element)?));
+        let bytes = self.src(source(intrinsic, Role::Offset)?);
+        let element = self.src(source(intrinsic, Role::Element)?);
         let access = BufferAccess { descriptor, bytes, element };
         if self.gpu.storage != Storage::ByDescriptor {
             return self.legacy_buffer_access(intrinsic, def, access);

@@ -59,7 +59,7 @@ impl Selector<'_> {
         if negated { predicate.with(Mods::NEG) } else { predicate }
     }
 
-    /// Where the boolean comes from an instruction that can write a predicate, a twin of it does so,
+    /// Where the boolean comes from an instruction that can write a predicate, a copy of it does so,
     /// in the same block. That is early enough to hide the delay, and may leave the boolean unused.
     pub(super) fn predicate_of(&mut self, boolean: Src) -> Src {
         if let Some(&known) = self.predicates.get(&boolean.place) {
@@ -71,12 +71,12 @@ impl Selector<'_> {
             _ => false,
         };
         let predicate = new_value(&mut self.func.values, Class::PREDICATE);
-        let twin = self.definition(boolean).filter(|(_, inst)| can_write_predicate(inst));
-        match twin.map(|(block, inst)| {
+        let copy = self.definition(boolean).filter(|(_, inst)| can_write_predicate(inst));
+        match copy.map(|(block, inst)| {
             (block, Inst { dsts: smallvec::smallvec![Place::Value(predicate)], ..inst.clone() })
         }) {
-            Some((block, twin)) => {
-                self.append_to(block, twin);
+            Some((block, copy)) => {
+                self.append_to(block, copy);
                 self.predicates.insert(boolean.place, predicate);
             }
             None => {

@@ -1,4 +1,7 @@
 //! Control flow: NIR's tree becomes blocks in address order.
+//!
+//! Both arms of a branch always get a block, so there are no critical edges, and each loop has one latch. Phis get
+//! their sources last, when every block exists.
 
 use cranelift_entity::SecondaryMap;
 use isa::{Fields, Opcode};
@@ -23,10 +26,19 @@ pub struct Flow {
     block_start: Option<nir::Value>,
     /// For the block that ends a NIR block, which one that is.
     nir_blocks: SecondaryMap<BlockId, Option<nir::BlockId>>,
-    /// A block, one of its phis, and the word of a NIR phi that it stands for.
-    phis: Vec<(BlockId, usize, nir::Value, usize)>,
+    phis: Vec<PendingPhi>,
     /// Blocks that gather the `continue`s of a loop.
     latches: Vec<BlockId>,
+}
+
+/// A phi that has no sources yet.
+struct PendingPhi {
+    block: BlockId,
+    /// Among the block's phis.
+    index: usize,
+    /// The NIR phi, and which of its words this is.
+    value: nir::Value,
+    word: usize,
 }
 
 #[derive(Default)]
@@ -248,7 +260,8 @@ impl Selector<'_> {
     pub(super) fn leave_iteration(&mut self, jump: Jump) {
         let from = self.jump_away();
         if let Some(innermost) = self.flow.loops.last_mut() {
-            if jump == Jump::Break { &mut innermost.breaks } else { &mut innermost.continues }.extend(from);
+            let exits = if jump == Jump::Break { &mut innermost.breaks } else { &mut innermost.continues };
+            exits.extend(from);
         }
     }
 
@@ -292,12 +305,13 @@ impl Selector<'_> {
     }
 
     pub(super) fn phi(&mut self, value: nir::Value, word: usize, half: bool) -> Src {
-        self.flow.phis.push((self.block, self.func.blocks[self.block].phis.len(), value, word));
+        let index = self.func.blocks[self.block].phis.len();
+        self.flow.phis.push(PendingPhi { block: self.block, index, value, word });
         self.merge(&[Src::new(Place::Nowhere, half)])
     }
 
     fn fill_phis(&mut self) {
-        for (block, index, value, word) in std::mem::take(&mut self.flow.phis) {
+        for PendingPhi { block, index, value, word } in std::mem::take(&mut self.flow.phis) {
             self.origin = self.func.blocks[block].phis[index].origin;
             self.func.blocks[block].phis[index].srcs = self.incoming(block, value, word);
         }

@@ -12,6 +12,17 @@ use crate::ir::{self, Class, Effect, Inst, Memory, Place, Src};
 /// Varying locations are 8-bit immediates, and there are 32 vec4s of storage.
 const MOST_VARYINGS: u32 = 32;
 
+pub struct Output {
+    slot: Slot,
+    components: [Src; 4],
+}
+
+pub struct Varying {
+    pub slot: Slot,
+    /// The vec4 of storage that it is given for now.
+    pub base: u32,
+}
+
 impl Selector<'_> {
     /// The registers in which the hardware leaves something.
     fn input(&mut self, slot: Slot, count: usize, class: Class) -> Vector {
@@ -110,9 +121,9 @@ impl Selector<'_> {
     /// The provisional location of a varying's first component.
     pub(super) fn varying_location(&mut self, intrinsic: &Intrinsic) -> Result<u32> {
         let (slot, offset) = self.slot_of(intrinsic)?;
-        let is_taken = |base: u32| self.varyings.iter().any(|varying| varying.0 == base);
-        let base = match self.varyings.iter().find(|varying| varying.1 == slot) {
-            Some(&(base, _)) => base,
+        let is_taken = |base: u32| self.varyings.iter().any(|varying| varying.base == base);
+        let base = match self.varyings.iter().find(|varying| varying.slot == slot) {
+            Some(known) => known.base,
             None => {
                 let declared = u32::try_from(intrinsic.base()).ok().map(|base| base.saturating_add(offset));
                 let free = declared
@@ -122,7 +133,7 @@ impl Selector<'_> {
                 let base = free.ok_or_else(|| {
                     Error::unsupported(format_args!("reading more than {MOST_VARYINGS} varyings"))
                 })?;
-                self.varyings.push((base, slot));
+                self.varyings.push(Varying { slot, base });
                 base
             }
         };
@@ -130,11 +141,13 @@ impl Selector<'_> {
     }
 
     pub(super) fn load_input(&mut self, intrinsic: &Intrinsic, def: Def) -> Result<Vector> {
-        let (first, count) = (intrinsic.component() as usize, usize::from(def.components));
+        let first = intrinsic.component() as usize;
+        let count = usize::from(def.components);
         if def.bit_size == 64 || first.saturating_add(count) > 4 {
             return Err(Error::unsupported("an input that does not fit one slot"));
         }
-        let (half, is_float) = (def.bit_size <= 16, intrinsic.dest_type().base == nir::BaseType::Float);
+        let half = def.bit_size <= 16;
+        let is_float = intrinsic.dest_type().base == nir::BaseType::Float;
         let words = match self.target.stage {
             Stage::Vertex => {
                 Vector::from_slice(&self.input(self.slot_of(intrinsic)?.0, 4, Class::FULL)[first..][..count])
@@ -202,11 +215,11 @@ impl Selector<'_> {
             slot = Slot::DATA0.offset(1).unwrap_or(slot);
         }
         let half = values[0].half;
-        let index = self.outputs.iter().position(|output| output.0 == slot).unwrap_or_else(|| {
-            self.outputs.push((slot, [Src::new(Place::Nowhere, half); 4]));
+        let index = self.outputs.iter().position(|output| output.slot == slot).unwrap_or_else(|| {
+            self.outputs.push(Output { slot, components: [Src::new(Place::Nowhere, half); 4] });
             self.outputs.len() - 1
         });
-        if self.outputs[index].1[0].half != half {
+        if self.outputs[index].components[0].half != half {
             return Err(Error::unsupported("an output with components of two sizes"));
         }
         for (component, value) in values
@@ -214,7 +227,7 @@ impl Selector<'_> {
             .enumerate()
             .filter(|(component, _)| intrinsic.write_mask() >> component & 1 != 0)
         {
-            self.outputs[index].1[first + component] = value;
+            self.outputs[index].components[first + component] = value;
         }
         Ok(())
     }
@@ -224,18 +237,18 @@ impl Selector<'_> {
         for &(input, output) in self.target.handed_on().iter().filter(|_| is_chained) {
             let nowhere = Src::new(Place::Nowhere, false);
             let value = self.input(input, 1, Class::FULL)[0];
-            self.outputs.push((output, [value, nowhere, nowhere, nowhere]));
+            self.outputs.push(Output { slot: output, components: [value, nowhere, nowhere, nowhere] });
         }
         let mut outputs = std::mem::take(&mut self.outputs);
         // With two blend sources, the first goes to one target only.
-        if outputs.iter().any(|output| Some(output.0) == Slot::DATA0.offset(1)) {
+        if outputs.iter().any(|output| Some(output.slot) == Slot::DATA0.offset(1)) {
             outputs
                 .iter_mut()
-                .filter(|output| output.0 == Slot::COLOR)
-                .for_each(|output| output.0 = Slot::DATA0);
+                .filter(|output| output.slot == Slot::COLOR)
+                .for_each(|output| output.slot = Slot::DATA0);
         }
         let mut end = self.inst(if is_chained { Opcode::ChMask } else { Opcode::End }, Fields::default());
-        for (slot, components) in outputs {
+        for Output { slot, components } in outputs {
             if let Some(last) = components.iter().rposition(|src| src.place != Place::Nowhere) {
                 end = end.reading_vector(&components[..=last]);
                 self.func.outputs.push(slot);

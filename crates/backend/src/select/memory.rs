@@ -114,7 +114,8 @@ impl Selector<'_> {
             .nir
             .intrinsic_of(register, Op::DeclReg)
             .ok_or_else(|| Error::new("this is not a register"))?;
-        let (elements, bit_size) = (declaration.num_array_elems().max(1), declaration.bit_size() as u8);
+        let elements = declaration.num_array_elems().max(1);
+        let bit_size = declaration.bit_size() as u8;
         let len =
             elements.saturating_mul(declaration.num_components()).saturating_mul(words_in(bit_size) as u32);
         if !(1..=u32::from(isa::Reg::FIBER_COUNT)).contains(&len) {

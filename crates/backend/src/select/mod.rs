@@ -2,6 +2,9 @@
 //!
 //! A NIR scalar maps to whatever holds it, be that a value, a const or an immediate. Operands are
 //! written as if any could go anywhere; `fit` sees to what the encoding allows.
+//!
+//! It is macro expansion, one NIR instruction at a time; `optimize` does the combining afterwards. It needs what the
+//! last lowering pass ensures: loop-closed SSA form, divergence marks, and values numbered in program order.
 
 mod alu;
 mod buffer;
@@ -20,7 +23,6 @@ mod texture;
 
 use cranelift_entity::SecondaryMap;
 use isa::Gpu;
-use launch::Slot;
 use nir::{InstKind, Scalar};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -61,7 +63,7 @@ pub fn select(shader: &nir::Shader, target: &Target, resources: &Resources) -> R
     };
     selector.func.ends_terminated_fibers = subgroup::is_used_with_terminate(nir);
     selector.program()?;
-    let varyings = selector.varyings.iter().map(|&(base, slot)| (4 * base, slot)).collect();
+    let varyings = selector.varyings.iter().map(|varying| (4 * varying.base, varying.slot)).collect();
     Ok(Function { varyings, ..selector.func })
 }
 
@@ -88,8 +90,8 @@ struct Selector<'a> {
     arrays: FxHashMap<nir::Value, Value>,
     /// The inputs and prefetches, which go before everything else.
     launch: Vec<Inst>,
-    outputs: Vec<(Slot, [Src; 4])>,
-    varyings: Vec<(u32, Slot)>,
+    outputs: Vec<io::Output>,
+    varyings: Vec<io::Varying>,
     flow: control::Flow,
 }
 

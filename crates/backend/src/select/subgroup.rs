@@ -31,8 +31,8 @@ pub(super) fn is_used_with_terminate(func: &nir::Function) -> bool {
 
 /// What one pass over the fibers gives each of them.
 struct Scan {
-    before: Src,
-    through: Src,
+    exclusive: Src,
+    inclusive: Src,
     total: Src,
 }
 
@@ -179,16 +179,17 @@ impl Selector<'_> {
     }
 
     fn scan_component(&mut self, intrinsic: &Intrinsic, component: u8, bits: u8) -> Result<Src> {
-        let (op, value) = (intrinsic.reduction_op(), self.src(intrinsic.srcs[0].channel(component)));
+        let op = intrinsic.reduction_op();
+        let value = self.src(intrinsic.srcs[0].channel(component));
         let by_cluster = !matches!(intrinsic.op(), Op::Reduce | Op::InclusiveScan | Op::ExclusiveScan);
         let scan = self.scan(op, value, bits, by_cluster)?;
         Ok(match intrinsic.op() {
             Op::Reduce | Op::ReduceClustersIr3 => scan.total,
-            Op::ExclusiveScan => scan.before,
+            Op::ExclusiveScan => scan.exclusive,
             Op::ExclusiveScanClustersIr3 => {
-                self.combine(op, scan.before, self.src(intrinsic.srcs[1]), bits)?
+                self.combine(op, scan.exclusive, self.src(intrinsic.srcs[1]), bits)?
             }
-            _ => scan.through,
+            _ => scan.inclusive,
         })
     }
 
@@ -201,8 +202,8 @@ impl Selector<'_> {
         let total = element(self.new_array(Class::shared(false), 1), 0);
         self.share(total, Src::word(identity as u32));
         let header = self.begin_loop();
-        let before = self.unshare(total, value.half);
-        let through = self.combine(op, before, value, bits)?;
+        let exclusive = self.unshare(total, value.half);
+        let inclusive = self.combine(op, exclusive, value, bits)?;
         let first = self.inst(Opcode::GetOne, Fields::default());
         let mut turn = if by_cluster {
             self.fork(self.last_of_cluster()?, true)
@@ -211,13 +212,13 @@ impl Selector<'_> {
         };
         if by_cluster {
             // The last fibers of later clusters come here too, and must go round again.
-            self.share(total, through);
+            self.share(total, inclusive);
             let is_first = self.fork(first, true);
             self.leave_iteration(Jump::Break);
             self.join_without_else(is_first);
             self.otherwise(&mut turn);
         } else {
-            self.share(total, through);
+            self.share(total, inclusive);
         }
         self.leave_iteration(Jump::Break);
         if by_cluster {
@@ -226,7 +227,7 @@ impl Selector<'_> {
             self.join_without_else(turn)
         }
         self.end_loop(header);
-        Ok(Scan { before, through, total: self.unshare(total, value.half) })
+        Ok(Scan { exclusive, inclusive, total: self.unshare(total, value.half) })
     }
 
     fn combine(&mut self, op: AluOp, a: Src, b: Src, bits: u8) -> Result<Src> {

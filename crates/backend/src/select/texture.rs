@@ -136,7 +136,8 @@ impl Selector<'_> {
         let source = |role| tex.src(role).map(|value| self.vector(value));
         let coord =
             source(TexSrc::Coord).ok_or_else(|| Error::new("this texture instruction has no coordinates"))?;
-        let (shape, half) = (tex.shape.unwrap_or_default(), coord[0].half);
+        let shape = tex.shape.unwrap_or_default();
+        let half = coord[0].half;
         let is_fetch = matches!(tex.op, TexOp::Txf | TexOp::TxfMs | TexOp::TxfMsFb);
         let zero = Src::imm(0, half);
         let centre = Src::imm(if half { 0x3800 } else { 0.5_f32.to_bits() }, half);

@@ -330,3 +330,21 @@ fn the_end_awaits_a_load_into_the_rest_of_an_outputs_vec4() {
     );
     assert_has(&case.verified(), &["(sy)end"], &[]);
 }
+
+#[test]
+fn every_arithmetic_line_of_the_transform_example_maps_to_an_instruction() {
+    for name in ["transform", "transform.source"] {
+        let case = example(name);
+        let lines = case.compiled().scheduled.lines;
+        let is_arithmetic = |text: &str| text.contains(" = f");
+        let arithmetic: Vec<_> =
+            (1..).zip(case.source.lines()).filter(|(_, text)| is_arithmetic(text)).collect();
+        let is_mapped = |number| lines.iter().any(|line| line.all_source.contains(number));
+        let unmapped: Vec<_> = arithmetic.iter().filter(|(number, _)| !is_mapped(number)).collect();
+        assert!(
+            !arithmetic.is_empty() && unmapped.is_empty(),
+            "{name}, of {}: {unmapped:#?}",
+            arithmetic.len()
+        );
+    }
+}

@@ -87,7 +87,8 @@ impl Builder<'_> {
         if bits == 32 {
             return self.pack_64_2x32_split(low, high).into();
         }
-        let (low, high) = (self.u2u(low, 2 * bits), self.u2u(high, 2 * bits));
+        let low = self.u2u(low, 2 * bits);
+        let high = self.u2u(high, 2 * bits);
         let high = self.ishl_imm(high, bits.into());
         self.ior(low, high).into()
     }

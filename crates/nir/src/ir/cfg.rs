@@ -13,7 +13,7 @@ struct Links {
     loop_depth: u32,
     dominator: Option<BlockId>,
     /// The range of the block's subtree in a numbering of the dominator tree; empty if it is unreachable.
-    subtree: (u32, u32),
+    subtree: std::ops::Range<u32>,
 }
 
 /// A snapshot, which a change to the control flow makes stale.
@@ -65,8 +65,7 @@ impl Cfg {
 
     /// Whether every path to `block` passes through `dominator`, which a block does for itself.
     pub fn dominates(&self, dominator: BlockId, block: BlockId) -> bool {
-        let (start, end) = self.links[dominator].subtree;
-        !self.is_reachable(block) || (start..end).contains(&self.links[block].subtree.0)
+        !self.is_reachable(block) || self.links[dominator].subtree.contains(&self.links[block].subtree.start)
     }
 
     fn link(&mut self, func: &Function, list: &[Node], after: Option<BlockId>, targets: Option<LoopTargets>) {
@@ -99,7 +98,9 @@ impl Cfg {
         }
     }
 
-    /// Structured control flow is reducible, so one pass over the forward edges is enough.
+    /// Cooper, Harvey and Kennedy, "A simple, fast dominance algorithm" (2001). Structured control flow is
+    /// reducible, so one pass over the forward edges is enough. A preorder numbering of the tree then answers
+    /// [`Self::dominates`] in constant time.
     fn find_dominators(&mut self) {
         for i in 1..self.order.len() {
             let block = self.order[i];
@@ -124,7 +125,7 @@ impl Cfg {
                 None if i == 0 => 0,
                 None => continue,
             };
-            self.links[block].subtree = (start, start + sizes[block]);
+            self.links[block].subtree = start..start + sizes[block];
             next_free[block] = start + 1;
         }
     }

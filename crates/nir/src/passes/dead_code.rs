@@ -6,6 +6,10 @@ use super::splice::append;
 use crate::*;
 
 /// Removes the instructions, ifs and loops on which no side effect depends.
+///
+/// Mark and sweep, as in Cytron and others, "Efficiently computing static single assignment form" (1991),
+/// section 7.1. In structured code, an instruction is control dependent on the constructs round it: a live `if`
+/// needs its condition, and a live loop its jumps. So dead cycles of phis go too, but a loop without a jump stays.
 pub fn remove_dead_code(func: &mut Function) -> bool {
     if let [Node::Block(block)] = func.body[..] {
         return sweep_back(func, block);

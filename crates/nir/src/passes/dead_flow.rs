@@ -4,6 +4,9 @@ use super::splice::{append, mend, resolve_phis};
 use crate::*;
 
 /// Inlines ifs with a constant condition and loops that never repeat, and drops code that cannot be reached.
+///
+/// It needs conditions to be folded already. Phis that lose their choice become copies, and a value whose
+/// definition has gone becomes undefined.
 pub fn remove_dead_control_flow(func: &mut Function) -> bool {
     let body = std::mem::take(&mut func.body);
     let mut pruner = Pruner { func, changed: false, jumps: Jumps::default() };

@@ -6,6 +6,9 @@ use crate::builder::Registers;
 use crate::*;
 
 /// Leaves no phi, and no use of a value outside its block but for registers' handles.
+///
+/// It is the reverse of [`super::promote_registers`], like LLVM's `reg2mem`. Constants and derefs are
+/// rematerialised where they are used.
 pub(crate) fn demote_to_registers(func: &mut Function) {
     demote_phis(func);
     let mut registers = Registers::new();
@@ -45,6 +48,8 @@ pub(crate) fn demote_to_registers(func: &mut Function) {
 }
 
 /// Makes each phi a register that its predecessors store to.
+///
+/// Every phi has a register of its own and is read where it stood, so the lost-copy and swap problems cannot arise.
 pub(crate) fn demote_phis(func: &mut Function) {
     let mut handles = Vec::new();
     for value in func.values().collect::<Vec<_>>() {
@@ -68,7 +73,7 @@ impl Demoter {
         if self.home[value].is_none_or(|home| home == block) {
             return value;
         }
-        if self.is_remade(b, value) {
+        if self.is_rematerialised(b, value) {
             let mut inst = b[value].clone();
             inst.for_each_src_mut(|src| *src = self.local(b, block, *src));
             return b.insert(inst.kind, inst.def);
@@ -78,7 +83,7 @@ impl Demoter {
         b.load_reg(handle)
     }
 
-    fn is_remade(&self, func: &Function, value: Value) -> bool {
+    fn is_rematerialised(&self, func: &Function, value: Value) -> bool {
         match &func[value].kind {
             InstKind::Const(_) | InstKind::Undef => true,
             // An index that is a deref would make the copying branch.

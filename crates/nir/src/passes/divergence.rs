@@ -1,7 +1,8 @@
 //! Finds which values can differ between the invocations of a wave.
 //!
 //! After Sampaio and others, "Divergence Analysis" (2013): everything starts out uniform, and sweeps
-//! spread divergence through data and through the phis that divergent branches control.
+//! spread divergence through data and through the phis that divergent branches control. A value that is uniform
+//! within a loop is temporally divergent after it, if invocations leave in different iterations.
 
 use crate::*;
 
@@ -14,8 +15,9 @@ pub fn analyze_divergence(shader: &mut Shader) {
     for func in shader.functions.values_mut() {
         func.insts.values_mut().for_each(|inst| inst.def.divergent = false);
         let mut body = std::mem::take(&mut func.body);
-        let escaped = vec![false; func.insts.len()];
-        let mut analysis = Analysis { func, escaped, loops: Vec::new(), loops_seen: 0, changed: true };
+        let is_temporally_divergent = vec![false; func.insts.len()];
+        let mut analysis =
+            Analysis { func, is_temporally_divergent, loops: Vec::new(), loops_seen: 0, changed: true };
         while std::mem::take(&mut analysis.changed) {
             analysis.loops_seen = 0;
             analysis.list(&mut body, None, false, Join::Uniform);
@@ -44,7 +46,7 @@ enum Join {
 struct Analysis<'a> {
     func: &'a mut Function,
     /// Values of a finished loop that invocations left in different iterations.
-    escaped: Vec<bool>,
+    is_temporally_divergent: Vec<bool>,
     loops: Vec<LoopState>,
     loops_seen: usize,
     changed: bool,
@@ -52,7 +54,7 @@ struct Analysis<'a> {
 
 impl Analysis<'_> {
     fn is_divergent(&self, value: Value) -> bool {
-        self.func[value].def.divergent || self.escaped[value.as_u32() as usize]
+        self.func[value].def.divergent || self.is_temporally_divergent[value.as_u32() as usize]
     }
 
     /// `is_split`: whether only some of the invocations in `innermost`'s iteration run this list.
@@ -88,7 +90,7 @@ impl Analysis<'_> {
         let id = self.loops_seen;
         self.loops_seen += 1;
         self.loops.resize(self.loops.len().max(self.loops_seen), LoopState::default());
-        self.set_escaped(&repeat.body, false);
+        self.set_temporally_divergent(&repeat.body, false);
         let header = if self.loops[id].divergent_continue { Join::DivergentBackEdges } else { Join::Uniform };
         self.list(&mut repeat.body, Some(id), false, header);
         let LoopState { divergent_break, divergent_continue } = self.loops[id];
@@ -96,24 +98,26 @@ impl Analysis<'_> {
         if !divergent_break {
             return Join::Uniform;
         }
-        self.set_escaped(&repeat.body, true);
+        self.set_temporally_divergent(&repeat.body, true);
         Join::Divergent
     }
 
-    /// Clearing spares the loops within, whose values have escaped as far as this loop's header sees.
-    fn set_escaped(&mut self, list: &[Node], escaped: bool) {
+    /// Clearing spares the loops within, which have finished as far as this loop's header sees.
+    fn set_temporally_divergent(&mut self, list: &[Node], marked: bool) {
         for node in list {
             match node {
                 Node::Block(block) => {
                     for &value in &self.func[*block].insts {
-                        self.escaped[value.as_u32() as usize] =
-                            escaped && self.func[value].as_const().is_none();
+                        self.is_temporally_divergent[value.as_u32() as usize] =
+                            marked && self.func[value].as_const().is_none();
                     }
                 }
                 Node::If(branch) => [&branch.then_body, &branch.else_body]
                     .iter()
-                    .for_each(|arm| self.set_escaped(arm, escaped)),
-                Node::Loop(repeat) if escaped || !repeat.divergent => self.set_escaped(&repeat.body, escaped),
+                    .for_each(|arm| self.set_temporally_divergent(arm, marked)),
+                Node::Loop(repeat) if marked || !repeat.divergent => {
+                    self.set_temporally_divergent(&repeat.body, marked)
+                }
                 Node::Loop(_) => {}
             }
         }

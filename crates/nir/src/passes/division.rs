@@ -2,6 +2,12 @@
 
 use crate::*;
 
+#[derive(Clone, Copy)]
+struct Division {
+    quotient: Value,
+    remainder: Value,
+}
+
 /// What to put in place of a scalar division or remainder. Dividing by zero gives any value.
 pub(super) fn expand(b: &mut Builder, value: Value) -> Option<Value> {
     use AluOp::*;
@@ -18,8 +24,8 @@ pub(super) fn expand(b: &mut Builder, value: Value) -> Option<Value> {
         },
     });
     let result = match op {
-        Udiv => unsigned(b, x, y).0,
-        Umod => unsigned(b, x, y).1,
+        Udiv => unsigned(b, x, y).quotient,
+        Umod => unsigned(b, x, y).remainder,
         _ => signed(b, op, x, y),
     };
     Some(b.u2u(result, bits))
@@ -31,37 +37,39 @@ fn signed(b: &mut Builder, op: AluOp, x: Value, y: Value) -> Value {
         Some(constant) => b.imm(constant.unsigned_abs(), b.bit_size(y)),
         None => b.iabs(y),
     };
-    let (quotient, remainder) = unsigned(b, x_size, y_size);
+    let Division { quotient, remainder } = unsigned(b, x_size, y_size);
     let signs = b.ixor(x, y);
     let (size, sign) = if op == AluOp::Idiv { (quotient, signs) } else { (remainder, x) };
-    let (is_negative, negated) = (b.alu_imm(AluOp::Ilt, sign, 0), b.ineg(size));
+    let is_negative = b.alu_imm(AluOp::Ilt, sign, 0);
+    let negated = b.ineg(size);
     let result = b.bcsel(is_negative, negated, size);
     if op != AluOp::Imod {
         return result;
     }
-    let (signs_differ, is_inexact) = (b.alu_imm(AluOp::Ilt, signs, 0), b.ine_imm(result, 0));
-    let (wraps, wrapped) = (b.iand(signs_differ, is_inexact), b.iadd(result, y));
+    let signs_differ = b.alu_imm(AluOp::Ilt, signs, 0);
+    let is_inexact = b.ine_imm(result, 0);
+    let wraps = b.iand(signs_differ, is_inexact);
+    let wrapped = b.iadd(result, y);
     b.bcsel(wraps, wrapped, result)
 }
 
-/// The quotient and the remainder.
-fn unsigned(b: &mut Builder, x: Value, y: Value) -> (Value, Value) {
+fn unsigned(b: &mut Builder, x: Value, y: Value) -> Division {
     match b.constant(y) {
         Some(power) if power.is_power_of_two() => {
-            (b.ushr_imm(x, power.ilog2()), b.iand_imm(x, (power - 1) as i64))
+            Division { quotient: b.ushr_imm(x, power.ilog2()), remainder: b.iand_imm(x, (power - 1) as i64) }
         }
         _ if b.bit_size(x) == 64 => long_division(b, x, y),
         Some(divisor @ 1..) => {
             let quotient = by_constant(b, x, divisor);
-            (quotient, remainder(b, x, y, quotient))
+            with_remainder(b, x, y, quotient)
         }
         _ => by_reciprocal(b, x, y),
     }
 }
 
-fn remainder(b: &mut Builder, x: Value, y: Value, quotient: Value) -> Value {
+fn with_remainder(b: &mut Builder, x: Value, y: Value, quotient: Value) -> Division {
     let product = b.imul(quotient, y);
-    b.isub(x, product)
+    Division { quotient, remainder: b.isub(x, product) }
 }
 
 /// Granlund and Montgomery, "Division by invariant integers using multiplication" (1994), figure 4.1.
@@ -77,7 +85,7 @@ fn by_constant(b: &mut Builder, x: Value, divisor: u64) -> Value {
 
 /// Rodeheffer, "Software integer division" (2008): a float estimate of 2^32 / y that is never too high, one
 /// Newton step, and two corrections.
-fn by_reciprocal(b: &mut Builder, x: Value, y: Value) -> (Value, Value) {
+fn by_reciprocal(b: &mut Builder, x: Value, y: Value) -> Division {
     let float = b.u2f32(y);
     let reciprocal = b.frcp(float);
     let scaled = b.fmul_imm(reciprocal, 4_294_967_296.0 - 512.0);
@@ -86,31 +94,35 @@ fn by_reciprocal(b: &mut Builder, x: Value, y: Value) -> (Value, Value) {
     let step = b.umul_high(estimate, error);
     let inverse = b.iadd(estimate, step);
     let quotient = b.umul_high(x, inverse);
-    let first = (quotient, remainder(b, x, y, quotient));
+    let first = with_remainder(b, x, y, quotient);
     let second = correct(b, first, y);
     correct(b, second, y)
 }
 
 /// Takes `y` out of the remainder once more, if it fits.
-fn correct(b: &mut Builder, (quotient, remainder): (Value, Value), y: Value) -> (Value, Value) {
-    let (fits, more, less) = (b.uge(remainder, y), b.iadd_imm(quotient, 1), b.isub(remainder, y));
-    (b.bcsel(fits, more, quotient), b.bcsel(fits, less, remainder))
+fn correct(b: &mut Builder, Division { quotient, remainder }: Division, y: Value) -> Division {
+    let fits = b.uge(remainder, y);
+    let more = b.iadd_imm(quotient, 1);
+    let less = b.isub(remainder, y);
+    Division { quotient: b.bcsel(fits, more, quotient), remainder: b.bcsel(fits, less, remainder) }
 }
 
-/// A bit in each iteration. The quotient grows in the low end of the dividend as that is shifted out.
-fn long_division(b: &mut Builder, x: Value, y: Value) -> (Value, Value) {
+/// Restoring division, a bit in each iteration. The quotient grows in the low end of the dividend as that is shifted out.
+fn long_division(b: &mut Builder, x: Value, y: Value) -> Division {
     let (zero, steps) = (b.imm(0, 64), b.imm_u32(64));
     b.push_loop();
     let [quotient, remainder, count] = [x, zero, steps].map(|initial| b.loop_phi(initial));
     let done = b.ieq_imm(count, 0);
     b.break_if(done);
-    let (top, doubled) = (b.ushr_imm(quotient, 63), b.ishl_imm(remainder, 1));
-    let shifted = (b.ishl_imm(quotient, 1), b.ior(doubled, top));
-    let (next_quotient, next_remainder) = correct(b, shifted, y);
+    let top = b.ushr_imm(quotient, 63);
+    let doubled = b.ishl_imm(remainder, 1);
+    let shifted = Division { quotient: b.ishl_imm(quotient, 1), remainder: b.ior(doubled, top) };
+    let corrected = correct(b, shifted, y);
     let next_count = b.iadd_imm(count, -1);
-    for (phi, next) in [(quotient, next_quotient), (remainder, next_remainder), (count, next_count)] {
+    for (phi, next) in [(quotient, corrected.quotient), (remainder, corrected.remainder), (count, next_count)]
+    {
         b.set_next(phi, next);
     }
     b.pop_loop();
-    (quotient, remainder)
+    Division { quotient, remainder }
 }

@@ -133,7 +133,8 @@ fn decode(b: &mut Builder, op: AluOp, field: Scalar) -> Scalar {
         AluOp::UnpackSnorm2x16 | AluOp::UnpackSnorm4x8 => {
             let word = b.i2i32(field);
             let float = b.i2f32(word);
-            let (scaled, low) = (b.fmul_imm(float, 1.0 / number::mask(bits - 1) as f64), b.imm_f32(-1.0));
+            let scaled = b.fmul_imm(float, 1.0 / number::mask(bits - 1) as f64);
+            let low = b.imm_f32(-1.0);
             b.fmax(scaled, low).into()
         }
         _ => field,

@@ -97,7 +97,8 @@ fn check(op: AluOp, bits: u8, with_constant_last: bool) {
             return assert_eq!(bits, 64, "{op:?}");
         };
         for (got, want) in got.into_iter().zip(want) {
-            let (x, y) = (number::to_float(got, size), number::to_float(want, size));
+            let x = number::to_float(got, size);
+            let y = number::to_float(want, size);
             let is_exact = op == AluOp::Ldexp || op.is_conversion();
             let is_close = !is_exact
                 && op.info().output.ty.base == BaseType::Float

@@ -5,6 +5,9 @@ use crate::*;
 
 /// Runs both arms of an `if` and selects between their results, where the arms have no side effect but a
 /// discard, and together at most `limit` instructions that cost anything.
+///
+/// This is if-conversion by speculation, innermost first: phis become `bcsel`, and a discard takes the condition.
+/// A load is speculated only if its resource and offset are constant, since the `if` may be what keeps it in range.
 pub fn flatten_ifs(func: &mut Function, limit: usize) -> bool {
     let mut body = std::mem::take(&mut func.body);
     let changed = flatten_list(func, &mut body, limit);

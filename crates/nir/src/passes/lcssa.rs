@@ -7,6 +7,9 @@ use crate::*;
 
 /// Makes each value that is used after its loop leave through a phi. Constants, undefined values and
 /// derefs are left alone.
+///
+/// Invocations leave a loop in different iterations, so a value that is uniform inside may be divergent outside.
+/// The phi gives the outside value a name of its own. Each is made when a use first asks for it.
 pub fn convert_to_lcssa(func: &mut Function) -> bool {
     let mut has_loop = false;
     visit_nodes(&func.body, &mut |node| has_loop |= matches!(node, Node::Loop(_)));

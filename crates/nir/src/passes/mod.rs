@@ -42,7 +42,7 @@ pub use lcssa::convert_to_lcssa;
 pub(crate) use modifiers::{has_register_modifier, lower_register_modifiers};
 pub use phis::{remove_trivial_phis, scalarize_phis};
 pub use promote::promote_registers;
-pub use rules::{Condition, Rules};
+pub use rules::Rules;
 pub use scalarize::scalarize_alu;
 pub use shrink::shrink_loads;
 pub use unroll::unroll_loops;

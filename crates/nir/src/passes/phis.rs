@@ -3,6 +3,9 @@
 use crate::*;
 
 /// Replaces a phi whose sources, apart from itself, are all the same.
+///
+/// These are the trivial phis of Braun and others, "Simple and efficient construction of static single assignment
+/// form" (2013). An undefined source is ignored only beside a constant, since no other value need dominate the phi.
 pub fn remove_trivial_phis(func: &mut Function) -> bool {
     func.rewrite(trivial_phi)
 }

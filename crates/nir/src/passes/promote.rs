@@ -8,6 +8,10 @@ use crate::*;
 const MAX_PHI_SOURCES: usize = 8 * limits::INSTRUCTIONS;
 
 /// Turns each register that is not an array into SSA values, leaving copies and spare phis to clean up.
+///
+/// As in Brandis and Mössenböck, "Single-pass generation of static single-assignment form for structured
+/// languages" (1994), no dominance frontiers are needed: a register gets a phi where an `if` or a loop that
+/// stores to it joins. One walk plans the phis, and a second renames. A read before any store is undefined.
 pub fn promote_registers(func: &mut Function) -> bool {
     let registers: Vec<_> = func.values().filter(|&value| plain_register(func, value).is_some()).collect();
     if registers.is_empty() {

@@ -6,12 +6,22 @@ use super::duplicate::{Copies, size};
 use super::splice::{append, resolve_phis};
 use crate::*;
 
-/// The most iterations, and the most instructions that they may come to; then the same for a loop marked `unroll`.
-const LIMITS: [(usize, usize); 2] = [(32, 1024), (256, 16384)];
+struct Limits {
+    iterations: usize,
+    /// Of all iterations together.
+    instructions: usize,
+}
+
+const USUAL_LIMITS: Limits = Limits { iterations: 32, instructions: 1024 };
+/// For a loop marked `unroll`.
+const HINTED_LIMITS: Limits = Limits { iterations: 256, instructions: 16384 };
 /// How deep an expression that steers a loop is followed.
 const MAX_DEPTH: u32 = 6;
 
-/// Unrolls the innermost loops whose only way out is one `if` with a `break`, on a counter.
+/// Unrolls completely the innermost loops whose only way out is one `if` with a `break`, on a counter.
+///
+/// The trip count comes from running the exit condition on constants, not from induction variables in closed
+/// form, so any operation may step the counter. It needs folded constants and scalar phis, and leaves copies.
 pub fn unroll_loops(func: &mut Function) -> bool {
     let mut body = std::mem::take(&mut func.body);
     let room = limits::INSTRUCTIONS.saturating_sub(size(func, &body)) / 2;
@@ -24,6 +34,13 @@ struct Unroller<'a> {
     func: &'a mut Function,
     /// How many instructions may still be added.
     room: usize,
+}
+
+/// A phi of a loop's header.
+struct Carried {
+    phi: Value,
+    initial: Value,
+    next: Value,
 }
 
 /// A loop's body, cut at the `if` that leaves it.
@@ -59,36 +76,40 @@ impl Unroller<'_> {
 
     fn unroll(&mut self, repeat: &Loop, out: &mut Vec<Node>, exit: BlockId) -> Option<()> {
         let func = &mut *self.func;
-        let (before, latch) = (Node::last_block(out), Node::last_block(&repeat.body));
+        let before = Node::last_block(out);
+        let latch = Node::last_block(&repeat.body);
         let shape = shape(func, &repeat.body)
             .filter(|_| repeat.hint != Some(Hint::DontUnroll) && func.jump(before).is_none())?;
         let header = Node::first_block(&repeat.body);
-        let carried =
-            |phi: Value| Some((phi, func[phi].as_phi()?.src(before)?, func[phi].as_phi()?.src(latch)?));
+        let carried = |phi: Value| {
+            let sources = func[phi].as_phi()?;
+            Some(Carried { phi, initial: sources.src(before)?, next: sources.src(latch)? })
+        };
         let carried: Vec<_> = func.phis(header).map(carried).collect::<Option<_>>()?;
-        let (most_trips, most_size) = LIMITS[usize::from(repeat.hint == Some(Hint::Unroll))];
+        let limits = if repeat.hint == Some(Hint::Unroll) { HINTED_LIMITS } else { USUAL_LIMITS };
         let each = size(func, &repeat.body);
-        let trips = trip_count(func, &shape, &carried, most_trips.min(most_size.min(self.room) / each))?;
+        let most_trips = limits.iterations.min(limits.instructions.min(self.room) / each);
+        let trips = trip_count(func, &shape, &carried, most_trips)?;
         self.room -= trips * each;
 
         resolve_phis(func, Node::first_block(shape.tail), Node::last_block(shape.staying_arm));
         resolve_phis(func, exit, Node::last_block(shape.leaving_arm));
         func[Node::last_block(shape.leaving_arm)].insts.pop();
         func[header].insts.drain(..carried.len());
-        let mut current: Vec<_> = carried.iter().map(|entry| entry.1).collect();
+        let mut current: Vec<_> = carried.iter().map(|entry| entry.initial).collect();
         for _ in 0..trips {
             let mut copies = Copies::default();
-            copies.values.extend(carried.iter().map(|entry| entry.0).zip(current));
+            copies.values.extend(carried.iter().map(|entry| entry.phi).zip(current));
             for part in [shape.head, shape.staying_arm, shape.tail] {
                 copies.copy(func, None, part).into_iter().for_each(|node| append(func, out, node));
             }
-            current = carried.iter().map(|entry| copies.of(entry.2)).collect();
+            current = carried.iter().map(|entry| copies.of(entry.next)).collect();
         }
         // The original instructions make the last pass, so that what follows the loop still reads them.
-        for (&(phi, ..), last) in carried.iter().zip(current) {
+        for (&Carried { phi, .. }, last) in carried.iter().zip(current) {
             func[phi].kind = InstKind::Alu(Alu::new(AluOp::Mov, &[last]));
         }
-        func[header].insts.splice(0..0, carried.iter().map(|entry| entry.0));
+        func[header].insts.splice(0..0, carried.iter().map(|entry| entry.phi));
         shape.head.iter().chain(shape.leaving_arm).for_each(|node| append(func, out, node.clone()));
         Some(())
     }
@@ -124,23 +145,18 @@ fn shape<'a>(func: &Function, body: &'a [Node]) -> Option<Shape<'a>> {
     found.filter(|_| count_jumps(func, body) == 1)
 }
 
-/// Runs what can be run of the loop. `carried` has each phi with its first and its next value.
-fn trip_count(
-    func: &Function,
-    shape: &Shape,
-    carried: &[(Value, Value, Value)],
-    most: usize,
-) -> Option<usize> {
-    let step = |known: &FxHashMap<_, _>, pick: fn(&(Value, Value, Value)) -> Value| {
-        let scalars = carried.iter().filter(|entry| func.components(entry.0) == 1);
-        scalars.filter_map(|entry| Some((entry.0, evaluate(func, pick(entry).into(), known, 0)?))).collect()
+/// Runs what can be run of the loop.
+fn trip_count(func: &Function, shape: &Shape, carried: &[Carried], most: usize) -> Option<usize> {
+    let step = |known: &FxHashMap<_, _>, pick: fn(&Carried) -> Value| {
+        let scalars = carried.iter().filter(|entry| func.components(entry.phi) == 1);
+        scalars.filter_map(|entry| Some((entry.phi, evaluate(func, pick(entry).into(), known, 0)?))).collect()
     };
-    let mut known = step(&FxHashMap::default(), |entry| entry.1);
+    let mut known = step(&FxHashMap::default(), |entry| entry.initial);
     for trips in 0..=most {
         if (evaluate(func, shape.condition.into(), &known, 0)? != 0) == shape.leaves_if {
             return Some(trips);
         }
-        known = step(&known, |entry| entry.2);
+        known = step(&known, |entry| entry.next);
     }
     None
 }

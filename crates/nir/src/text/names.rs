@@ -132,7 +132,8 @@ fn numeric_type(types: &mut Types, name: &str) -> Option<TypeId> {
     }
     let (prefix, size) = name.split_once("mat")?;
     let (columns, rows) = size.split_once('x').unwrap_or((size, size));
-    let (column, columns) = (types.vector(scalar(prefix)?, count(rows)?), count(columns)?);
+    let column = types.vector(scalar(prefix)?, count(rows)?);
+    let columns = count(columns)?;
     Some(types.intern(Type::Matrix { column, columns, stride, row_major }))
 }
 

@@ -2,6 +2,7 @@
 
 mod dialects;
 mod errors;
+mod files;
 mod frontend;
 mod interpreter;
 mod legacy;

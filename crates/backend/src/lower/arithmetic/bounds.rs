@@ -1,4 +1,7 @@
 //! Upper bounds of unsigned values, which let narrower and cheaper instructions do.
+//!
+//! An interval analysis with upper ends only, which widens at once at a loop's back edge. A sum or a product that
+//! might wrap has no bound. It needs scalar arithmetic.
 
 use cranelift_entity::SecondaryMap;
 use nir::{AluOp, Function, InstKind, IntrinsicOp as Op, Scalar, Shader, Value};

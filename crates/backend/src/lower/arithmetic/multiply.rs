@@ -30,6 +30,7 @@ pub fn lower(cx: &mut Lowering) -> Result<()> {
     Ok(())
 }
 
+/// Long multiplication in halves, without the terms that the bounds show to be 0.
 fn product(b: &mut Builder, [x, y]: [Scalar; 2], [x_most, y_most]: [u32; 2]) -> Value {
     match x_most.max(y_most) {
         0..0x80_0000 => return b.imul24(x, y),

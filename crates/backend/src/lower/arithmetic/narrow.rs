@@ -37,7 +37,8 @@ fn ignores_upper_byte(op: AluOp) -> bool {
 
 fn widen_alu(b: &mut Builder, value: Value, least: u8) -> Option<Value> {
     let (alu, def) = (b[value].as_alu()?, b[value].def);
-    let (info, least) = (alu.op.info(), if alu.op == AluOp::BitfieldReverse { 32 } else { least });
+    let info = alu.op.info();
+    let least = if alu.op == AluOp::BitfieldReverse { 32 } else { least };
     let narrow = info
         .inputs
         .iter()
@@ -63,7 +64,8 @@ fn widen_alu(b: &mut Builder, value: Value, least: u8) -> Option<Value> {
             (operand, _) => operand,
         })
         .collect();
-    let (signed_most, unsigned_most) = ((1 << (narrow - 1)) - 1, (1 << narrow) - 1);
+    let signed_most = (1 << (narrow - 1)) - 1;
+    let unsigned_most = (1 << narrow) - 1;
     let mut wide = b.alu(alu.op, &operands);
     match alu.op {
         AluOp::UaddSat => wide = b.alu_imm(AluOp::Umin, wide, unsigned_most),

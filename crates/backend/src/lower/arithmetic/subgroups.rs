@@ -60,9 +60,11 @@ fn expand(b: &mut Builder, intrinsic: &Intrinsic, def: Def) -> Option<Value> {
             shuffle(b, src(0), from)
         }
         Op::Rotate if intrinsic.cluster_size() != 0 => {
-            let (id, within) = (own_id(b), i64::from(intrinsic.cluster_size()) - 1);
+            let id = own_id(b);
+            let within = i64::from(intrinsic.cluster_size()) - 1;
             let moved = b.iadd(id, src(1));
-            let (cluster, position) = (b.iand_imm(id, !within), b.iand_imm(moved, within));
+            let cluster = b.iand_imm(id, !within);
+            let position = b.iand_imm(moved, within);
             let from = b.ior(cluster, position);
             shuffle(b, src(0), from)
         }
@@ -71,7 +73,8 @@ fn expand(b: &mut Builder, intrinsic: &Intrinsic, def: Def) -> Option<Value> {
             let id = own_id(b);
             let cluster = b.iand_imm(id, -i64::from(intrinsic.cluster_size()));
             for_each_distinct(b, cluster, |b, _, is_turn| {
-                let (identity, whole_wave) = (b.undef(def), intrinsic.clone().with_cluster_size(0));
+                let identity = b.undef(def);
+                let whole_wave = intrinsic.clone().with_cluster_size(0);
                 b.if_else(is_turn, |b| b.intrinsic(whole_wave, def), |_| identity)
             })
         }
@@ -129,7 +132,8 @@ fn expand(b: &mut Builder, intrinsic: &Intrinsic, def: Def) -> Option<Value> {
                 Op::LoadSubgroupLtMask | Op::LoadSubgroupLeMask => bits_below(b, edge, def),
                 _ => {
                     let size = b.load(Op::LoadSubgroupSize, &[], Def::WORD);
-                    let (wave, below) = (bits_below(b, size, def), bits_below(b, edge, def));
+                    let wave = bits_below(b, size, def);
+                    let below = bits_below(b, edge, def);
                     b.ixor(wave, below)
                 }
             }
@@ -159,13 +163,15 @@ fn for_each_distinct(
     let unserved = b.imm_bool(true);
     let none_yet = b.undef(Def::WORD);
     b.push_loop();
-    let (waiting, result) = (b.loop_phi(unserved), b.loop_phi(none_yet));
+    let waiting = b.loop_phi(unserved);
+    let result = b.loop_phi(none_yet);
     let current = b.load(Op::ReadInvocationCondIr3, &[key, waiting], Def::WORD);
     let is_turn = b.ieq(key, current);
     let served = turn(b, current, is_turn);
     // Only now is the shape of the result known.
     (b[none_yet].def, b[result].def) = (b[served].def, b[served].def);
-    let (next_result, is_other) = (b.bcsel(is_turn, served, result), b.inot(is_turn));
+    let next_result = b.bcsel(is_turn, served, result);
+    let is_other = b.inot(is_turn);
     let still_waiting = b.iand(waiting, is_other);
     let any = b.load(Op::VoteAny, &[still_waiting], Def::BOOL);
     let is_done = b.inot(any);
@@ -194,7 +200,8 @@ fn find_bit(b: &mut Builder, ballot: Value, lowest: bool) -> Value {
     let none = b.imm_int(-1, 32);
     words.into_iter().fold(none, |others, word| {
         let within = if lowest { b.find_lsb(word) } else { b.ufind_msb(word) };
-        let (position, has_bit) = (b.iadd_imm(within, 32 * i64::from(word.component)), b.ine_imm(word, 0));
+        let position = b.iadd_imm(within, 32 * i64::from(word.component));
+        let has_bit = b.ine_imm(word, 0);
         b.bcsel(has_bit, position, others)
     })
 }
@@ -211,8 +218,10 @@ fn mask_from(b: &mut Builder, id: Value, first: i64, end: i64, def: Def) -> Valu
 fn bits_below(b: &mut Builder, end: Value, def: Def) -> Value {
     b.vec_with(def.components, |b, word| {
         let within = b.iadd_imm(end, -32 * i64::from(word));
-        let (count, ones) = (b.alu_imm(AluOp::Imax, within, 0), b.imm_int(-1, 32));
-        let (above, is_partial) = (b.ishl(ones, count), b.alu_imm(AluOp::Ilt, within, 32));
+        let count = b.alu_imm(AluOp::Imax, within, 0);
+        let ones = b.imm_int(-1, 32);
+        let above = b.ishl(ones, count);
+        let is_partial = b.alu_imm(AluOp::Ilt, within, 32);
         let partial = b.inot(above);
         b.bcsel(is_partial, partial, ones)
     })

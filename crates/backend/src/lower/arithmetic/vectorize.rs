@@ -1,5 +1,9 @@
 //! Joins like arithmetic on the components of the same vectors again. Selection then emits it side
 //! by side, and the scheduler keeps it so where that costs nothing, ready for `(rptN)`.
+//!
+//! A greedy form of Larsen and Amarasinghe's superword-level parallelism (2000): in program order, an instruction
+//! joins a recent group of isomorphic ones whose sources are in the same vectors. So no packing moves are needed,
+//! and a group can stand where its first member did. It needs scalar arithmetic without copies.
 
 use cranelift_entity::SecondaryMap;
 use nir::{AluOp, AluSrc, Function, InstKind, Rewrite, Swizzle, Value, passes};
@@ -15,9 +19,16 @@ const REACH: usize = 4;
 
 type Group = SmallVec<[Value; WIDEST]>;
 
+/// An instruction's place in its group.
+#[derive(Clone, Copy)]
+struct Member {
+    group: u32,
+    position: u8,
+}
+
 pub fn vectorize(cx: &mut Lowering) -> Result<()> {
     let func = cx.func();
-    let mut members: SecondaryMap<Value, Option<(u32, u8)>> = SecondaryMap::new();
+    let mut members: SecondaryMap<Value, Option<Member>> = SecondaryMap::new();
     members.resize(func.insts.len());
     let mut groups: Vec<Group> = Vec::with_capacity(func.insts.len() / 2);
     func.insts.reserve(func.insts.len());
@@ -25,15 +36,16 @@ pub fn vectorize(cx: &mut Lowering) -> Result<()> {
         let first_of_block = groups.len();
         for &value in func[block].insts.iter().filter(|&&value| is_repeatable(func, value)) {
             // A source counts as the vector that it will be part of.
-            let vector_of =
-                |src: &AluSrc| members[src.value].map_or(src.value, |(group, _)| groups[group as usize][0]);
+            let vector_of = |src: &AluSrc| {
+                members[src.value].map_or(src.value, |member| groups[member.group as usize][0])
+            };
             let fits = |group: &Group| group.len() < WIDEST && are_alike(func, group[0], value, vector_of);
             let near = first_of_block.max(groups.len().saturating_sub(REACH))..groups.len();
             let group = near.rev().find(|&group| fits(&groups[group])).unwrap_or_else(|| {
                 groups.push(Group::new());
                 groups.len() - 1
             });
-            members[value] = Some((group as u32, groups[group].len() as u8));
+            members[value] = Some(Member { group: group as u32, position: groups[group].len() as u8 });
             groups[group].push(value);
         }
     }
@@ -49,7 +61,8 @@ pub fn vectorize(cx: &mut Lowering) -> Result<()> {
     // What each copy that has gone stood for.
     let mut originals: SecondaryMap<Value, Option<Value>> = SecondaryMap::new();
     func.rewrite(|b, value| {
-        let Some((group, position)) = members[value].filter(|&(group, _)| groups[group as usize].len() > 1)
+        let Some(Member { group, position }) =
+            members[value].filter(|member| groups[member.group as usize].len() > 1)
         else {
             let outcome = passes::propagate_into(b, value);
             if let Rewrite::Replace(original) = outcome {
@@ -77,7 +90,9 @@ pub fn vectorize(cx: &mut Lowering) -> Result<()> {
                     && scalars.iter().any(|scalar| scalar.value != src.value);
                 let moved = |scalar: nir::Scalar| {
                     members[scalar.value]
-                        .and_then(|(group, position)| Some(joined[group as usize]?.channel(position)))
+                        .and_then(|Member { group, position }| {
+                            Some(joined[group as usize]?.channel(position))
+                        })
                         .unwrap_or(originals[scalar.value].unwrap_or(scalar.value).channel(scalar.component))
                 };
                 *src = match are_apart.then(constants).flatten() {

@@ -1,4 +1,8 @@
 //! Moves what is the same for the whole draw to the preamble, which leaves it in consts.
+//!
+//! This is loop-invariant code motion, with the draw as the loop. A forward sweep finds the uniform values and their
+//! costs; a backward one finds the frontier, those that something left behind reads. Const space is then a knapsack,
+//! filled greedily by gain. It needs scalar, optimised code. Phis never move, so the preamble has no control flow.
 
 use cranelift_entity::SecondaryMap;
 use launch::{RegionKind, Stage};
@@ -26,8 +30,9 @@ struct Facts {
     is_uniform: bool,
     /// The slots that computing it takes, with its share of its sources'.
     cost: f32,
-    /// Something that stays behind reads it; and that reader cannot take a const.
+    /// Something that stays behind reads it.
     is_wanted: bool,
+    /// Such a reader cannot take a const.
     needs_register: bool,
 }
 
@@ -90,23 +95,26 @@ fn own_cost(func: &Function, value: Value, always_runs: bool, consts: &Consts) -
     }
 }
 
+/// What is known of each value, and the values of the main program in order.
 fn survey(func: &Function, consts: &Consts) -> (SecondaryMap<Value, Facts>, Vec<Value>) {
-    let (uses, mut facts) =
-        (func.use_counts(), SecondaryMap::<Value, Facts>::with_capacity(func.insts.len()));
-    let main = &func.body[if preamble::existing(func).is_some() { 2 } else { 0 }..];
+    let uses = func.use_counts();
+    let mut facts = SecondaryMap::<Value, Facts>::with_capacity(func.insts.len());
+    let main = &func.body[preamble::main_start(func)..];
     let mut order = Vec::with_capacity(func.insts.len());
+    let mut always_runs = SecondaryMap::<Value, bool>::with_capacity(func.insts.len());
     let mut conditions = Vec::new();
     for node in main {
         nir::visit_nodes(std::slice::from_ref(node), &mut |inner| match inner {
             Node::Block(block) => {
-                order.extend(func[*block].insts.iter().map(|&value| (value, node.as_block().is_some())))
+                order.extend_from_slice(&func[*block].insts);
+                func[*block].insts.iter().for_each(|&value| always_runs[value] = node.as_block().is_some());
             }
             Node::If(branch) => conditions.push(branch.condition),
             Node::Loop(_) => {}
         });
     }
-    for &(value, always_runs) in &order {
-        let mut cost = own_cost(func, value, always_runs, consts);
+    for &value in &order {
+        let mut cost = own_cost(func, value, always_runs[value], consts);
         func[value].for_each_src(|src| {
             cost =
                 cost.filter(|_| facts[src].is_uniform).map(|cost| cost + facts[src].cost / uses[src] as f32)
@@ -114,18 +122,18 @@ fn survey(func: &Function, consts: &Consts) -> (SecondaryMap<Value, Facts>, Vec<
         facts[value] = Facts { is_uniform: cost.is_some(), cost: cost.unwrap_or(0.0), ..Facts::default() };
     }
     conditions.into_iter().for_each(|condition| facts[condition].is_wanted = true);
-    let phis = order.iter().filter(|entry| func[entry.0].is_phi());
-    for &(value, _) in phis.chain(order.iter().rev()) {
+    let phis = order.iter().filter(|&&value| func[value].is_phi());
+    for &value in phis.chain(order.iter().rev()) {
         let (inst, reader) = (&func[value], facts[value]);
         if !reader.is_uniform || reader.is_wanted && is_free(inst) {
             let needs_register = if is_free(inst) { reader.needs_register } else { inst.as_alu().is_none() };
             inst.for_each_src(|src| {
-                (facts[src].is_wanted, facts[src].needs_register) =
-                    (true, facts[src].needs_register | needs_register)
+                facts[src].is_wanted = true;
+                facts[src].needs_register |= needs_register;
             });
         }
     }
-    (facts, order.into_iter().map(|entry| entry.0).collect())
+    (facts, order)
 }
 
 pub fn hoist(cx: &mut Lowering) -> Result<()> {
@@ -153,7 +161,10 @@ pub fn hoist(cx: &mut Lowering) -> Result<()> {
     // The other half is for UBO ranges and immediates.
     let mut words_left = 4 * (cx.resources.free_vec4s(cx.target) / 2);
     chosen.retain(|&value| {
-        words_left.checked_sub(func.components(value).into()).map(|left| words_left = left).is_some()
+        let words = u32::from(func.components(value));
+        let fits = words <= words_left;
+        words_left -= if fits { words } else { 0 };
+        fits
     });
     if chosen.is_empty() {
         return Ok(());
@@ -185,7 +196,8 @@ fn move_to_preamble(func: &mut Function, order: &[Value], chosen: &[Value], firs
     }
     preamble::append(func, |b| {
         let mut copies: SecondaryMap<Value, Option<Value>> = SecondaryMap::new();
-        let (mut results, mut stored): (Vec<Scalar>, usize) = (Vec::new(), 0);
+        let mut results: Vec<Scalar> = Vec::new();
+        let mut stored = 0;
         // Four at a time, as soon as there are that many, so that they do not pile up in registers.
         let mut store = |b: &mut Builder, results: &[Scalar], least: usize| {
             for words in results[stored..].chunks(4).filter(|words| words.len() >= least) {

@@ -1,4 +1,7 @@
 //! Keeps the parts of UBOs that the shader reads in the const file, where reading is free.
+//!
+//! Each load of a known UBO with a known reach asks for an interval. The intervals are taken greedily, smallest first,
+//! and merged with their neighbours while they fit. It needs word-sized loads with byte offsets.
 
 use launch::{RegionKind, ResourceName, UboRange};
 use nir::{Def, Function, Intrinsic, IntrinsicOp as Op, Rewrite, Value};
@@ -44,7 +47,8 @@ pub fn promote(cx: &mut Lowering) -> Result<()> {
     let is_copied = |ubo| {
         if Some(ubo) == constant_data { gpu.loads_consts_by_preamble } else { resources.preamble_loads_ubos }
     };
-    let (func, unit_bytes) = (cx.shader.entry(), 16 * gpu.const_upload_unit);
+    let func = cx.shader.entry();
+    let unit_bytes = 16 * gpu.const_upload_unit;
     let in_preamble = preamble::body(func).map_or(0, |body| {
         func[body].insts.iter().filter(|&&value| func.intrinsic_of(value, Op::LoadUbo).is_some()).count()
     });
@@ -89,11 +93,11 @@ pub fn promote(cx: &mut Lowering) -> Result<()> {
         next += range.size_vec4();
     }
     read_from_consts(cx.func(), &ranges, unit_bytes);
-    ranges
-        .iter()
-        .zip(copied)
-        .filter(|entry| entry.1)
-        .for_each(|(range, _)| copy_in_preamble(cx.func(), range));
+    for (range, is_copied) in ranges.iter().zip(copied) {
+        if is_copied {
+            copy_in_preamble(cx.func(), range);
+        }
+    }
     cx.resources.layout.ubo_ranges = ranges;
     Ok(())
 }
@@ -105,7 +109,10 @@ fn with_range(ranges: &[UboRange], mut new: UboRange, gap: u32) -> Vec<UboRange>
             && range.start <= new.end.saturating_add(gap)
             && new.start <= range.end.saturating_add(gap)
     });
-    near.iter().for_each(|range| (new.start, new.end) = (new.start.min(range.start), new.end.max(range.end)));
+    for range in near {
+        new.start = new.start.min(range.start);
+        new.end = new.end.max(range.end);
+    }
     others.push(new);
     others
 }

@@ -97,7 +97,8 @@ struct Splitter<'a> {
 impl Splitter<'_> {
     /// The access, moved on by some elements.
     fn at(&self, b: &mut Builder, element: u8) -> Intrinsic {
-        let (mut part, bytes) = (self.access.clone(), u32::from(element) * u32::from(self.unit / 8));
+        let mut part = self.access.clone();
+        let bytes = u32::from(element) * u32::from(self.unit / 8);
         if let Some(at) = part.op().position(Role::Offset).or(part.op().position(Role::Address)) {
             part.srcs[at] = b.iadd_imm(part.srcs[at], bytes.into());
         }

@@ -14,7 +14,8 @@ use crate::lower::{ImageSlots, Lowering, intrinsics, may_use, rewrite_intrinsics
 /// A bit for each descriptor set that a handle may be in, looking through phis and selects.
 pub fn descriptor_sets(func: &Function, handle: Value) -> u32 {
     const MOST_STEPS: usize = 64;
-    let (mut found, mut sets) = (SmallVec::<[Scalar; 8]>::from_slice(&[func.chase(handle)]), 0);
+    let mut found = SmallVec::<[Scalar; 8]>::from_slice(&[func.chase(handle)]);
+    let mut sets = 0;
     for step in 0..MOST_STEPS {
         let Some(&Scalar { value, component }) = found.get(step) else { break };
         let mut follow = |source: Scalar| {

@@ -106,6 +106,16 @@ struct Table {
     is_constant: bool,
 }
 
+/// Where a table lies in the constant data, in bytes. Narrow scalars take a word each.
+#[derive(Clone, Copy)]
+struct TablePlace {
+    start: u32,
+    stride: u32,
+    size: u32,
+}
+
+/// A variable is constant if all its stores are of constants to constant places, in one block that dominates
+/// every load, and before any of them.
 fn constant_tables(shader: &Shader) -> SecondaryMap<VarId, Option<Table>> {
     let (func, mut tables) = (shader.entry(), SecondaryMap::<VarId, Option<Table>>::new());
     let (cfg, mut words_left) = (Cfg::new(func), nir::limits::MEMORY_BYTES as usize / 4);
@@ -161,8 +171,7 @@ pub fn lower_constant_tables(cx: &mut Lowering) -> Result<()> {
     if !may_use(cx.func(), is_access) {
         return Ok(());
     }
-    // Where each table starts and the bytes between its elements. Narrow scalars take a word each.
-    let mut places: SecondaryMap<VarId, Option<(u32, u32, u32)>> = SecondaryMap::new();
+    let mut places: SecondaryMap<VarId, Option<TablePlace>> = SecondaryMap::new();
     for (variable, table) in constant_tables(&cx.shader).iter() {
         let Some(table) = table.as_ref().filter(|table| table.is_constant && table.is_read) else { continue };
         let (data, element) = (&mut cx.resources.constant_data, table.shape.element);
@@ -178,14 +187,18 @@ pub fn lower_constant_tables(cx: &mut Lowering) -> Result<()> {
             );
             data.resize(data.len().next_multiple_of(stride), 0);
         }
-        places[variable] = Some((4 * start as u32, 4 * stride as u32, 4 * (data.len() - start) as u32));
+        places[variable] = Some(TablePlace {
+            start: 4 * start as u32,
+            stride: 4 * stride as u32,
+            size: 4 * (data.len() - start) as u32,
+        });
     }
     if places.values().all(Option::is_none) {
         return Ok(());
     }
     let (ubo, types) = (cx.resources.constant_data_ubo(), cx.shader.types.clone());
     rewrite_intrinsics(cx.func(), is_access, |b, value, access| {
-        let Some((start, stride, size)) =
+        let Some(TablePlace { start, stride, size }) =
             b.deref_variable(access.srcs[0]).and_then(|variable| places[variable])
         else {
             return Rewrite::Keep;
@@ -236,8 +249,11 @@ fn lower_constant_loads(cx: &mut Lowering) {
 #[derive(Clone, Copy)]
 enum Home {
     Register(Value),
-    /// At this byte, with this many between elements.
-    Scratch(u32, u32),
+    /// In bytes.
+    Scratch {
+        start: u32,
+        stride: u32,
+    },
 }
 
 pub fn lower_variables(cx: &mut Lowering) -> Result<()> {
@@ -282,7 +298,7 @@ pub fn lower_variables(cx: &mut Lowering) -> Result<()> {
                     );
                     return Err(Error::new(message).at(declared.origin));
                 }
-                Home::Scratch(start, shape.element_bytes())
+                Home::Scratch { start, stride: shape.element_bytes() }
             });
     }
     let types = cx.shader.types.clone();
@@ -300,7 +316,7 @@ pub fn lower_variables(cx: &mut Lowering) -> Result<()> {
                 };
                 replace(b, value, access.converted(op, &srcs).with_base(base as i32))
             }
-            Some(Home::Scratch(start, stride)) => {
+            Some(Home::Scratch { start, stride }) => {
                 let offset = byte_offset(b, &types, access.srcs[0], start, stride);
                 let access = access.srcs.get(1).map_or_else(
                     || access.converted(Op::LoadScratch, &[offset]),

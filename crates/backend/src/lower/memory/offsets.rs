@@ -38,13 +38,14 @@ pub fn lower(cx: &mut Lowering) -> Result<()> {
 }
 
 /// How many low bits of a value are known to be clear.
-fn low_zeros(func: &Function, scalar: Scalar, depth: u32) -> u32 {
+fn known_trailing_zeros(func: &Function, scalar: Scalar, depth: u32) -> u32 {
     if let Some(constant) = func.constant_u32(scalar) {
         return constant.trailing_zeros();
     }
     let scalar = func.chase(scalar);
     let Some(alu) = func[scalar.value].as_alu().filter(|_| depth > 0) else { return 0 };
-    let zeros = |index: usize| low_zeros(func, alu.srcs[index].channel(scalar.component), depth - 1);
+    let zeros =
+        |index: usize| known_trailing_zeros(func, alu.srcs[index].channel(scalar.component), depth - 1);
     match alu.op {
         AluOp::Ishl => zeros(0) + func.constant_u32(alu.srcs[1].channel(scalar.component)).unwrap_or(0) % 32,
         AluOp::Imul | AluOp::Imul24 => zeros(0) + zeros(1),
@@ -65,7 +66,7 @@ fn unscaled(b: &mut Builder, scalar: Scalar, shift: u32, depth: u32) -> Option<V
     if shift == 0 {
         return Some(b.value(scalar));
     }
-    if low_zeros(b, scalar, depth) < shift {
+    if known_trailing_zeros(b, scalar, depth) < shift {
         return None;
     }
     if let Some(constant) = b.constant_int(scalar) {
@@ -82,7 +83,8 @@ fn unscaled(b: &mut Builder, scalar: Scalar, shift: u32, depth: u32) -> Option<V
             Some(b.ishl_imm(rest, count.saturating_sub(shift)))
         }
         AluOp::Iadd => {
-            let (x, y) = (unscaled(b, src(0), shift, depth - 1)?, unscaled(b, src(1), shift, depth - 1)?);
+            let x = unscaled(b, src(0), shift, depth - 1)?;
+            let y = unscaled(b, src(1), shift, depth - 1)?;
             Some(b.iadd(x, y))
         }
         AluOp::Ineg => unscaled(b, src(0), shift, depth - 1).map(|x| b.ineg(x)),
@@ -171,7 +173,7 @@ fn load_vec4s(b: &mut Builder, load: &Intrinsic, def: Def) -> Value {
         b.intrinsic(load.converted(Op::LoadUboVec4, &[ubo, vec4]).with_component(first), Def::new(count, 32))
     };
     let (variable, constant) = split_constant(b, offset);
-    let start = if low_zeros(b, variable.into(), DEPTH) >= 4 {
+    let start = if known_trailing_zeros(b, variable.into(), DEPTH) >= 4 {
         let vec4 = scale_down(b, variable, 4);
         Some((b.iadd_imm(vec4, (constant >> 4).into()), constant as u32 % 16 / 4))
     } else {
@@ -179,7 +181,8 @@ fn load_vec4s(b: &mut Builder, load: &Intrinsic, def: Def) -> Value {
     };
     if let Some((vec4, first)) = start {
         let here = def.components.min(4 - first as u8);
-        let (low, next) = (read(b, vec4, first, here), b.iadd_imm(vec4, 1));
+        let low = read(b, vec4, first, here);
+        let next = b.iadd_imm(vec4, 1);
         let high = (here < def.components).then(|| read(b, next, 0, def.components - here));
         return b.vec_with(def.components, |_, index| {
             high.filter(|_| index >= here).map_or(low.channel(index), |high| high.channel(index - here))

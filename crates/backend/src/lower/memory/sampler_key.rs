@@ -27,7 +27,8 @@ impl ExtraSlots {
 }
 
 pub fn lower(cx: &mut Lowering) -> Result<()> {
-    let (gpu, key) = (cx.target.gpu, cx.target.key.textures(cx.target.stage));
+    let gpu = cx.target.gpu;
+    let key = cx.target.key.textures(cx.target.stage);
     if gpu.has_isamm && !gpu.needs_sampler_workarounds {
         return Ok(());
     }
@@ -38,7 +39,8 @@ pub fn lower(cx: &mut Lowering) -> Result<()> {
         textures: Vec::new(),
     };
     rewrite_textures(cx.func(), |b, value, tex| {
-        let (index, components) = (tex.texture_index, b.components(value));
+        let index = tex.texture_index;
+        let components = b.components(value);
         let field = |word: u32, bits: u32| {
             word.checked_shr(index.saturating_mul(bits)).unwrap_or(0) & ((1 << bits) - 1)
         };
@@ -54,7 +56,8 @@ pub fn lower(cx: &mut Lowering) -> Result<()> {
             TexOp::Tex | TexOp::Txb | TexOp::Txl | TexOp::Txd | TexOp::Txf
                 if field(key.astc_srgb, 1) != 0 && components == 4 =>
             {
-                let (alpha, color) = (b.tex(extra.redirect(&tex), 4), b.tex(tex, 4));
+                let alpha = b.tex(extra.redirect(&tex), 4);
+                let color = b.tex(tex, 4);
                 Some(b.vec(&[color.channel(0), color.channel(1), color.channel(2), alpha.channel(3)]))
             }
             _ => None,
@@ -85,7 +88,8 @@ pub fn lower(cx: &mut Lowering) -> Result<()> {
 
 /// The samples of a texel lie side by side in x.
 fn fetch_sample(b: &mut Builder, mut tex: Tex, log_samples: u32, components: u8) -> Option<Value> {
-    let (coord, sample) = (tex.src(TexSrc::Coord)?, tex.remove_src(TexSrc::MsIndex)?);
+    let coord = tex.src(TexSrc::Coord)?;
+    let sample = tex.remove_src(TexSrc::MsIndex)?;
     let first = b.ishl_imm(coord.channel(0), log_samples);
     let x = if log_samples == 0 { first } else { b.iadd(first, sample) };
     let coord =
@@ -98,7 +102,8 @@ fn fetch_sample(b: &mut Builder, mut tex: Tex, log_samples: u32, components: u8)
 
 /// A gather ignores the swizzle, and only works on an integer texture as if it were normalised.
 fn gather(b: &mut Builder, tex: &Tex, swizzle: u32, extra: &mut ExtraSlots) -> Value {
-    let (channel, ty) = (swizzle >> (3 * (tex.gather_component & 3)) & 7, tex.dest_type);
+    let channel = swizzle >> (3 * (tex.gather_component & 3)) & 7;
+    let ty = tex.dest_type;
     if channel > 3 {
         let constant = if ty.base == BaseType::Float {
             b.imm_float((channel & 1).into(), ty.bits)

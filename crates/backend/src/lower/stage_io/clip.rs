@@ -41,13 +41,19 @@ fn stored(func: &Function, slot: Slot) -> Option<[Option<Scalar>; 4]> {
     components
 }
 
-/// The two slots of distances, each with the mask of its planes.
-fn slots(planes: u32) -> impl Iterator<Item = (u32, Slot, u32)> {
-    (0..2)
-        .filter_map(move |index| {
-            Some((4 * index, Slot::CLIP_DIST0.offset(index)?, planes >> (4 * index) & 0xf))
-        })
-        .filter(|slot| slot.2 != 0)
+/// The distances to four planes.
+struct DistanceSlot {
+    slot: Slot,
+    first_plane: u32,
+    /// Which of the four are enabled.
+    mask: u32,
+}
+
+fn slots(planes: u32) -> impl Iterator<Item = DistanceSlot> {
+    [(Slot::CLIP_DIST0, 0), (Slot::CLIP_DIST1, 4)]
+        .map(|(slot, first_plane)| DistanceSlot { slot, first_plane, mask: planes >> first_plane & 0xf })
+        .into_iter()
+        .filter(|distances| distances.mask != 0)
 }
 
 fn write_distances(func: &mut Function, planes: u32) {
@@ -58,13 +64,13 @@ fn write_distances(func: &mut Function, planes: u32) {
         let vertex = b.vec_with(4, |b, index| {
             vertex[usize::from(index)].map_or(zero, |component| b.f2f(component, 32))
         });
-        for (first, slot, mask) in slots(planes) {
+        for DistanceSlot { slot, first_plane, mask } in slots(planes) {
             let distances = b.vec_with((u32::BITS - mask.leading_zeros()) as u8, |b, index| {
                 if mask >> index & 1 == 0 {
                     return zero;
                 }
                 let plane = b.intrinsic(
-                    Intrinsic::new(Op::LoadUserClipPlane, &[]).with_ucp_id(first + u32::from(index)),
+                    Intrinsic::new(Op::LoadUserClipPlane, &[]).with_ucp_id(first_plane + u32::from(index)),
                     Def::new(4, 32),
                 );
                 b.fdot4(plane, vertex)
@@ -87,8 +93,9 @@ fn kill_outside(func: &mut Function, planes: u32) {
         .max();
     func.build(Cursor::Start, |b| {
         let mut nearest: Option<Scalar> = None;
-        for (first, slot, mask) in slots(planes) {
-            let distances = interpolate(b, slot, next_base.unwrap_or(0).saturating_add(first as i32 / 4));
+        for DistanceSlot { slot, first_plane, mask } in slots(planes) {
+            let distances =
+                interpolate(b, slot, next_base.unwrap_or(0).saturating_add(first_plane as i32 / 4));
             for distance in b.channels(distances).filter(|distance| mask >> distance.component & 1 != 0) {
                 nearest = Some(nearest.map_or(distance, |nearest| b.fmin(nearest, distance).into()));
             }

@@ -66,8 +66,8 @@ pub fn lower_inputs(cx: &mut Lowering) -> Result<()> {
                 Some(b.ieq_imm(covered, 0))
             }
             op => {
-                let (slot, zero) =
-                    (if op == Op::LoadLayerId { Slot::LAYER } else { Slot::PRIMITIVE_ID }, b.imm_u32(0));
+                let slot = if op == Op::LoadLayerId { Slot::LAYER } else { Slot::PRIMITIVE_ID };
+                let zero = b.imm_u32(0);
                 let flat = Intrinsic::new(Op::LoadInput, &[zero]).with_base(-1).with_io(slot.into());
                 Some(b.intrinsic(flat.with_dest_type(AluType::new(BaseType::Uint, 32)), def))
             }
@@ -96,7 +96,8 @@ fn select_slot(b: &mut Builder, load: &Intrinsic, def: Def) -> Option<Value> {
     (0..crate::abi::slot_count(load.io())).fold(None, |others, slot| {
         let mut direct = load.clone();
         direct.srcs[last] = b.imm_u32(slot);
-        let (value, is_chosen) = (b.intrinsic(direct, def), b.ieq_imm(index, slot.into()));
+        let value = b.intrinsic(direct, def);
+        let is_chosen = b.ieq_imm(index, slot.into());
         Some(others.map_or(value, |others| b.bcsel(is_chosen, value, others)))
     })
 }

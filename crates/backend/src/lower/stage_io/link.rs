@@ -70,8 +70,8 @@ fn write_outputs(func: &mut Function, header: Op, slots: &[Slot]) {
             let primitive = header_field(b, header, HeaderField::PRIMITIVE);
             let vertex = header_field(b, header, HeaderField::VERTEX);
             let stride = b.imm_u32(SLOT_BYTES * slots.len() as u32);
-            let (start, indexed) =
-                (vertex_address(b, primitive, vertex, stride), b.imul_imm(store.srcs[1], SLOT_BYTES.into()));
+            let start = vertex_address(b, primitive, vertex, stride);
+            let indexed = b.imul_imm(store.srcs[1], SLOT_BYTES.into());
             let address = b.iadd(start, indexed);
             let slot = slots.binary_search(&store.io().location).unwrap_or(0) as u32;
             for (first, count) in runs_of(store.write_mask()) {
@@ -98,14 +98,10 @@ fn read_inputs(func: &mut Function, stage: Stage, primitive: HeaderField) {
                 return Rewrite::Replace(invocation_id(b, stage));
             }
             let Some(location) = slot_location(b, load.io().location) else { return Rewrite::Keep };
-            let (primitive, stride) = (
-                header_field(b, header_of(stage), primitive),
-                b.load(Op::LoadVsVertexStrideIr3, &[], Def::WORD),
-            );
-            let (start, indexed) = (
-                vertex_address(b, primitive, load.srcs[0], stride),
-                b.imul_imm(load.srcs[1], SLOT_BYTES.into()),
-            );
+            let primitive = header_field(b, header_of(stage), primitive);
+            let stride = b.load(Op::LoadVsVertexStrideIr3, &[], Def::WORD);
+            let start = vertex_address(b, primitive, load.srcs[0], stride);
+            let indexed = b.imul_imm(load.srcs[1], SLOT_BYTES.into());
             let slot = b.iadd(start, location);
             let address = b.iadd(slot, indexed);
             let read = Intrinsic::new(Op::LoadSharedIr3, &[address])

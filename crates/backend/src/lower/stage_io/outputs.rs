@@ -1,32 +1,33 @@
 //! Outputs are registers that the hardware reads at the end, so each must have one final value there.
 
-use launch::linkage::HeaderField;
 use launch::{Slot, Stage};
 use nir::{
     AluType, BaseType, Builder, Cursor, Def, Function, Intrinsic, IntrinsicOp as Op, IoFlags, IoSemantics,
     Node, Rewrite, Value, passes,
 };
 
-use super::link;
+use super::geometry::Emitter;
+use super::output_register::OutputRegister;
 use crate::abi::slot_count;
 use crate::error::{Error, Result};
 use crate::lower::{Lowering, intrinsics, may_use, rewrite_intrinsics};
 
-/// Registers that stand in for a run of output slots.
-struct Stand {
-    /// A store to copy the settings from.
-    like: Intrinsic,
+/// Neighbouring output slots that an indexed store may reach, or else a single slot.
+struct OutputRange {
+    /// A store to the first slot, to copy the settings from.
+    first_store: Intrinsic,
     slots: u32,
     bit_size: u8,
     /// The components that some store writes.
     mask: u32,
-    register: Option<Value>,
-    /// In a geometry shader, what this fiber's own emit saw.
-    emitted: Option<Value>,
 }
 
+/// Leaves one direct store of each output, which every fiber passes, and no load of one.
+///
+/// Where that does not hold already, the outputs are shadowed by registers, which SSA construction then removes.
 pub fn gather(cx: &mut Lowering) -> Result<()> {
-    let (stage, is_chained) = (cx.target.stage, cx.target.chained_to().is_some());
+    let stage = cx.target.stage;
+    let is_chained = cx.target.chained_to().is_some();
     let func = cx.func();
     if stage == Stage::Geometry {
         // Mesa 25.0 prints the flags under the name of the slot whose number they borrow.
@@ -44,20 +45,21 @@ pub fn gather(cx: &mut Lowering) -> Result<()> {
             "a framebuffer read must be `txf_ms_fb` or a subpass image; paste the dump that ir3 was given";
         return Err(Error::new(message).at(func[value].origin));
     }
-    let emits = may_use(func, |op| matches!(op, Op::EmitVertex | Op::EmitVertexWithCounter));
+    // A geometry shader that reads its header has had its emits lowered already.
+    let emits = may_use(func, |op| matches!(op, Op::EmitVertex | Op::EmitVertexWithCounter))
+        || stage == Stage::Geometry && !may_use(func, |op| op == Op::LoadGsHeaderIr3);
     if stage == Stage::TessCtrl
         || !emits && (is_chained || are_final(func)) && !may_use(func, |op| op == Op::LoadOutput)
     {
         return Ok(());
     }
-    let mut stands = stands(func);
-    let mut emitter = None;
-    func.build(Cursor::Start, |b| {
-        for stand in &mut stands {
-            stand.register = Some(declare(b, 4, stand.slots, stand.bit_size));
-            stand.emitted = emits.then(|| declare(b, 4, stand.slots, stand.bit_size));
-        }
-        emitter = emits.then(|| Emitter::new(b));
+    let ranges = output_ranges(func);
+    let (registers, emitter) = func.build(Cursor::Start, |b| {
+        let declare =
+            |range: &OutputRange| OutputRegister::declare(b, range.slots, Def::new(4, range.bit_size));
+        let registers: Vec<_> = ranges.iter().map(declare).collect();
+        let emitter = emits.then(|| Emitter::new(b, &registers));
+        (registers, emitter)
     });
     let is_handled = |op| {
         matches!(
@@ -71,16 +73,16 @@ pub fn gather(cx: &mut Lowering) -> Result<()> {
         )
     };
     rewrite_intrinsics(func, is_handled, |b, value, intrinsic| match (intrinsic.op(), &emitter) {
-        (Op::StoreOutput | Op::LoadOutput, _) => redirect(b, value, &intrinsic, &stands),
+        (Op::StoreOutput | Op::LoadOutput, _) => redirect(b, value, &intrinsic, &ranges, &registers),
         (Op::EmitVertex | Op::EmitVertexWithCounter, Some(emitter)) => {
-            emitter.emit(b, intrinsic.stream_id(), &stands)
+            emitter.emit(b, intrinsic.stream_id(), &registers)
         }
         (_, Some(emitter)) => emitter.start_strip(b),
         _ => Rewrite::Remove,
     });
     func.build(Cursor::End, |b| {
-        emitter.iter().for_each(|emitter| emitter.finish(b));
-        stands.iter().for_each(|stand| stand.store(b));
+        let last = emitter.map_or(registers, |emitter| emitter.finish(b));
+        ranges.iter().zip(last).for_each(|(range, register)| range.store_from(b, register));
     });
     // As values they can be spilled, which registers cannot.
     passes::promote_registers(func);
@@ -98,59 +100,48 @@ fn are_final(func: &Function) -> bool {
     direct.count() == func.values().filter(is_store).count()
 }
 
-fn stands(func: &Function) -> Vec<Stand> {
+fn output_ranges(func: &Function) -> Vec<OutputRange> {
     let mut stores: Vec<&Intrinsic> =
         intrinsics(func).map(|entry| entry.1).filter(|store| store.op() == Op::StoreOutput).collect();
     stores.sort_by_key(|store| (store.io().flags.contains(IoFlags::DUALSRC), store.io().location));
-    let mut stands: Vec<Stand> = Vec::new();
+    let mut ranges: Vec<OutputRange> = Vec::new();
     for store in stores {
         let mask = store.write_mask().checked_shl(store.component()).unwrap_or(0) & 0xf;
         let slots =
             func.constant_u32(store.srcs[1]).map_or(slot_count(store.io()), |offset| offset.min(31) + 1);
-        match stands.last_mut().and_then(|stand| Some((stand.position_of(store)?, stand))) {
-            Some((position, stand)) => {
-                (stand.slots, stand.mask) = (stand.slots.max(position + slots), stand.mask | mask)
-            }
-            None => stands.push(Stand {
-                like: store.clone(),
-                slots,
-                bit_size: func.bit_size(store.srcs[0]),
-                mask,
-                register: None,
-                emitted: None,
-            }),
+        if let Some(range) = ranges.last_mut()
+            && let Some(position) = range.position_of(store)
+        {
+            range.slots = range.slots.max(position + slots);
+            range.mask |= mask;
+        } else {
+            let bit_size = func.bit_size(store.srcs[0]);
+            ranges.push(OutputRange { first_store: store.clone(), slots, bit_size, mask });
         }
     }
-    stands
+    ranges
 }
 
-fn declare(b: &mut Builder, components: u32, elements: u32, bit_size: u8) -> Value {
-    let declaration = Intrinsic::new(Op::DeclReg, &[])
-        .with_num_components(components)
-        .with_bit_size(bit_size.into())
-        .with_divergent(1);
-    b.intrinsic(declaration.with_num_array_elems(if elements > 1 { elements } else { 0 }), Def::WORD)
-}
-
-fn load(b: &mut Builder, register: Value, element: u32, def: Def) -> Value {
-    b.intrinsic(Intrinsic::new(Op::LoadReg, &[register]).with_base(element as i32), def)
-}
-
-fn store(b: &mut Builder, register: Value, element: u32, value: Value) {
-    let mask = b[value].def.full_mask();
-    b.effect(
-        Intrinsic::new(Op::StoreReg, &[value, register]).with_base(element as i32).with_write_mask(mask),
-    );
-}
-
-fn redirect(b: &mut Builder, value: Value, access: &Intrinsic, stands: &[Stand]) -> Rewrite {
-    let found =
-        stands.iter().find_map(|stand| Some((stand.position_of(access)?, stand.register?, stand.bit_size)));
-    let (def, first) = (b[value].def, access.component().min(3) as u8);
-    let Some((position, register, bit_size)) = found else { return Rewrite::Replace(b.undef(def)) };
+/// Turns an access to an output into one to its register.
+fn redirect(
+    b: &mut Builder,
+    value: Value,
+    access: &Intrinsic,
+    ranges: &[OutputRange],
+    registers: &[OutputRegister],
+) -> Rewrite {
+    let def = b[value].def;
+    let found = ranges
+        .iter()
+        .zip(registers)
+        .find_map(|(range, register)| Some((range.position_of(access)?, register)));
+    let Some((position, &OutputRegister { handle: register, def: Def { bit_size, .. }, .. })) = found else {
+        return Rewrite::Replace(b.undef(def));
+    };
+    let first = access.component().min(3) as u8;
     let offset = access.srcs[access.srcs.len() - 1];
-    let (direct, base) =
-        b.constant_u32(offset).map_or((false, position), |offset| (true, position.wrapping_add(offset)));
+    let direct = b.constant_u32(offset).is_some();
+    let base = position.wrapping_add(b.constant_u32(offset).unwrap_or(0));
     if access.op() == Op::LoadOutput {
         let load = if direct {
             Intrinsic::new(Op::LoadReg, &[register])
@@ -160,7 +151,8 @@ fn redirect(b: &mut Builder, value: Value, access: &Intrinsic, stands: &[Stand])
         let slot = b.intrinsic(load.with_base(base as i32), Def::new(4, bit_size));
         return Rewrite::Replace(b.slice(slot, first, def.components.min(4 - first)));
     }
-    let (data, undefined) = (access.srcs[0], b.undef(Def::new(1, bit_size)));
+    let data = access.srcs[0];
+    let undefined = b.undef(Def::new(1, bit_size));
     let count = b.components(data);
     let shifted = b.vec_with(4, |_, component| {
         component
@@ -177,9 +169,9 @@ fn redirect(b: &mut Builder, value: Value, access: &Intrinsic, stands: &[Stand])
     Rewrite::Remove
 }
 
-impl Stand {
+impl OutputRange {
     fn position_of(&self, access: &Intrinsic) -> Option<u32> {
-        let (mine, theirs) = (self.like.io(), access.io());
+        let (mine, theirs) = (self.first_store.io(), access.io());
         let is_same_source = mine.flags.contains(IoFlags::DUALSRC) == theirs.flags.contains(IoFlags::DUALSRC);
         theirs
             .location
@@ -188,75 +180,13 @@ impl Stand {
             .filter(|&position| position < self.slots && is_same_source)
     }
 
-    fn store(&self, b: &mut Builder) {
-        let Some(register) = self.emitted.or(self.register) else { return };
+    fn store_from(&self, b: &mut Builder, register: OutputRegister) {
         for slot in 0..self.slots {
-            let (value, offset) = (load(b, register, slot, Def::new(4, self.bit_size)), b.imm_u32(slot));
-            b.effect(
-                self.like
-                    .converted(Op::StoreOutput, &[value, offset])
-                    .with_component(0)
-                    .with_write_mask(self.mask),
-            );
+            let value = register.load(b, slot);
+            let offset = b.imm_u32(slot);
+            let store = self.first_store.converted(Op::StoreOutput, &[value, offset]);
+            b.effect(store.with_component(0).with_write_mask(self.mask));
         }
-    }
-}
-
-/// A geometry shader runs once for each output vertex, and keeps only the emit with its own number.
-struct Emitter {
-    own_number: Value,
-    count: Value,
-    flags: Value,
-    emitted_flags: Value,
-}
-
-impl Emitter {
-    const STRIP_START: u32 = 4;
-
-    fn new(b: &mut Builder) -> Emitter {
-        let own_number = link::header_field(b, Op::LoadGsHeaderIr3, HeaderField::EMITTED_VERTEX);
-        let [count, flags, emitted_flags] = [0, Self::STRIP_START, 0].map(|initial| {
-            let (register, initial) = (declare(b, 1, 1, 32), b.imm_u32(initial));
-            store(b, register, 0, initial);
-            register
-        });
-        Emitter { own_number, count, flags, emitted_flags }
-    }
-
-    fn emit(&self, b: &mut Builder, stream: u32, stands: &[Stand]) -> Rewrite {
-        let count = load(b, self.count, 0, Def::WORD);
-        let is_own = b.ieq(count, self.own_number);
-        b.if_then(is_own, |b| {
-            for (stand, (from, to)) in
-                stands.iter().filter_map(|stand| Some((stand, stand.register.zip(stand.emitted)?)))
-            {
-                for slot in 0..stand.slots {
-                    let value = load(b, from, slot, Def::new(4, stand.bit_size));
-                    store(b, to, slot, value);
-                }
-            }
-            let flags = load(b, self.flags, 0, Def::WORD);
-            let flags = b.ior_imm(flags, stream.into());
-            store(b, self.emitted_flags, 0, flags);
-        });
-        let (next, none) = (b.iadd_imm(count, 1), b.imm_u32(0));
-        store(b, self.count, 0, next);
-        store(b, self.flags, 0, none);
-        Rewrite::Remove
-    }
-
-    fn start_strip(&self, b: &mut Builder) -> Rewrite {
-        let start = b.imm_u32(Self::STRIP_START);
-        store(b, self.flags, 0, start);
-        Rewrite::Remove
-    }
-
-    fn finish(&self, b: &mut Builder) {
-        let count = load(b, self.count, 0, Def::WORD);
-        let had_no_turn = b.uge(self.own_number, count);
-        b.effect(Intrinsic::new(Op::TerminateIf, &[had_no_turn]));
-        let flags = load(b, self.emitted_flags, 0, Def::WORD);
-        store_output(b, Slot::GS_VERTEX_FLAGS, flags, BaseType::Uint);
     }
 }
 
@@ -270,7 +200,7 @@ pub fn store_output(b: &mut Builder, slot: Slot, value: Value, base: BaseType) {
     );
 }
 
-fn relabel(func: &mut Function, change: impl Fn(IoSemantics) -> Option<IoSemantics>) {
+pub fn relabel(func: &mut Function, change: impl Fn(IoSemantics) -> Option<IoSemantics>) {
     for store in func
         .insts
         .values_mut()
@@ -279,25 +209,4 @@ fn relabel(func: &mut Function, change: impl Fn(IoSemantics) -> Option<IoSemanti
     {
         store.set_io(change(store.io()).unwrap_or(store.io()));
     }
-}
-
-pub fn force_dual_blend(cx: &mut Lowering) -> Result<()> {
-    if cx.target.stage == Stage::Fragment && cx.target.key.force_dual_color_blend != 0 {
-        let second_source =
-            |io: IoSemantics| IoSemantics { location: Slot::DATA0, flags: io.flags | IoFlags::DUALSRC, ..io };
-        relabel(cx.func(), |io| (io.location == Slot::DATA1).then(|| second_source(io)));
-    }
-    Ok(())
-}
-
-pub fn keep_for_binning(func: &mut Function) {
-    let needed =
-        [Slot::POS, Slot::PSIZ, Slot::CLIP_DIST0, Slot::CLIP_DIST1, Slot::VIEWPORT, Slot::GS_VERTEX_FLAGS];
-    rewrite_intrinsics(
-        func,
-        |op| op == Op::StoreOutput,
-        |_, _, store| if needed.contains(&store.io().location) { Rewrite::Keep } else { Rewrite::Remove },
-    );
-    while passes::remove_dead_code(func) | passes::remove_dead_control_flow(func) {}
-    func.compact();
 }

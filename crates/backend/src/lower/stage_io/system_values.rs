@@ -40,7 +40,8 @@ pub fn lower(cx: &mut Lowering) -> Result<()> {
             let Some((table, word)) = parameter(&load, target) else { return Rewrite::Keep };
             let def = b[value].def;
             let load = if in_ubo(table) {
-                let (ubo, offset) = (b.imm_u32(starts[table]), b.imm_u32(word.wrapping_mul(4)));
+                let ubo = b.imm_u32(starts[table]);
+                let offset = b.imm_u32(word.wrapping_mul(4));
                 Intrinsic::new(Op::LoadUbo, &[ubo, offset]).with_align_mul(4).with_range(u32::MAX)
             } else {
                 Intrinsic::new(Op::LoadConstIr3, &[b.imm_u32(0)])
@@ -55,7 +56,8 @@ pub fn lower(cx: &mut Lowering) -> Result<()> {
 
 /// Returns the region's first word.
 fn allocate(cx: &mut Lowering, kind: RegionKind, words: u32) -> u32 {
-    let (layout, unit) = (&mut cx.resources.layout, cx.target.gpu.const_upload_unit);
+    let layout = &mut cx.resources.layout;
+    let unit = cx.target.gpu.const_upload_unit;
     if let Some(region) = layout.region(kind) {
         return region.first_word();
     }
@@ -127,32 +129,34 @@ fn derive(b: &mut Builder, op: Op, info: &ShaderInfo, target: &Target) -> Option
     let is_compute = target.stage == Stage::Compute;
     Some(match op {
         Op::LoadVertexId if !target.gpu.has_vertex_id_with_base => {
-            let (id, first) = (word(b, Op::LoadVertexIdZeroBase), word(b, Op::LoadFirstVertex));
+            let id = word(b, Op::LoadVertexIdZeroBase);
+            let first = word(b, Op::LoadFirstVertex);
             b.iadd(id, first)
         }
         Op::LoadVertexIdZeroBase if target.gpu.has_vertex_id_with_base => {
-            let (id, first) = (word(b, Op::LoadVertexId), word(b, Op::LoadFirstVertex));
+            let id = word(b, Op::LoadVertexId);
+            let first = word(b, Op::LoadFirstVertex);
             b.isub(id, first)
         }
         Op::LoadBaseVertex => {
-            let (first, is_indexed) = (word(b, Op::LoadFirstVertex), word(b, Op::LoadIsIndexedDraw));
+            let first = word(b, Op::LoadFirstVertex);
+            let is_indexed = word(b, Op::LoadIsIndexedDraw);
             b.iand(first, is_indexed)
         }
         Op::LoadWorkgroupSize if !info.workgroup_size_is_variable => {
             b.imm_vector(&info.workgroup_size.map(u64::from), 32)
         }
         Op::LoadGlobalInvocationId => {
-            let (group, base, size, local) = (
-                triple(b, Op::LoadWorkgroupId),
-                triple(b, Op::LoadBaseWorkgroupId),
-                size(b),
-                triple(b, Op::LoadLocalInvocationId),
-            );
+            let group = triple(b, Op::LoadWorkgroupId);
+            let base = triple(b, Op::LoadBaseWorkgroupId);
+            let size = size(b);
+            let local = triple(b, Op::LoadLocalInvocationId);
             let group = b.iadd(group, base);
             b.imad(group, size, local)
         }
         Op::LoadLocalInvocationIndex => {
-            let (size, local) = (size(b), triple(b, Op::LoadLocalInvocationId));
+            let size = size(b);
+            let local = triple(b, Op::LoadLocalInvocationId);
             let row = b.imad24_ir3(local.channel(2), size.channel(1), local.channel(1));
             b.imad24_ir3(row, size.channel(0), local.channel(0))
         }
@@ -160,20 +164,22 @@ fn derive(b: &mut Builder, op: Op, info: &ShaderInfo, target: &Target) -> Option
             b.imm_u32(target.gpu.wave_size)
         }
         Op::LoadSubgroupId => {
-            let (index, shift) =
-                (derive(b, Op::LoadLocalInvocationIndex, info, target)?, word(b, Op::LoadSubgroupIdShiftIr3));
+            let index = derive(b, Op::LoadLocalInvocationIndex, info, target)?;
+            let shift = word(b, Op::LoadSubgroupIdShiftIr3);
             b.ushr(index, shift)
         }
         Op::LoadNumSubgroups => {
-            let (size, shift) = (size(b), word(b, Op::LoadSubgroupIdShiftIr3));
-            let (plane, minus_one) = (b.imul24(size.channel(0), size.channel(1)), b.imm_int(-1, 32));
+            let size = size(b);
+            let shift = word(b, Op::LoadSubgroupIdShiftIr3);
+            let plane = b.imul24(size.channel(0), size.channel(1));
+            let minus_one = b.imm_int(-1, 32);
             let last = b.imad24_ir3(plane, size.channel(2), minus_one);
             let last_wave = b.ushr(last, shift);
             b.iadd_imm(last_wave, 1)
         }
         Op::LoadSubgroupInvocation if is_compute && !target.gpu.has_getfiberid => {
-            let (index, width) =
-                (derive(b, Op::LoadLocalInvocationIndex, info, target)?, word(b, Op::LoadSubgroupSize));
+            let index = derive(b, Op::LoadLocalInvocationIndex, info, target)?;
+            let width = word(b, Op::LoadSubgroupSize);
             let mask = b.iadd_imm(width, -1);
             b.iand(index, mask)
         }

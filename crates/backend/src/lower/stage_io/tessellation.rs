@@ -3,6 +3,8 @@
 //! In the patch buffer a patch has its own slots first, then each per-vertex slot for all its
 //! vertices. In the factor buffer it has the primitive id, the outer levels and the inner levels.
 
+use std::ops::Range;
+
 use launch::{Domain, Linkage, Slot, Stage};
 use nir::{Builder, Cursor, Def, Function, If, Intrinsic, IntrinsicOp as Op, Node, Rewrite, Value};
 
@@ -45,7 +47,8 @@ pub fn lower(cx: &mut Lowering) -> Result<()> {
     if stage == Stage::TessCtrl {
         if stores_id {
             func.build(Cursor::End, |b| {
-                let (id, first) = (b.load(Op::LoadPrimitiveId, &[], Def::WORD), b.imm_u32(0));
+                let id = b.load(Op::LoadPrimitiveId, &[], Def::WORD);
+                let first = b.imm_u32(0);
                 let (buffer, word) = patches.factor_address(b, first);
                 b.effect(Intrinsic::new(Op::StoreGlobalIr3, &[id, buffer, word]));
             });
@@ -57,11 +60,14 @@ pub fn lower(cx: &mut Lowering) -> Result<()> {
 
 /// The wave has a fiber for each input vertex too, if those are more.
 fn run_only_output_vertices(func: &mut Function, vertices: u32) {
-    let (head, idle, tail) = (func.new_block(), func.new_block(), func.new_block());
+    let head = func.new_block();
+    let idle = func.new_block();
+    let tail = func.new_block();
     let body = func.body.split_off(preamble::main_start(func));
     func.body.push(Node::Block(head));
     let condition = func.build(Cursor::End, |b| {
-        let (invocation, count) = (link::invocation_id(b, Stage::TessCtrl), b.imm_u32(vertices));
+        let invocation = link::invocation_id(b, Stage::TessCtrl);
+        let count = b.imm_u32(vertices);
         b.ult(invocation, count)
     });
     let guard = If {
@@ -79,7 +85,8 @@ impl Patches {
         let is_control = self.stage == Stage::TessCtrl;
         match intrinsic.op() {
             Op::LoadTessCoord => {
-                let (xy, one) = (b.load(Op::LoadTessCoordXy, &[], Def::new(2, 32)), b.imm_f32(1.0));
+                let xy = b.load(Op::LoadTessCoordXy, &[], Def::new(2, 32));
+                let one = b.imm_f32(1.0);
                 let rest = b.fsub(one, xy.channel(1));
                 let z = if self.domain == Domain::Triangles {
                     b.fsub(rest, xy.channel(0))
@@ -110,8 +117,9 @@ impl Patches {
 
     fn store(&self, b: &mut Builder, store: &Intrinsic) -> Rewrite {
         // The arrays of levels are longer than this primitive needs, and the rest would hit the next patch.
-        let levels = self.levels(store.io().location).map(|(_, count)| count);
-        let (offset, mut mask) = (store.srcs[store.srcs.len() - 1], store.write_mask());
+        let levels = self.levels(store.io().location).map(|words| words.len() as u32);
+        let offset = store.srcs[store.srcs.len() - 1];
+        let mut mask = store.write_mask();
         let guard = levels.and_then(|levels| match b.constant_u32(offset) {
             Some(offset) => {
                 mask &= (1 << levels.saturating_sub(store.component().saturating_add(offset))) - 1;
@@ -133,27 +141,29 @@ impl Patches {
         Rewrite::Remove
     }
 
-    /// The first word of a slot of levels among a patch's factors, and how many it has.
-    fn levels(&self, slot: Slot) -> Option<(u32, u32)> {
+    /// The words of a slot of levels among a patch's factors.
+    fn levels(&self, slot: Slot) -> Option<Range<u32>> {
+        let first_inner = 1 + self.domain.outer_levels();
         match slot {
-            Slot::TESS_LEVEL_OUTER => Some((1, self.domain.outer_levels())),
-            Slot::TESS_LEVEL_INNER => Some((1 + self.domain.outer_levels(), self.domain.inner_levels())),
+            Slot::TESS_LEVEL_OUTER => Some(1..first_inner),
+            Slot::TESS_LEVEL_INNER => Some(first_inner..first_inner + self.domain.inner_levels()),
             _ => None,
         }
     }
 
     fn factor_address(&self, b: &mut Builder, word: Value) -> (Value, Value) {
-        let (patch, stride) =
-            (b.load(Op::LoadRelPatchIdIr3, &[], Def::WORD), b.imm_u32(self.domain.factor_words()));
+        let patch = b.load(Op::LoadRelPatchIdIr3, &[], Def::WORD);
+        let stride = b.imm_u32(self.domain.factor_words());
         (b.load(Op::LoadTessFactorBaseIr3, &[], Def::new(2, 32)), b.imad24_ir3(patch, stride, word))
     }
 
     /// The buffer and the word of a component of an access.
     fn address(&self, b: &mut Builder, access: &Intrinsic, component: u32) -> Option<(Value, Value)> {
-        let (slot, offset) = (access.io().location, access.src(nir::Role::Offset)?);
+        let slot = access.io().location;
+        let offset = access.src(nir::Role::Offset)?;
         let component = i64::from(access.component()) + i64::from(component);
-        if let Some((first, _)) = self.levels(slot) {
-            let word = b.iadd_imm(offset, i64::from(first) + component);
+        if let Some(words) = self.levels(slot) {
+            let word = b.iadd_imm(offset, i64::from(words.start) + component);
             return Some(self.factor_address(b, word));
         }
         let within = match access.src(nir::Role::Vertex) {
@@ -177,8 +187,8 @@ impl Patches {
                 b.iadd(start, words)
             }
         };
-        let (patch, stride) =
-            (b.load(Op::LoadRelPatchIdIr3, &[], Def::WORD), b.load(Op::LoadHsPatchStrideIr3, &[], Def::WORD));
+        let patch = b.load(Op::LoadRelPatchIdIr3, &[], Def::WORD);
+        let stride = b.load(Op::LoadHsPatchStrideIr3, &[], Def::WORD);
         let word = b.iadd_imm(within, component);
         Some((b.load(Op::LoadTessParamBaseIr3, &[], Def::new(2, 32)), b.imad24_ir3(patch, stride, word)))
     }

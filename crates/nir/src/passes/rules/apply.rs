@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::syntax::{Expr, MAX_VARIABLES, Term};
-use super::{Head, Rules, UseCounts};
+use super::{Head, Rules, UseCounts, Variant};
 use crate::passes::fold;
 use crate::*;
 
@@ -74,13 +74,10 @@ impl Rules {
                 _ => Head::Any,
             };
         }
-        let (rule, bindings, flags, matched) = variants.iter().find_map(|variant| {
-            variant
-                .heads
-                .iter()
-                .zip(&heads)
-                .all(|(wanted, head)| *wanted == Head::Any || wanted == head)
-                .then_some(())?;
+        let may_match = |variant: &&Variant| {
+            variant.heads.iter().zip(&heads).all(|(wanted, head)| *wanted == Head::Any || wanted == head)
+        };
+        let (rule, bindings, flags, matched) = variants.iter().filter(may_match).find_map(|variant| {
             let rule = &self.rules[variant.rule];
             let mut matcher = Matcher {
                 func: b,

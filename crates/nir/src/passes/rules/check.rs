@@ -125,7 +125,8 @@ impl Rule {
 
     fn agrees(&self, got: u64, want: u64, bits: u8) -> bool {
         let is_float = self.pattern.ops().iter().any(|op| op.info().output.ty.base == BaseType::Float);
-        let (x, y) = (number::to_float(got, bits), number::to_float(want, bits));
+        let x = number::to_float(got, bits);
+        let y = number::to_float(want, bits);
         let is_close = !y.is_finite() || (x - y).abs() <= 0.02 * (1.0 + y.abs());
         got == want || (is_float && x.is_nan() && y.is_nan()) || (self.is_inexact && bits >= 16 && is_close)
     }

@@ -17,6 +17,10 @@
 //!
 //! `lo`, `hi` and `pair` are short for the operations that split and join 64 bits. A replacement's constants
 //! are folded, and the table is applied to its new instructions too.
+//!
+//! Matching is top-down on scalar instructions, and looks through copies. Each rule is expanded into all orders of
+//! its commuting operands when the table is built, so the matcher never backtracks. What a rule has matched stays
+//! in place for dead code elimination.
 
 mod apply;
 #[cfg(test)]
@@ -31,7 +35,7 @@ use self::syntax::{Expr, Term};
 use crate::*;
 
 /// A named test that a pattern can put on a scalar, as in `a@name`.
-pub type Condition = (&'static str, fn(&Function, Scalar) -> bool);
+pub(crate) type Condition = (&'static str, fn(&Function, Scalar) -> bool);
 
 const CONDITIONS: &[Condition] = &[
     ("pow2", |func, scalar| func.constant(scalar).is_some_and(u64::is_power_of_two)),
@@ -79,7 +83,7 @@ impl Rules {
         Self::with_conditions(rules, &[])
     }
 
-    pub fn with_conditions(texts: &[&'static str], conditions: &[Condition]) -> Self {
+    pub(crate) fn with_conditions(texts: &[&'static str], conditions: &[Condition]) -> Self {
         let conditions = [CONDITIONS, conditions].concat();
         let parse =
             |text| syntax::rule(text, &conditions).unwrap_or_else(|| panic!("malformed rule: {text}"));

@@ -39,7 +39,8 @@ fn run_once(func: &mut Function, body: Vec<Node>, flag: Value, origin: Origin) -
     set_flag(func, before, flag, false);
     let condition = func.extend_block(after, |b| b.load_reg(flag));
     func.extend_block(leave, |b| b.insert_jump(Jump::Break));
-    let (then_body, else_body) = (vec![Node::Block(leave)], vec![Node::Block(stay)]);
+    let then_body = vec![Node::Block(leave)];
+    let else_body = vec![Node::Block(stay)];
     vec![
         Node::Block(before),
         Node::Loop(Loop { body, hint: None, divergent: true, origin }),

@@ -86,7 +86,8 @@ impl<'a> Body<'a, '_, '_, '_> {
             .filter(|&ty| matches!(types[ty], Type::Struct { .. }));
         let structure = structure.ok_or_else(|| start.error("this does not point to a structure"))?;
         if types.is_declared(structure) && types.member_index(structure, name, ty).is_none() {
-            let (structure, ty) = (quote(&types.name(structure)), types.name(ty));
+            let structure = quote(&types.name(structure));
+            let ty = types.name(ty);
             return Err(start.error(format!(
                 "the declaration of {structure} has no member {}",
                 quote(&format!("{ty} {name}"))

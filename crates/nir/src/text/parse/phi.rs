@@ -30,7 +30,8 @@ impl Scope<'_, '_> {
         let (mut line, mut phi) = (pending.sources, Phi::default());
         while !line.at_end() && (phi.srcs.is_empty() || line.eat(",")) {
             let block = self.predecessor(&mut line, pending, phi.srcs.len())?;
-            let (start, value) = (line, defined_value(&mut line, self.values)?);
+            let start = line;
+            let value = defined_value(&mut line, self.values)?;
             let (own, source) = (func[pending.phi].def, func[value].def);
             if !own.same_shape(source) {
                 return Err(start.error(format!("this phi is a {own}, but has a source that is a {source}")));

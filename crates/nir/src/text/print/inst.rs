@@ -54,7 +54,8 @@ impl FunctionPrinter<'_> {
         }
         let name = format!("%{}", self.numbers[value]);
         let Some(raw) = self.func[value].as_const() else { return name };
-        let (bits, is_float) = (self.func.bit_size(value), self.is_float(value, raw));
+        let bits = self.func.bit_size(value);
+        let is_float = self.is_float(value, raw);
         let readings = raw.iter().map(|&raw| match bits {
             1 => hex(raw, 1),
             _ if is_float => float(raw, bits),

@@ -90,7 +90,8 @@ struct FunctionPrinter<'a> {
 
 impl<'a> FunctionPrinter<'a> {
     fn new(shader: &'a Shader, id: FuncId, func: &'a Function, out: &'a mut Printed) -> Self {
-        let (mut numbers, mut read_as_float) = (SecondaryMap::new(), SecondaryMap::new());
+        let mut numbers = SecondaryMap::new();
+        let mut read_as_float = SecondaryMap::new();
         let mut count = 0u32;
         for value in func.values() {
             numbers[value] = count;
@@ -211,7 +212,8 @@ impl<'a> FunctionPrinter<'a> {
         if !def.exists() {
             return String::new();
         }
-        let (shape, name) = (def.to_string(), format!("%{}", self.numbers[value]));
+        let shape = def.to_string();
+        let name = format!("%{}", self.numbers[value]);
         format!("{}{shape}{name:>1$} = ", self.divergence(def.divergent), self.width - shape.len())
     }
 }

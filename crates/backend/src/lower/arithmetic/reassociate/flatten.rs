@@ -37,7 +37,7 @@ pub struct Forest {
 }
 
 pub fn forest(func: &Function, is_uniform: impl Fn(Value) -> bool) -> Forest {
-    let is_delicate = delicate_values(func);
+    let is_sensitive = rounding_sensitive_values(func);
     let mut trees =
         Trees { func, uses: func.use_counts(), homes: SecondaryMap::new(), roots: SecondaryMap::new() };
     let mut sums = SecondaryMap::new();
@@ -49,7 +49,7 @@ pub fn forest(func: &Function, is_uniform: impl Fn(Value) -> bool) -> Forest {
             });
             if is_free
                 && func[value].def.same_shape(nir::Def::WORD)
-                && !is_delicate[value]
+                && !is_sensitive[value]
                 && !is_uniform(value)
             {
                 trees.homes[value] = Some(block);
@@ -69,11 +69,11 @@ pub fn forest(func: &Function, is_uniform: impl Fn(Value) -> bool) -> Forest {
 
 /// What feeds an operation for which the last bit can decide: rounding, equality, a periodic function,
 /// a difference between neighbours, the choice of a texel, or the reading of a float as bits.
-fn delicate_values(func: &Function) -> SecondaryMap<Value, bool> {
+fn rounding_sensitive_values(func: &Function) -> SecondaryMap<Value, bool> {
     use AluOp::*;
     let mut pending = Vec::new();
     for value in func.values() {
-        let is_smooth = match &func[value].kind {
+        let is_continuous = match &func[value].kind {
             InstKind::Alu(alu) => {
                 alu.op.is_vec()
                     || matches!(
@@ -88,17 +88,17 @@ fn delicate_values(func: &Function) -> SecondaryMap<Value, bool> {
         };
         // A comparison has decided already.
         let is_logic = func[value].as_alu().is_some_and(|alu| func.bit_size(alu.srcs[0].value) == 1);
-        if !is_smooth && !is_logic {
+        if !is_continuous && !is_logic {
             func[value].for_each_src(|src| pending.push(src));
         }
     }
-    let mut is_delicate = SecondaryMap::new();
+    let mut is_sensitive = SecondaryMap::new();
     while let Some(value) = pending.pop() {
-        if func.bit_size(value) > 1 && !std::mem::replace(&mut is_delicate[value], true) {
+        if func.bit_size(value) > 1 && !std::mem::replace(&mut is_sensitive[value], true) {
             func[value].for_each_src(|src| pending.push(src));
         }
     }
-    is_delicate
+    is_sensitive
 }
 
 struct Trees<'a> {
@@ -123,7 +123,8 @@ impl Trees<'_> {
     }
 
     fn sum(&mut self, root: Value) -> Sum {
-        let (mut terms, mut pending) = (Sum::new(), vec![(Scalar::from(root), false)]);
+        let mut terms = Sum::new();
+        let mut pending = vec![(Scalar::from(root), false)];
         while let Some((scalar, is_negated)) = pending.pop() {
             if terms.len() + pending.len() >= MOST_TERMS {
                 terms.push(Term { factors: smallvec![scalar], is_negated });
@@ -142,7 +143,8 @@ impl Trees<'_> {
     }
 
     fn term(&mut self, factors: &[Scalar], is_negated: bool, root: Value) -> Term {
-        let (mut term, mut pending) = (Term { factors: SmallVec::new(), is_negated }, factors.to_vec());
+        let mut term = Term { factors: SmallVec::new(), is_negated };
+        let mut pending = factors.to_vec();
         while let Some(scalar) = pending.pop() {
             if term.factors.len() + pending.len() + 1 >= MOST_FACTORS {
                 term.factors.push(scalar);

@@ -3,6 +3,9 @@
 //!
 //! What is the same for a whole draw is combined first, for the preamble to take; what arrives late,
 //! from a sample or the SFU, is combined last; and a factor that terms share is applied once.
+//!
+//! This is ranked reassociation, as in Briggs and Cooper, "Effective partial redundancy elimination" (1994), with
+//! the estimated time of arrival as the rank. It needs scalar arithmetic, and works within a block.
 
 mod flatten;
 
@@ -24,8 +27,8 @@ const LOAD: u32 = 44;
 const PREFETCH: u32 = 36;
 
 pub fn reassociate(cx: &mut Lowering) -> Result<()> {
-    let (mode, has_preamble) =
-        (cx.target.tuning.reassociation, cx.target.gpu.has_preamble && !cx.facts.is_final);
+    let mode = cx.target.tuning.reassociation;
+    let has_preamble = cx.target.gpu.has_preamble && !cx.facts.is_final;
     if mode == Reassociation::Off {
         return Ok(());
     }
@@ -121,6 +124,13 @@ struct Regrouper {
 
 type Factors = SmallVec<[Scalar; 4]>;
 
+/// A term of a sum, with its factors multiplied out.
+struct Addend {
+    scalar: Scalar,
+    /// So it can be fused with the sum.
+    is_product: bool,
+}
+
 impl Regrouper {
     fn current(&self, scalar: Scalar) -> Scalar {
         self.renamed[scalar.value].map_or(scalar, Scalar::from)
@@ -151,29 +161,31 @@ impl Regrouper {
             outer.push(self.sum(b, inner));
             terms.push(Term { factors: outer, is_negated: false });
         }
-        let mut parts: Vec<(Scalar, bool)> =
-            terms.into_iter().map(|term| (self.product(b, &term), term.factors.len() > 1)).collect();
-        parts.sort_by_key(|&(part, _)| self.arrival(part));
+        let addend =
+            |term: Term| Addend { scalar: self.product(b, &term), is_product: term.factors.len() > 1 };
+        let mut addends: Vec<Addend> = terms.into_iter().map(addend).collect();
+        addends.sort_by_key(|addend| self.arrival(addend.scalar));
         // A chain that starts with a plain term takes one instruction less: every product is then a `mad`.
         let is_plain =
-            |&(part, is_product): &(Scalar, bool)| !is_product || self.arrival(part) == Arrival::Uniform;
-        let last_product = parts.iter().rfind(|part| !is_plain(part)).map(|&(part, _)| self.arrival(part));
-        if let Some(plain) =
-            parts.iter().position(is_plain).filter(|&at| Some(self.arrival(parts[at].0)) <= last_product)
+            |addend: &Addend| !addend.is_product || self.arrival(addend.scalar) == Arrival::Uniform;
+        if let Some(plain) = addends.iter().position(is_plain)
+            && let Some(last_product) = addends.iter().rfind(|addend| !is_plain(addend))
+            && self.arrival(addends[plain].scalar) <= self.arrival(last_product.scalar)
         {
-            parts[..=plain].rotate_right(1);
+            addends[..=plain].rotate_right(1);
         }
-        self.avoid_two_consts(&mut parts, |part| part.0);
-        let chained = |sum, &(part, is_product): &(Scalar, bool)| {
-            self.combine(b, AluOp::Fadd, [part, sum], if is_product { [0, ACCUMULATE] } else { [ALU, ALU] })
+        self.avoid_two_consts(&mut addends, |addend| addend.scalar);
+        let chained = |sum, addend: &Addend| {
+            let delays = if addend.is_product { [0, ACCUMULATE] } else { [ALU, ALU] };
+            self.combine(b, AluOp::Fadd, [addend.scalar, sum], delays)
         };
-        let sum = parts[1..].iter().fold(parts[0].0, chained);
+        let sum = addends[1..].iter().fold(addends[0].scalar, chained);
         self.current(sum)
     }
 
     /// The factor that is best taken out of some terms: one that saves a product, or that they would wait for.
     fn common_factor(&self, terms: &Sum) -> Option<Scalar> {
-        let merit = |factor: Scalar| {
+        let priority = |factor: Scalar| {
             let sharing = || terms.iter().filter(move |term| term.has_factor(factor));
             let has_products = sharing().any(|term| {
                 term.factors.iter().filter(|&&other| self.arrival(other) > Arrival::Uniform).count() > 1
@@ -191,7 +203,7 @@ impl Regrouper {
             .iter()
             .flat_map(|term| &term.factors)
             .filter(|_| self.mode == Reassociation::Factor && terms.len() > 1);
-        factors.filter_map(|&factor| merit(factor)).max().map(|(.., factor)| factor)
+        factors.filter_map(|&factor| priority(factor)).max().map(|(.., factor)| factor)
     }
 
     fn product(&mut self, b: &mut Builder, term: &Term) -> Scalar {
@@ -220,7 +232,8 @@ impl Regrouper {
         let Some((most, first, second)) = best.filter(|best| best.0 > 1 && factors.len() > 2) else {
             return Factors::new();
         };
-        let (anchors, mut shared) = ([factors[first], factors[second]], Factors::new());
+        let anchors = [factors[first], factors[second]];
+        let mut shared = Factors::new();
         factors.retain(|factor| {
             let belongs =
                 anchors.iter().all(|&anchor| anchor == *factor || meetings(anchor, *factor) >= most);
