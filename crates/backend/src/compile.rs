@@ -19,7 +19,7 @@ const PRIVATE_MEMORY_UNIT: u32 = 512;
 
 /// Every pass, in order.
 pub fn passes() -> impl Iterator<Item = Pass> {
-    lower::passes().chain(STEPS.iter().map(|step| step.pass))
+    crate::front_end::passes().chain(lower::passes()).chain(STEPS.iter().map(|step| step.pass))
 }
 
 pub struct Compiled {

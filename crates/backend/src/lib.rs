@@ -10,6 +10,7 @@ mod best;
 mod compile;
 mod error;
 mod fit;
+mod front_end;
 mod interpret;
 mod ir;
 mod key;
@@ -34,6 +35,7 @@ mod varyings;
 
 pub use compile::{Compiled, passes};
 pub use error::Error;
+pub use front_end::prepare;
 pub use interpret::Runnable;
 pub use ir::{Origin, Printed};
 pub use key::{Key, KeyField};

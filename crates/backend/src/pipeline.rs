@@ -10,6 +10,8 @@ use crate::sabotage;
 
 /// The program as a pass left it.
 pub enum State<'a> {
+    /// In the front end, where it still runs on the inputs alone.
+    Source(&'a nir::Shader),
     /// With what a driver would have to set up to run it.
     Nir(&'a nir::Shader, &'a Resources),
     Ir3(Ir3<'a>),
@@ -75,21 +77,22 @@ impl Pipeline<'_> {
         runs
     }
 
+    pub fn finish_source(&mut self, pass: &Pass, shader: &mut nir::Shader) -> Result<()> {
+        self.spoil(pass, shader);
+        self.observer.finished(pass, State::Source(shader));
+        validate_nir(pass, shader)
+    }
+
     pub fn finish_nir(&mut self, pass: &Pass, shader: &mut nir::Shader, resources: &Resources) -> Result<()> {
+        self.spoil(pass, shader);
+        self.observer.finished(pass, State::Nir(shader, resources));
+        validate_nir(pass, shader)
+    }
+
+    fn spoil(&self, pass: &Pass, shader: &mut nir::Shader) {
         if self.options.sabotage == Some(pass.name) {
             sabotage::nir(shader);
         }
-        self.observer.finished(pass, State::Nir(shader, resources));
-        if cfg!(debug_assertions)
-            && let Some(fault) = nir::validate(shader).err().and_then(|faults| faults.into_iter().next())
-        {
-            return Err(Error::new(format!(
-                "internal error: {} left invalid NIR: {}",
-                pass.name, fault.message
-            ))
-            .at(fault.origin));
-        }
-        Ok(())
     }
 
     pub fn finish_ir3(&mut self, pass: &Pass, func: &mut Function) {
@@ -105,4 +108,13 @@ impl Pipeline<'_> {
         }
         self.observer.finished(pass, State::Code(code));
     }
+}
+
+/// In debug builds only.
+fn validate_nir(pass: &Pass, shader: &nir::Shader) -> Result<()> {
+    let faults = if cfg!(debug_assertions) { nir::validate(shader).err() } else { None };
+    faults.into_iter().flatten().next().map_or(Ok(()), |fault| {
+        let message = format!("internal error: {} left invalid NIR: {}", pass.name, fault.message);
+        Err(Error::new(message).at(fault.origin))
+    })
 }

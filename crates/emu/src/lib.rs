@@ -24,7 +24,7 @@ pub use fault::{Cause, Fault};
 pub use latency::Latencies;
 use machine::Machine;
 pub use stages::{Pixel, Tile};
-pub use trace::{Pending, Read, Stall, Step, Trace, TraceRequest, Traced, Written};
+pub use trace::{ConstWord, Pending, Read, Stall, Step, Trace, TraceRequest, Traced, Written};
 use trace::{Recorder, Search};
 pub use wave::Mask;
 
@@ -100,6 +100,17 @@ impl Emulator {
     /// For code whose values live in an unbounded file: what is moved in and out around each instruction.
     pub fn with_transfers(self, transfers: Vec<isa::Transfers>) -> Emulator {
         Emulator { transfers, ..self }
+    }
+
+    /// Puts another instruction at `index`, and gives the one that was there.
+    pub fn replace(&mut self, index: usize, instr: Instr) -> Instr {
+        self.ops[index] = Op::decode(&instr, self.gpu, &self.settings.latencies);
+        std::mem::replace(&mut self.program.code[index], instr)
+    }
+
+    pub fn with_budget(mut self, cycles: u64) -> Emulator {
+        self.settings.budget = cycles;
+        self
     }
 
     /// Runs one vertex, fragment, patch or primitive, or a whole dispatch.

@@ -24,6 +24,7 @@ pub(crate) struct Machine<'a> {
     /// What the texture cache sees: no store of this run.
     pub cached: Memory<'a>,
     pub consts: ConstFile,
+    pub unloaded_consts: BTreeSet<u32>,
     /// By location: the varying, and which component of it.
     varyings: Vec<Option<(Varying, usize)>>,
     /// The workgroup memory of the waves now running.
@@ -62,6 +63,7 @@ impl<'a> Machine<'a> {
             cached: memory.clone(),
             memory,
             consts,
+            unloaded_consts: BTreeSet::new(),
             varyings: varyings_by_location(emulator, inputs),
             local: Vec::new(),
             aliased_outputs: BTreeMap::new(),
@@ -78,9 +80,17 @@ impl<'a> Machine<'a> {
     /// Joins what the stage `produced` with the memory, the counts and the findings.
     pub fn finish(mut self, produced: RunResult) -> Outcome {
         self.hazards.sort_by_key(|hazard| hazard.line);
-        let RunResult { buffers, images, warnings, .. } = self.memory.into_result();
-        let (cycles, preamble_cycles, hazards) = (self.cycles, self.preamble_cycles, self.hazards);
-        let result = RunResult { buffers, images, warnings, cycles, preamble_cycles, hazards, ..produced };
+        let result = RunResult {
+            outputs: produced.outputs,
+            vertices: produced.vertices,
+            pixels: produced.pixels,
+            discarded: produced.discarded,
+            cycles: self.cycles,
+            preamble_cycles: self.preamble_cycles,
+            hazards: self.hazards,
+            unloaded_consts: self.unloaded_consts,
+            ..self.memory.into_result()
+        };
         Outcome { result, work: self.work }
     }
 

@@ -44,6 +44,8 @@ pub struct Step {
     pub helpers: Mask,
     pub reads: Vec<Read>,
     pub writes: Vec<Written>,
+    pub const_reads: Vec<ConstWord>,
+    pub const_writes: Vec<ConstWord>,
     /// The results that are on their way after it.
     pub pending: Vec<Pending>,
     pub hazard: bool,
@@ -73,6 +75,13 @@ pub struct Written {
     pub lanes: Mask,
     /// The register's whole row afterwards.
     row: Row,
+}
+
+/// One word of the const file, and what it held or was given.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ConstWord {
+    pub word: u16,
+    pub value: u32,
 }
 
 /// A result that has not landed.
@@ -112,6 +121,13 @@ impl Trace {
         let mut row = last.map(|write| &write.row).or(self.start.get(usize::from(cell.row)))?.clone();
         extract(cell, &mut row);
         (!row.is_empty()).then_some(row)
+    }
+
+    /// What a write left in each fiber's register.
+    pub fn values(&self, write: &Written) -> Vec<u32> {
+        let mut row = write.row.clone();
+        write.name.cell(self.gpu).into_iter().for_each(|cell| extract(cell, &mut row));
+        row
     }
 
     /// What a write left in one fiber's register.
@@ -192,6 +208,15 @@ impl Recorder {
         self.current
             .iter_mut()
             .for_each(|step| step.writes.push(Written { name, repetition, lanes, row: row.to_vec() }));
+    }
+
+    pub fn note_const_read(&mut self, read: ConstWord) {
+        self.current.iter_mut().for_each(|step| step.const_reads.push(read));
+    }
+
+    pub fn note_const_writes(&mut self, first: usize, values: &[u32]) {
+        let words = || (first..).zip(values).map(|(word, &value)| ConstWord { word: word as u16, value });
+        self.current.iter_mut().for_each(|step| step.const_writes.extend(words()));
     }
 
     pub fn note_hazard(&mut self) {

@@ -29,12 +29,14 @@ pub struct Memory<'a> {
     /// The textures, then the images.
     textures: Vec<Cow<'a, Texture>>,
     first_image: usize,
-    /// How many of the buffers came with the inputs.
-    given_buffers: usize,
     aliases: Vec<Alias>,
     warnings: Vec<(Subject, String)>,
     stray_accesses: u64,
     overruns: Vec<Overrun>,
+    undefined_behaviour: Option<String>,
+    /// For each buffer and each texture, the words that have been stored to.
+    written_words: Vec<Vec<bool>>,
+    written_texels: Vec<Vec<bool>>,
 }
 
 /// The size that a resource would need for the accesses that went past its end: in words, or in texels each way.
@@ -60,11 +62,13 @@ impl<'a> Memory<'a> {
             buffers: inputs.buffers.iter().map(Cow::Borrowed).collect(),
             textures: inputs.textures.iter().chain(&inputs.images).map(Cow::Borrowed).collect(),
             first_image: inputs.textures.len(),
-            given_buffers: inputs.buffers.len(),
             aliases: Vec::new(),
             warnings: Vec::new(),
             stray_accesses: 0,
             overruns: Vec::new(),
+            undefined_behaviour: None,
+            written_words: vec![Vec::new(); inputs.buffers.len()],
+            written_texels: vec![Vec::new(); inputs.textures.len() + inputs.images.len()],
         }
     }
 
@@ -143,7 +147,13 @@ impl<'a> Memory<'a> {
     pub fn store(&mut self, id: BufferId, offset: u64, bytes: u32, value: u32) {
         let (index, shift, mask) = field(offset, bytes);
         match self.buffers.get_mut(id.0).and_then(|buffer| buffer.to_mut().data.get_mut(index)) {
-            Some(word) => *word = *word & !(mask << shift) | (value & mask) << shift,
+            Some(word) => {
+                *word = *word & !(mask << shift) | (value & mask) << shift;
+                self.written_words
+                    .get_mut(id.0)
+                    .into_iter()
+                    .for_each(|written| mark(written, index..index + 1));
+            }
             None => _ = self.out_of_range(id, offset, "store"),
         }
     }
@@ -161,7 +171,12 @@ impl<'a> Memory<'a> {
 
     /// The global address of a buffer: 16 MB for the first of the inputs, 32 MB for the second, and so on.
     pub fn address_of(&self, id: BufferId) -> u64 {
-        if id.0 == MISSING { 0 } else { (id.0 as u64 + 1) * ADDRESS_STRIDE }
+        if id.0 == MISSING { 0 } else { Self::address_of_input(id.0) }
+    }
+
+    /// The same, by a buffer's place among the inputs.
+    pub fn address_of_input(place: usize) -> u64 {
+        (place as u64 + 1) * ADDRESS_STRIDE
     }
 
     /// The buffer that a global address points into, and the offset there.
@@ -189,10 +204,14 @@ impl<'a> Memory<'a> {
 
     /// Writes the first channels of a texel.
     pub fn store_texel(&mut self, id: TextureId, position: [i32; 3], sample: u32, channels: &[u32]) {
-        match self.textures.get_mut(id.0).and_then(|image| image.to_mut().texel_mut(position, sample)) {
-            Some(texel) => texel.iter_mut().zip(channels).for_each(|(word, &value)| *word = value),
-            None => self.outside(id, position, "store"),
-        }
+        let image = self.texels(id);
+        let Some(first) = image.word_index(position, 0, sample).filter(|first| first + 4 <= image.data.len())
+        else {
+            return self.outside(id, position, "store");
+        };
+        let words = first..first + channels.len().min(4);
+        self.textures[id.0].to_mut().data[words.clone()].copy_from_slice(&channels[..words.len()]);
+        mark(&mut self.written_texels[id.0], words);
     }
 
     fn outside(&mut self, id: TextureId, position: [i32; 3], access: &str) {
@@ -224,6 +243,14 @@ impl<'a> Memory<'a> {
 
     fn report(&mut self, subject: Subject, message: fmt::Arguments<'_>) {
         self.stray_accesses += 1;
+        let is_defined = match subject {
+            Subject::Buffer(id) => self.buffers[id.0].kind == ResourceKind::Ssbo,
+            Subject::Texture(_) => true,
+            Subject::Unbound(..) | Subject::Other(_) => false,
+        };
+        if !is_defined {
+            self.undefined_behaviour.get_or_insert_with(|| message.to_string());
+        }
         if self.warnings.len() < MAX_WARNINGS && self.warnings.iter().all(|(known, _)| *known != subject) {
             self.warnings.push((subject, message.to_string()));
         }
@@ -236,20 +263,30 @@ impl<'a> Memory<'a> {
 
     /// A result with the SSBOs, the images and the warnings; the engine fills in the rest.
     pub fn into_result(self) -> RunResult {
-        let contents = |name: ResourceName, data| Contents { index: name.index, set: name.set, data };
-        let ssbos = self
-            .buffers
-            .into_iter()
-            .take(self.given_buffers)
-            .filter(|buffer| buffer.kind == ResourceKind::Ssbo);
-        let images = self.textures.into_iter().skip(self.first_image);
+        let contents =
+            |name: ResourceName, data, written| Contents { index: name.index, set: name.set, data, written };
+        // The driver's own buffers come last, and have no record of stores.
+        let buffers = self.buffers.into_iter().zip(self.written_words);
+        let ssbos = buffers.filter(|(buffer, _)| buffer.kind == ResourceKind::Ssbo);
+        let images = self.textures.into_iter().zip(self.written_texels).skip(self.first_image);
         RunResult {
-            buffers: ssbos.map(|ssbo| contents(ssbo.descriptor().name, ssbo.into_owned().data)).collect(),
-            images: images.map(|image| contents(image.descriptor().name, image.into_owned().data)).collect(),
+            buffers: ssbos
+                .map(|(ssbo, written)| contents(ssbo.descriptor().name, ssbo.into_owned().data, written))
+                .collect(),
+            images: images
+                .map(|(image, written)| contents(image.descriptor().name, image.into_owned().data, written))
+                .collect(),
+            undefined_behaviour: self.undefined_behaviour,
+            overruns: self.overruns,
             warnings: self.warnings.into_iter().map(|(_, message)| message).collect(),
             ..RunResult::default()
         }
     }
+}
+
+fn mark(written: &mut Vec<bool>, words: std::ops::Range<usize>) {
+    written.resize(written.len().max(words.end), false);
+    written[words].fill(true);
 }
 
 /// The word, shift and mask of an access.

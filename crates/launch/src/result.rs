@@ -1,10 +1,10 @@
 //! What a run leaves behind.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
-use crate::Slot;
+use crate::{Overrun, Slot};
 
 /// Output slots. A 16-bit value is widened to 32 bits; a component that was never written is `None`.
 pub type Outputs = BTreeMap<Slot, [Option<u32>; 4]>;
@@ -17,6 +17,9 @@ pub struct RunResult {
     /// The control points of a tessellation control shader, or what a geometry shader emitted.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub vertices: Vec<Outputs>,
+    /// What became of each pixel of the inputs' `more_quads`; `None` if it was discarded.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub pixels: Vec<Option<Outputs>>,
     /// The SSBOs.
     pub buffers: Vec<Contents>,
     pub images: Vec<Contents>,
@@ -26,6 +29,15 @@ pub struct RunResult {
     pub preamble_cycles: u64,
     pub hazards: Vec<Hazard>,
     pub warnings: Vec<String>,
+    /// The first warning about something whose outcome no API defines. It is not one about an SSBO, a texture or an
+    /// image that is too small, since there a load gives 0 and a store is dropped.
+    #[serde(skip)]
+    pub undefined_behaviour: Option<String>,
+    /// The words of the const file that were read, though nothing had been put there.
+    #[serde(skip)]
+    pub unloaded_consts: BTreeSet<u32>,
+    #[serde(skip)]
+    pub overruns: Vec<Overrun>,
 }
 
 /// An SSBO or image after the run.
@@ -34,6 +46,9 @@ pub struct Contents {
     pub index: u32,
     pub set: Option<u32>,
     pub data: Vec<u32>,
+    /// Whether the run stored to each word. It ends with the last that it did.
+    #[serde(skip)]
+    pub written: Vec<bool>,
 }
 
 /// Something that the code did and the hardware does not allow.

@@ -9,6 +9,7 @@ mod diagnostic;
 mod frontend;
 mod interp;
 mod ir;
+mod layout;
 mod legacy;
 pub mod limits;
 mod ops;
@@ -20,8 +21,10 @@ mod validate;
 
 pub use builder::{Builder, Cursor, Rewrite};
 pub use diagnostic::Diagnostic;
-pub use frontend::{Bindings, Prepared, Target, prepare, resolve_texture_shapes, texture_name};
-pub use interp::{Computed, Liberty, RunOptions, interpret, words_computed};
+pub use frontend::{
+    Bindings, FRONT_END, FrontEndPass, Placement, Prepared, Target, complete, front_end_for, texture_name,
+};
+pub use interp::{Liberty, RunOptions, Step, Watcher, interpret, interpret_watched};
 pub use ir::*;
 pub use launch::{Slot, Stage};
 pub use ops::*;

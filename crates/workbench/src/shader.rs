@@ -1,5 +1,6 @@
 //! From a paste to the shader in it: `list`, `nir`, and what the other commands start from.
 
+use backend::{Observer, Unobserved};
 use launch::{Dim, Inputs, ResourceName, Shape};
 use nir::paste::Form;
 use nir::{Diagnostic, IntrinsicOp, Shader};
@@ -163,8 +164,11 @@ pub struct NirText {
 /// Parses, validates and prints a shader.
 pub fn nir(source: &str, options: &Options, view: NirView) -> Result<NirText> {
     let paste = Paste::read(source, ErrorKind::Source)?;
-    let Loaded { shader, notes, .. } =
-        if view == NirView::Lowered { load(&paste, options)? } else { parse(&paste, options)? };
+    let (shader, notes) = if view == NirView::Lowered {
+        load(&paste, options).map(|loaded| (loaded.shader, loaded.notes))?
+    } else {
+        parse(&paste, options).map(|parsed| (parsed.shader, parsed.notes))?
+    };
     let printed = if view == NirView::Legacy { nir::print_legacy(&shader) } else { nir::print(&shader) };
     Ok(NirText {
         text: printed.text,
@@ -176,32 +180,48 @@ pub fn nir(source: &str, options: &Options, view: NirView) -> Result<NirText> {
 /// The shader that a command works on.
 #[derive(Clone)]
 pub(crate) struct Loaded {
+    /// As it was written. This is what the interpreter runs, and so what all passes are held to.
+    pub pasted: Shader,
+    /// As the front end leaves it.
     pub shader: Shader,
+    /// Pass a driver's aliases through [`nir::Bindings::redirect`] before a run.
+    pub placement: nir::Placement,
     pub notes: Vec<Note>,
     /// Mesa's code for it, if the paste has that.
     pub listing: Option<Code>,
     /// Whether Mesa has lowered it for a variant already, so that its consts are laid out as in `listing`.
     pub is_final: bool,
-    /// Pass a driver's aliases through [`nir::Bindings::redirect`] before a run.
-    pub bindings: nir::Bindings,
 }
 
-/// Picks the shader, and brings it to the form that the back end and the interpreter take.
+struct Parsed {
+    shader: Shader,
+    notes: Vec<Note>,
+    listing: Option<Code>,
+    is_final: bool,
+}
+
+/// Picks the shader, and brings it to the form that the back end takes.
 pub(crate) fn load(paste: &Paste, options: &Options) -> Result<Loaded> {
-    let (gpu, shapes) = (options.gpu()?, options.texture_shapes()?);
-    let target = nir::Target {
-        rounds_layers: gpu.rounds_array_layers,
-        has_uniform_shuffle: gpu.has_shfl,
-        has_byte_dot: gpu.has_dp4acc,
-        has_signed_byte_dot: gpu.has_signed_dp4acc,
-        ssbo_size_shifts: [false, true].map(|is_vulkan| gpu.ssbo_size_unit(is_vulkan).ilog2()),
-    };
-    let mut loaded = parse(paste, options)?;
-    let prepared = nir::prepare(&mut loaded.shader, &target).map_err(|error| refusal(paste.text, error))?;
-    let given = |name| shapes.iter().find(|shape| shape.0 == name).map(|shape| shape.1);
-    let assumed_shapes = nir::resolve_texture_shapes(&mut loaded.shader, given);
-    loaded.notes.extend(prepared.assumptions.into_iter().chain(assumed_shapes).map(Note::from));
-    Ok(Loaded { bindings: prepared.bindings, ..loaded })
+    let gpu = options.gpu()?;
+    let Parsed { shader: mut pasted, mut notes, listing, is_final } = parse(paste, options)?;
+    let ssbo_size_shift = gpu.ssbo_size_unit(pasted.info.api == nir::Api::Vulkan).ilog2();
+    let assumed = nir::complete(&mut pasted, ssbo_size_shift).map_err(|error| refusal(paste.text, error))?;
+    let (shader, prepared) = run_front_end(paste.text, &pasted, options, &mut Unobserved { views: false })?;
+    notes.extend(assumed.into_iter().chain(prepared.assumptions).map(Note::from));
+    Ok(Loaded { pasted, shader, placement: prepared.placement, notes, listing, is_final })
+}
+
+pub(crate) fn run_front_end(
+    source: &str,
+    pasted: &Shader,
+    options: &Options,
+    observer: &mut dyn Observer,
+) -> Result<(Shader, nir::Prepared)> {
+    let mut shader = pasted.clone();
+    let prepared =
+        backend::prepare(&mut shader, &options.for_front_end()?, &options.texture_shapes()?, observer)
+            .map_err(|error| refusal(source, Diagnostic::new(error.origin, error.message)))?;
+    Ok((shader, prepared))
 }
 
 /// An error at a place in the paste, whose column counts bytes.
@@ -211,7 +231,7 @@ pub(crate) fn refusal(source: &str, Diagnostic { origin, message }: Diagnostic) 
     Error::new(ErrorKind::Source, message).at(source, origin.line, before as u32 + 1)
 }
 
-fn parse(paste: &Paste, options: &Options) -> Result<Loaded> {
+fn parse(paste: &Paste, options: &Options) -> Result<Parsed> {
     let Paste { text: source, entries: shaders, .. } = paste;
     let chosen = paste.nir(options.shader)?;
     let dump = chosen.best_dump();
@@ -238,13 +258,7 @@ fn parse(paste: &Paste, options: &Options) -> Result<Loaded> {
         );
         notes.insert(0, Note { line: dump.first_line(), message });
     }
-    Ok(Loaded {
-        notes,
-        listing: chosen.listing().map(Code::of_listing),
-        is_final,
-        bindings: nir::Bindings::default(),
-        shader,
-    })
+    Ok(Parsed { shader, notes, listing: chosen.listing().map(Code::of_listing), is_final })
 }
 
 impl Options {

@@ -5,6 +5,7 @@ use isa::{Opcode, Options};
 use launch::ResourceKind;
 
 use super::Issue;
+use crate::ConstWord;
 use crate::alu::narrow_const;
 use crate::wave::{ConstWrite, GARBAGE, first_of};
 
@@ -17,6 +18,7 @@ impl Issue<'_, '_> {
         let value = match u32::try_from(word).ok().filter(|&word| declared.has_const(word, self.gpu)) {
             Some(word) => self.landed_const(word as usize).or_else(|| {
                 self.warn("unloaded const", format_args!("nothing has been loaded into {place}"));
+                self.machine.unloaded_consts.insert(word);
                 None
             }),
             None if is_relative => {
@@ -35,6 +37,9 @@ impl Issue<'_, '_> {
             }
         };
         let value = value.unwrap_or(GARBAGE);
+        if let Some(recorder) = &mut self.machine.recorder {
+            recorder.note_const_read(ConstWord { word: word as u16, value });
+        }
         if half { narrow_const(self.instr, value) } else { value }
     }
 
@@ -80,6 +85,9 @@ impl Issue<'_, '_> {
         if !self.wave.is_preamble {
             return self
                 .hazard("read-only", format_args!("the const file can be written only in the preamble"));
+        }
+        if let Some(recorder) = &mut self.machine.recorder {
+            recorder.note_const_writes(first, &words);
         }
         let places = self.machine.consts.iter_mut().skip(first);
         let old = places.zip(words).map(|(place, word)| place.replace(word)).collect();

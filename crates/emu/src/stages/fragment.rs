@@ -1,4 +1,4 @@
-//! Fragment waves: one quad for a run, or whole waves for a picture.
+//! Fragment waves: the quads of a run, or whole waves for a picture.
 
 use isa::Flags;
 use isa::check::{Name, Place};
@@ -7,7 +7,7 @@ use launch::{Fragment, RunResult, Slot, Stage};
 use super::plain_sysval;
 use crate::issue::prefetch;
 use crate::machine::Machine;
-use crate::wave::{InFlight, Wave, first_of};
+use crate::wave::{InFlight, Wave};
 use crate::{Cause, Fault, Mask};
 
 /// A rectangle of the picture, in pixels.
@@ -55,12 +55,21 @@ impl Tile {
 
 pub(super) fn run(machine: &mut Machine<'_>) -> Result<RunResult, Fault> {
     machine.start()?;
-    let quad = machine.inputs.quad();
-    let lane = first_of(!helpers(&quad));
-    let wave = run_wave(machine, &quad)?;
-    let discarded = wave.fibers.helpers >> lane & 1 == 1;
-    let outputs = if discarded { Default::default() } else { wave.outputs_of(lane) };
-    Ok(RunResult { outputs, discarded, ..RunResult::default() })
+    let fragments = machine.inputs.fragments();
+    let mut pixels = Vec::new();
+    for fragments in fragments.chunks(machine.emulator.wave_size()) {
+        let wave = run_wave(machine, fragments)?;
+        let shaded = (0..fragments.len()).filter(|&lane| !fragments[lane].helper);
+        pixels
+            .extend(shaded.map(|lane| (wave.fibers.helpers >> lane & 1 == 0).then(|| wave.outputs_of(lane))));
+    }
+    let own = pixels.remove(0);
+    Ok(RunResult {
+        discarded: own.is_none(),
+        outputs: own.unwrap_or_default(),
+        pixels,
+        ..RunResult::default()
+    })
 }
 
 /// Waves are whole even at the tile's edges, so that a pixel does not depend on how the picture is cut up.

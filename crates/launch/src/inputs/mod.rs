@@ -44,6 +44,9 @@ pub struct Inputs {
     pub sysvals: SysVals,
     #[serde(skip_serializing_if = "is_one_workgroup", deserialize_with = "workgroup_counts")]
     pub workgroups: [u32; 3],
+    /// For a fragment shader: pixels whose whole quads run beside the fragment, by column and row.
+    #[serde(skip_serializing_if = "Vec::is_empty", deserialize_with = "resource_list")]
+    pub more_quads: Vec<[u16; 2]>,
 }
 
 impl Default for Inputs {
@@ -58,6 +61,7 @@ impl Default for Inputs {
             vertices: Vec::new(),
             sysvals: SysVals::default(),
             workgroups: [1; 3],
+            more_quads: Vec::new(),
         }
     }
 }
@@ -207,7 +211,7 @@ fn resource_list<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
 ) -> Result<Vec<T>, D::Error> {
     let list = Vec::deserialize(deserializer)?;
     if list.len() > MAX_RESOURCES {
-        return Err(D::Error::custom(format_args!("this list may hold at most {MAX_RESOURCES} resources")));
+        return Err(D::Error::custom(format_args!("this list may hold at most {MAX_RESOURCES} entries")));
     }
     Ok(list)
 }

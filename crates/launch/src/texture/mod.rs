@@ -129,12 +129,7 @@ impl Texture {
         self.data.get(first..)?.first_chunk().copied()
     }
 
-    pub(crate) fn texel_mut(&mut self, position: [i32; 3], sample: u32) -> Option<&mut [u32; 4]> {
-        let first = self.word_index(position, 0, sample)?;
-        self.data.get_mut(first..)?.first_chunk_mut()
-    }
-
-    fn word_index(&self, position: [i32; 3], level: u32, sample: u32) -> Option<usize> {
+    pub(crate) fn word_index(&self, position: [i32; 3], level: u32, sample: u32) -> Option<usize> {
         let [width, height, depth] = self.level_size(level);
         let [x, y, z] = position.map(i32::cast_unsigned);
         if x >= width

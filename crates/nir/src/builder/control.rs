@@ -142,8 +142,8 @@ impl Builder<'_> {
     /// Continues with a list of nodes that is in no other place. No phi may name its last block.
     pub(crate) fn splice(&mut self, list: Vec<Node>) {
         let (first, last) = (Node::first_block(&list), Node::last_block(&list));
-        let open = std::mem::take(&mut self.open);
-        self.func[first].insts.splice(0..0, open);
+        self.open.append(&mut self.func[first].insts);
+        self.func[first].insts = std::mem::take(&mut self.open);
         self.open = std::mem::take(&mut self.func[last].insts);
         self.nodes.extend(list);
         self.nodes.pop();

@@ -111,12 +111,16 @@ pub fn lower_initializers(shader: &mut Shader, prepared: &mut Prepared) -> Resul
     Ok(())
 }
 
-/// A pointer that was passed to a function is cast back to the type that it had.
-pub fn remove_casts(func: &mut Function) {
+/// A pointer that was passed to a function is cast back to the type that it had, and a combined sampler is cast to
+/// its texture and to its sampler.
+pub fn remove_casts(shader: &mut Shader) {
+    let Shader { types, functions, entry_point, .. } = shader;
+    let func = &mut functions[*entry_point];
+    let is_same = |from, to| from == to || types.opaque(from).is_some() && types.opaque(to).is_some();
     copy_propagate(func);
     func.rewrite(|b, value| match b[value].as_deref() {
         Some(&Deref { kind: DerefKind::Cast { parent, .. }, ty, .. })
-            if b[parent].as_deref().is_some_and(|deref| deref.ty == ty)
+            if b[parent].as_deref().is_some_and(|deref| is_same(deref.ty, ty))
                 && b[parent].def.same_shape(b[value].def) =>
         {
             Rewrite::Replace(parent)

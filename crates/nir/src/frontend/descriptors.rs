@@ -17,7 +17,7 @@ const NOTHING: ResourceName = ResourceName::slot(u32::MAX);
 
 /// A binding of the API.
 #[derive(Clone, Copy, PartialEq, Debug)]
-pub(super) struct Key {
+pub(crate) struct Key {
     /// `None` for a sampler.
     pub kind: Option<ResourceKind>,
     /// Variables do not print theirs.
@@ -28,7 +28,7 @@ pub(super) struct Key {
 }
 
 /// An element takes two entries where it may have a sampler, or a second view for 8-bit access.
-fn stride(kind: Option<ResourceKind>) -> u32 {
+pub(crate) fn stride(kind: Option<ResourceKind>) -> u32 {
     if matches!(kind, Some(ResourceKind::Texture | ResourceKind::Ssbo)) { 2 } else { 1 }
 }
 
@@ -71,6 +71,16 @@ impl Bindings {
             Intrinsic::new(IntrinsicOp::BindlessResourceIr3, &[index]).with_desc_set(first.set.unwrap_or(0)),
             Def::WORD,
         )
+    }
+
+    /// Our name for an element of the first binding that is `wanted`.
+    pub(crate) fn find(&self, wanted: impl Fn(Key) -> bool, element: u32) -> Option<ResourceName> {
+        let candidates = || self.0.iter().filter(|binding| wanted(binding.key));
+        // An index that was not constant runs on past the assumed length, as it does in the lowered shader.
+        let binding =
+            candidates().find(|binding| binding.start == element).or_else(|| candidates().next())?;
+        let distance = element.wrapping_sub(binding.start).wrapping_mul(stride(binding.key.kind));
+        Some(ResourceName { index: binding.first.index.wrapping_add(distance), ..binding.first })
     }
 
     fn find_or_add(&mut self, key: Key, start: u32, elements: u32) -> usize {
@@ -161,7 +171,7 @@ impl Bindings {
     }
 }
 
-fn buffer_kind(intrinsic: &Intrinsic) -> (ResourceKind, Modes) {
+pub(crate) fn buffer_kind(intrinsic: &Intrinsic) -> (ResourceKind, Modes) {
     match intrinsic.desc_type() {
         DescriptorType::Ssbo | DescriptorType::SsboDynamic => (ResourceKind::Ssbo, Modes::SSBO),
         _ => (ResourceKind::Ubo, Modes::UBO),
@@ -193,7 +203,7 @@ pub fn lower(shader: &mut Shader, prepared: &mut Prepared) {
                     binding: intrinsic.binding(),
                     variable: None,
                 };
-                let handle = prepared.bindings.handle(b, key, elements, intrinsic.srcs[0], 0);
+                let handle = prepared.placement.bindings.handle(b, key, elements, intrinsic.srcs[0], 0);
                 Rewrite::Replace(buffer_pointer(b, handle, def))
             }
             IntrinsicOp::VulkanResourceReindex if def.bit_size == 32 => {
@@ -222,11 +232,11 @@ pub fn lower(shader: &mut Shader, prepared: &mut Prepared) {
 }
 
 pub fn note_assumptions(shader: &Shader, prepared: &mut Prepared) {
-    for Binding { key, elements, overrun_at, .. } in prepared.bindings.0.clone() {
+    for Binding { key, elements, overrun_at, .. } in prepared.placement.bindings.0.clone() {
         let message = format!("the index into binding {} is assumed to stay below {elements}", key.binding);
         overrun_at.into_iter().for_each(|origin| prepared.assume(origin, message.clone()));
     }
-    for id in Vec::from_iter(prepared.bindings.ambiguous()) {
+    for id in Vec::from_iter(prepared.placement.bindings.ambiguous()) {
         let Variable { name, binding, origin, .. } = &*shader.variables[id];
         let message = format!(
             "{} shares binding {binding} with an earlier variable, and sets are not printed: it is assumed to be \

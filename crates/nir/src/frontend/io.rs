@@ -23,7 +23,7 @@ pub fn shadow_with_temporaries(shader: &mut Shader) {
             matches!(deref.kind, DerefKind::Array { index, .. } if func.constant(index).is_none());
         let needs_shadow = match variables[id].mode {
             Modes::SHADER_OUT => info.stage != Stage::TessCtrl,
-            Modes::SHADER_IN | Modes::SYSTEM => is_indexed && !is_per_vertex(info.stage, &variables[id]),
+            Modes::SHADER_IN | Modes::SYSTEM => is_indexed && !variables[id].is_per_vertex(info.stage),
             _ => false,
         };
         if needs_shadow {
@@ -62,16 +62,6 @@ pub fn shadow_with_temporaries(shader: &mut Shader) {
     if info.stage != Stage::Geometry {
         func.build(Cursor::End, |b| copy_all(b, true));
     }
-}
-
-/// Whether the variable's outermost array counts vertices.
-fn is_per_vertex(stage: Stage, variable: &Variable) -> bool {
-    let reads_vertices = matches!(stage, Stage::TessCtrl | Stage::TessEval | Stage::Geometry)
-        && variable.mode == Modes::SHADER_IN;
-    let writes_vertices = stage == Stage::TessCtrl && variable.mode == Modes::SHADER_OUT;
-    (reads_vertices || writes_vertices)
-        && !variable.is(Qualifiers::PATCH)
-        && variable.slot() != Some(Slot::PRIMITIVE_ID)
 }
 
 /// A compact array's elements are components, which no offset can pick, so each gets an access of its own.
@@ -120,10 +110,10 @@ pub fn lower(shader: &mut Shader, prepared: &mut Prepared) -> Result {
         if !variable.mode.intersects(Modes::SHADER_IN | Modes::SHADER_OUT | Modes::SYSTEM) {
             return Ok(Rewrite::Keep);
         }
-        let slot = variable
-            .slot()
-            .ok_or_else(|| format!("the text gives no location for {}", quote(&variable.name)))?;
-        if let Some(system_value) = system::system_value_of(info.stage, variable.mode, slot) {
+        if variable.slot().is_none() {
+            return Err(format!("the text gives no location for {}", quote(&variable.name)));
+        }
+        if let Some(system_value) = variable.system_value(info.stage) {
             return system::load(b, info.stage, system_value, access.srcs[0], def).map(Rewrite::Replace);
         }
         let place = Place::new(b, types, info.stage, variable, access.srcs[0], prepared)?;
@@ -198,7 +188,7 @@ impl<'a> Place<'a> {
             .enumerate()
         {
             match step.kind {
-                DerefKind::Array { index, .. } if level == 0 && is_per_vertex(stage, variable) => {
+                DerefKind::Array { index, .. } if level == 0 && variable.is_per_vertex(stage) => {
                     (vertex, slots) = (Some(b.u2u(index, 32)), types.slot_count(step.ty));
                 }
                 DerefKind::Array { index, .. } if variable.is(Qualifiers::COMPACT) => {
@@ -215,7 +205,7 @@ impl<'a> Place<'a> {
                     let skipped: u32 =
                         before.map(|other| types.slot_count(types.members(whole)[other as usize].ty)).sum();
                     offset = b.iadd_imm(offset, skipped.into());
-                    super::layout::note_members(types, whole, None, b.origin, prepared);
+                    super::members::note_members(types, whole, None, b.origin, prepared);
                 }
                 _ => return Err("an input or output cannot be reached this way".into()),
             }

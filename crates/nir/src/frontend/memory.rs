@@ -1,9 +1,10 @@
 //! Turns derefs into buffers, push constants, shared and global memory into offsets.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::FxHashSet;
 
-use super::layout::{Layouts, Rules, align_to, note_members, scalar_bytes};
+use super::members::note_members;
 use super::{Prepared, Result, add_scaled, try_rewrite};
+use crate::layout::{Layouts, Rules, align_to, scalar_bytes};
 use crate::*;
 use IntrinsicOp::*;
 
@@ -32,12 +33,12 @@ struct Lowering<'a> {
     types: &'a Types,
     layouts: Layouts<'a>,
     prepared: &'a mut Prepared,
-    /// Where each shared variable or loose uniform lies, and where each of those kinds ends.
-    offsets: FxHashMap<VarId, u32>,
+    /// Where the shared variables end so far, and the uniforms outside any block.
     shared_end: u32,
     uniform_end: u32,
     shared_overlaps: bool,
-    member_offsets: FxHashMap<(TypeId, Modes), Vec<u32>>,
+    /// The structures whose layout the user has been told.
+    noted: FxHashSet<(TypeId, Modes)>,
 }
 
 pub fn lower(shader: &mut Shader, prepared: &mut Prepared) -> Result {
@@ -48,19 +49,16 @@ pub fn lower(shader: &mut Shader, prepared: &mut Prepared) -> Result {
         types,
         layouts: Layouts::new(types),
         prepared,
-        offsets: FxHashMap::default(),
         shared_end: 0,
         uniform_end: 0,
-        member_offsets: FxHashMap::default(),
+        noted: FxHashSet::default(),
         shared_overlaps,
     };
     try_rewrite(&mut functions[*entry_point], |b, value| lowering.access(b, value))?;
     info.shared_size = info.shared_size.max(align_to(lowering.shared_end, 4));
+    prepared.placement.shared_size = info.shared_size;
+    prepared.placement.types = Some(types.clone());
     Ok(())
-}
-
-fn rules(mode: Modes) -> Rules {
-    if mode == Modes::UBO { Rules::Std140 } else { Rules::Std430 }
 }
 
 impl Lowering<'_> {
@@ -117,17 +115,14 @@ impl Lowering<'_> {
             _ => step.parent().and_then(|parent| Some((parent, b[parent].as_deref()?.ty)))?,
         };
         let mut address = self.address(b, parent)?;
-        let (types, rules) = (self.types, rules(address.mode));
+        let (types, rules) = (self.types, Rules::of(address.mode));
         let bytes = || types.scalar(whole).map_or(4, |scalar| scalar_bytes(scalar.bits));
         match (step.kind, &types[whole]) {
             (DerefKind::Struct { member, .. }, _) => {
-                let offsets = self.member_offsets.entry((whole, address.mode)).or_insert_with(|| {
-                    let offsets = self.layouts.members(rules, whole).0;
-                    if address.mode != Modes::SHARED {
-                        note_members(types, whole, Some((rules, &offsets)), b.origin, self.prepared);
-                    }
-                    offsets
-                });
+                let offsets = self.layouts.member_offsets(rules, whole);
+                if address.mode != Modes::SHARED && self.noted.insert((whole, address.mode)) {
+                    note_members(types, whole, Some((rules, offsets)), b.origin, self.prepared);
+                }
                 address.constant = address.constant.wrapping_add(offsets[member as usize]);
             }
             (DerefKind::PtrAsArray { index, .. }, _) => address.step(b, index, address.pointer_stride, 0),
@@ -176,8 +171,8 @@ impl Lowering<'_> {
             _ => return None,
         };
         let constant = end.map_or(0, |end| {
-            *self.offsets.entry(id).or_insert_with(|| {
-                let layout = self.layouts.of(rules(mode), variable.ty);
+            *self.prepared.placement.offsets.entry(id).or_insert_with(|| {
+                let layout = self.layouts.of(Rules::of(mode), variable.ty);
                 let start =
                     if mode == Modes::SHARED && self.shared_overlaps { 0 } else { align_to(*end, 16) };
                 *end = start.saturating_add(layout.size).max(*end);

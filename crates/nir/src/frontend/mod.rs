@@ -1,16 +1,20 @@
 //! Brings any pasted shader to the form that ir3 is given: one function of scalar arithmetic, whose inputs,
 //! outputs and resources are reached by intrinsics, and whose only variables are indexed local arrays.
 //!
-//! A shader that is in this form already keeps its code.
+//! [`complete`] fills in what the text leaves open, after which the shader has a meaning that the interpreter can
+//! run. The passes of [`FRONT_END`] keep that meaning. A shader that is lowered already keeps its code.
 
 mod calls;
 mod copies;
-mod descriptors;
+pub(crate) mod descriptors;
+mod form;
 mod io;
-mod layout;
+mod members;
 mod memory;
+mod placement;
 mod returns;
 mod shapes;
+mod ssa;
 mod subgroups;
 mod system;
 mod temporaries;
@@ -18,24 +22,22 @@ mod textures;
 mod units;
 
 pub use descriptors::Bindings;
-pub use shapes::{resolve_texture_shapes, texture_name};
+use launch::{ResourceName, Shape};
+pub use placement::Placement;
+pub use shapes::texture_name;
 
-use crate::diagnostic::quote;
+use crate::InputForm::{Lowered, PartlyLowered, Source};
 use crate::passes::*;
 use crate::*;
 
-/// How many levels of loops are unrolled.
-const UNROLL_ROUNDS: usize = 4;
-/// The most instructions in an `if` that is flattened.
-const FLATTEN_LIMIT: usize = 8;
 /// The invocations of a workgroup whose size the text leaves open.
 const ASSUMED_WORKGROUP: u32 = 64;
 
 type Result<T = ()> = std::result::Result<T, Diagnostic>;
 
-/// The little that ir3's input form has of the GPU.
+/// The little that ir3's input form has of the GPU and the pipeline.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Target {
+pub struct Target<'a> {
     /// Whether the hardware rounds an array texture's layer; otherwise the NIR adds 0.5 to it.
     pub rounds_layers: bool,
     /// Whether there is an instruction to shuffle by a uniform distance.
@@ -43,16 +45,18 @@ pub struct Target {
     /// Whether there is a dot product of bytes, and whether both sides can be signed.
     pub has_byte_dot: bool,
     pub has_signed_byte_dot: bool,
-    /// `get_ssbo_size` gives bytes shifted right by this: under GL, and under Vulkan.
-    pub ssbo_size_shifts: [u32; 2],
+    /// `get_ssbo_size` gives bytes shifted right by this.
+    pub ssbo_size_shift: u32,
+    /// Those that the user has given.
+    pub texture_shapes: &'a [(ResourceName, Shape)],
 }
 
-/// What [`prepare`] had to decide.
+/// What the passes had to decide.
 #[derive(Clone, Debug, Default)]
 pub struct Prepared {
     /// What the text did not say, and what was taken for it.
     pub assumptions: Vec<Diagnostic>,
-    pub bindings: Bindings,
+    pub placement: Placement,
 }
 
 impl Prepared {
@@ -61,127 +65,152 @@ impl Prepared {
     }
 }
 
-pub fn prepare(shader: &mut Shader, target: &Target) -> Result<Prepared> {
+pub struct FrontEndPass {
+    pub name: &'static str,
+    pub doc: &'static str,
+    /// The most lowered form that still needs it.
+    needed_until: InputForm,
+    pub run: fn(&mut Shader, &Target, &mut Prepared) -> Result,
+}
+
+/// The passes, in order.
+pub const FRONT_END: &[FrontEndPass] = &[
+    FrontEndPass {
+        name: "initializers",
+        doc: "Stores each variable's first value at the start of its function.",
+        needed_until: PartlyLowered,
+        run: |shader, _, prepared| copies::lower_initializers(shader, prepared),
+    },
+    FrontEndPass {
+        name: "inline",
+        doc: "Replaces early returns by a flag, and calls by the code that they run.",
+        needed_until: PartlyLowered,
+        run: |shader, _, _| calls::inline(shader).map(|()| copies::remove_casts(shader)),
+    },
+    FrontEndPass {
+        name: "split-copies",
+        doc: "Gives outputs temporaries, and reduces copies to loads and stores of vectors.",
+        needed_until: PartlyLowered,
+        run: |shader, _, _| {
+            io::shadow_with_temporaries(shader);
+            copies::split(shader).map(|()| copies::lower_component_derefs(shader))
+        },
+    },
+    FrontEndPass {
+        name: "to-ssa",
+        doc: "Turns variables and registers into scalar values, and cleans up.",
+        needed_until: PartlyLowered,
+        run: |shader, _, _| {
+            lower_register_modifiers(shader.entry_mut());
+            ssa::build(shader);
+            Ok(())
+        },
+    },
+    FrontEndPass {
+        name: "unroll",
+        doc: "Writes out short loops whose count is known.",
+        needed_until: PartlyLowered,
+        run: |shader, _, _| {
+            ssa::unroll(shader);
+            Ok(())
+        },
+    },
+    FrontEndPass {
+        name: "io-variables",
+        doc: "Reaches inputs, outputs and system values by intrinsics.",
+        needed_until: PartlyLowered,
+        run: |shader, _, prepared| {
+            io::expand_compact_indices(shader);
+            io::lower(shader, prepared)
+        },
+    },
+    FrontEndPass {
+        name: "texture-variables",
+        doc: "Names textures, samplers and images by slots or handles.",
+        needed_until: PartlyLowered,
+        run: |shader, _, prepared| textures::lower(shader, prepared),
+    },
+    FrontEndPass {
+        name: "api-meanings",
+        doc: "Rounds the layers of array textures, and brings angles into the hardware's range.",
+        needed_until: Source,
+        run: |shader, target, _| {
+            textures::round_layers(shader, target);
+            units::reduce_angles(shader.entry_mut());
+            Ok(())
+        },
+    },
+    FrontEndPass {
+        name: "memory-variables",
+        doc: "Lays out buffers and shared memory, and turns derefs into them into offsets.",
+        needed_until: PartlyLowered,
+        run: |shader, _, prepared| {
+            descriptors::lower(shader, prepared);
+            memory::lower(shader, prepared)?;
+            descriptors::note_assumptions(shader, prepared);
+            units::lower_uniform_loads(shader, prepared);
+            Ok(())
+        },
+    },
+    FrontEndPass {
+        name: "derived-intrinsics",
+        doc: "Builds the subgroup operations and system values that ir3 lacks from those that it has.",
+        needed_until: PartlyLowered,
+        run: |shader, target, _| {
+            subgroups::lower(shader, target);
+            system::lower_derived(shader);
+            Ok(())
+        },
+    },
+    FrontEndPass {
+        name: "clean-up",
+        doc: "Optimises what the lowering has left, and narrows loads to the components in use.",
+        needed_until: PartlyLowered,
+        run: |shader, _, _| ssa::finish(shader),
+    },
+    FrontEndPass {
+        name: "conventions",
+        doc: "Settles what differs between GPUs before ir3 starts: byte dot products, units and texture shapes.",
+        needed_until: Lowered,
+        run: |shader, target, prepared| {
+            adopt_conventions(shader, target, prepared);
+            Ok(())
+        },
+    },
+];
+
+/// The passes that a shader of this form goes through.
+pub fn front_end_for(form: InputForm) -> impl Iterator<Item = &'static FrontEndPass> {
+    FRONT_END.iter().filter(move |pass| form <= pass.needed_until)
+}
+
+/// Fills in what a shader's text leaves open and its meaning depends on, and tells what was assumed.
+///
+/// `ssbo_size_shift` is as in [`Target`].
+pub fn complete(shader: &mut Shader, ssbo_size_shift: u32) -> Result<Vec<Diagnostic>> {
     require_known_operations(shader)?;
-    let mut prepared = Prepared::default();
+    let mut assumptions = Vec::new();
     if shader.info.stage == Stage::Compute && shader.info.workgroup_invocations() == 0 {
         shader.info.workgroup_size = [ASSUMED_WORKGROUP, 1, 1];
         let message =
             format!("the workgroup's size is variable, and a run takes it to be {ASSUMED_WORKGROUP}");
-        prepared.assume(Origin::default(), message);
+        diagnostic::note(&mut assumptions, Origin::default(), message);
     }
-    let func = shader.entry();
-    let is_front_end = func.values().any(|value| is_front_end(&func[value]));
-    if is_front_end
-        || func.preamble.is_some()
-        || func.values().any(|value| needs_lowering(shader, &func[value]))
-    {
-        lower_storage(shader, &mut prepared)?;
-        textures::lower(shader, target, is_front_end, &mut prepared)?;
-        descriptors::lower(shader, &mut prepared);
-        memory::lower(shader, &mut prepared)?;
-        descriptors::note_assumptions(shader, &mut prepared);
-        units::lower_uniform_loads(shader, &mut prepared);
-        subgroups::lower(shader, target);
-        system::lower_derived(shader);
-        if is_front_end {
-            units::reduce_angles(shader.entry_mut());
-        }
-        finish(shader)?;
-    }
+    units::state_ssbo_size_units(shader, ssbo_size_shift, &mut assumptions);
+    Ok(assumptions)
+}
+
+fn adopt_conventions(shader: &mut Shader, target: &Target, prepared: &mut Prepared) {
     shader.keep_only_entry_point();
-    io::cover_constant_offsets(shader.entry_mut());
-    expand_byte_dot_products(shader.entry_mut(), |op| match op {
+    shader.info.form = Lowered;
+    let func = shader.entry_mut();
+    io::cover_constant_offsets(func);
+    expand_byte_dot_products(func, |op| match op {
         AluOp::Sdot4x8Iadd | AluOp::Sdot4x8IaddSat => !target.has_signed_byte_dot,
         _ => !target.has_byte_dot,
     });
-    units::convert_ssbo_sizes(shader, target, is_front_end, &mut prepared);
-    Ok(prepared)
-}
-
-/// Whether only a shader that no driver has lowered yet has such an instruction.
-fn is_front_end(inst: &Inst) -> bool {
-    match &inst.kind {
-        InstKind::Call(_) => true,
-        InstKind::Deref(deref) => !Modes::TEMPORARY.contains(deref.modes),
-        InstKind::Intrinsic(intrinsic) => intrinsic.op() == IntrinsicOp::VulkanResourceIndex,
-        _ => false,
-    }
-}
-
-fn needs_lowering(shader: &Shader, inst: &Inst) -> bool {
-    use IntrinsicOp::*;
-    match &inst.kind {
-        InstKind::Jump(jump) => matches!(jump, Jump::Return | Jump::Halt),
-        InstKind::Deref(deref) => !temporaries::is_flat(shader, deref),
-        InstKind::Tex(tex) => textures::needs_lowering(tex, shader.info.stage),
-        InstKind::Intrinsic(intrinsic) => match intrinsic.op() {
-            DeclReg => intrinsic.num_array_elems() == 0,
-            CopyDeref | LoadUniform | LoadParam | DerefAtomic | DerefAtomicSwap => true,
-            op => system::is_derived(op) || subgroups::needs_lowering(op) || has_register_modifier(intrinsic),
-        },
-        _ => false,
-    }
-}
-
-/// Leaves one function, with its private values in SSA form and its inputs and outputs as intrinsics.
-fn lower_storage(shader: &mut Shader, prepared: &mut Prepared) -> Result {
-    copies::lower_initializers(shader, prepared)?;
-    calls::inline(shader)?;
-    copies::remove_casts(shader.entry_mut());
-    io::shadow_with_temporaries(shader);
-    copies::split(shader)?;
-    copies::lower_component_derefs(shader);
-    lower_register_modifiers(shader.entry_mut());
-    for round in 0..=UNROLL_ROUNDS {
-        let func = scalar_ssa(shader);
-        if flatten_ifs(func, FLATTEN_LIMIT) {
-            optimize(func);
-        }
-        if round == UNROLL_ROUNDS || !unroll_loops(func) {
-            break;
-        }
-        optimize(func);
-    }
-    io::expand_compact_indices(shader);
-    io::lower(shader, prepared)
-}
-
-/// Turns what variables it can into values, and cleans up.
-fn scalar_ssa(shader: &mut Shader) -> &mut Function {
-    temporaries::lower(shader);
-    let func = shader.entry_mut();
-    promote_registers(func);
-    expand_alu(func);
-    scalarize_phis(func);
-    optimize(func);
-    func
-}
-
-fn finish(shader: &mut Shader) -> Result {
-    let func = scalar_ssa(shader);
-    shrink_loads(func);
-    func.compact();
-    shader.info.has_divergence = false;
-    let func = shader.entry();
-    for inst in func.insts.values() {
-        let mut is_lowered = inst.as_deref().is_none_or(|deref| temporaries::is_flat(shader, deref));
-        if !inst
-            .as_intrinsic()
-            .is_some_and(|access| matches!(access.op(), IntrinsicOp::LoadDeref | IntrinsicOp::StoreDeref))
-        {
-            inst.for_each_src(|src| {
-                is_lowered &= func[src].as_deref().is_none() || inst.as_deref().is_some()
-            });
-        }
-        if !is_lowered {
-            return Err(Diagnostic::new(
-                inst.origin,
-                format!("this use of a pointer by {} is not supported", quote(inst.name())),
-            ));
-        }
-    }
-    validate(shader).map_err(|mut errors| errors.swap_remove(0))
+    units::convert_ssbo_sizes(func, target);
+    shapes::resolve(shader, target.texture_shapes, &mut prepared.assumptions);
 }
 
 /// [`Function::rewrite`] for a pass that can refuse an instruction, and says why.

@@ -4,6 +4,10 @@ use super::Result;
 use crate::passes::demote_to_registers;
 use crate::*;
 
+/// The code after a possible return goes into the else arm of a test of the flag, so that it nests one deeper each
+/// time. After this many the nest is closed, and a new one begins beside it.
+const LONGEST_NEST: usize = 32;
+
 /// Removes every `jump`, which is `return` or `halt`. The function is left with registers in the place of phis.
 pub fn lower(func: &mut Function, jump: Jump) -> Result {
     let last = Node::last_block(&func.body);
@@ -64,14 +68,35 @@ impl Lowering<'_> {
                 let stay = self.empty_list();
                 self.branch_on_flag(list, vec![Node::Block(leave)], stay, origin);
             } else if returns && !in_loop {
-                let mut remainder = rest.by_ref().collect();
-                self.list(&mut remainder, false, depth + 1)?;
-                let nothing = self.empty_list();
-                self.branch_on_flag(list, nothing, remainder, origin);
+                for mut nest in self.nests(rest.by_ref()) {
+                    self.list(&mut nest, false, depth + 1)?;
+                    let nothing = self.empty_list();
+                    self.branch_on_flag(list, nothing, nest, origin);
+                }
                 list.extend(self.empty_list());
             }
         }
         Ok(may_return)
+    }
+
+    /// Cuts a list into lists that each have few enough nodes that can return.
+    fn nests(&mut self, nodes: impl Iterator<Item = Node>) -> Vec<Vec<Node>> {
+        let (mut nests, mut nest, mut returning) = (Vec::new(), Vec::new(), 0);
+        for node in nodes {
+            if node.as_block().is_some() && returning == LONGEST_NEST {
+                nest.extend(self.empty_list());
+                nests.push(std::mem::take(&mut nest));
+                returning = 0;
+            }
+            let mut returns = false;
+            visit_nodes(std::slice::from_ref(&node), &mut |inner| {
+                returns |= inner.as_block().is_some_and(|block| self.func.jump(block) == Some(self.jump));
+            });
+            returning += usize::from(returns && node.as_block().is_none());
+            nest.push(node);
+        }
+        nests.push(nest);
+        nests
     }
 
     fn empty_list(&mut self) -> Vec<Node> {

@@ -11,15 +11,10 @@ pub fn texture_name(func: &Function, tex: &Tex) -> ResourceName {
 }
 
 /// Fills in [`Tex::shape`]: from `given`, else from the declared type, else by the number of coordinates.
-///
-/// It returns what it had to assume.
-pub fn resolve_texture_shapes(
-    shader: &mut Shader,
-    given: impl Fn(ResourceName) -> Option<Shape>,
-) -> Vec<Diagnostic> {
+pub fn resolve(shader: &mut Shader, given: &[(ResourceName, Shape)], assumptions: &mut Vec<Diagnostic>) {
+    let given = |wanted| given.iter().find(|(name, _)| *name == wanted).map(|&(_, shape)| shape);
     let func = shader.entry();
     let accesses: Vec<_> = func.values().filter_map(|value| Some((value, func[value].as_tex()?))).collect();
-    let mut assumptions = Vec::new();
     let mut shapes = Vec::new();
     let in_slots = shader.declared_textures();
     let opaques =
@@ -34,7 +29,6 @@ pub fn resolve_texture_shapes(
         let stated = [given(name), in_slot].into_iter().flatten().find(|shape| possible.contains(shape));
         let shape = stated.unwrap_or_else(|| {
             // A bindless texture cannot be matched with its variable, but the variables narrow the choice.
-
             let likely: Vec<_> = possible.iter().copied().filter(|shape| declared.contains(shape)).collect();
             let choices = if likely.is_empty() { &possible } else { &likely };
             let shape = choices.first().copied().unwrap_or_default();
@@ -43,7 +37,7 @@ pub fn resolve_texture_shapes(
                     "the shape of texture {name} is not printed, so it is assumed to be {}",
                     describe(shape)
                 );
-                diagnostic::note(&mut assumptions, func[value].origin, message);
+                diagnostic::note(assumptions, func[value].origin, message);
             }
             shape
         });
@@ -52,7 +46,6 @@ pub fn resolve_texture_shapes(
     for (value, shape) in shapes {
         shader.entry_mut()[value].as_tex_mut().into_iter().for_each(|tex| tex.shape = Some(shape));
     }
-    assumptions
 }
 
 fn describe(shape: Shape) -> String {

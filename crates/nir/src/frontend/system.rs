@@ -2,17 +2,6 @@
 
 use crate::*;
 
-/// The system value that a variable stands for, if it is one.
-pub fn system_value_of(stage: Stage, mode: Modes, slot: Slot) -> Option<Slot> {
-    match (stage, mode, slot) {
-        (_, Modes::SYSTEM, _) => Some(slot),
-        (Stage::Fragment, Modes::SHADER_IN, Slot::POS) => Some(Slot::SV_FRAG_COORD),
-        (Stage::Fragment, Modes::SHADER_IN, Slot::FACE) => Some(Slot::SV_FRONT_FACE),
-        (Stage::Geometry, Modes::SHADER_IN, Slot::PRIMITIVE_ID) => Some(Slot::SV_PRIMITIVE_ID),
-        _ => None,
-    }
-}
-
 /// Loads a system value, or the element of it that `deref` picks.
 pub fn load(b: &mut Builder, stage: Stage, slot: Slot, deref: Value, def: Def) -> Result<Value, String> {
     let unsupported = || format!("the system value {slot} is not supported in this form");

@@ -31,7 +31,7 @@ struct Lowering<'a> {
     prepared: &'a mut Prepared,
 }
 
-pub fn lower(shader: &mut Shader, target: &Target, is_front_end: bool, prepared: &mut Prepared) -> Result {
+pub fn lower(shader: &mut Shader, prepared: &mut Prepared) -> Result {
     use_declared_shapes(shader);
     let Shader { info, variables, types, functions, entry_point } = shader;
     let has_derivatives = info.has_quads();
@@ -48,9 +48,6 @@ pub fn lower(shader: &mut Shader, target: &Target, is_front_end: bool, prepared:
             let lod = tex.remove_src(TexSrc::Bias).unwrap_or_else(|| b.imm_f32(0.0));
             tex.op = TexOp::Txl;
             tex.set_src(TexSrc::Lod, lod);
-        }
-        if is_front_end && !target.rounds_layers {
-            round_layer(b, &mut tex);
         }
         let components = b.components(value);
         Ok(Rewrite::Replace(match tex.gather_offsets.take() {
@@ -104,7 +101,7 @@ impl<'a> Lowering<'a> {
         let key = Key { kind, set: None, binding: element.variable.binding, variable: Some(element.id) };
         let elements = self.types.array_size(element.variable.ty);
         (element.variable.location == Location::None)
-            .then(|| self.prepared.bindings.handle(b, key, elements, element.index, extra))
+            .then(|| self.prepared.placement.bindings.handle(b, key, elements, element.index, extra))
     }
 
     fn texture(&mut self, b: &mut Builder, tex: &mut Tex) -> Option<()> {
@@ -179,15 +176,25 @@ fn read_attachment_as_image(b: &mut Builder, load: &mut Intrinsic) {
     load.set_image_dim(if load.image_dim() == SamplerDim::Subpass { SamplerDim::D2 } else { SamplerDim::Ms });
 }
 
-fn round_layer(b: &mut Builder, tex: &mut Tex) {
-    let is_array =
-        tex.shape.is_some_and(|shape| shape.array) && tex.op.needs_sampler() && tex.op != TexOp::Lod;
-    if let Some(coord) = tex.src(TexSrc::Coord).filter(|_| is_array) {
+/// The API rounds an array texture's layer, where some GPUs cut it.
+pub fn round_layers(shader: &mut Shader, target: &Target) {
+    shader.info.form = InputForm::PartlyLowered;
+    if target.rounds_layers {
+        return;
+    }
+    shader.entry_mut().rewrite(|b, value| {
+        let is_layered = |tex: &&Tex| {
+            tex.shape.is_some_and(|shape| shape.array) && tex.op.needs_sampler() && tex.op != TexOp::Lod
+        };
+        let Some(coord) = b[value].as_tex().filter(is_layered).and_then(|tex| tex.src(TexSrc::Coord)) else {
+            return Rewrite::Keep;
+        };
         let last = b.components(coord) - 1;
         let layer = b.fadd_imm(coord.channel(last), 0.5);
         let rounded = b.vec_with(last + 1, |_, i| if i == last { layer.into() } else { coord.channel(i) });
-        tex.set_src(TexSrc::Coord, rounded);
-    }
+        b[value].as_tex_mut().into_iter().for_each(|tex| tex.set_src(TexSrc::Coord, rounded));
+        Rewrite::Changed
+    });
 }
 
 /// With four offsets, each component is the first texel of a footprint of its own.

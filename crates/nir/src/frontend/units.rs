@@ -39,37 +39,47 @@ pub fn reduce_angles(func: &mut Function) {
     });
 }
 
-/// Makes `get_ssbo_size` count in the target's unit, and say so in its `offset_shift`.
+/// Makes each `get_ssbo_size` state its unit in its `offset_shift`. `usual_shift` is the one that the GPU has.
 ///
 /// A dump from ir3 counts in the unit of the GPU that it was made on, which the shift after it gives away.
-pub fn convert_ssbo_sizes(shader: &mut Shader, target: &Target, counts_bytes: bool, prepared: &mut Prepared) {
-    let func = shader.entry();
+pub fn state_ssbo_size_units(shader: &mut Shader, usual_shift: u32, assumptions: &mut Vec<Diagnostic>) {
+    if shader.info.form == InputForm::Source {
+        return;
+    }
+    for func in shader.functions.values_mut().filter(|func| func.has_intrinsic(IntrinsicOp::GetSsboSize)) {
+        let uses = func.use_counts();
+        let shown = func.values().find_map(|value| {
+            let [size, shift] = func.operands_of(value, AluOp::Ishl)?;
+            func.intrinsic_of(size.value, IntrinsicOp::GetSsboSize)
+                .and(func.constant_u32(shift))
+                .filter(|&shift| shift <= 2 && uses[size.value] == 1)
+        });
+        for value in Vec::from_iter(func.values()) {
+            let size =
+                func.intrinsic_of(value, IntrinsicOp::GetSsboSize).filter(|size| size.offset_shift() == 0);
+            let Some(buffer) = size.map(|size| size.srcs[0]) else { continue };
+            let is_bindless = func.resource_name(buffer).is_some_and(|name| name.set.is_some());
+            let shift = shown.unwrap_or(if is_bindless { usual_shift } else { 0 });
+            if shift > 0 {
+                let message =
+                    format!("`get_ssbo_size` is assumed to count units of {} bytes, as on ir3", 1 << shift);
+                diagnostic::note(assumptions, func[value].origin, message);
+            }
+            func[value].as_intrinsic_mut().into_iter().for_each(|size| size.set_offset_shift(shift));
+        }
+    }
+}
+
+/// Makes `get_ssbo_size` count in the target's unit.
+pub fn convert_ssbo_sizes(func: &mut Function, target: &Target) {
     if !func.has_intrinsic(IntrinsicOp::GetSsboSize) {
         return;
     }
-    let wanted = target.ssbo_size_shifts[usize::from(shader.info.api == Api::Vulkan)];
-    let uses = func.use_counts();
-    let shown = func.values().find_map(|value| {
-        let [size, shift] = func.operands_of(value, AluOp::Ishl)?;
-        func.intrinsic_of(size.value, IntrinsicOp::GetSsboSize)
-            .and(func.constant_u32(shift))
-            .filter(|&shift| shift <= 2 && uses[size.value] == 1)
-    });
-    shader.entry_mut().rewrite(|b, value| {
+    func.rewrite(|b, value| {
         let Some(old) = b.intrinsic_of(value, IntrinsicOp::GetSsboSize).cloned() else {
             return Rewrite::Keep;
         };
-        let is_bindless = b.resource_name(old.srcs[0]).is_some_and(|name| name.set.is_some());
-        let given = match old.offset_shift() {
-            0 if counts_bytes => 0,
-            0 => shown.unwrap_or(if is_bindless { wanted } else { 0 }),
-            stated => stated,
-        };
-        if given > 0 && old.offset_shift() == 0 {
-            let message =
-                format!("`get_ssbo_size` is assumed to count units of {} bytes, as on ir3", 1 << given);
-            prepared.assume(b.origin, message);
-        }
+        let (given, wanted) = (old.offset_shift(), target.ssbo_size_shift);
         let size = b.intrinsic(old.with_offset_shift(wanted), b[value].def);
         let size = b.ishl_imm(size, wanted.saturating_sub(given));
         Rewrite::Replace(b.ushr_imm(size, given.saturating_sub(wanted)))

@@ -20,7 +20,10 @@ impl Machine<'_> {
 
     /// Turns the clip vertex, or else the position, into distances, unless the shader gave those itself.
     pub(super) fn add_clip_distances(&self, outputs: &mut Outputs) {
-        if self.options.clip_planes == 0 || outputs.contains_key(&Slot::CLIP_DIST0) {
+        if self.options.clip_planes == 0
+            || self.shader.info.stage == crate::Stage::Fragment
+            || outputs.contains_key(&Slot::CLIP_DIST0)
+        {
             return;
         }
         let Some(vertex) = outputs.remove(&Slot::CLIP_VERTEX).or(outputs.get(&Slot::POS).copied()) else {
@@ -29,7 +32,8 @@ impl Machine<'_> {
         for (plane, slot, component) in self.clip_planes() {
             let coefficient =
                 |i: usize| f32::from_bits(self.inputs.sysvals.get("user_clip_plane", 4 * plane + i));
-            let distance: f32 = (0..4).map(|i| coefficient(i) * f32::from_bits(vertex[i].unwrap_or(0))).sum();
+            let distance =
+                self.sum_of([0, 1, 2, 3].map(|i| coefficient(i) * f32::from_bits(vertex[i].unwrap_or(0))));
             outputs.entry(slot).or_default()[component] = Some(distance.to_bits());
         }
     }

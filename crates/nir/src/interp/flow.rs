@@ -10,9 +10,11 @@ use crate::*;
 pub struct Exits {
     broken: Vec<Lane>,
     continued: Vec<Lane>,
+    /// These wait for the end of the function.
+    pub returned: Vec<Lane>,
 }
 
-fn merge(mut lanes: Vec<Lane>, more: Vec<Lane>) -> Vec<Lane> {
+pub fn merge(mut lanes: Vec<Lane>, more: Vec<Lane>) -> Vec<Lane> {
     lanes.extend(more);
     lanes.sort();
     lanes
@@ -38,19 +40,20 @@ impl Machine<'_> {
                     let taken = self.run_list(&branch.then_body, taken, exits)?;
                     merge(taken, self.run_list(&branch.else_body, others, exits)?)
                 }
-                Node::Loop(repeat) => self.run_loop(repeat, active)?,
+                Node::Loop(repeat) => self.run_loop(repeat, active, exits)?,
             };
         }
         Ok(active)
     }
 
-    fn run_loop(&mut self, repeat: &Loop, mut active: Vec<Lane>) -> Result<Vec<Lane>> {
+    fn run_loop(&mut self, repeat: &Loop, mut active: Vec<Lane>, outer: &mut Exits) -> Result<Vec<Lane>> {
         let mut exits = Exits::default();
         while !active.is_empty() {
             self.spend(1, repeat.origin)?;
             let finished = self.run_list(&repeat.body, active, &mut exits)?;
             active = merge(finished, take(&mut exits.continued));
         }
+        outer.returned.extend(exits.returned);
         Ok(merge(active, exits.broken))
     }
 
@@ -58,15 +61,17 @@ impl Machine<'_> {
         let insts = &self.func[block].insts;
         // The budget is only looked at in loops, as those are what the message should point to.
         self.steps += (insts.len() * active.len().div_ceil(self.wave_size())) as u64;
+        self.watcher.iter_mut().for_each(|watcher| watcher.entered(self.frame.id, block));
         insts.iter().try_for_each(|&value| self.execute(value, &mut active))?;
-        for i in 0..self.cfg.successors(block).len() {
-            self.cross_edge(block, self.cfg.successors(block)[i], &active);
+        for i in 0..self.frame.cfg.successors(block).len() {
+            self.cross_edge(block, self.frame.cfg.successors(block)[i], &active);
         }
         match self.func.jump(block) {
             None => return Ok(active),
             Some(Jump::Break) => exits.broken.extend(active),
             Some(Jump::Continue) => exits.continued.extend(active),
-            Some(Jump::Return | Jump::Halt) => {}
+            Some(Jump::Return) => exits.returned.extend(active),
+            Some(Jump::Halt) => {}
         }
         Ok(Vec::new())
     }

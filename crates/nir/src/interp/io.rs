@@ -2,7 +2,7 @@
 
 use launch::Outputs;
 
-use super::{Invocation, Machine, Vector, narrow, widen};
+use super::{Invocation, Lane, Machine, Vector, narrow, widen};
 use crate::*;
 
 /// The most vertices of a patch, and the most that a geometry shader emits.
@@ -15,14 +15,53 @@ impl Machine<'_> {
         location.offset(self.source(at, Role::Offset) as u32).unwrap_or(location)
     }
 
-    /// The outputs that an access is to: a control point's, or the common ones.
-    fn outputs_of(&mut self, at: Invocation) -> &mut Outputs {
-        if at.intrinsic.src(Role::Vertex).is_none() {
-            return &mut self.outputs;
-        }
-        let vertex = (self.source(at, Role::Vertex) as usize).min(MAX_VERTICES - 1);
+    fn vertex(&self, at: Invocation) -> Option<u64> {
+        at.intrinsic.src(Role::Vertex).map(|vertex| self.get(vertex, at.lane))
+    }
+
+    /// A control point's outputs, or else those that the lane writes.
+    pub(super) fn outputs_of(&mut self, vertex: Option<u64>, lane: Lane) -> &mut Outputs {
+        let Some(vertex) = vertex.map(|vertex| (vertex as usize).min(MAX_VERTICES - 1)) else {
+            let last = self.outputs.len() - 1;
+            return &mut self.outputs[lane.min(last)];
+        };
         self.vertices.resize(self.vertices.len().max(vertex + 1), Outputs::new());
         &mut self.vertices[vertex]
+    }
+
+    pub(super) fn output(&mut self, slot: Slot, vertex: Option<u64>, lane: Lane) -> [u32; 4] {
+        self.outputs_of(vertex, lane).get(&slot).copied().unwrap_or_default().map(Option::unwrap_or_default)
+    }
+
+    /// An input that is not interpolated.
+    pub(super) fn input(&mut self, slot: Slot, vertex: Option<u64>) -> [u32; 4] {
+        let info = &self.shader.info;
+        let Some(vertex) = vertex else {
+            let is_attribute = info.stage == Stage::Vertex;
+            return if is_attribute {
+                self.inputs.attribute(slot)
+            } else {
+                self.inputs.varying(slot).value.0
+            };
+        };
+        let count = if info.stage == Stage::Geometry {
+            info.geometry.input_vertices
+        } else {
+            self.inputs.sysvals.get("patch_vertices_in", 0)
+        };
+        if vertex >= count.into() {
+            self.memory.warn("vertex", format_args!("vertex {vertex} is read, but there are only {count}"));
+        }
+        self.inputs.vertex_input(vertex as usize, slot)
+    }
+
+    fn emit_vertex(&mut self) {
+        let most = self.shader.info.geometry.output_vertices as usize;
+        if most > 0 && self.vertices.len() >= most {
+            self.memory
+                .warn("emit", format_args!("more vertices are emitted than the {most} of `vertices_out`"));
+        }
+        self.vertices.extend((self.vertices.len() < MAX_VERTICES).then(|| self.outputs[0].clone()));
     }
 
     pub(super) fn io(&mut self, at: Invocation) -> Option<Vector> {
@@ -30,8 +69,7 @@ impl Machine<'_> {
         let intrinsic = at.intrinsic;
         let first = intrinsic.component() as usize;
         let words = match intrinsic.op() {
-            LoadInput if self.shader.info.stage == Stage::Vertex => self.inputs.attribute(self.slot(at)),
-            LoadInput => self.inputs.varying(self.slot(at)).value.0,
+            LoadInput | LoadPerVertexInput => self.input(self.slot(at), self.vertex(at)),
             LoadInterpolatedInput => {
                 let bits = self.func.bit_size(intrinsic.srcs[0]);
                 let weights = [0, 1]
@@ -39,23 +77,7 @@ impl Machine<'_> {
                 let varying = self.inputs.varying(self.slot(at));
                 std::array::from_fn(|component| varying.at(component, weights))
             }
-            LoadPerVertexInput => {
-                let (vertex, info) = (self.source(at, Role::Vertex), &self.shader.info);
-                let count = if info.stage == Stage::Geometry {
-                    info.geometry.input_vertices
-                } else {
-                    self.inputs.sysvals.get("patch_vertices_in", 0)
-                };
-                if vertex >= count.into() {
-                    self.memory
-                        .warn("vertex", format_args!("vertex {vertex} is read, but there are only {count}"));
-                }
-                self.inputs.vertex_input(vertex as usize, self.slot(at))
-            }
-            LoadOutput | LoadPerVertexOutput => {
-                let slot = self.slot(at);
-                self.outputs_of(at).get(&slot).copied().unwrap_or_default().map(Option::unwrap_or_default)
-            }
+            LoadOutput | LoadPerVertexOutput => self.output(self.slot(at), self.vertex(at), at.lane),
             StorePerViewOutput
                 if self.source(at, Role::View) != u64::from(self.inputs.sysvals.get("view_index", 0)) =>
             {
@@ -66,7 +88,7 @@ impl Machine<'_> {
                 [0; 4]
             }
             EmitVertex | EmitVertexWithCounter => {
-                self.vertices.extend((self.vertices.len() < MAX_VERTICES).then(|| self.outputs.clone()));
+                self.emit_vertex();
                 [0; 4]
             }
             EndPrimitive | EndPrimitiveWithCounter => [0; 4],
@@ -76,17 +98,14 @@ impl Machine<'_> {
     }
 
     fn store_output(&mut self, at: Invocation) {
-        if self.is_helper[at.lane] {
-            return;
-        }
         let (value, slot) = (at.intrinsic.srcs[0], self.slot(at));
         let stored = self.func[value].def;
         for i in at.written(stored) {
             let scalar = value.channel(i as u8);
             let is_defined = !matches!(self.func[self.func.chase(scalar).value].kind, InstKind::Undef);
             let word = widen(self.get(scalar, at.lane), at.intrinsic.src_type(), stored.bit_size);
-            self.outputs_of(at).entry(slot).or_default()[at.intrinsic.component() as usize + i] =
-                is_defined.then_some(word);
+            self.outputs_of(self.vertex(at), at.lane).entry(slot).or_default()
+                [at.intrinsic.component() as usize + i] = is_defined.then_some(word);
         }
     }
 }

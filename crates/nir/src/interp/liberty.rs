@@ -2,7 +2,7 @@
 //!
 //! A word of the result that changes in such a run cannot be held against generated code.
 
-use super::{Lane, Machine};
+use super::{Lane, Machine, Vector};
 use crate::*;
 
 /// A float result is moved by up to this many units in the last place: for 16 bits, and for more.
@@ -47,31 +47,28 @@ impl Machine<'_> {
     /// Changes the value that an instruction has just defined, as far as the liberty allows.
     pub(super) fn take_liberty(&mut self, value: Value, active: &[Lane]) {
         let (Liberty::Rounding(seed) | Liberty::Undefined(seed)) = self.options.liberty else { return };
+        let (rounds, bits) =
+            (matches!(self.options.liberty, Liberty::Rounding(_)), self.func.bit_size(value));
         for scalar in self.func.channels(value) {
             let row = self.row(scalar).start;
             for &lane in active {
                 // Lanes with one value keep one value, so that what is uniform stays so.
                 let noise = noise(seed, row, self.file[row + lane] as u32 as usize);
-                let changed = match (&self.func[value].kind, self.options.liberty) {
-                    (InstKind::Alu(alu), Liberty::Rounding(_)) => {
-                        self.rounded_otherwise(scalar, alu, lane, noise)
+                let changed = match &self.func[value].kind {
+                    InstKind::Alu(alu) if rounds => self.rounded_otherwise(scalar, alu, lane, noise),
+                    InstKind::Alu(alu) if self.is_irregular(scalar, alu, lane) => {
+                        // A NaN gets through a product with 0, and a number through a comparison, so the seeds take turns.
+                        let is_nan = seed % 2 == 1 && alu.op.info().output.ty.base == BaseType::Float;
+                        Some(if is_nan {
+                            number::from_float(f64::NAN, bits)
+                        } else {
+                            any_value(bits, seed, noise)
+                        })
                     }
-                    (InstKind::Alu(alu), _) => {
-                        {
-                            // A NaN gets through a product with 0, and a number through a comparison, so the seeds take turns.
-                            let is_nan = seed % 2 == 1 && alu.op.info().output.ty.base == BaseType::Float;
-                            let other = if is_nan {
-                                number::from_float(f64::NAN, self.func.bit_size(value))
-                            } else {
-                                self.any_value(value, noise)
-                            };
-                            self.is_irregular(scalar, alu, lane).then_some(other)
-                        }
-                    }
-                    (InstKind::Tex(tex), Liberty::Rounding(_)) if tex.dest_type.base == BaseType::Float => {
+                    InstKind::Tex(tex) if rounds && tex.dest_type.base == BaseType::Float => {
                         self.moved(scalar, lane, 0.0, noise).filter(|_| !self.looks_exact(scalar, lane))
                     }
-                    (InstKind::Undef, Liberty::Undefined(_)) => Some(self.any_value(value, noise)),
+                    InstKind::Undef if !rounds => Some(any_value(bits, seed, noise)),
                     _ => None,
                 };
                 self.file[row + lane] = changed.unwrap_or(self.file[row + lane]);
@@ -79,11 +76,24 @@ impl Machine<'_> {
         }
     }
 
-    /// A float of modest size, which as an integer is any at all.
-    fn any_value(&self, value: Value, noise: u64) -> u64 {
-        match self.func.bit_size(value) {
-            bits @ (1 | 8) => noise & number::mask(bits),
-            bits => number::from_float(4.0 * fraction(noise), bits),
+    /// What an operation gives whose result is not defined: zeros, or noise.
+    pub(super) fn undefined(&self, bits: u8, lane: Lane) -> Vector {
+        let Liberty::Undefined(seed) = self.options.liberty else { return Vector::default() };
+        std::array::from_fn(|component| any_value(bits, seed, noise(seed, lane, component)))
+    }
+
+    /// A sum that no instruction of the NIR works out, as the liberty may leave it.
+    pub(super) fn sum_of(&self, terms: [f32; 4]) -> f32 {
+        let sum: f32 = terms.iter().sum();
+        match self.options.liberty {
+            Liberty::Rounding(seed) => {
+                let scale = terms.iter().fold(0f32, |scale, term| scale.max(term.abs()));
+                sum + scale
+                    * f32::EPSILON
+                    * (ULPS[1] * fraction(noise(seed, 0, sum.to_bits() as usize))) as f32
+            }
+            Liberty::Undefined(seed) if !sum.is_finite() => fraction(noise(seed, 0, 0)) as f32,
+            _ => sum,
         }
     }
 
@@ -113,7 +123,11 @@ impl Machine<'_> {
                 f32::MIN_POSITIVE.into()
             };
             let size = self.float(scalar, lane).abs();
-            !size.is_finite() || size != 0.0 && size < least
+            let is_exact_test = alu.is_exact() && alu.op.info().output.ty.base == BaseType::Bool;
+            let is_preserved = |flag| alu.flags.contains(flag) || is_exact_test;
+            size.is_nan() && !is_preserved(AluFlags::PRESERVE_NAN)
+                || size.is_infinite() && !is_preserved(AluFlags::PRESERVE_INF)
+                || size != 0.0 && size < least
         };
         if alu.op == AluOp::B2b1 {
             // A wide boolean is 0 or all ones.
@@ -177,6 +191,15 @@ impl Machine<'_> {
         };
         let moved = float + reach * fraction(noise) * float.abs().max(scale);
         moved.is_finite().then(|| number::from_float(moved, bits))
+    }
+}
+
+/// A float of modest size, which as an integer is any at all. Under the first seeds, all booleans are alike.
+fn any_value(bits: u8, seed: u32, noise: u64) -> u64 {
+    match bits {
+        1 if seed < 2 => seed.into(),
+        1 | 8 => noise & number::mask(bits),
+        _ => number::from_float(4.0 * fraction(noise), bits),
     }
 }
 

@@ -2,11 +2,12 @@
 
 use launch::{BufferId, ResourceKind, ResourceName};
 
-use super::{Invocation, Machine, Vector};
+use super::{Invocation, Lane, Machine, Vector};
+use crate::frontend::descriptors::{buffer_kind, stride};
 use crate::*;
 
 #[derive(Clone, Copy)]
-enum Space {
+pub enum Space {
     Buffer(BufferId),
     Shared,
     Scratch,
@@ -19,6 +20,9 @@ enum Space {
 fn handle(set: u32, index: u64) -> u64 {
     1 << 31 | u64::from(set & 0x7f) << 24 | index & 0xff_ffff
 }
+
+/// Stands for a binding that the front end found unused, and gave no place.
+pub const NO_HANDLE: u64 = u32::MAX as u64;
 
 pub fn resource_name(handle: u64) -> ResourceName {
     let raw = handle as u32;
@@ -57,6 +61,9 @@ impl Machine<'_> {
         let offset = u64::from((self.source(at, Role::Offset) as u32).wrapping_add_signed(intrinsic.base()));
         Some(match intrinsic.op() {
             LoadUbo => (Space::Buffer(self.buffer(at, ResourceKind::Ubo)), offset),
+            LoadUniform => {
+                (Space::Buffer(self.memory.buffer(ResourceKind::Ubo, ResourceName::slot(0))), offset * 4)
+            }
             LoadUboVec4 => {
                 let component = u64::from(intrinsic.component()) * u64::from(at.def.bit_size / 8);
                 (Space::Buffer(self.buffer(at, ResourceKind::Ubo)), offset * 16 + component)
@@ -101,7 +108,7 @@ impl Machine<'_> {
                 let raw = self.get(value.channel(i as u8), at.lane);
                 self.store(
                     space,
-                    at,
+                    at.lane,
                     address + i as u64 * stride(stored.bit_size),
                     stride(stored.bit_size),
                     raw,
@@ -110,12 +117,12 @@ impl Machine<'_> {
             return Some(Vector::default());
         }
         let bytes = stride(at.def.bit_size);
-        let loaded = at.result(|i| self.load(space, at, address + i as u64 * bytes, bytes));
+        let loaded = at.result(|i| self.load(space, at.lane, address + i as u64 * bytes, bytes));
         if at.intrinsic.op().has(Index::AtomicOp) && has_effect {
             let (compare, data) = (self.source(at, Role::Compare), self.source(at, Role::Data));
             self.store(
                 space,
-                at,
+                at.lane,
                 address,
                 bytes,
                 atomic_result(at.intrinsic.atomic_op(), loaded[0], compare, data, at.def.bit_size),
@@ -124,9 +131,34 @@ impl Machine<'_> {
         Some(loaded)
     }
 
+    /// Vulkan's way to a buffer: a vector with its handle, and an offset in the last component.
+    fn buffer_pointer(&self, at: Invocation) -> Option<Vector> {
+        let intrinsic = at.intrinsic;
+        let handle = match intrinsic.op() {
+            IntrinsicOp::LoadVulkanDescriptor => return Some(self.vector(intrinsic.srcs[0], at.lane)),
+            IntrinsicOp::VulkanResourceIndex => {
+                let wanted =
+                    (Some(buffer_kind(intrinsic).0), Some(intrinsic.desc_set()), intrinsic.binding());
+                let element = self.source(at, Role::Element) as u32;
+                let name =
+                    self.placement.bindings.find(|key| (key.kind, key.set, key.binding) == wanted, element);
+                name.map_or(NO_HANDLE, |name| handle(intrinsic.desc_set(), name.index.into()))
+            }
+            IntrinsicOp::VulkanResourceReindex => {
+                let step = self.source(at, Role::Step) * u64::from(stride(Some(buffer_kind(intrinsic).0)));
+                self.source(at, Role::Resource).wrapping_add(step)
+            }
+            _ => return None,
+        };
+        Some(at.result(|i| if i > 0 && i + 1 == usize::from(at.def.components) { 0 } else { handle }))
+    }
+
     fn descriptor_operation(&mut self, at: Invocation) -> Option<Vector> {
         use IntrinsicOp::*;
         let intrinsic = at.intrinsic;
+        if let Some(pointer) = self.buffer_pointer(at) {
+            return Some(pointer);
+        }
         let (base, range) = (intrinsic.base() as u32 as usize, intrinsic.range() as usize);
         let mut size = |kind| {
             let buffer = self.buffer(at, kind);
@@ -156,10 +188,10 @@ impl Machine<'_> {
         Some(at.result(|_| result))
     }
 
-    fn bytes(&mut self, space: Space, at: Invocation, address: u64, count: u64) -> Option<&mut [u8]> {
+    fn bytes(&mut self, space: Space, lane: Lane, address: u64, count: u64) -> Option<&mut [u8]> {
         let (all, name) = match space {
             Space::Shared => (&mut self.shared[..], "shared memory"),
-            _ => (self.private.scratch(at.lane), "scratch memory"),
+            _ => (self.private.scratch(lane), "scratch memory"),
         };
         let size = all.len();
         if address + count > size as u64 {
@@ -170,15 +202,15 @@ impl Machine<'_> {
         Some(&mut all[address as usize..][..count as usize])
     }
 
-    fn load(&mut self, space: Space, at: Invocation, address: u64, bytes: u64) -> u64 {
+    pub(super) fn load(&mut self, space: Space, lane: Lane, address: u64, bytes: u64) -> u64 {
         if bytes == 8 {
-            return self.load(space, at, address, 4) | self.load(space, at, address + 4, 4) << 32;
+            return self.load(space, lane, address, 4) | self.load(space, lane, address + 4, 4) << 32;
         }
         let index = usize::try_from(address / 4).unwrap_or(usize::MAX);
         let (word, name) = match space {
             Space::Buffer(buffer) => return self.memory.load(buffer, address, bytes as u32).into(),
             Space::Shared | Space::Scratch => {
-                let bytes = self.bytes(space, at, address, bytes).unwrap_or_default();
+                let bytes = self.bytes(space, lane, address, bytes).unwrap_or_default();
                 return bytes.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte));
             }
             Space::PushConstants => (self.inputs.push_constants.get(index).copied(), "push constants"),
@@ -192,16 +224,16 @@ impl Machine<'_> {
         u64::from(word.unwrap_or(0) >> (address % 4 * 8))
     }
 
-    fn store(&mut self, space: Space, at: Invocation, address: u64, bytes: u64, raw: u64) {
+    pub(super) fn store(&mut self, space: Space, lane: Lane, address: u64, bytes: u64, raw: u64) {
         match space {
             _ if bytes == 8 => {
-                self.store(space, at, address, 4, raw);
-                self.store(space, at, address + 4, 4, raw >> 32);
+                self.store(space, lane, address, 4, raw);
+                self.store(space, lane, address + 4, 4, raw >> 32);
             }
             Space::Buffer(buffer) => self.memory.store(buffer, address, bytes as u32, raw as u32),
             Space::ConstFile => _ = copy_words(&mut self.consts, (address / 4) as usize, 1, &[raw as u32], 0),
             _ => {
-                let place = self.bytes(space, at, address, bytes).unwrap_or_default();
+                let place = self.bytes(space, lane, address, bytes).unwrap_or_default();
                 place.copy_from_slice(&raw.to_le_bytes()[..place.len()]);
             }
         }

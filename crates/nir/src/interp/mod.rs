@@ -1,26 +1,33 @@
 //! The interpreter: the reference that passes and generated code are checked against.
 //!
 //! All invocations of a workgroup, a quad or a patch run in step, each instruction for all that reach it.
-//! So a barrier needs no work, and a subgroup is a run of neighbouring lanes.
+//! So a barrier needs no work, and a subgroup is a run of neighbouring lanes. It runs a shader in any form, with
+//! its calls, variables and derefs, and so is independent of the front end too.
 
 mod alu;
+mod ballot;
+mod calls;
 mod clip;
-mod computed;
 mod flow;
 mod io;
 mod liberty;
 mod memory;
+mod pointer;
 mod private;
 mod subgroup;
 mod system;
 mod texture;
+mod variables;
+mod watch;
 
 use cranelift_entity::SecondaryMap;
-use launch::{ConstFile, Driver, Fragment, Inputs, Memory, Outputs, Overrun, RunResult};
+use launch::{ConstFile, Domain, Driver, Fragment, Inputs, Memory, Outputs, RunResult};
 use rustc_hash::FxHashMap;
 
-pub use self::computed::Computed;
+use self::calls::Frame;
 pub use self::liberty::Liberty;
+pub use self::watch::{Step, Watcher};
+use crate::layout::Layouts;
 use crate::*;
 
 /// The most scalars that a run holds for values, and the most for private arrays.
@@ -30,23 +37,34 @@ const BYTES_CLEARED_IN_A_STEP: usize = 4096;
 const LANES_REDUCED_IN_A_STEP: usize = 4;
 
 #[derive(Clone, Copy, Debug)]
-pub struct RunOptions {
+pub struct RunOptions<'a> {
     /// How many instructions may be run, counted once for each wave that runs them.
     pub budget: u64,
     /// Whether an array texture's layer is rounded. Otherwise it is cut, as the NIR has added 0.5 to it.
     pub rounds_layers: bool,
     /// A bit for each user clip plane: a vertex gets its distance, and a fragment outside it is discarded.
     pub clip_planes: u8,
+    /// What the tessellator divides, if the header does not say or is overruled.
+    pub domain: Option<Domain>,
     pub liberty: Liberty,
+    /// What the front end made of the shader's variables. A lowered shader needs none.
+    pub placement: Option<&'a Placement>,
 }
 
-impl Default for RunOptions {
+impl Default for RunOptions<'_> {
     fn default() -> Self {
-        Self { budget: 20_000_000, rounds_layers: false, clip_planes: 0, liberty: Liberty::None }
+        Self {
+            budget: 20_000_000,
+            rounds_layers: false,
+            clip_planes: 0,
+            domain: None,
+            liberty: Liberty::None,
+            placement: None,
+        }
     }
 }
 
-/// Runs one vertex, fragment, patch, primitive or dispatch of a shader that [`prepare`] has been over.
+/// Runs one vertex, fragment, patch, primitive or dispatch of a shader that [`complete`] has been over.
 pub fn interpret(
     shader: &Shader,
     inputs: &Inputs,
@@ -58,21 +76,27 @@ pub fn interpret(
     Ok(machine.finish())
 }
 
-/// Runs like [`interpret`], and gives the words that instructions computed.
-pub fn words_computed(
+/// Runs like [`interpret`], and tells `watcher` of each step.
+pub fn interpret_watched(
     shader: &Shader,
     inputs: &Inputs,
     driver: &Driver,
     options: &RunOptions,
-) -> Result<Computed> {
+    watcher: &mut dyn Watcher,
+) -> Result<RunResult> {
     let mut machine = Machine::new(shader, inputs, driver, *options)?;
-    machine.computed = Some(Computed::default());
+    machine.watcher = Some(watcher);
     machine.run()?;
-    Ok(machine.computed.unwrap_or_default())
+    Ok(machine.finish())
 }
 
 /// The resources that are too small for what a run, or as much of it as the budget allows, reads and writes.
-pub(crate) fn overruns(shader: &Shader, inputs: &Inputs, driver: &Driver, budget: u64) -> Vec<Overrun> {
+pub(crate) fn overruns(
+    shader: &Shader,
+    inputs: &Inputs,
+    driver: &Driver,
+    budget: u64,
+) -> Vec<launch::Overrun> {
     let Ok(mut machine) =
         Machine::new(shader, inputs, driver, RunOptions { budget, ..RunOptions::default() })
     else {
@@ -81,6 +105,8 @@ pub(crate) fn overruns(shader: &Shader, inputs: &Inputs, driver: &Driver, budget
     machine.run().ok();
     machine.memory.overruns().to_vec()
 }
+
+static NO_PLACEMENT: std::sync::LazyLock<Placement> = std::sync::LazyLock::new(Placement::default);
 
 type Result<T> = std::result::Result<T, Diagnostic>;
 
@@ -92,70 +118,89 @@ type Vector = [u64; MAX_COMPONENTS];
 
 struct Machine<'a> {
     shader: &'a Shader,
+    types: &'a Types,
+    layouts: Layouts<'a>,
+    placement: &'a Placement,
+    /// The function that is running.
     func: &'a Function,
-    cfg: Cfg,
+    frame: Frame,
+    /// The frames of the functions that are neither running nor waiting for a call to return.
+    idle_frames: SecondaryMap<FuncId, Option<Frame>>,
     inputs: &'a Inputs,
     driver: &'a Driver,
-    options: RunOptions,
+    options: RunOptions<'a>,
     steps: u64,
     lanes: usize,
     workgroup: [u32; 3],
-    /// Each value's first row in `file`. A row is one component in every lane.
-    rows: SecondaryMap<Value, usize>,
+    groups_run: usize,
+    /// The values of all functions, row by row.
     file: Vec<u64>,
     memory: Memory<'a>,
     consts: ConstFile,
     shared: Vec<u8>,
     private: private::Private,
     preamble: FxHashMap<i32, Vector>,
-    quad: [Fragment; 4],
+    /// By lane, in a fragment shader.
+    fragments: Vec<Fragment>,
     /// Lanes whose stores have no effect.
     is_helper: Vec<bool>,
-    outputs: Outputs,
+    /// One set for each fragment. In other stages there is only one.
+    outputs: Vec<Outputs>,
     vertices: Vec<Outputs>,
-    computed: Option<Computed>,
+    watcher: Option<&'a mut dyn Watcher>,
 }
 
 impl<'a> Machine<'a> {
-    fn new(shader: &'a Shader, inputs: &'a Inputs, driver: &'a Driver, options: RunOptions) -> Result<Self> {
-        let func = shader.entry();
+    fn new(
+        shader: &'a Shader,
+        inputs: &'a Inputs,
+        driver: &'a Driver,
+        options: RunOptions<'a>,
+    ) -> Result<Self> {
+        let fragments = inputs.fragments();
         let lanes = match shader.info.stage {
-            Stage::Compute => shader.info.workgroup_invocations(),
-            Stage::Fragment => 4,
-            Stage::TessCtrl => shader.info.tessellation.output_vertices.clamp(1, 32),
+            Stage::Compute => shader.info.workgroup_invocations() as usize,
+            Stage::Fragment => fragments.len(),
+            Stage::TessCtrl => shader.info.tessellation.output_vertices.clamp(1, 32) as usize,
             _ => 1,
-        } as usize;
-        let (mut rows, mut row_count) = (SecondaryMap::new(), 0);
-        for value in func.values() {
-            rows[value] = row_count;
-            row_count += usize::from(func.components(value));
-            if row_count * lanes > MAX_SCALARS {
-                return Err(too_large(func[value].origin));
-            }
-        }
+        };
+        let (mut idle_frames, row_count) = calls::frames(shader, lanes)?;
+        let placement = options.placement.unwrap_or(&NO_PLACEMENT);
+        // Passes only add types, so of two tables the longer has all that the other has.
+        let types = placement
+            .types
+            .iter()
+            .chain([&shader.types])
+            .max_by_key(|types| types.size())
+            .unwrap_or(&shader.types);
+        let private = private::Private::new(shader, types, &idle_frames, lanes, options.liberty.unwritten())?;
         let (memory, consts) = driver.prepare(inputs);
         Ok(Self {
             shader,
-            func,
-            cfg: Cfg::new(func),
+            types,
+            layouts: Layouts::new(types),
+            placement,
+            func: shader.entry(),
+            frame: idle_frames[shader.entry_point].take().expect("each function has a frame"),
+            idle_frames,
             inputs,
             driver,
             options,
             steps: 0,
             lanes,
             workgroup: [0; 3],
-            rows,
+            groups_run: 0,
             file: vec![0; row_count * lanes],
             memory,
             consts,
-            shared: vec![0; shader.info.shared_size as usize],
-            private: private::Private::new(shader, lanes, options.liberty.unwritten())?,
+            shared: vec![0; shader.info.shared_size.max(placement.shared_size) as usize],
+            private,
             preamble: FxHashMap::default(),
-            quad: inputs.quad(),
             is_helper: Vec::new(),
-            outputs: Outputs::new(),
+            outputs: vec![Outputs::new(); if shader.info.stage == Stage::Fragment { lanes } else { 1 }],
+            fragments,
             vertices: Vec::new(),
-            computed: None,
+            watcher: None,
         })
     }
 
@@ -165,6 +210,10 @@ impl<'a> Machine<'a> {
         }
         let [columns, rows, layers] =
             if self.shader.info.stage == Stage::Compute { self.inputs.workgroups } else { [1; 3] };
+        let groups = u64::from(columns) * u64::from(rows) * u64::from(layers);
+        if groups.saturating_mul(self.steps_to_launch()) > self.options.budget {
+            return Err(self.dispatch_too_large());
+        }
         let liberty = self.options.liberty;
         let in_turn = |turn: u32, count: u32| liberty.in_turn(turn as usize, count as usize) as u32;
         for z in 0..layers {
@@ -181,7 +230,7 @@ impl<'a> Machine<'a> {
     fn run_for_each_vertex(&mut self) -> Result<()> {
         for vertex in 0..self.shader.info.geometry.output_vertices.min(io::MAX_VERTICES as u32) {
             self.run_group([vertex, 0, 0])?;
-            let mut outputs = std::mem::take(&mut self.outputs);
+            let mut outputs = std::mem::take(&mut self.outputs[0]);
             // Mesa numbers the flags as the second slot after the last, and prints the name that goes with that.
             let flags = Slot::PATCH0.offset(1).and_then(|slot| outputs.remove(&slot));
             outputs.extend(flags.map(|flags| (Slot::GS_VERTEX_FLAGS, flags)));
@@ -193,42 +242,69 @@ impl<'a> Machine<'a> {
     fn run_group(&mut self, workgroup: [u32; 3]) -> Result<()> {
         self.workgroup = workgroup;
         self.shared.fill(self.options.liberty.unwritten() as u8);
-        let is_clipped =
-            |lane: Lane| self.shader.info.stage == Stage::Fragment && self.is_clipped(self.quad[lane].offset);
+        let is_clipped = |lane: Lane| {
+            self.shader.info.stage == Stage::Fragment && self.is_clipped(self.pixel_offset(lane))
+        };
         self.is_helper = (0..self.lanes).map(|lane| self.began_as_helper(lane) || is_clipped(lane)).collect();
-        self.spend(1 + self.shared.len() / BYTES_CLEARED_IN_A_STEP, Origin::default()).map_err(|error| {
-            let budget = self.options.budget;
-            Diagnostic {
-                message: format!("the dispatch passes the run's budget of {budget} instructions"),
-                ..error
-            }
-        })?;
+        self.spend(self.steps_to_launch() as usize, Origin::default())
+            .map_err(|_| self.dispatch_too_large())?;
+        self.initialise_variables(None, &Vec::from_iter(0..self.lanes));
         // With no barrier to hold them together, one wave may run to its end before another starts.
         let is_staggered = matches!(self.options.liberty, Liberty::Order(seed) if seed >= 2)
             && !self.func.has_intrinsic(IntrinsicOp::Barrier);
         let together = if is_staggered { self.wave_size() } else { self.lanes.max(1) };
         let count = self.lanes.div_ceil(together);
-        (0..count).try_for_each(|turn| {
+        for turn in 0..count {
             let first = together * self.options.liberty.in_turn(turn, count);
-            let lanes = (first..self.lanes.min(first + together)).collect();
-            self.run_list(&self.func.body, lanes, &mut flow::Exits::default()).map(drop)
-        })
+            let mut lanes = Vec::from_iter(first..self.lanes.min(first + together));
+            // A preamble gives the same whoever runs it, so all do.
+            if let Some(callee) = self.func.preamble {
+                self.call(&Call { callee, args: Vec::new() }, Origin::default(), &mut lanes)?;
+            }
+            self.run_function(lanes)?;
+        }
+        self.groups_run += 1;
+        Ok(())
+    }
+
+    fn steps_to_launch(&self) -> u64 {
+        (self.lanes.div_ceil(self.wave_size()) + self.shared.len() / BYTES_CLEARED_IN_A_STEP) as u64
+    }
+
+    fn dispatch_too_large(&self) -> Diagnostic {
+        let message = format!("the dispatch passes the run's budget of {} instructions", self.options.budget);
+        Diagnostic::new(Origin::default(), message)
+    }
+
+    /// Other stages see the inputs' own fragment, should they ask.
+    fn fragment(&self, lane: Lane) -> Fragment {
+        self.fragments[lane % self.fragments.len()]
+    }
+
+    fn pixel_offset(&self, lane: Lane) -> [f32; 2] {
+        self.fragment(lane).offset
     }
 
     fn began_as_helper(&self, lane: Lane) -> bool {
-        self.shader.info.stage == Stage::Fragment && self.quad[lane].helper
+        self.shader.info.stage == Stage::Fragment && self.fragment(lane).helper
     }
 
     fn finish(mut self) -> RunResult {
-        let discarded =
-            self.shader.info.stage == Stage::Fragment && self.is_helper.iter().all(|&helper| helper);
-        let (mut outputs, mut vertices) =
-            (std::mem::take(&mut self.outputs), std::mem::take(&mut self.vertices));
-        if discarded || self.shader.info.stage == Stage::Geometry {
-            outputs.clear();
+        let (mut all, mut vertices) = (std::mem::take(&mut self.outputs), std::mem::take(&mut self.vertices));
+        vertices.iter_mut().chain(&mut all).for_each(|outputs| self.add_clip_distances(outputs));
+        let stage = self.shader.info.stage;
+        let shaded = all.into_iter().enumerate().filter(|&(lane, _)| !self.began_as_helper(lane));
+        let mut pixels: Vec<_> = shaded
+            .map(|(lane, outputs)| (stage != Stage::Fragment || !self.is_helper[lane]).then_some(outputs))
+            .collect();
+        let own = pixels.remove(0);
+        RunResult {
+            discarded: own.is_none(),
+            outputs: own.filter(|_| stage != Stage::Geometry).unwrap_or_default(),
+            vertices,
+            pixels,
+            ..self.memory.into_result()
         }
-        vertices.iter_mut().chain([&mut outputs]).for_each(|outputs| self.add_clip_distances(outputs));
-        RunResult { outputs, vertices, discarded, ..self.memory.into_result() }
     }
 
     fn spend(&mut self, steps: usize, origin: Origin) -> Result<()> {
@@ -248,7 +324,7 @@ impl<'a> Machine<'a> {
     }
 
     fn row(&self, scalar: Scalar) -> std::ops::Range<usize> {
-        let start = (self.rows[scalar.value] + usize::from(scalar.component)) * self.lanes;
+        let start = (self.frame.rows[scalar.value] + usize::from(scalar.component)) * self.lanes;
         start..start + self.lanes
     }
 
@@ -279,14 +355,15 @@ impl<'a> Machine<'a> {
             InstKind::Alu(alu) => self.alu(value, alu, active),
             InstKind::Const(raw) => active.iter().for_each(|&lane| self.set(value, lane, raw)),
             InstKind::Intrinsic(intrinsic) => {
-                return self.intrinsic(value, intrinsic, active).ok_or_else(|| unsupported(inst));
+                self.intrinsic(value, intrinsic, active).ok_or_else(|| unsupported(inst))?
             }
             InstKind::Tex(tex) => self.tex(value, tex, active),
+            InstKind::Call(call) => self.call(call, inst.origin, active)?,
             InstKind::Undef | InstKind::Deref(_) | InstKind::Phi(_) | InstKind::Jump(_) => {}
-            InstKind::Call(_) | InstKind::Unknown(_) => return Err(unsupported(inst)),
+            InstKind::Unknown(_) => return Err(unsupported(inst)),
         }
         self.take_liberty(value, active);
-        self.note_computed(value, active);
+        self.report(value, active);
         Ok(())
     }
 
@@ -299,6 +376,12 @@ impl<'a> Machine<'a> {
                 self.is_helper[lane] |= discards;
                 !discards || matches!(intrinsic.op(), Demote | DemoteIf)
             }),
+            Barrier if intrinsic.execution_scope() >= Scope::Workgroup && active.len() < self.lanes => {
+                if self.shader.info.stage == Stage::Compute {
+                    let message = format_args!("only some invocations of a workgroup reach a barrier");
+                    self.memory.warn("barrier", message);
+                }
+            }
             Barrier | Nop | Use | DeclReg | PreambleEndIr3 | PrefetchSamIr3 | PrefetchTexIr3
             | PrefetchUboIr3 => {}
             ConvertAluTypes => {
@@ -326,7 +409,10 @@ impl<'a> Machine<'a> {
                     let result = result
                         .or_else(|| self.io(access))
                         .or_else(|| self.image(access))
-                        .or_else(|| self.system_value(access))?;
+                        .or_else(|| self.system_value(access))
+                        .or_else(|| self.variable_access(access))
+                        .or_else(|| self.load_param(access))
+                        .or_else(|| self.ballot_operation(access))?;
                     self.set(value, lane, &result);
                 }
             }

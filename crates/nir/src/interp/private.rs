@@ -1,13 +1,16 @@
 //! What each invocation has to itself: registers, temporary variables and scratch memory.
 
+use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 
+use super::calls::Frame;
 use super::{Invocation, Lane, MAX_SCALARS, Machine, Result, Vector, too_large};
 use crate::*;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Owner {
-    Register(Value),
+    /// By the row of its declaration.
+    Register(usize),
     Variable(VarId),
 }
 
@@ -20,42 +23,63 @@ pub struct Private {
     scratch: Vec<u8>,
 }
 
+/// A constant or a uniform with an initialiser is taken to keep it, so each invocation can have a copy.
+fn is_private(variable: &Variable) -> bool {
+    Modes::TEMPORARY.contains(variable.mode)
+        || variable.initializer.is_some() && !variable.mode.intersects(Modes::SHADER_OUT | Modes::SHARED)
+}
+
 impl Private {
-    pub fn new(shader: &Shader, lanes: usize, unwritten: u64) -> Result<Self> {
-        let func = shader.entry();
-        let scratch_size = shader.info.scratch_size as usize;
-        let (mut starts, mut count) = (FxHashMap::default(), 0);
-        for value in func.values() {
-            let (owner, size) = match &func[value].kind {
-                &InstKind::Deref(Deref { kind: DerefKind::Var(variable), ty, modes })
-                    if Modes::TEMPORARY.contains(modes) =>
-                {
-                    (Owner::Variable(variable), shader.types.scalar_count(ty))
+    /// `unwritten` is what all of it holds at first.
+    pub fn new(
+        shader: &Shader,
+        types: &Types,
+        frames: &SecondaryMap<FuncId, Option<Frame>>,
+        lanes: usize,
+        unwritten: u64,
+    ) -> Result<Self> {
+        let (mut starts, mut count, mut scratch_size) = (FxHashMap::default(), 0, 0);
+        for frame in frames.values().flatten() {
+            let func = &shader.functions[frame.id];
+            for value in func.values() {
+                scratch_size = shader.info.scratch_size as usize;
+                let owned = match &func[value].kind {
+                    &InstKind::Deref(Deref { kind: DerefKind::Var(variable), ty, .. })
+                        if is_private(&shader.variables[variable]) =>
+                    {
+                        Some((Owner::Variable(variable), types.scalar_count(ty)))
+                    }
+                    InstKind::Intrinsic(register) if register.op() == IntrinsicOp::DeclReg => {
+                        let size = register.num_array_elems().max(1) * register.num_components();
+                        Some((Owner::Register(frame.rows[value]), size))
+                    }
+                    _ => None,
+                };
+                if let Some((owner, size)) = owned.filter(|(owner, _)| !starts.contains_key(owner)) {
+                    starts.insert(owner, count);
+                    count += size as usize;
                 }
-                InstKind::Intrinsic(register) if register.op() == IntrinsicOp::DeclReg => {
-                    (Owner::Register(value), register.num_array_elems().max(1) * register.num_components())
+                if (count + scratch_size / 8).saturating_mul(lanes) > MAX_SCALARS {
+                    return Err(too_large(func[value].origin));
                 }
-                _ => (Owner::Register(value), 0),
-            };
-            if size > 0 && *starts.entry(owner).or_insert(count) == count {
-                count += size as usize;
-            }
-            if (count + scratch_size / 8).saturating_mul(lanes) > MAX_SCALARS {
-                return Err(too_large(func[value].origin));
             }
         }
-        let scratch = if func.values().next().is_some() {
-            vec![unwritten as u8; scratch_size * lanes]
-        } else {
-            Vec::new()
-        };
         Ok(Self {
             starts,
             scalars_per_lane: count,
             scalars: vec![unwritten; count * lanes],
             scratch_size,
-            scratch,
+            scratch: vec![unwritten as u8; scratch_size * lanes],
         })
+    }
+
+    /// `None` unless the variable is private, and in use.
+    pub fn start_of(&self, variable: VarId) -> Option<usize> {
+        self.starts.get(&Owner::Variable(variable)).copied()
+    }
+
+    pub fn scalar(&mut self, lane: Lane, place: usize) -> Option<&mut u64> {
+        self.scalars[lane * self.scalars_per_lane..][..self.scalars_per_lane].get_mut(place)
     }
 
     pub fn scratch(&mut self, lane: Lane) -> &mut [u8] {
@@ -64,34 +88,12 @@ impl Private {
 }
 
 impl Machine<'_> {
-    /// The first scalar that a deref points to; `Some(None)` if an index is out of range.
-    fn variable_scalar(&self, deref: Value, lane: Lane) -> Option<Option<usize>> {
-        let step = self.func[deref].as_deref()?;
-        let types = &self.shader.types;
-        match step.kind {
-            DerefKind::Var(variable) => {
-                self.private.starts.get(&Owner::Variable(variable)).map(|&start| Some(start))
-            }
-            DerefKind::Array { parent, index } => {
-                let (size, whole) =
-                    (types.scalar_count(step.ty), types.scalar_count(self.func[parent].as_deref()?.ty));
-                let offset =
-                    self.get(index, lane).checked_mul(size.into()).filter(|&offset| offset < whole.into());
-                Some(
-                    self.variable_scalar(parent, lane)?
-                        .zip(offset)
-                        .map(|(start, offset)| start + offset as usize),
-                )
-            }
-            _ => None,
-        }
-    }
-
+    /// The first scalar of a register access; `Some(None)` if its index is out of range.
     fn register_scalar(&self, at: Invocation) -> Option<Option<usize>> {
         let handle = at.intrinsic.src(Role::Reg)?;
         let register = self.func[handle].as_intrinsic()?;
         let element = (self.source(at, Role::Offset) as u32).wrapping_add_signed(at.intrinsic.base());
-        let start = self.private.starts.get(&Owner::Register(handle))?;
+        let start = self.private.starts.get(&Owner::Register(self.frame.rows[handle]))?;
         Some(
             (element < register.num_array_elems().max(1))
                 .then(|| start + (element * register.num_components()) as usize),
@@ -102,7 +104,6 @@ impl Machine<'_> {
         use IntrinsicOp::*;
         let intrinsic = at.intrinsic;
         let first = match intrinsic.op() {
-            LoadDeref | StoreDeref => self.variable_scalar(intrinsic.srcs[0], at.lane)?,
             LoadReg | LoadRegIndirect | StoreReg | StoreRegIndirect => self.register_scalar(at)?,
             LoadPreamble => return Some(self.preamble.get(&intrinsic.base()).copied().unwrap_or_default()),
             StorePreamble => {
@@ -118,11 +119,22 @@ impl Machine<'_> {
             self.memory.warn("array", format_args!("an index is beyond the end of a local array"));
             return Some(Vector::default());
         };
+        let modified = |raw, bits, modifiers: &[(u32, AluOp)]| {
+            let applied = modifiers.iter().filter(|(is_set, _)| *is_set != 0);
+            applied.fold(raw, |raw, (_, op)| {
+                let mut result = [0];
+                op.evaluate(&[Lanes { raw: &[raw], bits }], &mut result, bits);
+                result[0]
+            })
+        };
         if let Some(value) = intrinsic.src(Role::Value) {
-            for i in at.written(self.func[value].def) {
-                self.private.scalars[first + i] = self.get(value.channel(i as u8), at.lane);
+            let (stored, saturate) = (self.func[value].def, [(intrinsic.legacy_fsat(), AluOp::Fsat)]);
+            for i in at.written(stored) {
+                let raw = self.get(value.channel(i as u8), at.lane);
+                self.private.scalars[first + i] = modified(raw, stored.bit_size, &saturate);
             }
         }
-        Some(at.result(|i| self.private.scalars[first + i]))
+        let signs = [(intrinsic.legacy_fabs(), AluOp::Fabs), (intrinsic.legacy_fneg(), AluOp::Fneg)];
+        Some(at.result(|i| modified(self.private.scalars[first + i], at.def.bit_size, &signs)))
     }
 }

@@ -41,9 +41,7 @@ impl Machine<'_> {
             Ballot => {
                 let mask: u128 =
                     wave.iter().filter(|other| holds(other)).map(|other| 1 << (other % size)).sum();
-                return Some(std::array::from_fn(|i| {
-                    mask.checked_shr(i as u32 * u32::from(bits)).unwrap_or(0) as u64
-                }));
+                return Some(super::ballot::components_of(mask, bits));
             }
             _ if op.is(Family::DERIVATIVE) => {
                 let is_x = matches!(op, Ddx | DdxFine | DdxCoarse);
@@ -61,7 +59,7 @@ impl Machine<'_> {
         Some([scalar; MAX_COMPONENTS])
     }
 
-    /// Zero where a neighbour is not running.
+    /// Undefined where a neighbour is not running.
     pub(super) fn derivative(
         &self,
         value: Value,
@@ -73,7 +71,7 @@ impl Machine<'_> {
         let step = if is_x { 1 } else { 2 };
         let from = if is_fine { lane & !step } else { lane & !3 };
         if [from, from + step].iter().any(|other| active.binary_search(other).is_err()) {
-            return Vector::default();
+            return self.undefined(self.func.bit_size(value), lane);
         }
         let (near, far) = (self.vector(value, from), self.vector(value, from + step));
         std::array::from_fn(|i| AluOp::Fsub.evaluate_binary(far[i], near[i], self.func.bit_size(value)))
@@ -113,6 +111,16 @@ impl Machine<'_> {
             }
             _ => return None,
         };
+        let distance = intrinsic.srcs.get(1).map_or(0, |&src| self.get(src, lane) as usize);
+        let leaves_wave = match intrinsic.op() {
+            ShuffleUp | ShuffleUpUniformIr3 => distance > lane % size,
+            ShuffleDown | ShuffleDownUniformIr3 => distance >= size - lane % size,
+            ReadInvocation | Shuffle | ShuffleXor => distance >= size,
+            _ => false,
+        };
+        if matches!(self.options.liberty, Liberty::Undefined(_)) && (leaves_wave || !wave.contains(&other)) {
+            return Some(self.undefined(self.func.bit_size(intrinsic.srcs[0]), lane));
+        }
         Some(self.vector(intrinsic.srcs[0], if other < self.lanes { other } else { lane }))
     }
 

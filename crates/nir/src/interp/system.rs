@@ -1,6 +1,6 @@
 //! System values.
 
-use super::{Invocation, Machine, Vector, narrow};
+use super::{Invocation, Lane, Machine, Vector, narrow};
 use crate::*;
 
 impl Machine<'_> {
@@ -14,26 +14,24 @@ impl Machine<'_> {
         };
         let size = [width, height, depth];
         let global_size = std::array::from_fn(|i| self.inputs.workgroups[i].wrapping_mul(size[i]));
+        let local_id = [lane % width, lane / width % height, lane / width / height];
+        let global_id =
+            std::array::from_fn(|i| self.workgroup[i].wrapping_mul(size[i]).wrapping_add(local_id[i]));
         let linear = |[x, y, z]: [u32; 3], [columns, rows, _]: [u32; 3]| {
             z.wrapping_mul(rows).wrapping_add(y).wrapping_mul(columns).wrapping_add(x)
         };
-        let fragment = self.quad[at.lane % 4];
+        let fragment = self.fragment(at.lane);
         let (floats, words): (bool, [u32; 4]) = match op {
-            LoadLocalInvocationId => {
-                (false, three([lane % width, lane / width % height, lane / width / height]))
-            }
+            LoadLocalInvocationId => (false, three(local_id)),
             LoadLocalInvocationIndex => (false, [lane; 4]),
             LoadWorkgroupId => (false, three(self.workgroup)),
             LoadNumWorkgroups => (false, three(self.inputs.workgroups)),
             LoadWorkgroupSize => (false, three([width, height, depth])),
             LoadWorkgroupIndex => (false, [linear(self.workgroup, self.inputs.workgroups); 4]),
             LoadGlobalSize => (false, three(global_size)),
-            LoadGlobalInvocationIndex => {
-                let local = [lane % width, lane / width % height, lane / width / height];
-                let global =
-                    std::array::from_fn(|i| self.workgroup[i].wrapping_mul(size[i]).wrapping_add(local[i]));
-                (false, [linear(global, global_size); 4])
-            }
+            LoadGlobalInvocationId => (false, three(global_id)),
+            LoadGlobalInvocationIndex => (false, [linear(global_id, global_size); 4]),
+            LoadNumSubgroups => (false, [(self.lanes as u32).div_ceil(wave); 4]),
             LoadPixelCoord => (false, fragment.frag_coord.map(|along| along as u32)),
             LoadFrontFaceFsign => {
                 (true, [if given("front_face", 0)[0] != 0 { 1f32 } else { -1.0 }.to_bits(); 4])
@@ -57,16 +55,19 @@ impl Machine<'_> {
             | LoadBarycentricCentroid
             | LoadBarycentricSample
             | LoadBarycentricAtSample
-            | LoadBarycentricAtOffset => (true, self.barycentric(at)),
+            | LoadBarycentricAtOffset => {
+                let [x, y] = self.interpolation_point(at);
+                (true, [x, y, 0.0, 0.0].map(f32::to_bits))
+            }
             LoadSamplePosFromId => (true, [0; 4]),
             LoadUserClipPlane => (true, given("user_clip_plane", 4 * at.intrinsic.ucp_id() as usize)),
+            LoadTessCoord => (true, self.tess_coord()),
             LoadTessCoordXy => (true, given("tess_coord", 0)),
             LoadSampleIdNoPerSample => (false, given("sample_id", 0)),
             LoadSamplePos
             | LoadFragSizeIr3
             | LoadFragOffsetIr3
             | LoadPointCoord
-            | LoadTessCoord
             | LoadTessLevelOuter
             | LoadTessLevelInner
             | LoadTessLevelOuterDefault
@@ -97,15 +98,44 @@ impl Machine<'_> {
         Some(at.result(|i| narrow(words[i], ty, at.def.bit_size)))
     }
 
-    /// The pair is the distance in pixels from the inputs' fragment; see [`launch::Varying::at`].
-    fn barycentric(&self, at: Invocation) -> [u32; 4] {
+    /// The tessellator gives two coordinates, from which the third follows.
+    fn tess_coord(&self) -> [u32; 4] {
+        let [u, v] = [0, 1].map(|axis| f32::from_bits(self.inputs.sysvals.get("tess_coord", axis)));
+        let domain = self.options.domain.or(self.shader.info.tessellation.domain).unwrap_or_default();
+        [u, v, if domain == launch::Domain::Triangles { 1.0 - u - v } else { 0.0 }, 0.0].map(f32::to_bits)
+    }
+
+    /// One component of a variable that stands for a system value.
+    pub(super) fn system_variable(&self, slot: Slot, component: usize, bits: u8, lane: Lane) -> u64 {
+        let load = |op| {
+            let at = Invocation { intrinsic: &Intrinsic::new(op, &[]), lane, def: Def::new(4, bits) };
+            self.system_value(at).or_else(|| self.ballot_operation(at)).map_or(0, |vector| vector[component])
+        };
+        let boolean = |op| if load(op) != 0 { number::mask(bits) } else { 0 };
+        match slot {
+            Slot::SV_INSTANCE_INDEX => {
+                load(IntrinsicOp::LoadInstanceId) + load(IntrinsicOp::LoadBaseInstance)
+            }
+            Slot::SV_FRONT_FACE => boolean(IntrinsicOp::LoadFrontFace),
+            Slot::SV_HELPER_INVOCATION => boolean(IntrinsicOp::LoadHelperInvocation),
+            Slot::SV_VERTICES_IN => load(IntrinsicOp::LoadPatchVerticesIn),
+            Slot::SV_POINT_COORD => {
+                self.inputs.varying(Slot::PNTC).at(component, self.pixel_offset(lane)).into()
+            }
+            _ => IntrinsicOp::loading(slot).map_or(0, load),
+        }
+    }
+
+    /// The distance in pixels from the inputs' fragment, which serves as the barycentric pair; see
+    /// [`launch::Varying::at`].
+    pub(super) fn interpolation_point(&self, at: Invocation) -> [f32; 2] {
         let shift = |axis: u8| match at.intrinsic.src(Role::Offset) {
             Some(offset) => {
                 number::to_float(self.get(offset.channel(axis), at.lane), self.func.bit_size(offset)) as f32
             }
             None => 0.0,
         };
-        let [x, y] = self.quad[at.lane % 4].offset;
-        [x + shift(0), y + shift(1), 0.0, 0.0].map(f32::to_bits)
+        let [x, y] = self.pixel_offset(at.lane);
+        [x + shift(0), y + shift(1)]
     }
 }

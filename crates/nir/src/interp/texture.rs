@@ -3,6 +3,7 @@
 use launch::{Dim, Lookup, ResourceKind, ResourceName, Shape, Texture, TextureId};
 
 use super::memory::{atomic_result, resource_name};
+use super::variables::Descriptor;
 use super::{Invocation, Lane, Machine, Vector, narrow, widen};
 use crate::*;
 
@@ -38,19 +39,31 @@ impl Machine<'_> {
     pub(super) fn tex(&mut self, value: Value, tex: &Tex, active: &[Lane]) {
         for &lane in active {
             let offset = self.integers(tex.src(TexSrc::TextureOffset), lane)[0];
-            let name = match tex.src(TexSrc::TextureHandle) {
-                Some(handle) => resource_name(self.get(handle, lane)),
-                None => ResourceName::slot(tex.texture_index.wrapping_add_signed(offset)),
+            let descriptor = tex.src(TexSrc::TextureDeref).and_then(|deref| self.descriptor(deref, lane));
+            let name = match (&descriptor, tex.src(TexSrc::TextureHandle)) {
+                (Some(descriptor), _) => descriptor.name,
+                (None, Some(handle)) => Some(resource_name(self.get(handle, lane))),
+                (None, None) => Some(ResourceName::slot(tex.texture_index.wrapping_add_signed(offset))),
             };
-            let id = self.memory.texture(ResourceKind::Texture, name);
-            let words = self.texel(tex, id, active, lane);
+            let Some(id) = name.map(|name| self.memory.texture(ResourceKind::Texture, name)) else {
+                continue;
+            };
+            let shape = descriptor.map(|descriptor| descriptor.opaque.shape()).or(tex.shape);
+            let words = self.texel(tex, id, shape, active, lane);
             self.set(value, lane, &words.map(|word| narrow(word, tex.dest_type, tex.dest_type.bits)));
         }
     }
 
-    fn texel(&mut self, tex: &Tex, id: TextureId, active: &[Lane], lane: Lane) -> [u32; 4] {
+    fn texel(
+        &mut self,
+        tex: &Tex,
+        id: TextureId,
+        shape: Option<Shape>,
+        active: &[Lane],
+        lane: Lane,
+    ) -> [u32; 4] {
         let texture = self.memory.texels(id);
-        let shape = tex.shape.unwrap_or(texture.shape());
+        let shape = shape.unwrap_or(texture.shape());
         let integer = |role| self.integers(tex.src(role), lane);
         let (level, sample) = (integer(TexSrc::Lod)[0] as u32, integer(TexSrc::MsIndex)[0] as u32);
         match tex.op {
@@ -64,7 +77,12 @@ impl Machine<'_> {
                 self.memory.load_texel(id, position, level, sample)
             }
             TexOp::Tg4 => {
-                texture.gather(&self.lookup(tex, texture, shape, active, lane), tex.gather_component.into())
+                let lookup = self.lookup(tex, texture, shape, active, lane);
+                let gather = |lookup: &Lookup| texture.gather(lookup, tex.gather_component.into());
+                // With four offsets, each component is the texel at which a footprint of its own begins.
+                let apart =
+                    |[x, y]: [i8; 2]| gather(&Lookup { offset: [x.into(), y.into(), 0], ..lookup })[3];
+                tex.gather_offsets.map_or_else(|| gather(&lookup), |offsets| offsets.map(apart))
             }
             TexOp::Lod => {
                 let lod = self.lookup(tex, texture, shape, active, lane).lod;
@@ -91,9 +109,10 @@ impl Machine<'_> {
             op if op.has_implicit_derivatives() && self.shader.info.stage == Stage::Fragment => {
                 texture.level_of_detail(coord, slope(true), slope(false)) + float(TexSrc::Bias)[0]
             }
-            _ => float(TexSrc::Lod)[0],
+            _ => float(TexSrc::Lod)[0] + float(TexSrc::Bias)[0],
         };
-        let layer = float(TexSrc::Coord)[axes] + if self.options.rounds_layers { 0.5 } else { 0.0 };
+        let rounds_layers = self.options.rounds_layers || self.shader.info.form == InputForm::Source;
+        let layer = float(TexSrc::Coord)[axes] + if rounds_layers { 0.5 } else { 0.0 };
         Lookup {
             coord,
             layer: layer as i32,
@@ -105,9 +124,19 @@ impl Machine<'_> {
 
     pub(super) fn image(&mut self, at: Invocation) -> Option<Vector> {
         let intrinsic = at.intrinsic;
-        let handle = intrinsic.src(Role::Image).filter(|&image| self.func[image].as_deref().is_none())?;
-        let id = self.memory.texture(ResourceKind::Image, resource_name(self.get(handle, at.lane)));
-        let shape = Shape { dim: intrinsic.image_dim().into(), array: intrinsic.image_array() };
+        let image = intrinsic.src(Role::Image)?;
+        let (name, dim, array, format) = match self.descriptor(image, at.lane) {
+            Some(Descriptor { name, variable, opaque }) => {
+                let format = Some(intrinsic.format()).filter(|&format| format != ImageFormat::NONE);
+                (name, opaque.dim, opaque.is_array, format.unwrap_or(variable.format))
+            }
+            None => {
+                let name = resource_name(self.get(image, at.lane));
+                (Some(name), intrinsic.image_dim(), intrinsic.image_array(), intrinsic.format())
+            }
+        };
+        let Some(name) = name else { return Some(Vector::default()) };
+        let (id, shape) = (self.memory.texture(ResourceKind::Image, name), Shape { dim: dim.into(), array });
         let (level, sample) = (self.source(at, Role::Lod) as u32, self.source(at, Role::Sample) as u32);
         let sample = if shape.dim == Dim::Multisample { sample } else { 0 };
         let Some(coord) = intrinsic.src(Role::Coord) else {
@@ -119,13 +148,19 @@ impl Machine<'_> {
             };
             return Some(at.result(|i| words[i % 4].into()));
         };
-        let position = shape.position(self.integers(Some(coord), at.lane));
+        let mut position = shape.position(self.integers(Some(coord), at.lane));
+        if matches!(dim, SamplerDim::Subpass | SamplerDim::SubpassMs) && self.func[image].as_deref().is_some()
+        {
+            // An input attachment's coordinates count from the fragment.
+            let pixel = self.fragment(at.lane).frag_coord;
+            (0..2).for_each(|axis| position[axis] = position[axis].wrapping_add(pixel[axis] as i32));
+        }
         let has_effect = !self.is_helper[at.lane];
         if let Some(value) = intrinsic.src(Role::Value) {
             let word =
                 |scalar| widen(self.get(scalar, at.lane), intrinsic.src_type(), self.func.bit_size(value));
             let mut words: Vec<_> =
-                self.func.channels(value).take(intrinsic.format().components().into()).map(word).collect();
+                self.func.channels(value).take(format.components().into()).map(word).collect();
             if self.func.bit_size(value) == 64 {
                 words = halves(self.get(value, at.lane)).into();
             }

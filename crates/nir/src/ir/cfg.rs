@@ -17,6 +17,7 @@ struct Links {
 }
 
 /// A snapshot, which a change to the control flow makes stale.
+#[derive(Clone)]
 pub struct Cfg {
     /// The blocks in program order, where each comes after its dominators.
     pub order: Vec<BlockId>,

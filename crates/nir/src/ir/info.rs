@@ -9,6 +9,7 @@ pub struct ShaderInfo {
     pub stage: Stage,
     pub name: Option<Arc<str>>,
     pub api: Api,
+    pub form: InputForm,
     pub float_controls: FloatControls,
     /// The one size that its waves may have, if the shader asks for one.
     pub required_subgroup_size: Option<u32>,
@@ -38,6 +39,7 @@ impl ShaderInfo {
             stage,
             name: None,
             api: Api::Vulkan,
+            form: InputForm::Lowered,
             float_controls: FloatControls::default(),
             required_subgroup_size: None,
             declared: ResourceCounts::default(),
@@ -64,6 +66,18 @@ impl ShaderInfo {
     pub fn has_quads(&self) -> bool {
         self.stage == Stage::Fragment || self.derivative_group.is_some()
     }
+}
+
+/// How far a shader has come on its way to ir3. This decides which passes of the front end it needs.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
+pub enum InputForm {
+    /// As from a source language, with the API's meanings: sizes are in bytes, a sine takes any angle, and an
+    /// array texture's layer is rounded.
+    Source,
+    /// It has the driver's meanings, but also registers, calls or intrinsics that ir3 is never given.
+    PartlyLowered,
+    /// As ir3 is given it.
+    Lowered,
 }
 
 /// The API whose driver a shader is compiled for.

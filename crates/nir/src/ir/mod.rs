@@ -13,7 +13,8 @@ mod types;
 pub use cfg::Cfg;
 pub use function::{Block, BlockId, Function, Hint, If, Loop, Node, visit_nodes, visit_nodes_mut};
 pub use info::{
-    Api, DerivativeGroup, FloatControls, FloatMode, Geometry, ResourceCounts, ShaderInfo, Tessellation,
+    Api, DerivativeGroup, FloatControls, FloatMode, Geometry, InputForm, ResourceCounts, ShaderInfo,
+    Tessellation,
 };
 pub use inst::{
     Alu, AluFlags, Call, Constant, Def, Deref, DerefKind, Inst, InstKind, Jump, Phi, Unknown, Value,

@@ -227,4 +227,25 @@ impl Variable {
     pub fn slot(&self) -> Option<Slot> {
         if let Location::Slot(slot) = self.location { Some(slot) } else { None }
     }
+
+    /// Whether its outermost array counts vertices.
+    pub fn is_per_vertex(&self, stage: Stage) -> bool {
+        let has_vertices = match self.mode {
+            Modes::SHADER_IN => matches!(stage, Stage::TessCtrl | Stage::TessEval | Stage::Geometry),
+            Modes::SHADER_OUT => stage == Stage::TessCtrl,
+            _ => false,
+        };
+        has_vertices && !self.is(Qualifiers::PATCH) && self.slot() != Some(Slot::PRIMITIVE_ID)
+    }
+
+    /// The system value that it stands for, if it is one.
+    pub fn system_value(&self, stage: Stage) -> Option<Slot> {
+        match (stage, self.mode, self.slot()?) {
+            (_, Modes::SYSTEM, slot) => Some(slot),
+            (Stage::Fragment, Modes::SHADER_IN, Slot::POS) => Some(Slot::SV_FRAG_COORD),
+            (Stage::Fragment, Modes::SHADER_IN, Slot::FACE) => Some(Slot::SV_FRONT_FACE),
+            (Stage::Geometry, Modes::SHADER_IN, Slot::PRIMITIVE_ID) => Some(Slot::SV_PRIMITIVE_ID),
+            _ => None,
+        }
+    }
 }

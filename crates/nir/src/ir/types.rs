@@ -131,6 +131,11 @@ impl Types {
         id
     }
 
+    /// How many types and members there are.
+    pub(crate) fn size(&self) -> usize {
+        self.0.types.len() + self.0.member_indices.len()
+    }
+
     /// A structure whose members are all known.
     pub fn structure(&mut self, name: &str, members: Vec<Member>) -> TypeId {
         self.intern(Type::Struct { name: name.into(), members: Some(members.into()) })

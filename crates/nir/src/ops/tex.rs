@@ -98,7 +98,7 @@ pub struct Tex {
     pub srcs: SmallVec<[(TexSrc, Value); 4]>,
     /// Only Mesa 26 and later print it.
     pub dim: Option<SamplerDim>,
-    /// Never printed. [`crate::resolve_texture_shapes`] fills it in.
+    /// Never printed. The front end fills it in.
     pub shape: Option<Shape>,
     pub texture_index: u32,
     pub sampler_index: u32,

@@ -27,7 +27,7 @@ pub struct Sampling {
     pub edge_values: bool,
 }
 
-/// Inputs for a shader that [`prepare`] has been over. `driver` says what its const file holds.
+/// Inputs for a shader that the front end has been over. `driver` says what its const file holds.
 pub fn sample_inputs(shader: &Shader, driver: &Driver, sampling: Sampling) -> Inputs {
     let mut needs = Needs::of(shader, driver);
     let mut inputs = make(shader, &needs, sampling);

@@ -156,7 +156,9 @@ fn a_shape_is_given_declared_or_assumed() {
     let shape = |header: &str, given: Option<launch::Shape>| {
         let mut shader =
             parsed(&format!("{header}\n32x3 %c = undefined\n32x4 %t = tex %c (coord), 1 (texture)"));
-        let assumed = resolve_texture_shapes(&mut shader, |_| given).len();
+        let given = Vec::from_iter(given.map(|shape| (launch::ResourceName::slot(1), shape)));
+        let target = Target { texture_shapes: &given, ..Target::default() };
+        let assumed = prepare(&mut shader, &target).unwrap().assumptions.len();
         (
             shader.entry()[shader.entry().values().last().unwrap()].as_tex().unwrap().shape.unwrap().dim,
             assumed,
@@ -287,4 +289,32 @@ fn a_copy_of_a_structure_of_unknown_members_is_refused() {
             @copy_deref (%1, %0) (dst_access=none, src_access=none)
         }";
     assert!(prepared(text).unwrap_err().message.starts_with("the text names no member of `S`"));
+}
+
+#[test]
+fn a_long_run_of_early_returns_does_not_nest() {
+    let test = |i| {
+        format!(
+            "32 %k{i} = load_const ({i})\n1 %is{i} = ieq %id, %k{i}
+             if %is{i} {{\n32 %m{i} = ineg %k{i}\n@store_ssbo (%m{i}, %0, %at)\nreturn\n}}\n"
+        )
+    };
+    let tests: String = (1..400).map(test).collect();
+    let results = each_lane(512, &format!("{tests}32 %out = iadd %id, %1"));
+    assert_eq!([0, 1, 33, 399, 400].map(|lane| results[lane] as i32), [1, -1, -33, -399, 401]);
+}
+
+#[test]
+fn a_combined_sampler_is_read_through_its_casts() {
+    let text = "decl_var uniform INTERP_MODE_NONE none sampler2D card (~0, 0, 5)
+                32 %both = deref_var &card (uniform sampler2D)
+                32 %texture = deref_cast (texture2D *)%both (uniform texture2D)
+                32 %sampler = deref_cast (sampler *)%both (uniform sampler)
+                32x2 %at = load_const (0.75, 0.5)
+                32x4 %texel = (float32)tex %texture (texture_deref), %sampler (sampler_deref), %at (coord)
+                32 %0 = load_const (0)
+                @store_output (%texel, %0) (io location=FRAG_RESULT_DATA0)";
+    let inputs =
+        r#"{"textures": [{"binding": 5, "size": [2, 1, 1], "data": [0, 0, 0, 0, 1.0, 2.0, 3.0, 4.0]}]}"#;
+    assert_eq!(floats(&run(text, inputs), Slot::DATA0), [1.0, 2.0, 3.0, 4.0]);
 }

@@ -31,18 +31,35 @@ fn lines(text: &str) -> Vec<&str> {
     text.trim().lines().map(str::trim).collect()
 }
 
+fn prepare(shader: &mut Shader, target: &Target) -> Result<Prepared, Diagnostic> {
+    let mut prepared =
+        Prepared { assumptions: complete(shader, target.ssbo_size_shift)?, ..Prepared::default() };
+    front_end_for(shader.info.form).try_for_each(|pass| (pass.run)(shader, target, &mut prepared))?;
+    Ok(prepared)
+}
+
 fn prepared(text: &str) -> Result<(Shader, Prepared), Diagnostic> {
     let mut shader = parsed(text);
     let prepared = prepare(&mut shader, &Target::default())?;
-    resolve_texture_shapes(&mut shader, |_| None);
     Ok((shader, prepared))
 }
 
+/// Runs the shader as it is written and as the front end leaves it, and demands the same of both.
 fn try_run(text: &str, inputs: &str) -> Result<RunResult, Diagnostic> {
-    let (shader, prepared) = prepared(text)?;
-    let (inputs, mut driver) = (Inputs::from_json(inputs).unwrap(), Driver::new(shader.info.stage));
-    prepared.bindings.redirect(&mut driver.aliases, &inputs);
-    interpret(&shader, &inputs, &driver, &RunOptions { budget: 100_000, ..RunOptions::default() })
+    let (lowered, Prepared { placement, .. }) = prepared(text)?;
+    let mut written = parsed(text);
+    complete(&mut written, 0)?;
+    let (inputs, mut driver) = (Inputs::from_json(inputs).unwrap(), Driver::new(lowered.info.stage));
+    placement.bindings.redirect(&mut driver.aliases, &inputs);
+    let options = RunOptions { budget: 100_000, placement: Some(&placement), ..RunOptions::default() };
+    let [before, after] = [&written, &lowered].map(|shader| interpret(shader, &inputs, &driver, &options));
+    let (before, after) = (before?, after?);
+    assert_eq!(
+        (&before.outputs, &before.vertices, &before.buffers, &before.images),
+        (&after.outputs, &after.vertices, &after.buffers, &after.images),
+        "{text}"
+    );
+    Ok(before)
 }
 
 fn run(text: &str, inputs: &str) -> RunResult {

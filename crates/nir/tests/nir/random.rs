@@ -167,6 +167,7 @@ fn passes_in_any_order_keep_the_result() {
         for text in [print(&shader).text, print_legacy(&shader).text] {
             assert_eq!(result(&parsed(&text)), expected, "seed {seed}\n{text}");
         }
+        let mut shader = parsed(&print(&shader).text);
         prepare(&mut shader, &Target::default()).unwrap();
         assert_eq!(result(&shader), expected, "seed {seed}, prepared");
     }

@@ -60,13 +60,14 @@ pub fn compile(source: &str, options: &Options) -> Result<Compiled> {
 pub struct Compiler<'a> {
     source: &'a str,
     loaded: Loaded,
+    given: Options,
     options: backend::Options,
 }
 
 impl<'a> Compiler<'a> {
     pub fn new(source: &'a str, options: &Options) -> Result<Self> {
         let loaded = shader::load(&Paste::read(source, ErrorKind::Source)?, options)?;
-        Ok(Compiler { source, options: options.for_backend(&loaded)?, loaded })
+        Ok(Compiler { source, given: options.clone(), options: options.for_backend(&loaded)?, loaded })
     }
 
     /// Takes the shapes of the textures from a run's inputs, where the options name none.
@@ -96,7 +97,8 @@ impl<'a> Compiler<'a> {
 
     /// The program after each pass. `clock` tells the time in microseconds, since nothing here does I/O.
     pub fn passes(&self, clock: &dyn Fn() -> f64) -> Result<Vec<Pass>> {
-        let mut recorder = passes::Recorder::new(&self.loaded.shader, clock, self.options.gpu);
+        let mut recorder = passes::Recorder::new(&self.loaded.pasted, clock, self.options.gpu);
+        shader::run_front_end(self.source, &self.loaded.pasted, &self.given, &mut recorder)?;
         self.build(&mut recorder)?;
         Ok(recorder.finish(&self.options.skip))
     }

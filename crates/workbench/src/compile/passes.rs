@@ -26,7 +26,7 @@ pub(super) struct Recorder<'a> {
 
 impl<'a> Recorder<'a> {
     pub fn new(input: &nir::Shader, clock: &'a dyn Fn() -> f64, gpu: &'a Gpu) -> Self {
-        let doc = "The shader as the variant compiler gets it.".to_owned();
+        let doc = "The shader as it was pasted.".to_owned();
         let input =
             Pass { name: "input".to_owned(), doc, text: Some(nir::print(input).text), ..Pass::default() };
         Recorder { clock, gpu, started: 0.0, passes: vec![input] }
@@ -57,7 +57,7 @@ impl Observer for Recorder<'_> {
     fn finished(&mut self, pass: &backend::Pass, state: State) {
         let microseconds = (self.clock)() - self.started;
         let text = match state {
-            State::Nir(shader, _) => nir::print(shader).text,
+            State::Source(shader) | State::Nir(shader, _) => nir::print(shader).text,
             State::Ir3(func) => func.print().text,
             State::Code(code) => code.iter().map(|instr| instr.text(self.gpu) + "\n").collect(),
         };

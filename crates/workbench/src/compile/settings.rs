@@ -93,8 +93,16 @@ impl Options {
         Ok(key)
     }
 
+    pub(crate) fn for_front_end(&self) -> Result<backend::Options> {
+        Ok(backend::Options {
+            #[cfg(test)]
+            sabotage: self.sabotage,
+            ..backend::Options::new(self.gpu()?)
+        })
+    }
+
     pub(crate) fn for_backend(&self, loaded: &Loaded) -> Result<backend::Options> {
-        let mut options = backend::Options::new(self.gpu()?);
+        let mut options = self.for_front_end()?;
         options.key = self.variant_key()?;
         for name in &self.debug {
             let flag = DEBUG_FLAGS.iter().find(|flag| flag.0 == name);
@@ -106,8 +114,6 @@ impl Options {
             return Err(unknown("optional pass", name, optional()));
         }
         options.skip = self.skip.iter().cloned().collect();
-        #[cfg(test)]
-        options.sabotage.clone_from(&self.sabotage);
         options.effort =
             if self.effort == Effort::Best { backend::Effort::Best } else { backend::Effort::Fast };
         let facts = self.facts()?;

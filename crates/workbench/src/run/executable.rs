@@ -73,9 +73,9 @@ impl Executable {
     /// Front-end NIR finds its resources by binding, so an emulator is made for one set of inputs.
     pub fn emulator(&self, run: &RunOptions, subject: Option<&Subject>, inputs: &Inputs) -> Result<Emulator> {
         let mut interface = self.interface.clone();
-        subject
-            .iter()
-            .for_each(|subject| subject.loaded.bindings.redirect(&mut interface.driver.aliases, inputs));
+        subject.iter().for_each(|subject| {
+            subject.loaded.placement.bindings.redirect(&mut interface.driver.aliases, inputs)
+        });
         let settings = run.settings(interface.driver.stage)?;
         Ok(Emulator::new(self.gpu, self.code.clone(), self.lines.clone(), interface, settings))
     }

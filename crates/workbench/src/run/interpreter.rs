@@ -32,7 +32,7 @@ impl Subject {
     pub fn interpret(&self, source: &str, run: &RunOptions) -> Result<RunResult> {
         let options =
             nir::RunOptions { budget: run.budget.unwrap_or(super::DEFAULT_BUDGET), ..Default::default() };
-        self.interpret_as(&self.loaded.shader, self.driver.clone(), &self.inputs, options)
+        self.interpret_as(&self.loaded.pasted, self.driver.clone(), &self.inputs, options)
             .map_err(|error| refusal(source, error))
     }
 
@@ -53,11 +53,22 @@ impl Subject {
         &self,
         mut driver: Driver,
         inputs: &Inputs,
-        options: nir::RunOptions,
-    ) -> (Driver, nir::RunOptions) {
-        self.loaded.bindings.redirect(&mut driver.aliases, inputs);
-        let rounds_layers = self.options.gpu().is_ok_and(|gpu| gpu.rounds_array_layers);
-        (driver, nir::RunOptions { rounds_layers, clip_planes: self.clip_planes(), ..options })
+        options: nir::RunOptions<'_>,
+    ) -> (Driver, nir::RunOptions<'_>) {
+        self.loaded.placement.bindings.redirect(&mut driver.aliases, inputs);
+        let options = nir::RunOptions {
+            budget: options.budget,
+            liberty: options.liberty,
+            rounds_layers: self.options.gpu().is_ok_and(|gpu| gpu.rounds_array_layers),
+            clip_planes: self.clip_planes(),
+            domain: self
+                .options
+                .variant_key()
+                .ok()
+                .and_then(|key| backend::abi::domain(&self.loaded.shader, &key)),
+            placement: Some(&self.loaded.placement),
+        };
+        (driver, options)
     }
 
     /// The key's clip planes, if it falls to this shader to apply them.

@@ -63,12 +63,13 @@ impl RunReport {
             preamble_cycles,
             hazards,
             warnings,
+            ..
         } = result;
         let named =
             |outputs: Outputs| outputs.into_iter().map(|(slot, words)| (slot.to_string(), words)).collect();
         let public = |list: Vec<launch::Contents>| {
             list.into_iter()
-                .map(|launch::Contents { index, set, data }| Contents { index, set, data })
+                .map(|launch::Contents { index, set, data, .. }| Contents { index, set, data })
                 .collect()
         };
         RunReport {

@@ -104,9 +104,9 @@ impl Runner {
         inputs: &Inputs,
         budget: u64,
     ) -> Result<Emulator> {
-        self.subject
-            .iter()
-            .for_each(|subject| subject.loaded.bindings.redirect(&mut interface.driver.aliases, inputs));
+        self.subject.iter().for_each(|subject| {
+            subject.loaded.placement.bindings.redirect(&mut interface.driver.aliases, inputs)
+        });
         let settings = emu::Settings { budget, ..self.run.settings(interface.driver.stage)? };
         Ok(Emulator::new(self.executable.gpu, code, Vec::new(), interface, settings))
     }

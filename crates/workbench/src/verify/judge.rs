@@ -4,9 +4,10 @@ use std::cell::OnceCell;
 
 use emu::Cause;
 use launch::{Driver, Inputs, RunResult, Slot, Stage};
-use nir::{BaseType, Computed, Diagnostic, Liberty, Shader};
+use nir::{BaseType, Diagnostic, Liberty, Shader};
 use serde::{Deserialize, Serialize};
 
+use super::computed::Computed;
 use super::place::Place;
 use crate::Runner;
 use crate::run::Subject;
@@ -96,14 +97,14 @@ impl<'a> Judge<'a> {
     fn with_liberty<T>(
         &self,
         liberty: Liberty,
-        interpret: fn(&Shader, &Inputs, &Driver, &nir::RunOptions) -> T,
+        interpret: impl FnOnce(&Shader, &Inputs, &Driver, &nir::RunOptions) -> T,
     ) -> T {
         let (subject, executable) = (self.subject, &self.runner.executable);
         let driver =
             Driver { subgroup_size: executable.interface.driver.subgroup_size, ..subject.driver.clone() };
         let options = nir::RunOptions { budget: self.budget, liberty, ..Default::default() };
         let (driver, options) = subject.set_up(driver, self.inputs, options);
-        interpret(&subject.loaded.shader, self.inputs, &driver, &options)
+        interpret(&subject.loaded.pasted, self.inputs, &driver, &options)
     }
 
     fn result_of<'v>(&self, (liberty, result): &'v Varied) -> Option<&'v RunResult> {
@@ -111,8 +112,14 @@ impl<'a> Judge<'a> {
     }
 
     pub fn computed(&self) -> &Computed {
-        self.computed
-            .get_or_init(|| self.with_liberty(Liberty::None, nir::words_computed).unwrap_or_default())
+        self.computed.get_or_init(|| {
+            let mut computed = Computed::default();
+            let watched = |shader: &_, inputs: &_, driver: &_, options: &nir::RunOptions| {
+                nir::interpret_watched(shader, inputs, driver, options, &mut computed).ok()
+            };
+            self.with_liberty(Liberty::None, watched);
+            computed
+        })
     }
 
     pub fn accepts(&self, found: &RunResult) -> bool {

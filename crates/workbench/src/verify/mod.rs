@@ -1,5 +1,6 @@
 //! `verify`: the NIR on the interpreter against the code on the emulator.
 
+mod computed;
 mod judge;
 mod listing;
 mod passes;

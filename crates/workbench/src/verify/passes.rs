@@ -24,6 +24,7 @@ impl Observer for Watch<'_> {
         }
         let runner = self.judge.runner;
         let is_right = match state {
+            State::Source(shader) => self.run_source(shader).map(|result| self.judge.accepts(&result)),
             State::Nir(shader, resources) => {
                 self.run_nir(shader, resources).map(|result| self.judge.accepts(&result))
             }
@@ -43,6 +44,13 @@ impl Observer for Watch<'_> {
 }
 
 impl Watch<'_> {
+    fn run_source(&self, shader: &nir::Shader) -> Option<RunResult> {
+        let Judge { runner, subject, inputs, .. } = self.judge;
+        let subgroup_size = runner.executable.interface.driver.subgroup_size;
+        let driver = Driver { subgroup_size, ..subject.driver.clone() };
+        subject.interpret_as(shader, driver, inputs, nir::RunOptions::default()).ok()
+    }
+
     /// Some forms, such as that of a stage chained to the next, are beyond the interpreter.
     fn run_nir(&self, shader: &nir::Shader, resources: &Resources) -> Option<RunResult> {
         let Judge { runner, inputs, .. } = self.judge;
@@ -87,6 +95,7 @@ impl Watch<'_> {
 /// Each pass up to the first after which the result is wrong, and whether it was right, if that could be told.
 pub(super) fn follow(judge: &Judge<'_>) -> Vec<(&'static str, Option<bool>)> {
     let (subject, mut watch) = (judge.subject, Watch { judge, passes: Vec::new() });
+    crate::shader::run_front_end("", &subject.loaded.pasted, &subject.options, &mut watch).ok();
     crate::compile::build("", &subject.loaded, &subject.options, &mut watch).ok();
     watch.passes
 }

@@ -34,6 +34,16 @@ const SHADER: &str = "shader: compute
     32 %mixed = ixor %kept, %sum
     @store_ssbo (%mixed, %0, %at)";
 
+/// It has not been lowered, so that every pass of the front end runs.
+const SOURCE_SHADER: &str = "shader: vertex
+    decl_var shader_in INTERP_MODE_NONE none uvec2 given (VERT_ATTRIB_GENERIC0.xy, 0, 0)
+    decl_var shader_out INTERP_MODE_FLAT none uint mixed (VARYING_SLOT_VAR0.x, 0, 0)
+    32 %given = deref_var &given (shader_in uvec2)
+    32x2 %pair = @load_deref (%given)
+    32 %mixed = ixor %pair.x, %pair.y
+    32 %out = deref_var &mixed (shader_out uint)
+    @store_deref (%out, %mixed)";
+
 fn sabotaged(gpu: &str, pass: &'static str) -> Options {
     Options { gpu: gpu.to_owned(), sabotage: Some(pass), ..Options::default() }
 }
@@ -42,7 +52,9 @@ fn sabotaged(gpu: &str, pass: &'static str) -> Options {
 fn a_fault_in_any_pass_is_traced_to_that_pass() {
     for gpu in ["a530", "a630", "a750"] {
         for pass in backend::passes().filter(|pass| pass.name != "binning") {
-            let found = verify(SHADER, &sabotaged(gpu, pass.name), &RunOptions::default()).unwrap();
+            let is_front_end = nir::FRONT_END.iter().any(|other| other.name == pass.name);
+            let source = if is_front_end { SOURCE_SHADER } else { SHADER };
+            let found = verify(source, &sabotaged(gpu, pass.name), &RunOptions::default()).unwrap();
             let expected = format!("the first pass that changes the result is {}", pass.name);
             assert_eq!(found.verdict, Verdict::Mismatch, "{} on {gpu}", pass.name);
             assert_eq!(found.trials.last().and_then(|trial| trial.cause.as_ref()), Some(&expected), "{gpu}");

@@ -39,13 +39,17 @@ pub struct Parsed {
 pub fn parse_lines(lines: &[Line]) -> std::result::Result<Parsed, Vec<Diagnostic>> {
     let mut parser = Parser::new(lines);
     parser.shader();
-    let Parser { shader, mut errors, warnings, .. } = parser;
+    let Parser { mut shader, mut errors, warnings, .. } = parser;
     if errors.is_empty() {
         errors = validate::structure(&shader);
     }
     errors.sort_by_key(|error| error.origin);
     errors.truncate(limits::DIAGNOSTICS);
-    if errors.is_empty() { Ok(Parsed { shader, warnings }) } else { Err(errors) }
+    if !errors.is_empty() {
+        return Err(errors);
+    }
+    shader.info.form = InputForm::guess(&shader);
+    Ok(Parsed { shader, warnings })
 }
 
 struct Parser<'a> {

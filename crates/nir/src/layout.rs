@@ -2,11 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Prepared;
-use crate::diagnostic::quote;
 use crate::*;
-
-const MEMBERS_SHOWN: usize = 64;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Rules {
@@ -31,6 +27,10 @@ pub fn scalar_bytes(bits: u8) -> u32 {
 }
 
 impl Rules {
+    pub fn of(mode: Modes) -> Self {
+        if mode == Modes::UBO { Self::Std140 } else { Self::Std430 }
+    }
+
     pub fn name(self) -> &'static str {
         if self == Self::Std140 { "std140" } else { "std430" }
     }
@@ -45,11 +45,12 @@ impl Rules {
 pub struct Layouts<'a> {
     types: &'a Types,
     known: FxHashMap<(Rules, TypeId), Layout>,
+    offsets: FxHashMap<(Rules, TypeId), Vec<u32>>,
 }
 
 impl<'a> Layouts<'a> {
     pub fn new(types: &'a Types) -> Self {
-        Self { types, known: FxHashMap::default() }
+        Self { types, known: FxHashMap::default(), offsets: FxHashMap::default() }
     }
 
     pub fn of(&mut self, rules: Rules, ty: TypeId) -> Layout {
@@ -96,8 +97,17 @@ impl<'a> Layouts<'a> {
         align_to(size, rules.aggregate(align))
     }
 
+    /// By the members' indices.
+    pub fn member_offsets(&mut self, rules: Rules, structure: TypeId) -> &[u32] {
+        if !self.offsets.contains_key(&(rules, structure)) {
+            let (offsets, _) = self.members(rules, structure);
+            self.offsets.insert((rules, structure), offsets);
+        }
+        &self.offsets[&(rules, structure)]
+    }
+
     /// The offset of each member by its index, and the layout of the whole.
-    pub fn members(&mut self, rules: Rules, structure: TypeId) -> (Vec<u32>, Layout) {
+    fn members(&mut self, rules: Rules, structure: TypeId) -> (Vec<u32>, Layout) {
         let types = self.types;
         let members = types.members(structure);
         let (mut offsets, mut end, mut align) = (vec![0; members.len()], 0u32, rules.aggregate(1));
@@ -112,32 +122,4 @@ impl<'a> Layouts<'a> {
         }
         (offsets, Layout { size: align_to(end, align), align })
     }
-}
-
-/// Reports what was assumed of a structure, as a declaration to correct. `placed` has its members' offsets.
-pub fn note_members(
-    types: &Types,
-    structure: TypeId,
-    placed: Option<(Rules, &[u32])>,
-    origin: Origin,
-    prepared: &mut Prepared,
-) {
-    let members = types.members(structure);
-    if types.is_declared(structure)
-        && (placed.is_none() || members.iter().all(|member| member.offset.is_some()))
-    {
-        return;
-    }
-    let declare = |index: u32| {
-        let Member { name, ty, .. } = &members[index as usize];
-        let layout = placed.map(|(_, offsets)| format!("layout(offset={}) ", offsets[index as usize]));
-        format!("{}{} {name}; ", layout.unwrap_or_default(), types.name(*ty))
-    };
-    let list: String = types.member_order(structure).into_iter().take(MEMBERS_SHOWN).map(declare).collect();
-    let (name, rules) = (types.name(structure), placed.map_or("this", |(rules, _)| rules.name()));
-    let message = format!(
-        "the layout of {} is not printed, so {rules} is assumed; to correct it, put this in the header and edit it:",
-        quote(&name)
-    );
-    prepared.assume(origin, format!("{message} struct {name} {{ {list}}}"));
 }

@@ -1,0 +1,67 @@
+//! From variables to values, and the clean-up that follows.
+
+use super::{Result, temporaries};
+use crate::diagnostic::quote;
+use crate::passes::*;
+use crate::*;
+
+/// How many levels of loops are unrolled.
+const UNROLL_ROUNDS: usize = 4;
+/// The most instructions in an `if` that is flattened.
+const FLATTEN_LIMIT: usize = 8;
+
+/// Makes scalar SSA values of the registers, and of the temporaries that only constants index.
+fn promote(shader: &mut Shader) -> &mut Function {
+    temporaries::lower(shader);
+    let func = shader.entry_mut();
+    promote_registers(func);
+    expand_alu(func);
+    scalarize_phis(func);
+    optimize(func);
+    func
+}
+
+pub fn build(shader: &mut Shader) {
+    let func = promote(shader);
+    if flatten_ifs(func, FLATTEN_LIMIT) {
+        optimize(func);
+    }
+}
+
+/// Unrolling makes indices constant, so more variables become values, which can show the count of another loop.
+pub fn unroll(shader: &mut Shader) {
+    for _ in 0..UNROLL_ROUNDS {
+        if !unroll_loops(shader.entry_mut()) {
+            break;
+        }
+        optimize(shader.entry_mut());
+        build(shader);
+    }
+}
+
+/// Cleans up after the lowering, and refuses any pointer that is left but those into flat local arrays.
+pub fn finish(shader: &mut Shader) -> Result {
+    let func = promote(shader);
+    shrink_loads(func);
+    func.compact();
+    shader.info.has_divergence = false;
+    let func = shader.entry();
+    let is_lowered = |inst: &Inst| match &inst.kind {
+        InstKind::Deref(deref) => temporaries::is_flat(shader, deref),
+        InstKind::Intrinsic(access)
+            if matches!(access.op(), IntrinsicOp::LoadDeref | IntrinsicOp::StoreDeref) =>
+        {
+            true
+        }
+        _ => {
+            let mut uses_pointer = false;
+            inst.for_each_src(|src| uses_pointer |= func[src].as_deref().is_some());
+            !uses_pointer
+        }
+    };
+    if let Some(inst) = func.insts.values().find(|inst| !is_lowered(inst)) {
+        let message = format!("this use of a pointer by {} is not supported", quote(inst.name()));
+        return Err(Diagnostic::new(inst.origin, message));
+    }
+    validate(shader).map_err(|mut errors| errors.swap_remove(0))
+}
