@@ -126,7 +126,7 @@ impl Answer for Compare {
 
 impl Answer for AllGpus {
     fn answer(self, bench: &Bench) -> Result<Self::Answer> {
-        let gpus = lab::gpu_names();
+        let gpus = lab::gpu_designs();
         let on = |(done, &gpu): (u32, &&str)| {
             bench.report(format!("Compiling for {gpu}"), Some((done, gpus.len() as u32)));
             let mut options = bench.session.options.clone();

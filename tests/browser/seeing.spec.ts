@@ -77,7 +77,7 @@ test("the code is compared with Mesa's, with pinned options, and across GPUs", a
   await lab.press("All GPUs");
   await expect(
     lab.page.getByRole("table", { name: "Statistics on every GPU" }).locator("tbody tr"),
-  ).toHaveCount(10);
+  ).toHaveCount(13);
   await lab.press("a750");
   await expect(lab.page.getByLabel("GPU", { exact: true })).toHaveValue("a750");
 });

@@ -14,6 +14,14 @@ pub fn describe_shader(interface: &mut Interface, shader: &Shader, gpu: &Gpu) {
     interface.driver.ssbo_size_unit = gpu.ssbo_size_unit(shader.info.api == nir::Api::Vulkan);
 }
 
+/// Whether the subgroup size that the header requires is that of a double wave. `None` if it requires none, or one
+/// that this GPU and stage do not have.
+pub fn requires_double_wave(info: &nir::ShaderInfo, gpu: &Gpu) -> Option<bool> {
+    let can_double = gpu.has_double_waves && matches!(info.stage, Stage::Fragment | Stage::Compute);
+    let size = info.required_subgroup_size?;
+    [false, can_double].into_iter().find(|&is_double| gpu.wave_fibers(is_double) == size)
+}
+
 /// What the key says that the tessellator divides, or else the header.
 pub fn domain(shader: &Shader, key: &Key) -> Option<Domain> {
     Domain::from_key(key.tessellation).or(shader.info.tessellation.domain)

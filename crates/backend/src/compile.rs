@@ -3,6 +3,7 @@
 use isa::{Interface, Needs, Program, Stats, Variant};
 use launch::Stage;
 
+use crate::allocate;
 use crate::error::{Error, Result};
 use crate::ir::Printed;
 use crate::legalize::Provenance;
@@ -48,6 +49,7 @@ pub(crate) fn compile_tuned(
     observer: &mut dyn Observer,
 ) -> Result<Compiled> {
     let target = Target::new(options, shader.info.stage, tuning);
+    allocate::require_subgroup_size(shader, target.gpu)?;
     let mut pipeline = Pipeline { observer, options };
     let mut lowered = lower::lower(shader, &target, &options.facts, &mut pipeline)?;
 
@@ -69,7 +71,6 @@ pub(crate) fn compile_tuned(
     let Compilation { mut resources, mut needs, func, varyings, immediates, view, code, .. } = compilation;
     let gpu = target.gpu;
     (needs.full_regs, needs.half_regs) = program::array_footprint(&func, gpu.merged_regs);
-    needs.branchstack = code.branch_stack;
     let mut program = Program {
         stage: Some(target.stage),
         binning: is_binning && target.stage == Stage::Vertex,

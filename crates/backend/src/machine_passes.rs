@@ -2,7 +2,7 @@
 
 use isa::{Gpu, Needs};
 
-use crate::allocate::{self, Bundles};
+use crate::allocate::{self, Budget, Bundles};
 use crate::error::{Error, Result};
 use crate::fit::{self, Immediates};
 use crate::ir::{Function, Phase, Printed};
@@ -96,7 +96,7 @@ impl<'a> Compilation<'a> {
             target,
             main,
             resources,
-            needs: allocate::needs_of(shader),
+            needs: allocate::needs_of(shader, target.gpu),
             func: Function::default(),
             varyings: Vec::new(),
             immediates: Immediates::default(),
@@ -248,10 +248,11 @@ fn hoist(cx: &mut Compilation) -> Result<()> {
 
 fn reschedule(cx: &mut Compilation) -> Result<()> {
     if !cx.allocated.is_as_planned {
+        let gpu = cx.gpu();
         schedule::reschedule(
             &mut cx.func,
-            cx.target.gpu,
-            cx.allocated.double_wave,
+            gpu,
+            gpu.model.latencies(cx.allocated.is_double_wave),
             cx.target.tuning.beam / 2,
         );
     }
@@ -267,5 +268,7 @@ fn legalize(cx: &mut Compilation) -> Result<()> {
             cx.code.branch_stack, gpu.branch_stack
         )));
     }
-    Ok(())
+    // The branch stack limits the waves too, and only now is its depth known.
+    cx.needs.branchstack = cx.code.branch_stack;
+    Budget::new(cx.target, cx.needs, cx.func.has_barrier()).require_launch(cx.allocated.footprint)
 }

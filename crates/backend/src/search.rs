@@ -3,11 +3,10 @@
 //! Occupancy falls in steps as the register footprint grows. The search picks a step, has the
 //! scheduler keep the pressure under it, and then sees whether the live ranges really pack into it.
 
-use isa::{Needs, Opcode};
-use launch::Stage;
+use isa::Needs;
 
 use crate::allocate::{self, Aim, Budget, Bundles, Packing, Tradeoff};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::ir::{Function, Liveness};
 use crate::schedule::{Plan, Scheduler};
 use crate::target::Target;
@@ -18,7 +17,6 @@ pub struct Search<'a> {
     budget: Budget<'a>,
     scheduler: Scheduler<'a>,
     liveness: Liveness,
-    double_wave: bool,
     /// The order that the function is in.
     attempt: Attempt,
 }
@@ -35,7 +33,8 @@ pub struct Allocated {
     pub cycles: u64,
     /// Whether the code will run as it was scheduled, with no spill code and no further sync flag.
     pub is_as_planned: bool,
-    pub double_wave: bool,
+    pub is_double_wave: bool,
+    pub footprint: Vec4s,
 }
 
 /// When another order's packing replaces the present one.
@@ -48,20 +47,15 @@ enum Accept {
 impl<'a> Search<'a> {
     /// Orders the function for as many waves as can be had, and gives some up if the rest gain enough.
     pub fn schedule(func: &mut Function, target: &'a Target<'a>, needs: Needs) -> Result<Self> {
-        let has_barrier = func.insts().any(|inst| inst.is(Opcode::Bar));
-        let budget = Budget::new(target, needs, has_barrier);
-        if budget.most == Vec4s(0) {
-            return Err(Error::new(format!(
-                "the waves of this workgroup do not all fit {} at once, as its barrier needs",
-                target.gpu.name
-            )));
-        }
-        let double_wave = matches!(target.stage, Stage::Fragment | Stage::Compute);
+        let budget = Budget::new(target, needs, func.has_barrier());
+        budget.require_launch(Vec4s(1))?;
+        // Waves narrow only for a shader that needs half the file, and `reschedule` then plans for those.
+        let latencies = target.gpu.model.latencies(budget.occupancy(Vec4s(1)).double_threadsize);
         let liveness = Liveness::at_block_edges(func);
-        let mut scheduler = Scheduler::new(func, &liveness, target.gpu, double_wave);
+        let mut scheduler = Scheduler::new(func, &liveness, target.gpu, latencies);
         let attempt = best_tradeoff(func, &mut scheduler, &budget);
         attempt.plan.apply(func);
-        Ok(Search { target, budget, scheduler, liveness, double_wave, attempt })
+        Ok(Search { target, budget, scheduler, liveness, attempt })
     }
 
     /// Gives every value a register. It may put the function in another order first.
@@ -72,8 +66,15 @@ impl<'a> Search<'a> {
         if self.target.tuning.beam > 1 {
             self.improve_by_beam(func, bundles, &mut packing);
         }
-        let is_as_planned = allocate::commit(func, packing, self.target, self.aim(&self.attempt))?;
-        Ok(Allocated { cycles: self.attempt.plan.cycles, is_as_planned, double_wave: self.double_wave })
+        let committed = allocate::commit(func, packing, self.target, self.aim(&self.attempt))?;
+        let is_double = |footprint| self.budget.occupancy(footprint).double_threadsize;
+        let is_double_wave = is_double(committed.footprint);
+        Ok(Allocated {
+            cycles: self.attempt.plan.cycles,
+            is_as_planned: committed.is_as_planned && is_double_wave == is_double(Vec4s(1)),
+            is_double_wave,
+            footprint: committed.footprint,
+        })
     }
 
     fn aim(&self, attempt: &Attempt) -> Aim {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use isa::{Category, Flags, Gpu, Opcode, Options, Reg};
+use isa::{Category, Flags, Gpu, Latencies, Opcode, Options, Reg};
 
 use crate::ir::{Class, File, Function, Inst, Op, Place, Values};
 
@@ -89,26 +89,19 @@ pub fn delay(gpu: &Gpu, written: Class, read: Class, reader: Opcode, operand: us
 }
 
 /// An estimate of the cycles for which an instruction makes `(ss)` and `(sy)` stall. It steers scheduling only.
-pub fn busy(inst: &Inst, unit: Unit, double_wave: bool) -> [u8; 2] {
-    use Opcode::*;
-    /// Also the time to fetch operands.
-    const SHORTEST: u8 = 6;
-    let result = match unit {
-        Unit::Alu | Unit::Control => return [0, 0],
-        Unit::Scalar => return [SHORTEST, 0],
-        Unit::Queue { result, .. } => result,
+pub fn busy(inst: &Inst, unit: Unit, latencies: &Latencies) -> [u8; 2] {
+    let components = || inst.writes().count() as u32;
+    let cycles = match (unit, inst.opcode()) {
+        (Unit::Alu | Unit::Control, _) => [0, 0],
+        // A prefetch has no operands to fetch.
+        (_, None) => [0, latencies.sy(Opcode::Sam, components())],
+        (Unit::Queue { result, .. }, Some(opcode)) if result.contains(Flags::SY) => {
+            [latencies.operand_fetch, latencies.sy(opcode, components())]
+        }
+        (_, Some(opcode)) if opcode.is_store() => [latencies.operand_fetch, 0],
+        (_, Some(opcode)) => [latencies.ss(opcode), 0],
     };
-    let extra = inst.writes().count().clamp(1, 4) - 1;
-    let pick = |single: u8, double: u8| if double_wave { double } else { single };
-    let sample = pick([51, 53, 62, 64][extra], [29, 30, 38, 39][extra]);
-    match (inst.opcode(), inst.category()) {
-        (None, _) => [0, sample],
-        (_, Some(Category::Texture)) => [SHORTEST, sample],
-        (Some(Ldc | LdcK), _) => [SHORTEST, pick(22, 14) + 4 * extra as u8],
-        (Some(Ldl | Ldlw | Ldlv | AtomicL | GetFiberId | Shfl), _) | (_, Some(Category::Sfu)) => [10, 0],
-        _ if result.contains(Flags::SY) => [SHORTEST, pick(110, 87)],
-        _ => [SHORTEST, 0],
-    }
+    cycles.map(|cycles| u8::try_from(cycles).unwrap_or(u8::MAX))
 }
 
 /// Numbers the 16-bit cells of all register files, so that operands overlap exactly when cells do.

@@ -2,7 +2,6 @@
 
 use std::path::PathBuf;
 
-use clap::builder::PossibleValuesParser;
 use clap::{Args, ValueEnum};
 
 use crate::files;
@@ -11,9 +10,8 @@ use crate::status::Failure;
 #[derive(Args)]
 #[command(next_help_heading = "Target")]
 pub struct OptionArgs {
-    /// The GPU [default: a630]
-    #[arg(long, value_name = "NAME", ignore_case = true)]
-    #[arg(value_parser = PossibleValuesParser::new(lab::gpu_names()))]
+    /// The GPU, such as a750, "Adreno 650" or X1-85 [default: a630]
+    #[arg(long, value_name = "NAME", value_parser = gpu)]
     gpu: Option<String>,
     /// A field of the variant key, such as ucp_enables=3; repeatable
     #[arg(long, value_name = "NAME=NUMBER", value_parser = key_field)]
@@ -50,7 +48,7 @@ impl OptionArgs {
 
     /// Sets what is given, and leaves the rest.
     pub fn change(&self, mut options: lab::Options) -> Result<lab::Options, Failure> {
-        options.gpu = self.gpu.as_ref().map_or(options.gpu, |gpu| gpu.to_lowercase());
+        options.gpu = self.gpu.clone().unwrap_or(options.gpu);
         options.key.extend(self.key.iter().cloned());
         options.debug.extend(self.debug.iter().cloned());
         options.skip.extend(self.skip.iter().cloned());
@@ -63,6 +61,12 @@ impl OptionArgs {
         options.facts = files::read_optional(self.facts.as_deref())?.or(options.facts);
         Ok(options)
     }
+}
+
+fn gpu(text: &str) -> Result<String, String> {
+    lab::gpu_name(text)
+        .map(str::to_owned)
+        .ok_or_else(|| format!("choose from {}", lab::gpu_names().join(", ")))
 }
 
 pub fn key_field(text: &str) -> Result<(String, u32), String> {

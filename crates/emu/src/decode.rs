@@ -1,9 +1,8 @@
 //! What is worked out once for each instruction, not each time it issues.
 
 use isa::check::{Name, Timing};
-use isa::{Category, Flags, Gpu, Instr, Mods, Opcode, Reg, Value};
+use isa::{Category, Flags, Gpu, Instr, Latencies, Mods, Opcode, Reg, Value};
 
-use crate::Latencies;
 use crate::alu::Meaning;
 
 #[derive(Clone, Debug)]
@@ -92,11 +91,14 @@ impl Op {
         let timing = Timing::of(instr, gpu);
         let reads_registers = instr.reads_a1() || instr.srcs.iter().any(|src| src.reg().is_some());
         let short = if timing.awaited_by == Flags::SS {
-            Some(latencies.short(instr))
+            Some(latencies.ss(instr.opcode))
         } else {
             (reads_registers && timing.released_by.contains(Flags::SS)).then_some(latencies.operand_fetch)
         };
-        let long = timing.awaited_by.contains(Flags::SY).then(|| latencies.long(instr));
+        let long = timing
+            .awaited_by
+            .contains(Flags::SY)
+            .then(|| latencies.sy(instr.opcode, instr.dst_mask().count_ones()));
         let meaning = Meaning::of(instr);
         let fetches = [0, 1, 2].map(|number| match instr.srcs.get(number).zip(meaning.as_ref()) {
             Some((src, meaning)) => (Fetch::of(instr, number, meaning, &timing), src.has(Mods::REPEAT)),

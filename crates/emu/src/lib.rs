@@ -8,7 +8,6 @@ mod alu;
 mod decode;
 mod fault;
 mod issue;
-mod latency;
 mod machine;
 mod stages;
 mod trace;
@@ -16,12 +15,11 @@ mod virtuals;
 mod wave;
 
 use isa::check::Located;
-use isa::{Gpu, Instr, Interface, Program};
-use launch::{Inputs, RunResult, Stage};
+use isa::{Gpu, Instr, Interface, Latencies, Program};
+use launch::{Inputs, RunResult};
 
 use decode::Op;
 pub use fault::{Cause, Fault};
-pub use latency::Latencies;
 use machine::Machine;
 pub use stages::{Pixel, Tile};
 pub use trace::{ConstWord, Pending, Read, Stall, Step, Trace, TraceRequest, Traced, Written};
@@ -40,8 +38,9 @@ pub struct Settings {
 }
 
 impl Settings {
-    pub fn new(stage: Stage) -> Settings {
-        Settings { latencies: Latencies::estimated(stage), budget: DEFAULT_BUDGET }
+    /// With the GPU's latencies for the shader's size of wave.
+    pub fn new(gpu: &Gpu, interface: &Interface) -> Settings {
+        Settings { latencies: *gpu.model.latencies(interface.has_double_waves(gpu)), budget: DEFAULT_BUDGET }
     }
 }
 

@@ -38,6 +38,16 @@ impl Instr {
         }
     }
 
+    /// Whether it has the form of a store of one byte, which says four components and reads one. Only the
+    /// descriptor tells that from a store to a 16-bit texel buffer.
+    pub fn may_store_byte(&self, gpu: &Gpu) -> bool {
+        let fields = &self.fields;
+        gpu.has_8bit_storage
+            && self.opcode == Opcode::StibB
+            && fields.has(Options::TYPED)
+            && (fields.ty, fields.dims) == (Type::U16, 1)
+    }
+
     fn atomic_words(&self) -> u16 {
         if self.fields.ty == Type::U64 { 2 } else { 1 }
     }

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use crate::MachineModel;
+
 /// A family of instruction encodings. Everything but the encoding table asks for a capability instead.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Generation {
@@ -38,6 +40,8 @@ pub enum Storage {
 pub struct Gpu {
     pub name: &'static str,
     pub generation: Generation,
+    /// The estimates of its latencies.
+    pub model: &'static MachineModel,
 
     /// Registers per fiber that one pair of single waves could use.
     pub register_file: u32,
@@ -45,14 +49,19 @@ pub struct Gpu {
     pub merged_regs: bool,
     /// Fibers in a single wave; a double wave has twice as many.
     pub wave_size: u32,
+    pub has_double_waves: bool,
     pub max_waves: u32,
     /// Waves are handed out in multiples of this.
     pub wave_granularity: u32,
     /// Compute shaders take the double wave whenever it fits, not only when they must.
     pub prefers_double_compute_wave: bool,
+    /// The most places at which the fibers of one wave can be parked.
     pub branch_stack: u32,
+    /// The entries that all waves share for that.
+    pub branch_stack_pool: u32,
     pub workgroup_memory_bytes: u32,
-    pub max_workgroup_fibers: u32,
+    /// The most fibers in a workgroup whose size the shader leaves open.
+    pub max_variable_workgroup_fibers: u32,
     pub descriptor_sets: u32,
     pub predicates: u32,
     pub pointer_bits: u32,
@@ -143,9 +152,14 @@ pub struct Gpu {
     /// `(nopN)` on cat2 and cat3.
     pub has_nop_flag: bool,
     pub has_relative_cat2: bool,
+    /// `c<a0.x + 0>` goes wrong as the third source of cat3.
+    pub misreads_relative_src3: bool,
+    /// Mesa repeats `bary.f` here. Older drivers did so on a3xx too, so the checks accept it everywhere.
     pub has_repeated_bary: bool,
     pub has_ldc: bool,
     pub has_bindless: bool,
+    /// A few const words are common to all stages, for the push constants.
+    pub has_shared_push_consts: bool,
     pub has_shfl: bool,
     /// `(eq)`, which stops helper fibers.
     pub has_helper_stop: bool,
@@ -172,10 +186,13 @@ pub struct Gpu {
     pub has_sel_neg: bool,
     /// A vertex shader hands its outputs to a control shader with `stl`, not `stlw`.
     pub has_tess_in_workgroup_memory: bool,
-    /// `prede`, and the second of a `predt`/`predf` pair, are followed by nops.
-    pub needs_predication_nops: bool,
+    pub needs_nops_after_prede: bool,
+    /// The second of a `predt`/`predf` pair is followed by nops.
+    pub needs_nops_between_arms: bool,
 
     pub has_early_preamble: bool,
+    /// An early preamble sets `a1.x` with `mova1.u`, which `(ss)` awaits.
+    pub needs_uniform_mova: bool,
     pub has_alias_tex: bool,
     /// `stsc`: the preamble loads the push constants.
     pub has_stsc: bool,
@@ -189,7 +206,7 @@ pub struct Gpu {
     pub has_64bit_atomics: bool,
     pub has_ray_intersection: bool,
     pub has_alias_rt: bool,
-    /// A half register can be moved straight to a half shared one, as Mesa 26.1 does here.
+    /// A half register can be moved straight to a half shared one.
     pub has_half_shared_moves: bool,
     pub has_8bit_storage: bool,
     /// `dp4acc` can take two signed vectors, and saturates when unsigned.
@@ -210,15 +227,18 @@ impl Gpu {
     pub const A306: Gpu = Gpu {
         name: "a306",
         generation: Generation::A3xx,
+        model: &MachineModel::A6XX,
         register_file: 96,
         merged_regs: false,
         wave_size: 8,
+        has_double_waves: true,
         max_waves: 16,
         wave_granularity: 2,
         prefers_double_compute_wave: false,
         branch_stack: 64,
+        branch_stack_pool: 256,
         workgroup_memory_bytes: 32 * 1024,
-        max_workgroup_fibers: 1024,
+        max_variable_workgroup_fibers: 1024,
         descriptor_sets: 0,
         predicates: 1,
         pointer_bits: 32,
@@ -271,9 +291,11 @@ impl Gpu {
         has_bitwise_predicates: false,
         has_nop_flag: false,
         has_relative_cat2: false,
+        misreads_relative_src3: true,
         has_repeated_bary: false,
         has_ldc: false,
         has_bindless: false,
+        has_shared_push_consts: false,
         has_shfl: false,
         has_helper_stop: false,
         has_tex_prefetch: false,
@@ -293,8 +315,10 @@ impl Gpu {
         has_movs: false,
         has_sel_neg: false,
         has_tess_in_workgroup_memory: false,
-        needs_predication_nops: false,
+        needs_nops_after_prede: false,
+        needs_nops_between_arms: false,
         has_early_preamble: false,
+        needs_uniform_mova: false,
         has_alias_tex: false,
         has_stsc: false,
         has_ccinv: false,
@@ -345,6 +369,7 @@ impl Gpu {
         storage: Storage::ByOffset,
         has_converting_alu: true,
         has_shared_regs: true,
+        has_half_shared_moves: true,
         has_workgroup_id_registers: true,
         needs_varying_release: false,
         gl_ssbo_size_unit: 1,
@@ -386,7 +411,10 @@ impl Gpu {
         has_bitwise_predicates: true,
         has_nop_flag: true,
         has_relative_cat2: true,
+        misreads_relative_src3: false,
         has_repeated_bary: true,
+        has_half_shared_moves: false,
+        has_shared_push_consts: true,
         has_ldc: true,
         has_bindless: true,
         images_share_slots: false,
@@ -406,24 +434,44 @@ impl Gpu {
         ..Gpu::A530
     };
 
-    pub const A660: Gpu = Gpu {
-        name: "a660",
+    pub const A610: Gpu = Gpu {
+        name: "a610",
+        register_file: 48,
+        has_double_waves: false,
+        wave_granularity: 1,
+        workgroup_memory_bytes: 16 * 1024,
+        has_tex_prefetch: false,
+        ..Gpu::A630
+    };
+
+    pub const A608: Gpu = Gpu { name: "a608", register_file: 32, ..Gpu::A610 };
+
+    pub const A650: Gpu = Gpu {
+        name: "a650",
         register_file: 64,
         has_scalar_alu: true,
+        has_early_preamble: true,
+        has_dp2acc: true,
+        has_16bit_storage: true,
+        vulkan_ssbo_size_unit: 2,
+        has_tess_in_workgroup_memory: true,
+        needs_nops_after_prede: true,
+        ..Gpu::A630
+    };
+
+    pub const A660: Gpu = Gpu {
+        name: "a660",
+        has_early_preamble: false,
         has_isam_v: true,
         has_ssbo_imm_offsets: true,
         has_getfiberid: true,
         has_cluster_broadcast: true,
         has_sad: true,
-        has_dp2acc: true,
         has_dp4acc: true,
-        has_16bit_storage: true,
-        vulkan_ssbo_size_unit: 2,
         has_movs: true,
         has_sel_neg: true,
-        has_tess_in_workgroup_memory: true,
-        needs_predication_nops: true,
-        ..Gpu::A630
+        needs_nops_between_arms: true,
+        ..Gpu::A650
     };
 
     pub const A730: Gpu = Gpu {
@@ -439,6 +487,10 @@ impl Gpu {
         mad_src3_late: 1,
         reads_every_third_source_late: true,
         has_early_preamble: true,
+        needs_uniform_mova: true,
+        has_shared_push_consts: false,
+        has_half_shared_moves: true,
+        has_8bit_storage: true,
         has_alias_tex: true,
         has_stsc: true,
         has_ccinv: true,
@@ -463,8 +515,6 @@ impl Gpu {
         name: "a750",
         min_fragment_constlen: 0,
         has_alias_rt: true,
-        has_half_shared_moves: true,
-        has_8bit_storage: true,
         has_signed_dp4acc: true,
         loads_consts_by_preamble: true,
         needs_sample_mask_with_shading_rate: false,
@@ -472,7 +522,7 @@ impl Gpu {
         ..Gpu::A740
     };
 
-    /// Every GPU, oldest first.
+    /// One GPU for each design of the shader core, oldest first. [`Gpu::CHIPS`] has every name.
     pub const ALL: &'static [Gpu] = &[
         Gpu::A306,
         Gpu::A330,
@@ -480,19 +530,28 @@ impl Gpu {
         Gpu::A530,
         Gpu::A618,
         Gpu::A630,
+        Gpu::A610,
+        Gpu::A608,
+        Gpu::A650,
         Gpu::A660,
         Gpu::A730,
         Gpu::A740,
         Gpu::A750,
     ];
 
-    /// Whether a few const words are common to all stages, for the push constants.
-    pub fn has_shared_push_consts(&self) -> bool {
-        self.has_bindless && !self.has_stsc
+    /// No reader of an ALU result needs more delay slots than this.
+    pub fn longest_delay(&self) -> u32 {
+        self.alu_delay.max(self.non_alu_delay)
     }
 
-    pub fn by_name(name: &str) -> Option<&'static Gpu> {
-        Gpu::ALL.iter().find(|gpu| gpu.name.eq_ignore_ascii_case(name))
+    /// The fibers of a single or a double wave.
+    pub fn wave_fibers(&self, is_double: bool) -> u32 {
+        self.wave_size << u32::from(is_double)
+    }
+
+    /// A workgroup may fill every wave slot, with the widest waves.
+    pub fn max_workgroup_fibers(&self) -> u32 {
+        self.max_waves * self.wave_fibers(self.has_double_waves)
     }
 
     /// The oldest GPU with a capability, for telling the user where a feature starts.

@@ -41,7 +41,7 @@ impl Interface {
         let driver = Driver {
             layout: program.layout.clone(),
             push: variant.push_consts(),
-            subgroup_size: gpu.wave_size << u32::from(variant.double_threadsize),
+            subgroup_size: gpu.wave_fibers(variant.double_threadsize),
             pointer_words: gpu.pointer_bits / 32,
             ssbo_size_unit: gpu.ssbo_size_unit(false),
             uploads_ubo_ranges: !variant.push_ubo_with_preamble,
@@ -78,6 +78,10 @@ impl Interface {
             outputs: self.outputs.clone(),
             inputs: self.inputs.clone(),
         }
+    }
+
+    pub fn has_double_waves(&self, gpu: &Gpu) -> bool {
+        self.driver.subgroup_size > gpu.wave_size
     }
 
     pub fn output_format(&self, slot: Slot) -> OutputFormat {

@@ -1,6 +1,7 @@
 //! The Adreno ir3 instruction set: GPUs, instructions, their encoding and their text.
 
 pub mod check;
+mod chips;
 mod cursor;
 mod encoding;
 mod extent;
@@ -9,6 +10,7 @@ mod gpu;
 mod instr;
 mod interface;
 mod listing;
+mod model;
 mod opcode;
 mod operand;
 mod program;
@@ -22,6 +24,7 @@ pub use gpu::{FlatVaryings, Generation, Gpu, Storage};
 pub use instr::{Flags, Instr};
 pub use interface::{Interface, OutputFormat};
 pub use listing::{HexWord, Listing, Printed, Reported, TextError, assemble, disassemble, parse_words};
+pub use model::{Latencies, Load, MachineModel};
 pub use opcode::{Category, Kind, Opcode, OpcodeInfo};
 pub use operand::{FLOAT_TABLE, Mods, Operand, Reg, TableFloat, Value};
 pub use program::{ConstVec4, Input, LiveInput, Output, Prefetch, Program};

@@ -1,6 +1,6 @@
 //! The static check: each rule with code that breaks it, and the same code mended.
 
-use ir3lab_isa::check::{Declared, Finding, Severity, check};
+use ir3lab_isa::check::{Declared, Finding, Severity, check, endless_loops};
 use ir3lab_isa::{Gpu, Listing};
 
 /// `code` has `|` between its lines.
@@ -126,12 +126,12 @@ fn released_things_stay_released() {
 fn fixed_sequences_are_complete() {
     needs(A630, "predt|nop|{prede|}end", "put prede before it");
     needs(A660, "predt|nop|prede|{(rpt6)nop|}end", "add (rpt6)nop");
-    needs(A630, "bar.g|{(sy)(ss)}end", "add (sy)(ss)");
+    needs(A630, "bar.g|{(sy)(ss)}mov.u32u32 r1.x, 0|end", "add (sy)(ss)");
     needs(A630, "top: kill p0.x|{br p0.x, #out|}br p0.y, #top|out: (jp)end", "could spin");
     needs(A630, "dsxpp.1 (x)r1.x, r0.x|{dsxpp.1.p (x)r1.x, r0.x|}(sy)end", "a copy with .p");
     refuses(
         A630,
-        "shps #main|getone #main|mov.u32u32 r0.x, 0|(sy)(ss)shpe|main: (jp)end",
+        "shps #main|getone #main|mov.u32u32 r0.x, 0|(sy)(ss)shpe|main: (jp)mov.u32u32 r1.x, r0.x|end",
         "overwrites the input in r0.x",
     );
 }
@@ -143,11 +143,13 @@ fn operands_that_encode_may_still_be_illegal() {
         (A630, "add.u r1.x, r48.x, c0.y", "beside a const"),
         (A630, "add.u r1.x, (neg)r0.x, 1", "modifier"),
         (A630, "mad.f32 r1.x, r0.x, r48.x, r0.x", "second source"),
+        (&Gpu::A530, "mad.f32 r1.x, r0.x, r0.x, c<a0.x + 0>", "misreads"),
+        (A660, "ldc.offset0.1.imm r1.x, r48.x, 0", "cannot read a shared register"),
         (A630, "rcp r1.x, c0.x", "reads only registers"),
         (A630, "(rpt1)rcp r1.x, (r)r0.x", "cannot be repeated"),
         (A630, "(rpt1)add.u r1.x, r1.x, 1", "what an earlier one wrote"),
         (A630, "(rpt3)mov.u32u32 r47.z, 0", "does not exist"),
-        (A630, "add.u r48.x, c0.x, 1", "a630 has no scalar ALU; the first GPU with it is a660"),
+        (A630, "add.u r48.x, c0.x, 1", "a630 has no scalar ALU; the first GPU with it is a650"),
         (A660, "mad.f32 r48.x, r48.x, r48.y, r48.z", "not in the scalar ALU"),
         (&Gpu::A530, "(nop1) add.u r1.x, r0.x, 1", "has no (nopN)"),
     ] {
@@ -155,7 +157,7 @@ fn operands_that_encode_may_still_be_illegal() {
     }
     let half_to_shared = "mov.u16u16 hr48.x, hr0.x|(ss)end";
     refuses(A660, half_to_shared, "go through a full one");
-    assert_eq!(hazards(&Gpu::A750, half_to_shared), [""; 0]);
+    assert_eq!(hazards(&Gpu::A730, half_to_shared), [""; 0]);
 }
 
 #[test]
@@ -165,4 +167,100 @@ fn a_spare_flag_is_only_a_note() {
         found.iter().map(|finding| (finding.line, finding.severity)).collect::<Vec<_>>(),
         [(1, Severity::Note), (2, Severity::Note)]
     );
+}
+
+#[test]
+fn what_mesa_emits_is_no_hazard() {
+    let preamble = |body: &str| format!("shps #main|getone #main|{body}|(sy)(ss)shpe|main: (jp)");
+    for (gpu, code) in [
+        (&Gpu::A730, "or.b hup0.y, hr50.w, hr49.w|(ss)end".to_owned()),
+        (&Gpu::A730, "mov.u16u16 hr4.w, 1|stib.b.typed.1d.u16.4.imm.base0 hr4.x, r0.x, 1|end".to_owned()),
+        (&Gpu::A740, preamble("ldc.u.offset0.1.imm.base0 r63.x, 0, 3") + "end"),
+        (&Gpu::A650, "ldc.u.offset0.4.imm.base0 r52.x, r50.z, 8|(sy)(ss)end".to_owned()),
+        (&Gpu::A650, preamble("mova1 a1.x, 0|(rpt5)nop|ldc.1.k.imm c[a1.x], r50.z, 1") + "end"),
+        (&Gpu::A650, "predt|nop|predf|nop|prede|(rpt6)nop|end".to_owned()),
+        (A630, "fence.g.l.r.w|nop|end".to_owned()),
+        (A630, "(ul)mad.f32 r1.x, r0.x, r0.x, c<a0.x + 0>|end".to_owned()),
+        (A660, "top: getlast.w8 #out|getone #top|jump #out|nop|out: (jp)end".to_owned()),
+        (&Gpu::A420, "(rpt3)bary.f (ei)r2.x, (r)0, r0.x|end".to_owned()),
+        (A630, preamble("mov.u32u32 r0.x, 0") + "mov.u32u32 r0.x, 1|(rpt2)nop|add.u r1.x, r0.x, 1|end"),
+    ] {
+        assert_eq!(hazards(gpu, &code), [""; 0], "{code}");
+    }
+}
+
+#[test]
+fn an_early_preamble_has_only_uniform_predicates() {
+    let early = |compare: &str| {
+        let code = format!("shps #main\ngetone #main\n{compare}, c0.x, 4\n(sy)(ss)shpe\nmain: (jp)end");
+        let listing = Listing::parse(&code, &Gpu::A750).unwrap();
+        let declared = Declared { early_preamble: true, ..Declared::default() };
+        let found = check(&listing.program, &listing.lines, &Gpu::A750, &declared);
+        found.iter().filter(|finding| finding.severity == Severity::Hazard).count()
+    };
+    assert_eq!([early("cmps.u.ge up0.x"), early("cmps.u.ge p0.x")], [0, 1]);
+}
+
+#[test]
+fn varyings_are_released_after_their_reads_and_on_every_path() {
+    needs(&Gpu::A420, "ldlv.u32 r2.y, l[4], 1|{(ss)}bary.f (ei)r2.x, 0, r0.x|(ss)end", "add (ss)");
+    let header = "Native code for unnamed FRAG shader test with sha1 0:";
+    let branching = |inside: &str, after: &str| {
+        format!("{header}|{DIVERGE}|br p0.x, #out|bary.f {inside}r2.x, 0, r0.x|out: (jp){after}|end")
+    };
+    let release = "bary.f (ei)r63.x, 0, r0.x";
+    assert_eq!(hazards(&Gpu::A420, &branching("", release)), [""; 0]);
+    assert_eq!(hazards(&Gpu::A530, &branching("", "nop")), [""; 0]);
+    refuses(&Gpu::A420, &branching("", "nop"), "add (ei)");
+    refuses(&Gpu::A306, &branching("(ei)", "nop"), "where all paths pass");
+}
+
+/// What is said of the loop `top: BODY`, which is entered after `before` and repeated while `p0.x` holds.
+fn endless(before: &str, body: &str) -> Vec<String> {
+    let code = format!("{before}|top: {body}|br p0.x, #top|out: end").replace('|', "\n");
+    let listing = Listing::parse(&code, A660).unwrap();
+    let found = endless_loops(&listing.program, &listing.lines, A660).into_iter();
+    found.filter(|finding| finding.severity == Severity::Hazard).map(|finding| finding.message).collect()
+}
+
+#[test]
+fn a_loop_whose_test_cannot_change_is_found() {
+    let from_zero = "mov.u32u32 r1.x, 0";
+    for (before, body) in [
+        ("nop", "add.u r1.y, r1.y, 1|cmps.u.lt p0.x, r1.x, c0.x"),
+        ("nop", "add.u r1.x, r1.x, 0|cmps.u.lt p0.x, r1.x, c0.x"),
+        ("nop", "add.u r2.x, r1.x, 1|cmps.s.lt p0.x, r2.x, r1.x"),
+        ("cmps.f.lt p0.x, r1.x, c0.x", "add.f r1.x, r1.x, (1.0)"),
+        ("nop", "mov.u32u32 r1.x, 0|add.u r1.x, r1.x, 1|cmps.u.lt p0.x, r1.x, c0.x"),
+        ("nop", "sub.u r1.x, r1.x, 1|cmps.u.ge p0.x, r1.x, 0"),
+        ("nop", "add.u r1.x, r1.x, 1|and.b r1.x, r1.x, 7|cmps.s.lt p0.x, r1.x, 8"),
+        (from_zero, "add.u r1.x, r1.x, 2|cmps.s.ne p0.x, r1.x, 7"),
+        (from_zero, "shl.b r1.x, r1.x, 1|cmps.u.lt p0.x, r1.x, 64"),
+    ] {
+        let found = endless(before, body);
+        assert!(matches!(&found[..], [message] if message.contains("r1.x")), "{body}: {found:?}");
+    }
+    assert!(endless("nop", "add.u r1.x, r1.x, 1|jump #top")[0].contains("no way out"));
+}
+
+#[test]
+fn a_loop_that_can_end_is_left_alone() {
+    let from_zero = "mov.u32u32 r1.x, 0";
+    for (before, body) in [
+        (from_zero, "add.u r1.x, r1.x, 1|cmps.u.lt p0.x, r1.x, 10"),
+        (from_zero, "add.u r1.x, r1.x, 2|cmps.s.ne p0.x, r1.x, 8"),
+        (from_zero, "sub.u r1.x, r1.x, 1|cmps.s.gt p0.x, r1.x, -5"),
+        (from_zero, "cmps.u.eq p0.x, r1.x, 0|mov.u32u32 r1.x, 1"),
+        (from_zero, "cmps.u.ne p0.x, r1.x, 0"),
+        (from_zero, "add.u hr2.y, hr2.y, h(1)|cmps.u.lt p0.x, r1.x, 10"),
+        (from_zero, "mov.u32u32 r<a0.x + 0>, 1|cmps.u.eq p0.x, r1.x, 0"),
+        ("nop", "cmps.s.eq p0.x, c4.y, 2"),
+        ("nop", "ldl.u32 r1.x, l[r0.x], 1|cmps.u.eq p0.x, r1.x, 0"),
+        ("nop", "mov.u32u32 r48.x, r0.x|cmps.u.ne p0.x, r48.x, r0.x"),
+        ("nop", "add.u r1.x, r1.x, 1|cmps.u.eq p0.y, r1.x, 9|br p0.y, #out|cmps.u.eq p0.x, r0.x, 0"),
+        ("nop", "add.u r1.x, r1.x, 1|cmps.u.lt p0.y, r1.x, 9|br p0.y, #top|cmps.u.eq p0.x, r0.x, 0"),
+        ("nop", "add.u r1.x, r1.x, 1|cmps.u.lt p0.x, r1.x, 9|predf|cmps.u.eq p0.x, r0.x, 0|prede"),
+    ] {
+        assert_eq!(endless(before, body), [""; 0], "{body}");
+    }
 }

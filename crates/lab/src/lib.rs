@@ -9,6 +9,6 @@ pub use workbench::{
     Note, Options, Pass, PendingWrite, Progress, Reduction, Register, Result, RunOptions, RunReport, Runner,
     Setting, ShaderEntry, Stall, Strip, Tally, TextureShape, Trial, Verdict, Verification, View, Wave,
     assemble, binary, bit_fields, check, compile, debug_flags, decode_text, disassemble, explain_assembly,
-    explain_nir, extract, gpu_names, hex, is_code, key_fields, latencies, link, list, nir, printable, reduce,
-    run, sample_inputs, verify, word_text,
+    explain_nir, extract, gpu_designs, gpu_name, gpu_names, hex, is_code, key_fields, latencies, link, list,
+    nir, printable, reduce, run, sample_inputs, verify, word_text,
 };

@@ -27,15 +27,21 @@ pub fn check(text: &str, options: &Options) -> Result<Vec<Finding>> {
     let code = Paste::read(text, ErrorKind::Source)?.code(options.shader, ErrorKind::Source)?;
     let (listing, _) = code.listing(gpu, ErrorKind::Source)?;
     let declared = Declared::new(listing.reported, options.facts()?.variant.as_ref());
-    Ok(findings(&listing.program, &listing.lines, gpu, &declared))
+    let mut found = findings(&listing.program, &listing.lines, gpu, &declared);
+    found.extend(isa::check::endless_loops(&listing.program, &listing.lines, gpu).into_iter().map(public));
+    found.sort_by_key(|finding| finding.line);
+    Ok(found)
 }
 
 pub(crate) fn findings(program: &Program, lines: &[u32], gpu: &Gpu, declared: &Declared) -> Vec<Finding> {
-    let public = |finding: isa::check::Finding| Finding {
+    isa::check::check(program, lines, gpu, declared).into_iter().map(public).collect()
+}
+
+fn public(finding: isa::check::Finding) -> Finding {
+    Finding {
         line: finding.line,
         is_hazard: finding.severity == Severity::Hazard,
         related_line: finding.related_line,
         message: finding.message,
-    };
-    isa::check::check(program, lines, gpu, declared).into_iter().map(public).collect()
+    }
 }

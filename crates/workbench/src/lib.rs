@@ -23,7 +23,7 @@ pub use check::{Finding, check};
 pub use compile::{Compiled, Compiler, Line, Pass, Setting, View, compile, debug_flags, key_fields};
 pub use error::{Error, ErrorKind, Result};
 pub use explain::{BitField, bit_fields, explain_assembly, explain_nir};
-pub use options::{Effort, Options, TextureShape, gpu_names};
+pub use options::{Effort, Options, TextureShape, gpu_designs, gpu_name, gpu_names};
 pub use recognise::{Language, is_code, language, text_of_file};
 pub use reduce::{Progress, Reduction, reduce};
 pub use run::{

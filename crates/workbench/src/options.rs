@@ -12,7 +12,7 @@ use crate::{Error, ErrorKind, Result};
 #[serde(default)]
 #[non_exhaustive]
 pub struct Options {
-    /// One of [`gpu_names`].
+    /// One of [`gpu_names`], in any spelling that [`gpu_name`] takes.
     pub gpu: String,
     /// Fields of the variant key by name, such as `ucp_enables` or `fsampler_swizzles.2`; the others are 0.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
@@ -65,6 +65,16 @@ pub struct TextureShape {
 
 /// The GPUs, oldest first.
 pub fn gpu_names() -> Vec<&'static str> {
+    Gpu::CHIPS.iter().map(|gpu| gpu.name).collect()
+}
+
+/// The one of [`gpu_names`] that is meant by a name such as `Adreno 650` or `FD740`.
+pub fn gpu_name(written: &str) -> Option<&'static str> {
+    Gpu::by_name(written).map(|gpu| gpu.name)
+}
+
+/// One of [`gpu_names`] for each design of the shader core. The other chips run the same code as one of these.
+pub fn gpu_designs() -> Vec<&'static str> {
     Gpu::ALL.iter().map(|gpu| gpu.name).collect()
 }
 

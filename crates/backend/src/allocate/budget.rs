@@ -1,14 +1,18 @@
 //! How many registers a shader may use, and at which counts it loses waves.
 
-use isa::{Needs, Occupancy, Reg};
+use isa::{Gpu, Limit, Needs, Occupancy, Reg};
 use launch::Stage;
 
+use crate::abi;
+use crate::error::{Error, Result};
 use crate::target::Target;
 use crate::units::{FullRegs, Vec4s};
 
 pub struct Budget<'a> {
     target: &'a Target<'a>,
     needs: Needs,
+    /// The fibers that must be resident at once.
+    resident: u32,
     /// Beyond this the shader could not be launched.
     pub most: Vec4s,
 }
@@ -23,16 +27,41 @@ pub struct Tradeoff {
 impl<'a> Budget<'a> {
     /// All waves of a workgroup must be resident at once if it has a barrier.
     pub fn new(target: &'a Target<'a>, needs: Needs, has_barrier: bool) -> Self {
-        let mut budget = Budget { target, needs, most: FullRegs(Reg::FIBER_COUNT).vec4s() };
         let gpu = target.gpu;
-        let fibers = needs.workgroup_fibers.unwrap_or(gpu.max_workgroup_fibers);
+        let fibers = needs.workgroup_fibers.unwrap_or(gpu.max_variable_workgroup_fibers);
         let resident = if has_barrier && target.stage == Stage::Compute { fibers } else { 1 };
-        let can_launch = |&footprint: &Vec4s| {
-            let occupancy = budget.occupancy(footprint);
-            occupancy.waves() * (gpu.wave_size << u32::from(occupancy.double_threadsize)) >= resident
-        };
+        let mut budget = Budget { target, needs, resident, most: FullRegs(Reg::FIBER_COUNT).vec4s() };
+        let can_launch = |&footprint: &Vec4s| budget.occupancy(footprint).fibers(gpu) >= resident;
         budget.most = (1..=budget.most.0).rev().map(Vec4s).find(can_launch).unwrap_or_default();
         budget
+    }
+
+    /// Fails if the GPU could not launch the shader with this footprint, or would hang at its barrier.
+    pub fn require_launch(&self, footprint: Vec4s) -> Result<()> {
+        let gpu = self.target.gpu;
+        let occupancy = self.occupancy(footprint);
+        let wave = gpu.wave_fibers(occupancy.double_threadsize);
+        if self.needs.workgroup_fibers > Some(gpu.max_waves * wave) {
+            let most = gpu.max_waves * wave;
+            return Err(Error::new(format!(
+                "in subgroups of {wave}, a workgroup has at most {most} invocations"
+            )));
+        }
+        if occupancy.fibers(gpu) >= self.resident {
+            return Ok(());
+        }
+        let cause = match occupancy.limits.iter().min_by_key(|(_, waves)| waves) {
+            Some((Limit::BranchStack, _)) => {
+                format!("fibers that part {} branches deep", self.needs.branchstack)
+            }
+            Some((Limit::Registers, _)) => "its registers".to_owned(),
+            _ => "the wave slots".to_owned(),
+        };
+        Err(Error::new(format!(
+            "the barrier needs all {} waves of this workgroup at once, but {cause} leave room for {} on {gpu}",
+            self.resident.div_ceil(wave),
+            occupancy.waves()
+        )))
     }
 
     pub fn occupancy(&self, footprint: Vec4s) -> Occupancy {
@@ -68,7 +97,7 @@ impl<'a> Budget<'a> {
 }
 
 /// What the NIR says of a shader's needs.
-pub fn needs_of(shader: &nir::Shader) -> Needs {
+pub fn needs_of(shader: &nir::Shader, gpu: &Gpu) -> Needs {
     let info = &shader.info;
     let mut loops = 0;
     nir::visit_nodes(&shader.entry().body, &mut |node| {
@@ -78,7 +107,29 @@ pub fn needs_of(shader: &nir::Shader) -> Needs {
     Needs {
         shared_size: info.shared_size,
         workgroup_fibers: has_fixed_workgroup.then(|| info.workgroup_invocations()),
+        double_threadsize: abi::requires_double_wave(info, gpu),
         loops,
         ..Needs::default()
     }
+}
+
+/// Fails if the shader's results depend on a subgroup size that the GPU cannot give it.
+pub fn require_subgroup_size(shader: &nir::Shader, gpu: &Gpu) -> Result<()> {
+    use nir::IntrinsicOp::{LoadNumSubgroups, LoadSubgroupId, LoadSubgroupInvocation, LoadSubgroupSize};
+    let (info, func) = (&shader.info, shader.entry());
+    let shows_size = |op: nir::IntrinsicOp| {
+        op.is(nir::Family::BALLOT)
+            || op.is(nir::Family::SCAN)
+            || matches!(op, LoadNumSubgroups | LoadSubgroupId | LoadSubgroupInvocation | LoadSubgroupSize)
+    };
+    let Some(size) = info.required_subgroup_size else { return Ok(()) };
+    let mut intrinsics = func.values().filter_map(|value| func[value].as_intrinsic());
+    if abi::requires_double_wave(info, gpu).is_none()
+        && intrinsics.any(|intrinsic| shows_size(intrinsic.op()))
+    {
+        return Err(Error::new(format!(
+            "the header requires subgroups of {size}, which {gpu} lacks in this stage"
+        )));
+    }
+    Ok(())
 }

@@ -26,7 +26,7 @@ use crate::target::Target;
 use crate::units::{HalfRegs, Vec4s};
 pub use assign::Assignment;
 use assign::{Assigner, Limits, Precedence};
-pub use budget::{Budget, Tradeoff, needs_of};
+pub use budget::{Budget, Tradeoff, needs_of, require_subgroup_size};
 pub use bundles::Bundles;
 pub use inputs::{copy_input_registers, pin_inputs};
 pub use phis::coalesce as coalesce_phis;
@@ -50,9 +50,14 @@ pub fn footprint(packing: &Packing) -> Vec4s {
     packing.as_ref().map_or(Vec4s::MAX, |assignment| assignment.footprint.vec4s())
 }
 
+pub struct Committed {
+    pub footprint: Vec4s,
+    /// Whether the code will run as it was scheduled, with no spill code and no further sync flag.
+    pub is_as_planned: bool,
+}
+
 /// Gives every value its register. If the packing failed, it spills until one succeeds.
-/// Returns whether the code will run as it was scheduled, with no spill code and no further sync flag.
-pub fn commit(func: &mut Function, mut packing: Packing, target: &Target, aim: Aim) -> Result<bool> {
+pub fn commit(func: &mut Function, mut packing: Packing, target: &Target, aim: Aim) -> Result<Committed> {
     let gpu = target.gpu;
     let first_temporary = func.values.len();
     let mut room = spill::Room { total: aim.most.half_regs(), halves: HalfRegs(Reg::FIBER_COUNT.into()) };
@@ -70,7 +75,8 @@ pub fn commit(func: &mut Function, mut packing: Packing, target: &Target, aim: A
                 func.values
                     .iter_mut()
                     .for_each(|(value, info)| info.reg = assignment.regs[value].or(info.reg));
-                return Ok(assignment.is_calm && func.values.len() == first_temporary);
+                let is_as_planned = assignment.is_calm && func.values.len() == first_temporary;
+                return Ok(Committed { footprint: assignment.footprint.vec4s(), is_as_planned });
             }
             Err(File::Shared) => return Err(Error::unsupported("this many subgroup operations at once")),
             Err(_) => {}

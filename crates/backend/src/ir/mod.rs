@@ -182,6 +182,10 @@ impl Function {
         self.blocks.values_mut().flat_map(|block| &mut block.insts)
     }
 
+    pub fn has_barrier(&self) -> bool {
+        self.insts().any(|inst| inst.is(isa::Opcode::Bar))
+    }
+
     /// How often each value is read.
     pub fn use_counts(&self) -> cranelift_entity::SecondaryMap<Value, u32> {
         let mut counts = cranelift_entity::SecondaryMap::with_capacity(self.values.len());

@@ -59,7 +59,7 @@ fn step(in_flight: &mut Vec<InFlight>, line: &Line, gpu: &Gpu) -> Option<(u32, W
     let own_slots = if timing::fills_slot(line.instr.opcode, line.unit) { line.instr.slots() } else { 0 };
     in_flight.retain_mut(|write| {
         write.age += worst.map_or(0, |worst| worst.0) + own_slots;
-        write.age < gpu.non_alu_delay
+        write.age < gpu.longest_delay()
     });
     if line.unit == Unit::Alu {
         in_flight.extend(line.writes.iter().map(|access| InFlight {

@@ -20,19 +20,17 @@ pub fn mark_last_relative_accesses(drafts: &mut [Draft]) {
 }
 
 /// `(ei)`: releases the varyings, if every fiber reads all of them in the first block.
-pub fn mark_last_varying_read(drafts: &mut [Draft], gpu: &Gpu, has_prefetch: bool) {
+/// Returns whether the release is left for the end of the program, on a GPU that hangs without one.
+pub fn mark_last_varying_read(drafts: &mut [Draft], gpu: &Gpu, has_prefetch: bool) -> bool {
     let reads_varying = |line: &Line| line.instr.opcode.reads_varying();
     let main = drafts.iter().rposition(|draft| draft.in_preamble).map_or(0, |last| last + 1);
-    let Some((first, later)) = drafts[main..].split_first_mut() else { return };
+    let Some((first, later)) = drafts[main..].split_first_mut() else { return false };
     if later.iter().flat_map(|draft| &draft.body).any(reads_varying) {
-        return;
+        return gpu.needs_varying_release;
     }
     match first.body.iter().rposition(reads_varying) {
         Some(last) if first.body[last].is(Opcode::Ldlv) => {
-            first.body.insert(
-                last + 1,
-                Line::empty_varying_read(gpu, Flags::SS | Flags::EI, first.body[last].origin),
-            );
+            first.body.insert(last + 1, Line::empty_varying_read(gpu, Flags::EI, first.body[last].origin));
         }
         Some(last) => first.body[last].instr.flags |= Flags::EI,
         None if has_prefetch => {
@@ -40,6 +38,7 @@ pub fn mark_last_varying_read(drafts: &mut [Draft], gpu: &Gpu, has_prefetch: boo
         }
         None => {}
     }
+    false
 }
 
 /// `(jp)`, on the first instruction at or after the start of each stretch where fibers rejoin.

@@ -45,11 +45,11 @@ pub fn legalize(func: &Function, target: &Target) -> Code {
 
     let mut drafts = layout::draft(func, gpu);
     markers::mark_last_relative_accesses(&mut drafts);
-    markers::mark_last_varying_read(&mut drafts, gpu, !prefetched.is_empty());
+    let owes_release = markers::mark_last_varying_read(&mut drafts, gpu, !prefetched.is_empty());
     predicate::predicate(&mut drafts, gpu);
     let mut stretches = layout::lay_out(drafts, gpu, func.ends_terminated_fibers);
-    close(&mut stretches, target);
-    apply_debug_flags(&mut stretches, target.debug);
+    close(&mut stretches, target, owes_release);
+    apply_debug_flags(&mut stretches, target);
     let mut count = 0;
     for line in stretches.iter_mut().flat_map(|stretch| &mut stretch.lines) {
         count += 1;
@@ -81,11 +81,13 @@ pub fn legalize(func: &Function, target: &Target) -> Code {
     flatten(stretches, count, &repeats, reconvergence.depth)
 }
 
-/// Adds what has to stand around the last instruction.
-fn close(stretches: &mut [Stretch], target: &Target) {
+/// Adds what has to stand around the last instruction. Every fiber comes here, killed ones too.
+fn close(stretches: &mut [Stretch], target: &Target, owes_release: bool) {
     let Some(Stretch { lines, .. }) = stretches.last_mut() else { return };
     let origin = Origin::default();
-    if lines.last().is_some_and(|line| line.is(Opcode::ChMask)) {
+    if owes_release {
+        lines.insert(0, Line::empty_varying_read(target.gpu, Flags::EI, origin));
+    } else if lines.last().is_some_and(|line| line.is(Opcode::ChMask)) {
         lines.push(Line::bare(Opcode::ChSh, Flags::empty(), origin));
     } else if target.stage == Stage::Compute && target.gpu.needs_closing_lock {
         let lock = Line::bare(Opcode::Lock, BOTH_FLAGS | Flags::JP, origin);
@@ -94,7 +96,8 @@ fn close(stretches: &mut [Stretch], target: &Target) {
 }
 
 /// `fullsync` and `fullnop` rule out a missing flag or nop as the cause of a fault.
-fn apply_debug_flags(stretches: &mut [Stretch], debug: DebugFlags) {
+fn apply_debug_flags(stretches: &mut [Stretch], target: &Target) {
+    let debug = target.debug;
     for stretch in
         stretches.iter_mut().filter(|_| debug.intersects(DebugFlags::FULL_SYNC | DebugFlags::FULL_NOP))
     {
@@ -110,7 +113,7 @@ fn apply_debug_flags(stretches: &mut [Stretch], debug: DebugFlags) {
                 stretch.lines.push(Line::bare(Opcode::Nop, BOTH_FLAGS, line.origin));
             }
             if debug.contains(DebugFlags::FULL_NOP) && !goes_with_previous {
-                stretch.lines.push(Line::nops(6, line.origin));
+                stretch.lines.push(Line::nops(target.gpu.longest_delay(), line.origin));
             }
             stretch.lines.push(line);
         }

@@ -10,7 +10,7 @@ use crate::timing::Unit;
 const LONGEST_PREDICATED: usize = 8;
 
 pub fn predicate(drafts: &mut [Draft], gpu: &Gpu) {
-    if !gpu.has_predication || gpu.needs_predication_nops {
+    if !gpu.has_predication || gpu.needs_nops_after_prede || gpu.needs_nops_between_arms {
         return;
     }
     for head in 0..drafts.len().saturating_sub(3) {

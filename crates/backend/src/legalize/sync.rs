@@ -43,6 +43,8 @@ struct State {
     cells: [Pending; cell::COUNT as usize],
     /// Flags that the next instruction must carry, whatever it is.
     owed: Flags,
+    /// An `ldlv` may be under way, which `(ei)` must wait for.
+    is_reading_varyings: bool,
     /// No cell has anything pending.
     is_idle: bool,
 }
@@ -68,6 +70,7 @@ impl State {
             (false, true) => Pending::DONE_AT_SY,
             (false, false) => return,
         };
+        self.is_reading_varyings &= !flags.contains(Flags::SS);
         let mut left = Pending::empty();
         for cell in &mut self.cells {
             *cell &= !done;
@@ -84,9 +87,10 @@ impl State {
             *mine |= theirs;
         }
         self.is_idle &= added.is_empty();
-        let owed = std::mem::replace(&mut self.owed, other.owed);
-        self.owed |= owed;
-        !added.is_empty() || self.owed != owed
+        let before = (self.owed, self.is_reading_varyings);
+        self.owed |= other.owed;
+        self.is_reading_varyings |= other.is_reading_varyings;
+        !added.is_empty() || (self.owed, self.is_reading_varyings) != before
     }
 }
 
@@ -103,7 +107,12 @@ pub fn place_flags(
     prefetched: &[Access],
     at_start: Flags,
 ) {
-    let idle = State { cells: [Pending::empty(); cell::COUNT as usize], owed: Flags::empty(), is_idle: true };
+    let idle = State {
+        cells: [Pending::empty(); cell::COUNT as usize],
+        owed: Flags::empty(),
+        is_reading_varyings: false,
+        is_idle: true,
+    };
     let mut entry = vec![idle; stretches.len()];
     entry[0].owed = at_start;
     prefetched.iter().for_each(|access| entry[0].note(access, Pending::WRITE_SY));
@@ -135,6 +144,9 @@ fn step(state: &mut State, line: &mut Line, culprits: &mut Culprits) -> Flags {
     if state.is_idle && matches!(line.unit, Unit::Alu) {
         return flags;
     }
+    if state.is_reading_varyings && line.instr.has(Flags::EI) && line.instr.opcode.reads_varying() {
+        flags |= Flags::SS;
+    }
     // Const writes to different words need no order.
     let overwritten = || line.writes.iter().filter(|access| access.cells.start != cell::CONSTS);
     for access in line.reads.iter().chain(overwritten()) {
@@ -162,6 +174,7 @@ fn step(state: &mut State, line: &mut Line, culprits: &mut Culprits) -> Flags {
         }
     }
     state.await_flags(flags);
+    state.is_reading_varyings |= line.is(Opcode::Ldlv);
 
     let read = match line.unit {
         Unit::Queue { frees, .. } if frees.contains(Flags::SY) => Pending::READ_EITHER,

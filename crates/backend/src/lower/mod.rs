@@ -131,8 +131,11 @@ fn check_stage(shader: &Shader, target: &Target) -> Result<()> {
         return Err(Error::new(format!("@{} takes at most four components", access.op().name()))
             .at(func[value].origin));
     }
-    if info.workgroup_invocations() > gpu.max_workgroup_fibers {
-        return Err(Error::new(format!("a workgroup has at most {} invocations", gpu.max_workgroup_fibers)));
+    if info.workgroup_invocations() > gpu.max_workgroup_fibers() {
+        return Err(Error::new(format!(
+            "a workgroup has at most {} invocations",
+            gpu.max_workgroup_fibers()
+        )));
     }
     if info.shared_size > gpu.workgroup_memory_bytes {
         return Err(Error::new(format!(

@@ -168,7 +168,8 @@ pub fn make_preamble_early(func: &mut Function, gpu: &Gpu) -> bool {
     };
     let is_early =
         gpu.has_early_preamble && preamble().any(|inst| inst.is(Opcode::Shps)) && preamble().all(is_waveless);
-    for block in func.blocks.values_mut().take_while(|block| is_early && block.in_preamble) {
+    let changes_mova = is_early && gpu.needs_uniform_mova;
+    for block in func.blocks.values_mut().take_while(|block| changes_mova && block.in_preamble) {
         let sets_a1 =
             |inst: &&mut Inst| inst.result().is_some_and(|value| func.values[value].class == Class::A1);
         block.insts.iter_mut().filter(sets_a1).for_each(|inst| inst.srcs[0].mods |= Mods::REPEAT);

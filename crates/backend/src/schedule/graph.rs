@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use isa::{Flags, Gpu, Opcode};
+use isa::{Flags, Gpu, Latencies, Opcode};
 
 use crate::ir::{Block, Class, Function, Inst, Memory, Place, Value};
 use crate::timing::{self, Unit, cell};
@@ -150,7 +150,7 @@ const NO_HISTORY: History = History { writer: NONE, written_as: Class::FULL, rea
 pub struct Builder<'a> {
     gpu: &'a Gpu,
     locations: Locations,
-    double_wave: bool,
+    latencies: &'a Latencies,
     history: Vec<History>,
     touched: Vec<usize>,
     /// A reader, and the next entry of its list.
@@ -162,7 +162,7 @@ impl<'a> Builder<'a> {
     /// The first locations stand for the kinds of memory.
     const FIRST_REGISTER: usize = Memory::all().bits().count_ones() as usize;
 
-    pub fn new(func: &Function, gpu: &'a Gpu, locations: Locations, double_wave: bool) -> Self {
+    pub fn new(func: &Function, gpu: &'a Gpu, locations: Locations, latencies: &'a Latencies) -> Self {
         let count = match locations {
             Locations::Values => func.values.len(),
             Locations::Registers => cell::COUNT.into(),
@@ -171,7 +171,7 @@ impl<'a> Builder<'a> {
         Builder {
             gpu,
             locations,
-            double_wave,
+            latencies,
             history,
             touched: Vec::new(),
             readers: Vec::new(),
@@ -216,7 +216,7 @@ impl<'a> Builder<'a> {
             is_real: opcode.is_some(),
             fills_slot: opcode.is_some_and(|opcode| timing::fills_slot(opcode, unit)),
             lacks_ss_bit: opcode.is_some_and(timing::lacks_ss_bit),
-            busy: timing::busy(inst, unit, self.double_wave),
+            busy: timing::busy(inst, unit, self.latencies),
             heights: [0; 2],
             urgency: if opcode == Some(Opcode::Kill) && self.gpu.has_wave_branches {
                 KILL_URGENCY

@@ -13,7 +13,7 @@ mod speculate;
 mod tail;
 
 use cranelift_entity::{PrimaryMap, SecondaryMap};
-use isa::Gpu;
+use isa::{Gpu, Latencies};
 
 use crate::ir::{Block, BlockId, File, Function, Inst, Liveness};
 use crate::units::HalfRegs;
@@ -67,8 +67,8 @@ struct Prepared {
 }
 
 impl<'a> Scheduler<'a> {
-    pub fn new(func: &Function, liveness: &Liveness, gpu: &'a Gpu, double_wave: bool) -> Self {
-        let mut builder = Builder::new(func, gpu, Locations::Values, double_wave);
+    pub fn new(func: &Function, liveness: &Liveness, gpu: &'a Gpu, latencies: &Latencies) -> Self {
+        let mut builder = Builder::new(func, gpu, Locations::Values, latencies);
         let mut scratch = SecondaryMap::new();
         scratch.resize(func.values.len());
         let is_shared = |value| func.values[value].class.file == File::Shared;
@@ -241,8 +241,8 @@ fn beam_width(beam: usize, block: &Block) -> usize {
 }
 
 /// Mends what allocation did to the schedule: spill code, and waits for registers that are reused.
-pub fn reschedule(func: &mut Function, gpu: &Gpu, double_wave: bool, beam: usize) {
-    let mut builder = Builder::new(func, gpu, Locations::Registers, double_wave);
+pub fn reschedule(func: &mut Function, gpu: &Gpu, latencies: &Latencies, beam: usize) {
+    let mut builder = Builder::new(func, gpu, Locations::Registers, latencies);
     let mut tails: SecondaryMap<BlockId, Tail> = SecondaryMap::new();
     for id in func.blocks.keys() {
         let block = &func.blocks[id];

@@ -69,7 +69,7 @@ impl Tail {
         let mut clock = Clock::new(graph);
         // A result is old enough if this many instructions fill a slot after it.
         let fillers = order.iter().enumerate().rev().filter(|&(_, &node)| graph.nodes[node].fills_slot);
-        let first_recent = fillers.map(|(index, _)| index).nth(gpu.non_alu_delay as usize).unwrap_or(0);
+        let first_recent = fillers.map(|(index, _)| index).nth(gpu.longest_delay() as usize).unwrap_or(0);
         let mut written = Vec::new();
         for (index, &node) in order.iter().enumerate() {
             let mut awaited = clock.wait(node).flags;
@@ -94,9 +94,9 @@ impl Tail {
         }
         self.recent.iter_mut().for_each(|recent| recent.1 += clock.slots);
         self.recent.extend(written.into_iter().map(|(value, slot)| (value, clock.slots - slot)));
-        self.recent.retain(|recent| recent.1 < gpu.non_alu_delay);
+        self.recent.retain(|recent| recent.1 < gpu.longest_delay());
         self.recent.sort_by_key(|recent| recent.1);
-        self.recent.truncate(gpu.non_alu_delay as usize);
+        self.recent.truncate(gpu.longest_delay() as usize);
         self.remaining = clock.drained.map(|drained| drained.saturating_sub(clock.cost.cycles));
         self
     }

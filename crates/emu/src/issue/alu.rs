@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use isa::{Mods, Opcode, Reg, Round, Value};
+use isa::{Flags, Mods, Opcode, Reg, Round, Value};
 
 use super::{Done, Issue};
 use crate::alu::{Meaning, f32_to_f16};
@@ -12,7 +12,10 @@ use crate::wave::{GARBAGE, Row, Wave};
 impl Issue<'_, '_> {
     pub(super) fn alu(&mut self) -> Done {
         match (self.instr.opcode, &self.op.meaning) {
-            (Opcode::BaryF | Opcode::FlatB, _) => self.repeat(Self::varying),
+            (Opcode::BaryF | Opcode::FlatB, _) => {
+                self.check_release();
+                self.repeat(Self::varying);
+            }
             (Opcode::MovMsk, _) => self.repeat(|issue| {
                 let bits = issue.lanes.checked_shr(32 * u32::from(issue.repetition)).unwrap_or(0);
                 issue.wave.registers.splat(bits as u32)
@@ -107,6 +110,21 @@ impl Issue<'_, '_> {
         for (i, row) in (0..).zip(values) {
             self.repetition = i;
             if opcode == Opcode::Gat { self.write(0, i, row) } else { self.write(i.into(), 0, row) }
+        }
+    }
+
+    /// `(ei)` frees the varyings, so no `ldlv` may still be under way.
+    fn check_release(&mut self) {
+        if !self.instr.has(Flags::EI) {
+            return;
+        }
+        let located = self.machine.emulator.located();
+        let is_ldlv = |&index: &usize| located.code[index].opcode == Opcode::Ldlv;
+        let unfinished = self.wave.scoreboard.queued_producers().find(is_ldlv);
+        if let Some(read) = unfinished.map(|index| located.mention(Some(index))) {
+            let message =
+                format_args!("(ei) releases the varyings while {read} may still have to read them; add (ss)");
+            self.hazard("varyings", message);
         }
     }
 

@@ -107,7 +107,10 @@ impl Issue<'_, '_> {
 
     fn check_parking(&mut self, place: usize) -> Done {
         let emulator = self.machine.emulator;
-        if !emulator.program.code.get(place).ok_or(Cause::NoEnd)?.has(Flags::JP) {
+        if place >= emulator.program.code.len() {
+            return Err(Cause::NoEnd);
+        }
+        if !isa::check::can_rejoin(&emulator.program.code, self.index, place) {
             let branch = emulator.located().mention(Some(self.index));
             self.machine.hazard(
                 place,

@@ -41,7 +41,13 @@ impl Issue<'_, '_> {
             }),
             _ if opcode.is_atomic() => self.atomic()?,
             _ if opcode.is_store() => {
-                let (addresses, data) = (self.addresses()?, self.named_vector("data"));
+                let addresses = self.addresses()?;
+                let is_texel = |address: &Address| matches!(address, Address::Texel(..));
+                let data = if self.instr.may_store_byte(self.gpu) && !addresses.iter().any(is_texel) {
+                    vec![self.source(self.position_of("data").unwrap_or(0), 0)]
+                } else {
+                    self.named_vector("data")
+                };
                 let fibers = if opcode == Stp { self.lanes } else { self.lanes & !self.wave.fibers.helpers };
                 for lane in lanes_of(fibers) {
                     let words: [u32; 4] = std::array::from_fn(|i| data.get(i).map_or(0, |row| row[lane]));
@@ -56,10 +62,13 @@ impl Issue<'_, '_> {
         Ok(())
     }
 
-    /// The source that the opcode's row calls `name`.
+    /// The number of the source that the opcode's row calls `name`.
+    fn position_of(&self, name: &str) -> Option<usize> {
+        self.instr.opcode.info().srcs.iter().position(|known| *known == name)
+    }
+
     fn named_vector(&mut self, name: &str) -> Vec<Row> {
-        let source = self.instr.opcode.info().srcs.iter().position(|known| *known == name);
-        source.map(|source| self.vector(source)).unwrap_or_default()
+        self.position_of(name).map(|source| self.vector(source)).unwrap_or_default()
     }
 
     /// The first word of that source.
@@ -170,7 +179,7 @@ impl Issue<'_, '_> {
         let is_image = |name| self.machine.memory.find_texture(ResourceKind::Ssbo, name).is_some();
         let on_images =
             self.instr.fields.has(Options::TYPED) || lanes_of(self.lanes).any(|lane| is_image(names[lane]));
-        let source = self.instr.opcode.info().srcs.iter().position(|name| *name == "coords").unwrap_or(0);
+        let source = self.position_of("coords").unwrap_or(0);
         let dims = if on_images { self.instr.fields.dims.clamp(1, 3) } else { 1 };
         let coords: Vec<Row> = (0..dims).map(|axis| self.source(source, axis.into())).collect();
         self.each_lane(|issue, lane| {

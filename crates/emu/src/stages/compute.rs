@@ -11,7 +11,7 @@ pub(super) fn run(machine: &mut Machine<'_>) -> Result<RunResult, Fault> {
     let size = machine.emulator.interface.driver.workgroup_size;
     let (fibers, limit) = (
         size.iter().fold(1u64, |n, &extent| n.saturating_mul(extent.into())),
-        machine.emulator.gpu.max_workgroup_fibers,
+        machine.emulator.gpu.max_workgroup_fibers(),
     );
     if !(1..=limit.into()).contains(&fibers) {
         return Err(machine.fault(0, Cause::WorkgroupSize { fibers, limit }));

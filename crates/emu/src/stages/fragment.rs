@@ -140,7 +140,7 @@ fn start_prefetches(machine: &mut Machine<'_>, wave: &mut Wave, fragments: &[Fra
     for (which, fetch) in emulator.program.prefetches.iter().enumerate() {
         let texels =
             prefetch(machine, which, &fragments.iter().map(|fragment| fragment.offset).collect::<Vec<_>>());
-        let done = emulator.settings.latencies.sample(fetch.wrmask.count_ones()).into();
+        let done = emulator.settings.latencies.sy(isa::Opcode::Sam, fetch.wrmask.count_ones()).into();
         for component in (0..4).rev().filter(|component| fetch.wrmask >> component & 1 == 1) {
             let name = Name { reg: fetch.reg, half: fetch.half }.offset(component);
             let Some(cell) = name.cell(emulator.gpu) else { continue };

@@ -43,7 +43,7 @@ impl Machine<'_> {
         }
         let shps = preamble.start;
         // With a second fiber, `getone` parks one as it does on the chip.
-        let mut wave = Wave::new(2, 0);
+        let mut wave = Wave::new(self.emulator.gpu, 2, 0);
         (wave.fibers.pc, wave.is_preamble) = (shps, true);
         wave.is_traced =
             self.recorder.as_ref().is_some_and(|recorder| recorder.request.wave == Traced::Preamble);
@@ -60,7 +60,12 @@ impl Machine<'_> {
         }
         let is_spoiled =
             |name: &Name| name.cell(emulator.gpu).is_some_and(|cell| preamble.registers.was_written(cell));
-        if let Some(name) = isa::check::input_registers(&emulator.program).find(is_spoiled) {
+        if !isa::check::input_registers(&emulator.program).any(|name| is_spoiled(&name)) {
+            return;
+        }
+        if let Some(name) =
+            isa::check::inputs_to_spare(&emulator.program, emulator.gpu).into_iter().find(is_spoiled)
+        {
             self.hazard(
                 shps,
                 "inputs",
@@ -92,7 +97,7 @@ impl Machine<'_> {
         input: impl Fn(Slot, usize, usize) -> u32,
     ) -> Result<Wave, Fault> {
         let (program, gpu) = (&self.emulator.program, self.emulator.gpu);
-        let mut wave = Wave::new(width, helpers);
+        let mut wave = Wave::new(gpu, width, helpers);
         wave.is_traced = self.recorder.as_ref().is_some_and(|recorder| match recorder.request.wave {
             Traced::Wave(number) => number == self.work.waves,
             Traced::Pixel { .. } => true,

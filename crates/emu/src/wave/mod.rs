@@ -4,8 +4,8 @@ mod fibers;
 mod registers;
 mod scoreboard;
 
-use isa::Operand;
 use isa::check::Name;
+use isa::{Gpu, Operand};
 use launch::{Outputs, Slot};
 use multiversion::multiversion;
 
@@ -84,14 +84,14 @@ pub(crate) struct Wave {
 
 impl Wave {
     /// A wave with `width` fibers and nothing in its registers.
-    pub fn new(width: usize, helpers: Mask) -> Wave {
+    pub fn new(gpu: &Gpu, width: usize, helpers: Mask) -> Wave {
         Wave {
             state: State::Running,
             is_preamble: false,
             is_traced: false,
             fibers: Fibers::new(first_lanes(width), helpers),
             registers: Registers::new(width),
-            scoreboard: Scoreboard::new(),
+            scoreboard: Scoreboard::new(gpu),
             staging: std::array::from_fn(|_| vec![0; width]),
             cycle: 0,
             slot: 0,

@@ -5,15 +5,13 @@
 
 use std::collections::VecDeque;
 
-use isa::Flags;
 use isa::check::{Cell, Clash, Name, Place, Timing};
+use isa::{Flags, Gpu};
 
 use super::registers::bits_of;
 use super::{Mask, Registers, Row, lanes_of};
 use crate::{Pending, Stall};
 
-/// No reader needs more delay slots than this.
-const LONGEST_DELAY: u64 = 6;
 /// The flags, in the order of their queues.
 const QUEUES: [Flags; 2] = [Flags::SS, Flags::SY];
 
@@ -60,7 +58,7 @@ pub(crate) struct Reader<'a> {
 
 /// The last piece of work that a flag waits for.
 #[derive(Clone, Copy)]
-struct Tail {
+struct LastWork {
     done: u64,
     producer: Option<usize>,
     place: Option<Place>,
@@ -70,6 +68,8 @@ struct Tail {
 pub(crate) type Collision = Option<(Option<usize>, Clash)>;
 
 pub(crate) struct Scoreboard {
+    /// No reader needs more delay slots than this.
+    longest_delay: u64,
     /// For each row, the slot after its last ALU write as a full register, and as a half one.
     written_before: Vec<[u64; 2]>,
     /// ALU results, oldest first.
@@ -78,19 +78,20 @@ pub(crate) struct Scoreboard {
     queued: Vec<InFlight>,
     late_reads: Vec<LateRead>,
     pub const_writes: Vec<ConstWrite>,
-    tails: [Option<Tail>; 2],
+    last_work: [Option<LastWork>; 2],
 }
 
 impl Scoreboard {
-    pub fn new() -> Scoreboard {
-        let (pipeline, queued, late_reads, const_writes, tails) = Default::default();
+    pub fn new(gpu: &Gpu) -> Scoreboard {
+        let (pipeline, queued, late_reads, const_writes, last_work) = Default::default();
         Scoreboard {
+            longest_delay: gpu.longest_delay().into(),
             written_before: vec![[0; 2]; Cell::ROWS],
             pipeline,
             queued,
             late_reads,
             const_writes,
-            tails,
+            last_work,
         }
     }
 
@@ -106,15 +107,15 @@ impl Scoreboard {
     /// Forgets the ALU results that every reader can see by `slot`.
     #[inline]
     pub fn retire(&mut self, slot: u64, registers: &mut Registers) {
-        while self.pipeline.front().is_some_and(|write| write.slot + LONGEST_DELAY < slot) {
+        while self.pipeline.front().is_some_and(|write| write.slot + self.longest_delay < slot) {
             registers.recycle(self.pipeline.pop_front().map(|write| write.old).unwrap_or_default());
         }
     }
 
     /// Keeps the queue of `(ss)` (0) or `(sy)` (1) busy until cycle `done`.
     pub fn occupy(&mut self, queue: usize, done: u64, producer: Option<usize>, place: Option<Place>) {
-        if self.tails[queue].is_none_or(|tail| tail.done <= done) {
-            self.tails[queue] = Some(Tail { done, producer, place });
+        if self.last_work[queue].is_none_or(|last| last.done <= done) {
+            self.last_work[queue] = Some(LastWork { done, producer, place });
         }
     }
 
@@ -127,10 +128,10 @@ impl Scoreboard {
         self.late_reads.retain(|read| !read.released_by.intersects(flags));
         self.const_writes.retain(|write| !flags.contains(write.awaited_by));
 
-        let drained = QUEUES.into_iter().zip(&mut self.tails).filter(|(flag, _)| flags.contains(*flag));
+        let drained = QUEUES.into_iter().zip(&mut self.last_work).filter(|(flag, _)| flags.contains(*flag));
         let (flag, last) = drained
-            .filter_map(|(flag, tail)| Some((flag, tail.take()?)))
-            .max_by_key(|(_, tail)| tail.done)?;
+            .filter_map(|(flag, last)| Some((flag, last.take()?)))
+            .max_by_key(|(_, last)| last.done)?;
         (last.done > cycle).then(|| Stall {
             cycles: last.done - cycle,
             flag,
@@ -162,6 +163,11 @@ impl Scoreboard {
             }
         }
         collision
+    }
+
+    /// The instructions whose results still wait for a flag.
+    pub fn queued_producers(&self) -> impl Iterator<Item = usize> {
+        self.queued.iter().filter_map(|write| write.producer)
     }
 
     pub fn add_late_read(&mut self, read: LateRead) {

@@ -89,7 +89,7 @@ fn a_run_that_cannot_finish_names_its_line() {
             .starts_with("line 2: what mgen.b does")
     );
     assert!(Bench::compute(A630, 1, "mov.u32u32 r1.x, 0").fault().contains("without reaching an end"));
-    assert!(Bench::compute(A630, 2000, "end").fault().contains("1 to 1024 fibers"));
+    assert!(Bench::compute(A630, 2049, "end").fault().contains("1 to 2048 fibers"));
 }
 
 #[test]

@@ -25,7 +25,8 @@ impl Bench {
     fn new(gpu: &'static Gpu, stage: Stage, code: &str, tables: &str) -> Bench {
         let listing = Listing::parse(&format!("{}\n{tables}", code.replace('|', "\n")), gpu).unwrap();
         let interface = Interface::new(gpu, stage, &listing.program, &Variant::default());
-        Bench { gpu, listing, interface, settings: Settings::new(stage), inputs: Inputs::default() }
+        let settings = Settings::new(gpu, &interface);
+        Bench { gpu, listing, interface, settings, inputs: Inputs::default() }
     }
 
     /// One workgroup, with each fiber's number in `r0.x`.

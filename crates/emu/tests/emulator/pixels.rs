@@ -64,7 +64,7 @@ fn an_alias_stands_in_for_one_source_register() {
 fn a_prefetch_is_pending_at_the_first_instruction() {
     let tables = format!("@tex(r1.x) src=0, bindless=0, samp=0, tex=0, wrmask=0x1, opc=sam\n{TABLES}");
     let bench = |code| Bench::new(A630, Stage::Fragment, code, &tables).with_inputs(INPUTS);
-    assert_eq!((red(&bench("(sy)end")), bench("(sy)end").run().cycles), (30.0, 30));
+    assert_eq!((red(&bench("(sy)end")), bench("(sy)end").run().cycles), (30.0, 52));
     assert_eq!(
         bench("end").hazards(),
         ["1: end reads r1.x before the texture prefetch has delivered it; add (sy)"]

@@ -131,3 +131,33 @@ fn any_stretch_of_a_trace_has_the_registers_of_the_whole() {
     assert_eq!(stretch.steps, whole.steps[101..111]);
     assert_eq!([0, 2].map(|steps| stretch.register(steps, R1X)), [Some(vec![20]), Some(vec![21])]);
 }
+
+#[test]
+fn a_load_takes_fewer_slots_of_a_double_wave() {
+    let cycles = |fibers| {
+        let mut bench = Bench::compute(A630, 1, "ldc.offset0.1.imm r1.x, 0, 0|(sy)end");
+        bench.interface.driver.subgroup_size = fibers;
+        bench.settings = Settings::new(A630, &bench.interface);
+        bench.run().cycles
+    };
+    assert_eq!([cycles(64), cycles(128)], [2 + 22, 2 + 14]);
+}
+
+#[test]
+fn varyings_are_not_released_while_one_is_being_read() {
+    let hazards = |flag: &str| {
+        let code = format!("ldlv.u32 r2.y, l[4], 1|{flag}bary.f (ei)r2.x, 0, r0.x|(ss)end");
+        Bench::new(&Gpu::A530, Stage::Fragment, &code, "").hazards()
+    };
+    assert_eq!(hazards("(ss)"), [""; 0]);
+    assert!(hazards("")[0].starts_with("2: (ei) releases the varyings while the ldlv at line 1"));
+}
+
+#[test]
+fn the_preamble_may_reuse_an_input_that_is_not_read() {
+    let hazards = |main: &str| {
+        let code = format!("shps #main|getone #main|mov.u32u32 r0.x, 8|(sy)(ss)shpe|main: (jp){main}|end");
+        Bench::new(A630, Stage::Vertex, &code, "@in(r0.x) in0").hazards().len()
+    };
+    assert_eq!([hazards("nop"), hazards("mov.u32u32 r1.x, r0.x")], [0, 1]);
+}

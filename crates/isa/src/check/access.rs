@@ -27,6 +27,8 @@ pub(super) struct Accesses {
     pub writes: SmallVec<[Access; 2]>,
     pub const_reads: SmallVec<[u16; 4]>,
     pub const_writes: Range<u16>,
+    /// It lies between `predt` or `predf` and `prede`, so its writes may not happen.
+    pub is_predicated: bool,
 }
 
 /// The registers that hold inputs or prefetched texels at the first instruction.
@@ -59,7 +61,7 @@ pub fn output_registers(output: Output) -> impl Iterator<Item = Name> {
 
 impl Accesses {
     pub fn of_each(program: &Program, gpu: &Gpu) -> Vec<Accesses> {
-        let mut walk = Walk { program, gpu, aliases: Vec::new(), a1: None };
+        let mut walk = Walk { program, gpu, aliases: Vec::new(), a1: None, is_predicated: false };
         program.unpadded_code().iter().map(|instr| walk.next(instr)).collect()
     }
 }
@@ -71,6 +73,7 @@ struct Walk<'a> {
     aliases: Vec<(Name, Operand)>,
     /// The immediate that was last put into `a1.x`.
     a1: Option<u16>,
+    is_predicated: bool,
 }
 
 impl Walk<'_> {
@@ -81,7 +84,11 @@ impl Walk<'_> {
             writes: SmallVec::new(),
             const_reads: SmallVec::new(),
             const_writes: self.const_writes(instr),
+            is_predicated: self.is_predicated,
         };
+        if matches!(instr.opcode, Opcode::PredT | Opcode::PredF | Opcode::PredE) {
+            self.is_predicated = instr.opcode != Opcode::PredE;
+        }
         match (instr.opcode, &*instr.dsts, &*instr.srcs) {
             (Opcode::AliasTex, &[Operand { value: Value::Reg(reg), half, .. }], &[source]) => {
                 self.aliases.push((Name { reg, half }, source));
@@ -139,6 +146,9 @@ impl Walk<'_> {
         match (instr.opcode, instr.opcode.category()) {
             (Opcode::Swz | Opcode::Gat, _) => [(number as u16, 0)].into_iter().collect(),
             (Opcode::Sct, _) => (0..4).map(|i| (i, i)).collect(),
+            (opcode, _) if instr.may_store_byte(self.gpu) && opcode.info().srcs[number] == "data" => {
+                [(0, 0)].into_iter().collect()
+            }
             (_, Category::Texture | Category::Memory) => {
                 (0..instr.src_len(number, self.gpu)).map(|i| (0, i)).collect()
             }

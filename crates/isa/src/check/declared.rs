@@ -51,7 +51,7 @@ impl Declared {
     #[inline]
     pub fn has_const(&self, word: u32, gpu: &Gpu) -> bool {
         self.constlen.is_none_or(|constlen| word / 4 < constlen)
-            || gpu.has_shared_push_consts() && word >= PushConsts::SHARED_FIRST_WORD
+            || gpu.has_shared_push_consts && word >= PushConsts::SHARED_FIRST_WORD
             || gpu.storage == Storage::ByAddress && word >= Self::STORAGE_CONSTS
     }
 }

@@ -9,7 +9,7 @@ use launch::Slot;
 
 use super::graph::Cells;
 use super::{Name, Report, Subject, input_registers};
-use crate::{Flags, Mods, Opcode};
+use crate::{Flags, Instr, Mods, Opcode};
 
 /// Bounds the search on absurdly nested code.
 const MAX_VISITS: usize = 1 << 20;
@@ -42,7 +42,7 @@ pub(super) fn check(subject: &Subject<'_>, report: &mut Report<'_>) -> BTreeMap<
     }
     for (block, cause) in parked_by {
         let place = blocks[block].range.start;
-        if !subject.code[place].has(Flags::JP) {
+        if !can_rejoin(subject.code, cause, place) {
             report.hazard_with(place, cause, |branch| {
                 format!("{branch} can park fibers here, and they could not rejoin; add (jp)")
             });
@@ -54,6 +54,17 @@ pub(super) fn check(subject: &Subject<'_>, report: &mut Report<'_>) -> BTreeMap<
         }
     }
     resumptions
+}
+
+/// Whether the fibers that the instruction at `branch` parks at `place` are taken up again there.
+///
+/// Mesa ends the loop of a scan with `getone`, and a bare `jump` to the `(jp)` that the other fibers wait at.
+pub fn can_rejoin(code: &[Instr], branch: usize, place: usize) -> bool {
+    let has_jp = |index: usize| code.get(index).is_some_and(|instr| instr.has(Flags::JP));
+    let jumps_on = |instr: &Instr| instr.opcode == Opcode::Jump && instr.target(place).is_some_and(has_jp);
+    let follows_election =
+        place == branch + 1 && matches!(code[branch].opcode, Opcode::GetOne | Opcode::GetLast);
+    has_jp(place) || follows_election && code.get(place).is_some_and(jumps_on)
 }
 
 fn divergent_branches(subject: &Subject<'_>) -> BTreeSet<usize> {

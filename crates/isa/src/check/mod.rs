@@ -6,16 +6,22 @@ mod conflict;
 mod declared;
 mod divergence;
 mod graph;
+mod known_bits;
+mod loops;
 mod operands;
 mod paths;
 mod pending;
+mod preamble;
 mod sequences;
 mod support;
 mod timing;
+mod varyings;
 
 pub use access::{input_registers, output_registers};
 pub use conflict::{Clash, Conflict, Located, Place};
 pub use declared::Declared;
+pub use divergence::can_rejoin;
+pub use preamble::inputs_to_spare;
 pub use timing::{Cell, Name, Timing};
 
 use access::Accesses;
@@ -43,6 +49,30 @@ pub struct Finding {
 
 /// Checks a program. `lines` has the line of each instruction. The findings are in the order of their lines.
 pub fn check(program: &Program, lines: &[u32], gpu: &Gpu, declared: &Declared) -> Vec<Finding> {
+    apply(program, lines, gpu, declared, |subject, report| {
+        support::check(subject, report);
+        operands::check(subject, report);
+        sequences::check(subject, report);
+        preamble::check(subject, report);
+        varyings::check(subject, report);
+        paths::check(subject, report);
+        let resumptions = divergence::check(subject, report);
+        pending::check(subject, &resumptions, report);
+    })
+}
+
+/// Finds loops that cannot end. It is no part of [`check`], since such code can be true to its source.
+pub fn endless_loops(program: &Program, lines: &[u32], gpu: &Gpu) -> Vec<Finding> {
+    apply(program, lines, gpu, &Declared::default(), loops::check)
+}
+
+fn apply(
+    program: &Program,
+    lines: &[u32],
+    gpu: &Gpu,
+    declared: &Declared,
+    rules: fn(&Subject<'_>, &mut Report<'_>),
+) -> Vec<Finding> {
     let code = program.unpadded_code();
     if code.is_empty() {
         return Vec::new();
@@ -58,12 +88,7 @@ pub fn check(program: &Program, lines: &[u32], gpu: &Gpu, declared: &Declared) -
         preamble: program.preamble(),
     };
     let mut report = Report { located: subject.located, findings: Vec::new() };
-    support::check(&subject, &mut report);
-    operands::check(&subject, &mut report);
-    sequences::check(&subject, &mut report);
-    paths::check(&subject, &mut report);
-    let resumptions = divergence::check(&subject, &mut report);
-    pending::check(&subject, &resumptions, &mut report);
+    rules(&subject, &mut report);
     report.findings.sort();
     report.findings.dedup();
     report.findings

@@ -12,9 +12,9 @@ pub(super) fn check(subject: &Subject<'_>, report: &mut Report<'_>) {
         let by_category = match instr.opcode.category() {
             Category::Move => moves(instr, subject.gpu),
             Category::Alu2 => two_sources(instr).or_else(|| arithmetic(instr)),
-            Category::Alu3 => three_sources(instr).or_else(|| arithmetic(instr)),
+            Category::Alu3 => three_sources(instr, subject.gpu).or_else(|| arithmetic(instr)),
             Category::Sfu => special_function(instr),
-            Category::Texture | Category::Memory => addressing(instr, accesses),
+            Category::Texture | Category::Memory => addressing(instr, accesses, subject.gpu),
             Category::Flow | Category::Sync => None,
         };
         for complaint in
@@ -150,7 +150,7 @@ fn has_other_modifiers(instr: &Instr, allowed: Mods) -> bool {
     count(instr, |src| src.mods.intersects((Mods::NEG | Mods::ABS) - allowed)) > 0
 }
 
-fn three_sources(instr: &Instr) -> Complaint {
+fn three_sources(instr: &Instr, gpu: &Gpu) -> Complaint {
     use Opcode::*;
     let &[a, b, c] = &*instr.srcs else { return None };
     let (opcode, is_scalar) = (instr.opcode, instr.is_scalar_alu());
@@ -168,7 +168,7 @@ fn three_sources(instr: &Instr) -> Complaint {
             "is not in the scalar ALU; give it a normal destination",
         ),
         (
-            c.value == Value::RelativeConst(0),
+            c.value == Value::RelativeConst(0) && gpu.misreads_relative_src3,
             "misreads c<a0.x + 0> as its third source; move it to a register",
         ),
         (
@@ -211,8 +211,14 @@ fn special_function(instr: &Instr) -> Complaint {
     ])
 }
 
-fn addressing(instr: &Instr, accesses: &Accesses) -> Complaint {
-    let may_be_shared = |operand| instr.opcode == Opcode::Stc || instr.opcode == Opcode::Shfl && operand == 1;
+fn addressing(instr: &Instr, accesses: &Accesses, gpu: &Gpu) -> Complaint {
+    let may_be_shared = |operand| match instr.opcode {
+        Opcode::Stc => true,
+        Opcode::Shfl => operand == 1,
+        // These load once for the wave.
+        Opcode::LdcK | Opcode::LdgK => gpu.has_scalar_alu,
+        _ => instr.fields.has(Options::SCALAR),
+    };
     // An alias may stand for a shared register, so it is the instruction's own operands that count.
     let reads_shared = instr.srcs.iter().enumerate().any(|(i, src)| src.is_shared() && !may_be_shared(i));
     let only_warms_cache = accesses.writes.is_empty() && !instr.dsts.is_empty();
@@ -222,6 +228,9 @@ fn addressing(instr: &Instr, accesses: &Accesses) -> Complaint {
             writes_shared(instr) && !instr.fields.has(Options::SCALAR),
             "cannot write a shared register; add a mov",
         ),
-        (!writes_shared(instr) && instr.fields.has(Options::SCALAR), "with .u needs a shared destination"),
+        (
+            !writes_shared(instr) && instr.fields.has(Options::SCALAR) && !only_warms_cache,
+            "with .u needs a shared destination",
+        ),
     ])
 }

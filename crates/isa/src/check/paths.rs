@@ -1,4 +1,4 @@
-//! The modes that an instruction switches on for all that follow: predication, `(ei)`, `(ul)`, `(eq)` and `kill`.
+//! The modes that an instruction switches on for all that follow: predication, `(ul)`, `(eq)` and `kill`.
 
 use super::graph::{Cells, Facts, falls_through};
 use super::{Report, Severity, Subject};
@@ -10,7 +10,6 @@ struct Modes {
     predicated: Option<usize>,
     /// A write to `p0.x` in a predicated region.
     predicate_spoiled: Option<usize>,
-    varyings_released: Option<usize>,
     /// A use of the value in `a0.x`: with `(ul)`, and without.
     address_released: Option<usize>,
     address_held: Option<usize>,
@@ -26,7 +25,6 @@ impl Facts for Modes {
         let pairs = [
             (&mut self.predicated, other.predicated),
             (&mut self.predicate_spoiled, other.predicate_spoiled),
-            (&mut self.varyings_released, other.varyings_released),
             (&mut self.address_released, other.address_released),
             (&mut self.address_held, other.address_held),
             (&mut self.killed, other.killed),
@@ -62,7 +60,6 @@ fn step(subject: &Subject<'_>, modes: &mut Modes, index: usize) {
         Opcode::PredT | Opcode::PredF => modes.predicated = here,
         Opcode::PredE => (modes.predicated, modes.predicate_spoiled) = (None, None),
         Opcode::Kill if !sends_killed_away(&subject.code[index..]) => modes.killed = here,
-        opcode if opcode.reads_varying() && instr.has(Flags::EI) => modes.varyings_released = here,
         _ if modes.predicated.is_some() && writes(subject, index, Reg::P0) => modes.predicate_spoiled = here,
         _ => {}
     }
@@ -112,14 +109,6 @@ fn check_predication(subject: &Subject<'_>, modes: &Modes, index: usize, report:
 
 fn check_released(subject: &Subject<'_>, modes: &Modes, index: usize, report: &mut Report<'_>) {
     let instr = &subject.code[index];
-    if let Some(last) = modes.varyings_released.filter(|_| instr.opcode.reads_varying()) {
-        report.hazard_with(index, last, |last| {
-            format!(
-                "{} reads a varying after {last} has released them; move (ei) to the last read",
-                instr.opcode
-            )
-        });
-    }
     if let Some(last) = modes.address_released.filter(|_| instr.is_relative()) {
         report.hazard_with(index, last, |last| {
             format!("{} uses a0.x after {last} has released it; move (ul) to the last use", instr.opcode)

@@ -1,4 +1,6 @@
 //! Delay slots, `(ss)` and `(sy)`: what may be unfinished at each instruction, on any path.
+//!
+//! A forward data-flow analysis, whose facts are the writes and late reads that may still be under way.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -6,10 +8,7 @@ use std::ops::Range;
 use super::access::{Access, Accesses};
 use super::graph::{Block, Facts};
 use super::{Cell, Clash, Conflict, Name, Place, Report, Severity, Subject, paths, sequences};
-use crate::{Flags, Opcode};
-
-/// No reader needs more delay slots than this.
-const LONGEST_DELAY: u16 = 6;
+use crate::{Flags, Gpu, Opcode};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Work {
@@ -58,11 +57,11 @@ impl Unfinished {
         is_new
     }
 
-    fn pass_slots(&mut self, slots: u16) {
+    fn pass_slots(&mut self, slots: u16, gpu: &Gpu) {
         self.entries.retain_mut(|entry| match &mut entry.work {
             Work::Alu { age } => {
                 *age += slots;
-                *age < LONGEST_DELAY
+                u32::from(*age) < gpu.longest_delay()
             }
             _ => true,
         });
@@ -191,7 +190,7 @@ fn step(subject: &Subject<'_>, unfinished: &mut Unfinished, index: usize, found:
             .iter()
             .filter(|read| !at_once && read.repetition == repetition)
             .for_each(|read| issue.read(read, later));
-        issue.unfinished.pass_slots(accesses.timing.fills_slots.into());
+        issue.unfinished.pass_slots(accesses.timing.fills_slots.into(), subject.gpu);
         accesses
             .writes
             .iter()
@@ -305,7 +304,7 @@ impl Issue<'_> {
             unfinished.add_consts(self.accesses.const_writes.clone(), timing.awaited_by, self.index);
         }
         unfinished.busy |= timing.awaited_by | timing.released_by & Flags::SS;
-        unfinished.pass_slots(instr.nop.into());
+        unfinished.pass_slots(instr.nop.into(), self.subject.gpu);
         match instr.opcode {
             Opcode::PredT | Opcode::PredF => unfinished.arm = Some(instr.opcode == Opcode::PredT),
             Opcode::PredE => {

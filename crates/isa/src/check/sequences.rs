@@ -2,7 +2,7 @@
 
 use launch::{Slot, Stage};
 
-use super::{Report, Severity, Subject, has_ss_bit};
+use super::{Report, Subject, has_ss_bit};
 use crate::{Category, Flags, Instr, Opcode, Options, Reg};
 
 const BOTH: Flags = Flags::SS.union(Flags::SY);
@@ -24,7 +24,6 @@ pub(super) fn check(subject: &Subject<'_>, report: &mut Report<'_>) {
             _ => {}
         }
     }
-    check_release_of_varyings(subject, report);
     check_prefetches(subject, report);
 }
 
@@ -53,14 +52,17 @@ pub(super) fn demanded_flags(subject: &Subject<'_>, index: usize) -> Flags {
 
 fn check_demanded_flags(subject: &Subject<'_>, index: usize, report: &mut Report<'_>) {
     let Some((flags, what)) = demand(subject, index) else { return };
-    // Mesa loses them after a barrier that ends a block, and its code is known to work.
-    let is_excused =
-        index > 0 && subject.graph.starts_block(index) && subject.code[index].opcode != Opcode::Shpe;
     let instr = &subject.code[index];
     // Idle slots may come first, and one of them may carry the flags.
     let nops = subject.code[index..].iter().take_while(|instr| instr.opcode == Opcode::Nop).count();
     let missing =
         subject.code[index..].iter().take(nops + 1).fold(flags, |missing, instr| missing - instr.flags);
+    // Mesa loses them after a barrier that ends a block, and its code is known to work. The last instruction has
+    // a block of its own there, even if no branch leads to it.
+    let is_last = |instr: &Instr| matches!(instr.opcode, Opcode::End | Opcode::ChMask);
+    let starts_block =
+        subject.graph.starts_block(index) || subject.code.get(index + nops).is_some_and(is_last);
+    let is_excused = index > 0 && starts_block && instr.opcode != Opcode::Shpe;
     if !missing.is_empty() && !is_excused {
         let names: String = missing.spellings().collect();
         let place =
@@ -81,7 +83,7 @@ fn check_follower(subject: &Subject<'_>, index: usize, in_first_arm: bool, repor
             && next.flags.is_empty()
     };
     match instr.opcode {
-        PredE if gpu.needs_predication_nops => {
+        PredE if gpu.needs_nops_after_prede => {
             let jump =
                 after.first().filter(|next| next.opcode == Jump).and_then(|jump| jump.target(index + 1));
             if nops(jump.and_then(|target| subject.code.get(target..)).unwrap_or(after)) < 7 {
@@ -91,7 +93,7 @@ fn check_follower(subject: &Subject<'_>, index: usize, in_first_arm: bool, repor
                 );
             }
         }
-        PredT | PredF if gpu.needs_predication_nops && in_first_arm && nops(after) < 5 => {
+        PredT | PredF if gpu.needs_nops_between_arms && in_first_arm && nops(after) < 5 => {
             report.hazard(
                 index,
                 format!("on {gpu}, the second arm must start with 5 idle slots; add (rpt4)nop"),
@@ -134,9 +136,6 @@ fn check_place(subject: &Subject<'_>, index: usize, report: &mut Report<'_>) {
             "(eq) in the preamble would stop the helpers of one wave only; move it after shpe",
         );
     }
-    if in_preamble {
-        check_preamble_registers(subject, index, report);
-    }
     let has_quads = matches!(stage, None | Some(Stage::Fragment | Stage::Compute));
     if instr.opcode == Opcode::Samgq && gpu.needs_split_samgq && !has_quads {
         report.hazard(index, "samgq does not work in this stage; use samgp0 to samgp3");
@@ -160,29 +159,6 @@ fn check_place(subject: &Subject<'_>, index: usize, report: &mut Report<'_>) {
     }
 }
 
-fn check_preamble_registers(subject: &Subject<'_>, index: usize, report: &mut Report<'_>) {
-    let accesses = &subject.accesses[index];
-    if subject.declared.early_preamble {
-        let mut names = accesses.reads.iter().chain(&accesses.writes).map(|access| access.name);
-        if let Some(name) = names.find(|name| !name.reg.is_shared() && name.reg != Reg::A1) {
-            report.hazard(
-                index,
-                format!("an early preamble runs before any wave and has no {name}; use shared registers"),
-            );
-        }
-        return;
-    }
-    let is_spoiled = |name: &super::Name| {
-        name.cell(subject.gpu)
-            .is_some_and(|cell| accesses.writes.iter().any(|write| write.cell.overlaps(cell)))
-    };
-    // Without the listing's footer we cannot tell an early preamble, which may use any shared register.
-    let is_certain = |name: &super::Name| name.reg.is_per_fiber() || subject.declared.constlen.is_some();
-    if let Some(name) = super::input_registers(subject.program).filter(is_certain).find(is_spoiled) {
-        report.hazard(index, format!("the preamble overwrites the input in {name}; use another register"));
-    }
-}
-
 fn check_alias_run(subject: &Subject<'_>, first: usize, report: &mut Report<'_>) {
     let run = subject.code[first..].iter().take_while(|instr| instr.opcode == Opcode::AliasTex).count();
     let user = first + run;
@@ -198,40 +174,6 @@ fn check_alias_run(subject: &Subject<'_>, first: usize, report: &mut Report<'_>)
         report.hazard(first, "alias.tex must come directly before the texture instruction that uses it");
     } else if first / FETCH_GROUP != user / FETCH_GROUP {
         report.note(first, "these aliases and their user cross a 16-instruction boundary, which can hang; newer Mesa pads with nops");
-    }
-}
-
-/// Where all varying reads are in straight code at the start, the last must have `(ei)`.
-fn check_release_of_varyings(subject: &Subject<'_>, report: &mut Report<'_>) {
-    let code = subject.code;
-    if subject.program.stage.is_none()
-        || code.iter().any(|instr| instr.opcode.reads_varying() && instr.has(Flags::EI))
-    {
-        return;
-    }
-    let start = subject.preamble.end;
-    let ends_block = |index: usize| {
-        index > start && subject.graph.starts_block(index)
-            || matches!(code[index].opcode, Opcode::PredT | Opcode::PredF)
-    };
-    let first_block_end = (start..code.len()).find(|&index| ends_block(index)).unwrap_or(code.len());
-    match code.iter().rposition(|instr| instr.opcode.reads_varying()) {
-        Some(last) if last < first_block_end => {
-            let severity = if subject.gpu.needs_varying_release { Severity::Hazard } else { Severity::Note };
-            report.add(
-                severity,
-                last,
-                None,
-                "this is the last varying read, and it does not release their storage; add (ei)",
-            );
-        }
-        None if !subject.program.prefetches.is_empty() => {
-            report.hazard(
-                0,
-                "after a prefetch the varyings must be released; start with bary.f (ei)r63.x, 0, r0.x",
-            );
-        }
-        _ => {}
     }
 }
 

@@ -19,6 +19,12 @@ pub(super) fn check(subject: &Subject<'_>, report: &mut Report<'_>) {
         if is_arithmetic && !instr.opcode.is_known_arithmetic() {
             report.note(index, format!("what {} does is not established", instr.opcode));
         }
+        if instr.opcode == Opcode::BaryF && instr.repeat > 0 && !gpu.has_repeated_bary {
+            report.note(
+                index,
+                format!("today's Mesa does not repeat bary.f on {gpu}, though older drivers did"),
+            );
+        }
         let reads = if matches!(instr.opcode, Opcode::End | Opcode::ChMask) { &[] } else { &*accesses.reads };
         if let Some(access) =
             accesses.writes.iter().chain(reads).find(|access| !declared.has_register(access.name, gpu))
@@ -86,7 +92,7 @@ fn needed_by_form(instr: &Instr) -> impl Iterator<Item = (&'static str, Has)> {
     let is_comparison = matches!(opcode, CmpsF | CmpsU | CmpsS);
     let changes_width =
         instr.dsts.first().zip(instr.srcs.first()).is_some_and(|(dst, src)| dst.half != src.half);
-    let uses: [(bool, &'static str, Has); 17] = [
+    let uses: [(bool, &'static str, Has); 16] = [
         (instr.nop > 0, "(nopN)", |gpu| gpu.has_nop_flag),
         (instr.has(Flags::EQ), "(eq)", |gpu| gpu.has_helper_stop),
         (any(|operand| operand.is_shared()), "shared register", |gpu| gpu.has_shared_regs),
@@ -106,7 +112,6 @@ fn needed_by_form(instr: &Instr) -> impl Iterator<Item = (&'static str, Has)> {
             "relative source outside mov",
             |gpu| gpu.has_relative_cat2,
         ),
-        (opcode == BaryF && instr.repeat > 0, "repeated bary.f", |gpu| gpu.has_repeated_bary),
         (
             computes && changes_width && !is_comparison && !writes_predicate,
             "result of the other width",

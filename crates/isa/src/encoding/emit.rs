@@ -334,7 +334,13 @@ impl<'a> Emitter<'a> {
                 operand.mods |= Mods::REPEAT;
             }
         }
-        let spelt = Spelt { operand, names: choice.names, syntax: field.syntax, fields: &self.instr.fields };
+        let spelt = Spelt {
+            operand,
+            names: choice.names,
+            syntax: field.syntax,
+            fields: &self.instr.fields,
+            has_half_sources: self.instr.srcs.first().is_some_and(|src| src.half),
+        };
         if self.wanted == Wanted::Fields {
             self.describe(choice.bits.mask() | choice.selector.mask, (role.to_string(), spelt.to_string()));
         }

@@ -27,6 +27,8 @@ pub struct Spelt<'a> {
     pub names: Names,
     pub syntax: Syntax,
     pub fields: &'a Fields,
+    /// `up0` has no width of its own, and is printed with that of the sources.
+    pub has_half_sources: bool,
 }
 
 impl fmt::Display for Spelt<'_> {
@@ -41,7 +43,9 @@ impl fmt::Display for Spelt<'_> {
         match operand.value {
             Value::RelativeReg(offset) => relative('r', offset),
             Value::RelativeConst(offset) => relative('c', offset),
-            Value::Reg(reg) if operand.has(Mods::UNIFORM) => write!(f, "u{reg}"),
+            Value::Reg(reg) if operand.has(Mods::UNIFORM) => {
+                write!(f, "{}u{reg}", if self.has_half_sources { "h" } else { "" })
+            }
             Value::Reg(reg) if reg.is_address() => write!(f, "{reg}"),
             Value::Reg(reg) => write!(f, "{h}{reg}"),
             Value::Const(number) => write!(f, "{h}c{}.{}", number / 4, component_letter(number)),
@@ -109,7 +113,8 @@ fn float_bits(text: &str, half: bool) -> Option<u32> {
 impl fmt::Display for Operand {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let fields = &Fields::default();
-        Spelt { operand: *self, names: Names::Integer, syntax: Syntax::Move, fields }.fmt(f)
+        Spelt { operand: *self, names: Names::Integer, syntax: Syntax::Move, fields, has_half_sources: false }
+            .fmt(f)
     }
 }
 
@@ -127,10 +132,10 @@ pub fn parse(cursor: &mut Cursor, context: Context) -> Option<Operand> {
     while let Some((more, _)) = MOD_SPELLINGS.iter().find(|(_, text)| cursor.eat(text)) {
         mods |= *more;
     }
+    let marked_half = cursor.eat("h");
     if cursor.eat("up0.") {
         return Some(Operand::full(Reg::P0.offset(cursor.component()?)).with(mods | Mods::UNIFORM));
     }
-    let marked_half = cursor.eat("h");
     if let Some(value) = cursor.attempt(location) {
         return Some(Operand { value, half: marked_half, mods });
     }

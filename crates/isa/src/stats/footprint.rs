@@ -63,7 +63,7 @@ pub fn constlen(program: &Program, gpu: &Gpu) -> u32 {
 
 fn end_of_reads(instr: &Instr, program: &Program, gpu: &Gpu) -> u32 {
     // Shared push constants lie outside `constlen`.
-    let may_share = gpu.has_shared_push_consts() && program.layout.region(RegionKind::PushConsts).is_none();
+    let may_share = gpu.has_shared_push_consts && program.layout.region(RegionKind::PushConsts).is_none();
     let outside = if may_share { PushConsts::SHARED_FIRST_WORD } else { u32::MAX };
     let indexable = [
         RegionKind::PushConsts,

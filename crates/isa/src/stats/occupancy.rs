@@ -27,8 +27,8 @@ pub struct Occupancy {
 impl Occupancy {
     /// `needs` gives the whole footprint here.
     pub fn of(stage: Stage, gpu: &Gpu, needs: &Needs) -> Occupancy {
-        let double_threadsize =
-            needs.double_threadsize.unwrap_or_else(|| prefers_double_wave(stage, gpu, needs));
+        let double_threadsize = gpu.has_double_waves
+            && needs.double_threadsize.unwrap_or_else(|| prefers_double_wave(stage, gpu, needs));
         let width = if double_threadsize { 2 } else { 1 };
         let share = |supply: u32, demand| Some(supply.checked_div(demand)? * gpu.wave_granularity);
         let memory = needs.workgroup_fibers.and_then(|fibers| {
@@ -39,10 +39,11 @@ impl Occupancy {
                     .saturating_mul(wave_groups),
             )
         });
+        let stack_entries = needs.branchstack.saturating_add(needs.branchstack % 2);
         let limits = [
             (Limit::WaveSlots, Some(gpu.max_waves)),
             (Limit::Registers, share(gpu.register_file, needs.full_regs.saturating_mul(width))),
-            (Limit::BranchStack, share(gpu.branch_stack, needs.branchstack)),
+            (Limit::BranchStack, gpu.branch_stack_pool.checked_div(stack_entries)),
             (Limit::WorkgroupMemory, memory),
         ];
         let limits = limits.into_iter().filter_map(|(limit, waves)| Some((limit, waves?))).collect();
@@ -52,16 +53,23 @@ impl Occupancy {
     pub fn waves(&self) -> u32 {
         self.limits.iter().map(|&(_, waves)| waves).min().unwrap_or(0)
     }
+
+    /// How many fibers can be resident at once.
+    pub fn fibers(&self, gpu: &Gpu) -> u32 {
+        self.waves() * gpu.wave_fibers(self.double_threadsize)
+    }
 }
 
 fn prefers_double_wave(stage: Stage, gpu: &Gpu, needs: &Needs) -> bool {
     let fits = needs.full_regs <= gpu.register_file / 2;
     let exceeds = |fibers| needs.workgroup_fibers.is_none_or(|size| size > fibers);
+    let fills_single_waves = gpu.wave_size * gpu.max_waves;
     needs.branchstack <= gpu.branch_stack
         && match stage {
             Stage::Fragment => fits,
+            Stage::Compute if needs.workgroup_fibers > Some(fills_single_waves) => true,
             Stage::Compute if gpu.prefers_double_compute_wave => fits && exceeds(gpu.wave_size),
-            Stage::Compute => exceeds(gpu.wave_size * gpu.max_waves),
+            Stage::Compute => exceeds(fills_single_waves),
             _ => false,
         }
 }

@@ -1,4 +1,6 @@
 //! Mesa's estimate of the slots that a program waits at `(ss)` and `(sy)`.
+//!
+//! Its latencies are frozen as Mesa has them, down to guessing the wave size from the stage. Ours are in `model.rs`.
 
 use launch::Stage;
 

@@ -298,7 +298,7 @@ fn halves_are_widened_where_the_gpu_has_no_16_bit_alu() {
 fn a_refusal_shows_the_instruction_in_the_paste_and_in_the_final_nir() {
     let error = compute("", "16 %half = @load_ssbo (%zero, %two)\n 32 %out = u2u32 %half").refusal();
     assert_eq!(error.line, 11);
-    assert_has(&error.cause, &["a630 has no", "a660 is the first"], &[]);
+    assert_has(&error.cause, &["a630 has no", "a650 is the first"], &[]);
     assert!(
         error.more[0].cause.lines().any(|line| line.starts_with('>') && line.contains("load_ssbo_ir3")),
         "{error}"

@@ -8,6 +8,7 @@ mod effort;
 #[path = "../examples/mod.rs"]
 mod examples;
 mod key;
+mod launch;
 mod lowering;
 mod machine;
 mod reference;

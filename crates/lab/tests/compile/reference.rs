@@ -11,6 +11,7 @@ fn mark(has: bool) -> String {
 const FEATURES: &[Feature] = &[
     ("register file, in vec4s", |gpu| gpu.register_file.to_string()),
     ("fibers in a single wave", |gpu| gpu.wave_size.to_string()),
+    ("double waves", |gpu| mark(gpu.has_double_waves)),
     ("slots from ALU to ALU, and to others", |gpu| format!("{}, {}", gpu.alu_delay, gpu.non_alu_delay)),
     ("predicate registers", |gpu| gpu.predicates.to_string()),
     ("consts for compute, in vec4s", |gpu| gpu.compute_consts.to_string()),
@@ -52,13 +53,27 @@ fn span(applies_to: fn(&Gpu) -> bool) -> String {
 }
 
 fn page() -> String {
-    let heading: Vec<&str> = [""].into_iter().chain(lab::gpu_names()).collect();
+    let heading: Vec<&str> = [""].into_iter().chain(lab::gpu_designs()).collect();
     let gpus = table(
         &heading,
         FEATURES
             .iter()
             .map(|(name, cell)| [(*name).to_owned()].into_iter().chain(Gpu::ALL.iter().map(cell)).collect()),
     );
+    let relatives = |design: &Gpu| {
+        let is_alike =
+            |chip: &&Gpu| *chip != design && Gpu { name: design.name, ..Gpu::clone(chip) } == *design;
+        // a330 is the same as a306, and a630 as a618.
+        let is_listed = |chip: &&Gpu| Gpu::ALL.contains(chip);
+        let is_last = Gpu::ALL.iter().rfind(|other| *other == design || is_alike(other)) == Some(design);
+        let names: Vec<_> = Gpu::CHIPS
+            .iter()
+            .filter(|chip| is_alike(chip) && !is_listed(chip))
+            .map(|chip| chip.name)
+            .collect();
+        (is_last && !names.is_empty()).then(|| vec![design.name.to_owned(), names.join(", ")])
+    };
+    let chips = table(&["as", "these chips"], Gpu::ALL.iter().filter_map(relatives));
     let field = |field: &backend::KeyField| {
         let stages: Vec<_> = field.stages.iter().map(|stage| stage.name()).collect();
         let name = format!("`{}{}`", field.name, if field.count > 1 { ".N" } else { "" });
@@ -80,6 +95,7 @@ fn page() -> String {
     format!(
         "# GPUs, key options and passes\n\nThese tables are made from the code's own. `BLESS=1 cargo test -p ir3lab-lab reference` writes them again.\n\n\
         ## GPUs\n\nChoose one with `--gpu`. A shader that needs what a GPU lacks is refused, with the first GPU that has it.\n\n{gpus}\n\
+        A name may also be written as `650`, `Adreno 650` or `FD650`. To a shader, the other chips are the same as one above.\n\n{chips}\n\
         ## The variant key\n\nSet a field with `--key NAME=NUMBER`; all are 0 by default.\n\n{key}\n\
         ## Debug flags\n\nSet one with `--debug FLAG`.\n\n{}\n\
         ## Passes\n\nIn order. `compile --emit passes` shows the program after each, and `--skip PASS` leaves out an optional one.\n\n{}",

@@ -27,10 +27,12 @@ pub(super) fn guess<'a>(
 
 /// A renderer's name, such as `FD630` or `Adreno (TM) 750`.
 fn named(source: &str) -> Option<&'static Gpu> {
-    let mut mentions = ["Adreno (TM) ", "FD"].into_iter().flat_map(|start| source.split(start).skip(1));
+    let mut mentions =
+        ["Adreno (TM) ", "Adreno ", "FD"].into_iter().flat_map(|start| source.split(start).skip(1));
     mentions.find_map(|rest| {
-        let digits = rest.bytes().take_while(u8::is_ascii_alphanumeric).take(4).count();
-        Gpu::by_name(&format!("a{}", &rest[..digits]))
+        let length =
+            rest.bytes().take_while(|&byte| byte.is_ascii_alphanumeric() || byte == b'-').take(8).count();
+        Gpu::by_name(&rest[..length])
     })
 }
 
@@ -89,6 +91,7 @@ mod tests {
         let after = |line: &str| guessed(&format!("{line}\nshader: compute\n@nop"));
         assert_eq!(after("GL_RENDERER: FD530").as_deref(), Some("a530"));
         assert_eq!(after("Turnip Adreno (TM) 740").as_deref(), Some("a740"));
+        assert_eq!(after("deviceName = Adreno X1-85").as_deref(), Some("x1-85"));
         assert_eq!([after("hash 00FD530A"), after("")], [None, None]);
     }
 

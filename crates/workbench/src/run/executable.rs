@@ -76,7 +76,7 @@ impl Executable {
         subject.iter().for_each(|subject| {
             subject.loaded.placement.bindings.redirect(&mut interface.driver.aliases, inputs)
         });
-        let settings = run.settings(interface.driver.stage)?;
+        let settings = run.settings(self.gpu, &interface)?;
         Ok(Emulator::new(self.gpu, self.code.clone(), self.lines.clone(), interface, settings))
     }
 

@@ -45,13 +45,17 @@ fn likely_variant(listing: &Listing, shader: &Shader, gpu: &Gpu) -> Variant {
     let needs = Needs {
         full_regs: listing.reported.full_regs.unwrap_or(0),
         workgroup_fibers: (!info.workgroup_size_is_variable).then(|| info.workgroup_invocations()),
-        double_threadsize: listing.reported.double_threadsize.or(mask_width(program, gpu)),
+        double_threadsize: listing
+            .reported
+            .double_threadsize
+            .or(mask_width(program, gpu))
+            .or(backend::abi::requires_double_wave(info, gpu)),
         ..Needs::default()
     };
     let push = match program.layout.region(RegionKind::PushConsts) {
         _ if uses(Opcode::Stsc) => PushKind::ByPreamble,
         Some(_) => PushKind::PerStage,
-        None if gpu.has_shared_push_consts() => PushKind::Shared,
+        None if gpu.has_shared_push_consts => PushKind::Shared,
         None => PushKind::None,
     };
     let mut spare = spare_ubos(shader);

@@ -108,7 +108,7 @@ fn driver(loaded: &Loaded, options: &Options) -> Result<Driver> {
             ..push
         },
         workgroup_size: shader.info.workgroup_size,
-        subgroup_size: options.gpu()?.wave_size,
+        subgroup_size: shader.info.required_subgroup_size.unwrap_or(options.gpu()?.wave_size),
         constant_data: facts.constant_data.unwrap_or_default(),
         ..Driver::new(shader.info.stage)
     };

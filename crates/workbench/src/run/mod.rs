@@ -72,10 +72,10 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
 
-/// The name of each latency, and its estimate for a fragment or compute shader, or else for the other stages.
-pub fn latencies(fragment_or_compute: bool) -> Vec<(&'static str, u32)> {
-    let stage = if fragment_or_compute { launch::Stage::Fragment } else { launch::Stage::Vertex };
-    emu::Latencies::estimated(stage).named().into_iter().map(|(name, cycles)| (name, *cycles)).collect()
+/// The name of each latency, and its estimate for a double wave, or else for a single one.
+pub fn latencies(is_double_wave: bool) -> Vec<(&'static str, u32)> {
+    let mut latencies = *isa::MachineModel::A6XX.latencies(is_double_wave);
+    latencies.named().into_iter().map(|(name, cycles)| (name, *cycles)).collect()
 }
 
 /// Runs a shader once: one vertex, one fragment or a whole dispatch.
@@ -101,8 +101,8 @@ impl RunOptions {
         nir::Sampling { seed: self.seed, edge_values: self.edge_values }
     }
 
-    pub(crate) fn settings(&self, stage: launch::Stage) -> Result<emu::Settings> {
-        let mut settings = emu::Settings::new(stage);
+    pub(crate) fn settings(&self, gpu: &isa::Gpu, interface: &isa::Interface) -> Result<emu::Settings> {
+        let mut settings = emu::Settings::new(gpu, interface);
         settings.budget = self.budget.unwrap_or(settings.budget);
         for (name, &cycles) in &self.latencies {
             let mut named = settings.latencies.named();

@@ -107,7 +107,7 @@ impl Runner {
         self.subject.iter().for_each(|subject| {
             subject.loaded.placement.bindings.redirect(&mut interface.driver.aliases, inputs)
         });
-        let settings = emu::Settings { budget, ..self.run.settings(interface.driver.stage)? };
+        let settings = emu::Settings { budget, ..self.run.settings(self.executable.gpu, &interface)? };
         Ok(Emulator::new(self.executable.gpu, code, Vec::new(), interface, settings))
     }
 

@@ -22,7 +22,7 @@ impl Runner {
     pub fn computerator(&self) -> Result<String> {
         let gpu = self.executable.gpu;
         let mut driver = self.emulator.interface().driver.clone();
-        if driver.stage != Stage::Compute || !gpu.has_bindless {
+        if driver.stage != Stage::Compute || gpu.storage != isa::Storage::ByDescriptor {
             return Err(refusal("computerator runs compute shaders, from a618 on"));
         }
         if driver.push.kind == PushKind::Shared && !self.inputs.push_constants.is_empty() {

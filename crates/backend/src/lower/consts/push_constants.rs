@@ -58,7 +58,7 @@ pub fn place(cx: &mut Lowering) -> Result<()> {
     let fits_shared = base == 0
         && dwords <= PushConsts::SHARED_WORDS
         && given.is_none_or(|push| push.kind != PushKind::PerStage);
-    let to_word = if gpu.has_shared_push_consts() && fits_shared {
+    let to_word = if gpu.has_shared_push_consts && fits_shared {
         cx.shared_push_constants();
         PushConsts::SHARED_FIRST_WORD
     } else {

@@ -265,7 +265,9 @@ pub fn lower_variables(cx: &mut Lowering) -> Result<()> {
     variables.sort_by_key(|&(variable, shape)| (shape.bytes(), variable));
     variables.dedup_by_key(|entry| entry.0);
     let has_barrier = cx.shader.entry().has_intrinsic(Op::Barrier);
-    let words = u32::from(Budget::new(cx.target, needs_of(&cx.shader), has_barrier).most.full_regs().0);
+    let words = u32::from(
+        Budget::new(cx.target, needs_of(&cx.shader, cx.target.gpu), has_barrier).most.full_regs().0,
+    );
     // Arrays cannot be spilled, so they leave a third of the registers to other values.
     let (mut homes, mut words_left) = (SecondaryMap::<VarId, Option<Home>>::new(), words * 2 / 3);
     for (variable, shape) in variables {
