@@ -8,9 +8,10 @@ use nir::{BaseType, Function, Intrinsic, IntrinsicOp, IoFlags, IoSemantics, Shad
 
 use crate::key::Key;
 
-/// Enters the size of a workgroup and the unit of buffer sizes.
+/// Enters the size and order of a workgroup, and the unit of buffer sizes.
 pub fn describe_shader(interface: &mut Interface, shader: &Shader, gpu: &Gpu) {
     interface.driver.workgroup_size = shader.info.workgroup_size;
+    interface.driver.fiber_order = shader.info.fiber_order();
     interface.driver.ssbo_size_unit = gpu.ssbo_size_unit(shader.info.api == nir::Api::Vulkan);
 }
 
@@ -60,7 +61,10 @@ pub(crate) fn slot_count(io: IoSemantics) -> u32 {
 }
 
 fn stores(func: &Function, op: IntrinsicOp) -> impl Iterator<Item = &Intrinsic> {
-    func.values().filter_map(move |value| func.intrinsic_of(value, op))
+    let is_wanted = move |store: &&Intrinsic| {
+        store.op() == op || op == IntrinsicOp::StoreOutput && store.op() == IntrinsicOp::StorePerViewOutput
+    };
+    func.values().filter_map(|value| func[value].as_intrinsic()).filter(is_wanted)
 }
 
 /// The slots that stores of this kind reach, in order.

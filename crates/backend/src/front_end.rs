@@ -28,6 +28,7 @@ pub fn prepare(
     let gpu = options.gpu;
     let target = nir::Target {
         rounds_layers: gpu.rounds_array_layers,
+        instance_id_has_base: gpu.has_instance_id_with_base,
         has_uniform_shuffle: gpu.has_shfl,
         has_byte_dot: gpu.has_dp4acc,
         has_signed_byte_dot: gpu.has_signed_dp4acc,

@@ -71,7 +71,7 @@ impl Instr {
             (_, 0) => coords,
             (opcode, _) => {
                 let level = u16::from(opcode.info().srcs.len() > 1);
-                one_if(Options::OFFSETS) * dims + level
+                one_if(Options::OFFSETS) * dims + level + one_if(Options::LOD_CLAMP)
             }
         }
     }

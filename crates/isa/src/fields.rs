@@ -193,6 +193,10 @@ bitflags! {
         const WRITE = 1 << 15;
         /// `sleep.l`, and `.all` on the cache operations.
         const LONG = 1 << 16;
+        /// cat5 `.clp`: the least level of detail ends the second source.
+        const LOD_CLAMP = 1 << 17;
+        /// `.rck`: gives a word that is 0 if the texels are resident, in place of the texels.
+        const RESIDENCY = 1 << 18;
     }
 }
 

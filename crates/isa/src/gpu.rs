@@ -120,6 +120,12 @@ pub struct Gpu {
     /// A shader that reads varyings hangs unless it releases them with `(ei)`.
     pub needs_varying_release: bool,
     pub has_isamm: bool,
+    /// `.clp` on a sample.
+    pub has_lod_clamp: bool,
+    /// `.rck` on a sample or an image load.
+    pub has_sparse_residency: bool,
+    /// `INSTANCE_ID` includes the base instance.
+    pub has_instance_id_with_base: bool,
     /// Gathers ignore the texture's swizzle, and sRGB ASTC textures convert their alpha too.
     pub needs_sampler_workarounds: bool,
     /// Clip distances need no help from the fragment shader.
@@ -297,6 +303,9 @@ impl Gpu {
         has_bindless: false,
         has_shared_push_consts: false,
         has_shfl: false,
+        has_lod_clamp: false,
+        has_sparse_residency: false,
+        has_instance_id_with_base: false,
         has_helper_stop: false,
         has_tex_prefetch: false,
         has_tessellation: false,
@@ -424,6 +433,9 @@ impl Gpu {
         has_subgroups: true,
         driver_params_avoid_c0: true,
         has_shfl: true,
+        has_lod_clamp: true,
+        has_sparse_residency: true,
+        has_instance_id_with_base: true,
         has_helper_stop: true,
         has_tex_prefetch: true,
         has_tessellation: true,

@@ -2,8 +2,8 @@
 
 use crate::driver_param::{compute, fragment, tess_ctrl, vertex};
 use crate::{
-    Alias, Buffer, ConstLayout, Inputs, Memory, PushConsts, PushKind, RegionKind, ResourceKind, ResourceName,
-    Stage,
+    Alias, Buffer, ConstLayout, FiberOrder, Inputs, Memory, PushConsts, PushKind, RegionKind, ResourceKind,
+    ResourceName, Stage,
 };
 
 /// The words of the largest const file.
@@ -22,6 +22,7 @@ pub struct Driver {
     pub layout: ConstLayout,
     pub push: PushConsts,
     pub workgroup_size: [u32; 3],
+    pub fiber_order: FiberOrder,
     pub subgroup_size: u32,
     /// 1 or 2.
     pub pointer_words: u32,
@@ -48,6 +49,7 @@ impl Driver {
             layout: ConstLayout::default(),
             push: PushConsts::default(),
             workgroup_size: [1; 3],
+            fiber_order: FiberOrder::Linear,
             subgroup_size: 64,
             pointer_words: 2,
             ssbo_size_unit: 4,
@@ -93,7 +95,8 @@ impl Driver {
 
     /// The driver params of the stage, in whole vec4s.
     pub fn params(&self, inputs: &Inputs) -> Vec<u32> {
-        let mut params = vec![0; vertex::COUNT.next_multiple_of(4) as usize];
+        let count = if self.stage == Stage::Fragment { fragment::COUNT } else { vertex::COUNT };
+        let mut params = vec![0; count.next_multiple_of(4) as usize];
         let mut put =
             |first: u32, words: &[u32]| params[first as usize..][..words.len()].copy_from_slice(words);
         let sysval = |name, count| (0..count).map(|i| inputs.sysvals.get(name, i)).collect::<Vec<u32>>();
@@ -116,6 +119,8 @@ impl Driver {
                 for skipped in (0..fragment::MOST_VIEWS).map(|view| view * fragment::VIEW_STRIDE) {
                     put(fragment::FRAG_SIZE + skipped, &sysval("frag_size_ir3", 2));
                     put(fragment::FRAG_OFFSET + skipped, &sysval("frag_offset_ir3", 2));
+                    put(fragment::GMEM_FRAG_SCALE + skipped, &sysval("gmem_frag_scale_ir3", 2));
+                    put(fragment::GMEM_FRAG_OFFSET + skipped, &sysval("gmem_frag_offset_ir3", 2));
                 }
             }
             Stage::Compute => {

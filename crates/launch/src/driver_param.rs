@@ -30,10 +30,12 @@ pub mod fragment {
     /// Two floats each, for the first view.
     pub const FRAG_SIZE: u32 = 8;
     pub const FRAG_OFFSET: u32 = 10;
-    /// The words from one view's size and offset to the next's.
-    pub const VIEW_STRIDE: u32 = 4;
-    pub const MOST_VIEWS: u32 = 8;
-    pub const COUNT: u32 = 12;
+    pub const GMEM_FRAG_SCALE: u32 = 12;
+    pub const GMEM_FRAG_OFFSET: u32 = 14;
+    /// The words from one view's parameters to the next's, as in Mesa 26.1.
+    pub const VIEW_STRIDE: u32 = 8;
+    pub const MOST_VIEWS: u32 = 16;
+    pub const COUNT: u32 = FRAG_SIZE + MOST_VIEWS * VIEW_STRIDE;
 }
 
 pub mod tess_ctrl {

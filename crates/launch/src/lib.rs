@@ -16,6 +16,7 @@ mod result;
 mod slot;
 mod stage;
 mod texture;
+mod workgroup;
 
 pub use driver::{CLOCK_ADDRESS, CONST_WORDS, ConstFile, Driver};
 pub use inputs::{Buffer, Descriptor, Inputs, InputsError, MAX_RESOURCES, SysVals, Varying, Vec4};
@@ -28,3 +29,4 @@ pub use result::{Contents, Hazard, Outputs, RunResult};
 pub use slot::Slot;
 pub use stage::Stage;
 pub use texture::{Compare, Filter, Lookup, TexelType, Texture, Wrap};
+pub use workgroup::FiberOrder;

@@ -7,11 +7,13 @@ use isa::{Category, Flags, IndexMode, Mods, Opcode, Options};
 use super::{BlockId, File, Function, Inst, Op, Origin, Phi, Place, Src, Value};
 
 /// Suffixes for the options that an instruction can have.
-const SUFFIXES: [(Options, &str); 14] = [
+const SUFFIXES: [(Options, &str); 16] = [
     (Options::THREE_D, "3d"),
     (Options::ARRAY, "a"),
     (Options::OFFSETS, "o"),
     (Options::SHADOW, "s"),
+    (Options::LOD_CLAMP, "clp"),
+    (Options::RESIDENCY, "rck"),
     (Options::VECTOR, "v"),
     (Options::A1, "a1"),
     (Options::TYPED, "typed"),

@@ -18,7 +18,7 @@ use crate::target::Target;
 use arithmetic::{algebra, multiply, narrow, reassociate, subgroups, vectorize};
 use consts::{hoist, push_constants, ubo_ranges};
 pub use memory::bindings::descriptor_sets;
-use memory::{access_sizes, bindings, locals, offsets, prefetch, sampler_key, textures};
+use memory::{access_sizes, atomics, bindings, images, locals, offsets, prefetch, sampler_key, textures};
 use stage_io::{clip, fragment, link, output_key, outputs, system_values, tessellation};
 
 /// Something that the text left out, and what was taken for it.
@@ -62,6 +62,8 @@ const STEPS: &[Step] = &[
     (Pass::required("bindings", "Names resources by descriptor or by slot, as this GPU does."), bindings::lower),
     (Pass::required("textures", "Expands the texture operations that the hardware lacks."), textures::lower),
     (Pass::required("sampler-key", "Works around multisample, ASTC and gather quirks, as the key says."), sampler_key::lower),
+    (Pass::required("images", "Expands the image operations that the hardware lacks."), images::lower),
+    (Pass::required("atomics", "Builds 64-bit and float atomics from loops of compare-and-swap."), atomics::lower),
     (Pass::required("access-sizes", "Splits memory accesses into those that the hardware can do."), access_sizes::lower),
     (Pass::required("expand", "Expands compound and 64-bit arithmetic."), algebra::expand),
     (Pass::required("widen", "Widens the 8-bit and 16-bit arithmetic that this GPU lacks."), narrow::widen),

@@ -44,7 +44,6 @@ impl Selector<'_> {
         match bits {
             8 => require(self.gpu, "8-bit access to buffers", |gpu| gpu.has_8bit_storage)?,
             16 => require(self.gpu, "16-bit access to buffers", |gpu| gpu.has_16bit_storage)?,
-            64 => require(self.gpu, "64-bit atomics", |gpu| gpu.has_64bit_atomics)?,
             _ => {}
         }
         let bytes = self.src(source(intrinsic, Role::Offset)?);
@@ -153,7 +152,10 @@ impl Selector<'_> {
         let data = source(intrinsic, Role::Data)?;
         let ty = match self.nir.bit_size(data) {
             32 => ty,
-            64 if ty == Type::U32 && source(intrinsic, Role::Buffer).is_ok() => Type::U64,
+            64 if !matches!(intrinsic.op(), Op::SharedAtomic | Op::SharedAtomicSwap) => {
+                require(self.gpu, "64-bit atomics", |gpu| gpu.has_64bit_atomics)?;
+                Type::U64
+            }
             bits => return Err(Error::unsupported(format_args!("this {bits}-bit atomic"))),
         };
         let mut operand = self.vector(data);

@@ -124,11 +124,7 @@ impl Selector<'_> {
         };
         let inst = match intrinsic.op() {
             Op::StoreConstIr3 => {
-                let data: Vector = self.vector(intrinsic.srcs[0]);
-                let data: Vector = data
-                    .into_iter()
-                    .map(|src| if src.half { self.resize(src, false) } else { src })
-                    .collect();
+                let data = self.resize_all(self.vector(intrinsic.srcs[0]), false);
                 let mut inst = self.inst(
                     Opcode::Stc,
                     Fields {

@@ -107,6 +107,10 @@ impl Selector<'_> {
         }
     }
 
+    pub(super) fn resize_all(&mut self, vector: Vector, half: bool) -> Vector {
+        vector.into_iter().map(|src| if src.half == half { src } else { self.resize(src, half) }).collect()
+    }
+
     pub(super) fn add_imm(&mut self, src: Src, addend: u32) -> Src {
         match src.as_imm() {
             Some(bits) => Src::imm(bits.wrapping_add(addend), src.half),

@@ -1,7 +1,7 @@
 //! Sends each intrinsic to the part of the selector that knows it.
 
 use isa::{Fields, Opcode};
-use nir::{Def, Family, ImageNaming, ImageOp, Intrinsic, IntrinsicOp as Op};
+use nir::{Def, Family, ImageNaming, Intrinsic, IntrinsicOp as Op};
 use smallvec::smallvec;
 
 use super::{Selector, Vector};
@@ -12,6 +12,11 @@ impl Selector<'_> {
     pub(super) fn intrinsic(&mut self, value: nir::Value, intrinsic: &Intrinsic, def: Def) -> Result<Vector> {
         if let Some(results) = self.system_value(intrinsic, def)? {
             return Ok(results);
+        }
+        if let Some(access) =
+            intrinsic.op().image_access().filter(|access| access.naming != ImageNaming::Deref)
+        {
+            return self.image_access(access.op, intrinsic, def);
         }
         let nothing = |()| Vector::new();
         match intrinsic.op() {
@@ -32,12 +37,6 @@ impl Selector<'_> {
             | Op::SsboAtomicIr3
             | Op::SsboAtomicSwapIr3
             | Op::GetSsboSize => self.buffer_access(intrinsic, def),
-            op if op.image_access().is_some_and(|access| {
-                access.naming != ImageNaming::Deref && access.op != ImageOp::Samples
-            }) =>
-            {
-                self.image_access(intrinsic, def)
-            }
             Op::LoadShared
             | Op::LoadSharedIr3
             | Op::LoadScratch

@@ -79,7 +79,7 @@ impl Selector<'_> {
     fn derived_system_value(&mut self, intrinsic: &Intrinsic) -> Result<Option<Vector>> {
         Ok(Some(match intrinsic.op() {
             Op::LoadWorkgroupId => self.input(Slot::SV_WORKGROUP_ID, 3, Class::shared(false)),
-            Op::LoadFragCoord => {
+            Op::LoadFragCoord | Op::LoadFragCoordUnscaledIr3 => {
                 let mut coord = self.input(Slot::SV_FRAG_COORD, 4, Class::FULL);
                 for sixteenths in &mut coord[..2] {
                     let scaled = self.convert(*sixteenths, Type::U32, Type::F32);

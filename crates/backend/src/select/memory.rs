@@ -82,7 +82,8 @@ impl Selector<'_> {
         if matches!(intrinsic.op(), Op::GlobalAtomicIr3 | Op::GlobalAtomicSwapIr3) {
             let (fields, data) = self.atomic_operands(intrinsic, Fields { dims: 1, ..Fields::default() })?;
             let inst = self.inst(Opcode::AtomicG, fields).reading_vector(&pointer).reading_vector(&data);
-            return Ok(self.push_vector(inst.with_effect(Effect::writes(Memory::BUFFERS)), 1, false));
+            let words = words_in(def.bit_size);
+            return Ok(self.push_vector(inst.with_effect(Effect::writes(Memory::BUFFERS)), words, false));
         }
         let (plain, indexed) =
             if def.exists() { (Opcode::Ldg, Opcode::LdgA) } else { (Opcode::Stg, Opcode::StgA) };

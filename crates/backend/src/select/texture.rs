@@ -1,14 +1,14 @@
 //! Texture instructions.
 
-use isa::{Fields, Opcode, Options, Type};
-use launch::{Dim, Shape, Stage};
+use isa::{Fields, Opcode, Options, Round, Type};
+use launch::{Dim, Shape, Stage, Texture};
 use nir::{Access, BaseType, Def, IntrinsicOp, Tex, TexFlags, TexOp, TexSrc};
 use smallvec::smallvec;
 
 use super::descriptor::Descriptor;
 use super::emit::machine_type;
 use super::{Selector, Vector};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, require};
 use crate::ir::{Class, Effect, Inst, Op, Place, Src};
 
 /// The coordinates that the hardware wants: at least two, and the layer apart.
@@ -32,8 +32,7 @@ pub fn texel_fields(ty: Type, options: Options, components: u8) -> Fields {
 
 impl Selector<'_> {
     pub(super) fn texture(&mut self, tex: &Tex, def: Def) -> Result<Vector> {
-        let unsupported =
-            [TexSrc::TextureDeref, TexSrc::SamplerDeref, TexSrc::Projector, TexSrc::MinLod, TexSrc::Plane];
+        let unsupported = [TexSrc::TextureDeref, TexSrc::SamplerDeref, TexSrc::Projector, TexSrc::Plane];
         if let Some(role) = unsupported.into_iter().find(|&role| tex.src(role).is_some()) {
             return Err(Error::unsupported(format_args!("a texture's {} source", role.name())));
         }
@@ -61,23 +60,25 @@ impl Selector<'_> {
             TexOp::TexPrefetch => self.prefetch(tex, ty, texture, sampler),
             TexOp::Txs => {
                 let level = tex.src(TexSrc::Lod).map_or(Src::word(0), |lod| self.src(lod));
-                Ok(self.texture_size(texture, shape, level))
+                let size = self.texture_size(texture, shape, level);
+                Ok(self.resize_all(size, ty.is_half()))
             }
             TexOp::QueryLevels | TexOp::TextureSamples => {
-                let inst = self.bind(
-                    self.inst(Opcode::GetInfo, texel_fields(Type::S32, Options::empty(), 4)),
-                    texture,
-                    sampler,
-                );
-                let info = self.push_vector(inst, 4, false);
-                Ok(smallvec![if tex.op == TexOp::QueryLevels { self.exact_count(info[2]) } else { info[3] }])
+                let info = self.texture_info(texture);
+                let count = if tex.op == TexOp::QueryLevels { self.exact_count(info[2]) } else { info[3] };
+                Ok(smallvec![self.resize(count, ty.is_half())])
             }
             TexOp::SamplesIdentical => Ok(smallvec![Src::imm(0, self.gpu.half_bools)]),
             TexOp::Lod => {
                 let levels = self.sample(tex, Type::S32, 2, texture, sampler)?;
                 let scale = |level| {
                     let steps = self.convert(level, Type::S32, Type::F32);
-                    self.op(Opcode::MulF, &[steps, Src::word((1.0_f32 / 256.0).to_bits())])
+                    let level = self.op(Opcode::MulF, &[steps, Src::word(Texture::LOD_STEP.to_bits())]);
+                    if ty.is_half() {
+                        self.convert_rounding(level, Type::F32, Type::F16, Round::Even)
+                    } else {
+                        level
+                    }
                 };
                 Ok(levels.into_iter().map(scale).collect())
             }
@@ -106,6 +107,13 @@ impl Selector<'_> {
     /// The oldest GPUs count levels and layers one short.
     fn exact_count(&mut self, count: Src) -> Src {
         self.add_imm(count, u32::from(self.gpu.counts_one_short))
+    }
+
+    /// The levels are in the third component, and the samples in the fourth.
+    pub(super) fn texture_info(&mut self, texture: Descriptor) -> Vector {
+        let inst = self.inst(Opcode::GetInfo, texel_fields(Type::S32, Options::empty(), 4));
+        let inst = self.bind(inst, texture, texture.unused_sampler());
+        self.push_vector(inst, 4, false)
     }
 
     pub(super) fn texture_size(&mut self, texture: Descriptor, shape: Shape, level: Src) -> Vector {
@@ -189,6 +197,14 @@ impl Selector<'_> {
             }
             _ => {}
         }
+        if let Some(least) = source(TexSrc::MinLod) {
+            require(self.gpu, "clamp on the level of detail", |gpu| gpu.has_lod_clamp)?;
+            options |= Options::LOD_CLAMP;
+            second.extend(least);
+        }
+        if tex.flags.contains(TexFlags::SPARSE) {
+            options |= self.residency_check()?;
+        }
         if first.iter().chain(&second).any(|src| src.half != half) {
             return Err(Error::unsupported("a texture instruction with sources of two sizes"));
         }
@@ -204,6 +220,11 @@ impl Selector<'_> {
         let effect = if tex.op.has_implicit_derivatives() { self.quad_effect() } else { Effect::NONE };
         let inst = self.bind(inst.with_effect(effect), texture, sampler);
         Ok(self.push_vector(inst, components.into(), ty.is_half()))
+    }
+
+    pub(super) fn residency_check(&self) -> Result<Options> {
+        require(self.gpu, "sparse residency", |gpu| gpu.has_sparse_residency)?;
+        Ok(Options::RESIDENCY)
     }
 
     fn prefetch(&mut self, tex: &Tex, ty: Type, texture: Descriptor, sampler: Descriptor) -> Result<Vector> {

@@ -214,6 +214,9 @@ impl Issue<'_, '_> {
 
     fn load(&mut self, address: Address, lane: usize, count: usize) -> [u32; 4] {
         let (ty, bytes) = (self.instr.fields.ty, self.element_bytes());
+        if self.instr.fields.has(Options::RESIDENCY) {
+            return [0; 4];
+        }
         if let Address::Texel(image, position) = address {
             return self.machine.memory.load_texel(image, position, 0, 0).map(|word| narrow_texel(word, ty));
         }

@@ -135,6 +135,10 @@ impl Issue<'_, '_> {
             let (_, resource) = *last.insert(
                 known.unwrap_or_else(|| (names[lane], bound(&mut issue.machine.memory, names[lane]))),
             );
+            // A run's textures are resident everywhere.
+            if issue.instr.fields.has(Options::RESIDENCY) {
+                return [0; 4];
+            }
             let words = texel(issue, resource, &sources, lane);
             if matches!(resource, Bound::Ssbo(_)) { words } else { issue.to_result(words) }
         });
@@ -245,8 +249,8 @@ impl Issue<'_, '_> {
         let level = if self.instr.opcode == Opcode::GetSize { sources.of(lane).integer_coord() } else { 0 };
         let [width, height, depth] = texture.level_size(level.cast_unsigned());
         // A cube image is bound as an array of faces.
-        let layers =
-            if matches!(resource, Bound::Image(_)) { texture.size[2] } else { texture.layer_count() };
+        let counts_faces = matches!(resource, Bound::Image(_)) || !self.instr.fields.has(Options::THREE_D);
+        let layers = if counts_faces { texture.size[2] } else { texture.layer_count() };
         [width, height, if texture.dim == Dim::D3 { depth } else { 1 }, layers.wrapping_sub(short)]
     }
 
@@ -277,7 +281,8 @@ impl Issue<'_, '_> {
         if matches!(opcode, Gather4R | Gather4G | Gather4B | Gather4A) {
             return texture.gather(&lookup, opcode as usize - Gather4R as usize);
         }
-        if texture.level_count() == 1 && opcode != GetLod {
+        let is_clamped = self.instr.fields.has(Options::LOD_CLAMP);
+        if texture.level_count() == 1 && opcode != GetLod && !is_clamped {
             return texture.sample(&lookup);
         }
         lookup.lod = match opcode {
@@ -295,9 +300,16 @@ impl Issue<'_, '_> {
                 texture.level_of_detail(lookup.coord, ddx, ddy)
             }
         };
+        if is_clamped {
+            let least = arguments.float_extra();
+            // The hardware does not clamp again, and finds nothing beyond the last level.
+            if least > texture.level_count().saturating_sub(1) as f32 {
+                return [0; 4];
+            }
+            lookup.lod = lookup.lod.max(least);
+        }
         if opcode == GetLod {
-            let [clamped, raw] = [texture.clamp_lod(lookup.lod), lookup.lod]
-                .map(|lod| ((lod * 256.0).round() as i32).cast_unsigned());
+            let [clamped, raw] = texture.query_lod(lookup.lod).map(i32::cast_unsigned);
             return [clamped, raw, 0, 0];
         }
         texture.sample(&lookup)

@@ -47,7 +47,7 @@ fn run_workgroup(machine: &mut Machine<'_>, id: [u32; 3], size: [u32; 3]) -> Res
             match (slot, component) {
                 (Slot::SV_WORKGROUP_ID, 0..3) => id[component],
                 (Slot::SV_LOCAL_INVOCATION_ID, 0..3) => {
-                    index / size[..component].iter().product::<u32>() % size[component]
+                    emulator.interface.driver.fiber_order.local_id(size, index)[component]
                 }
                 _ => plain_sysval(inputs, slot, component),
             }

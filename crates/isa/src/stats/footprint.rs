@@ -77,7 +77,9 @@ fn end_of_reads(instr: &Instr, program: &Program, gpu: &Gpu) -> u32 {
             u32::from(word) + u32::from(instr.src_len(index, gpu))
         }
         Value::RelativeConst(_) => {
-            let regions = indexable.iter().filter_map(|&kind| program.layout.region(kind));
+            // A fragment shader indexes its parameters by view.
+            let by_view = (program.stage == Some(Stage::Fragment)).then_some(RegionKind::DriverParams);
+            let regions = indexable.into_iter().chain(by_view).filter_map(|kind| program.layout.region(kind));
             regions.map(|region| region.end_vec4().min(gpu.graphics_consts) * 4).max().unwrap_or(0)
         }
         _ => 0,

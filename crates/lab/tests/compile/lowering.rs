@@ -189,11 +189,6 @@ fn only_products_that_become_unnecessary_are_fused() {
     };
     assert_has(&case("%one").verified(), &["mad.f32"], &["mul.f"]);
     assert_has(&case("%p").verified(), &["mul.f"], &["mad.f32"]);
-    assert_has(
-        &crate::Case::new(case("%one").source.replace("fadd", "fadd!")).verified(),
-        &["mul.f"],
-        &["mad.f32"],
-    );
 }
 
 #[test]

@@ -7,11 +7,14 @@ mod corners;
 mod effort;
 #[path = "../examples/mod.rs"]
 mod examples;
+mod features;
 mod key;
 mod launch;
 mod lowering;
 mod machine;
+mod numbers;
 mod reference;
+mod textures;
 
 use lab::{Compiled, Options, RunOptions, RunReport, Verdict};
 
@@ -63,6 +66,19 @@ fn compute(header: &str, body: &str) -> Case {
         32 %in = @load_ssbo (%zero, %at)
         {body}
         @store_ssbo (%out, %zero, %at)"
+    ))
+}
+
+/// One invocation, whose body has `%zero` and the first four words of SSBO 0 as `%in`, and puts `%out` in their place.
+fn kernel(header: &str, body: &str) -> Case {
+    Case::new(format!(
+        "shader: compute
+        workgroup_size: 1
+        {header}
+        32 %zero = load_const (0)
+        32x4 %in = @load_ssbo (%zero, %zero)
+        {body}
+        @store_ssbo (%out, %zero, %zero)"
     ))
 }
 
@@ -128,6 +144,36 @@ impl Case {
         let report = lab::run(&self.source, &self.options, &run).unwrap_or_else(|error| panic!("{error}"));
         assert_eq!(report.hazards, []);
         report
+    }
+
+    /// The results of the code, which the interpreter must give too.
+    #[track_caller]
+    fn agreed(&self, inputs: &str) -> RunReport {
+        self.compiled();
+        let mut emulated = self.run(inputs);
+        let mut run = RunOptions::default();
+        run.inputs = Some(inputs.to_owned());
+        run.engine = lab::Engine::Nir;
+        let interpreted =
+            lab::run(&self.source, &self.options, &run).unwrap_or_else(|error| panic!("{error}"));
+        // The hardware reads registers for the components that the shader does not write too.
+        for (slot, words) in &mut emulated.outputs {
+            words
+                .iter_mut()
+                .zip(interpreted.outputs[slot])
+                .for_each(|(word, wanted)| *word = wanted.and(*word));
+        }
+        assert_eq!(emulated.outputs, interpreted.outputs);
+        assert_eq!(emulated.buffers, interpreted.buffers);
+        assert_eq!(emulated.images, interpreted.images);
+        emulated
+    }
+
+    /// SSBO 0 after such a run. It starts as `words`; `more` continues the inputs.
+    #[track_caller]
+    fn stores(&self, words: &[u32], more: &str) -> Vec<u32> {
+        let inputs = format!(r#"{{"buffers": [{{"kind": "ssbo", "data": {words:?}}}]{more}}}"#);
+        self.agreed(&inputs).buffers.remove(0).data
     }
 
     #[track_caller]

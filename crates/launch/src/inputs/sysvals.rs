@@ -10,12 +10,13 @@ use super::words::Words;
 type Value = Words<32>;
 
 /// The values that are not 0 when left out.
-const DEFAULTS: [(&str, &[u32]); 10] = [
+const DEFAULTS: [(&str, &[u32]); 11] = [
     ("frag_coord", &[HALF, HALF, HALF, ONE]),
     ("front_face", &[1]),
     ("sample_mask_in", &[1]),
     ("sample_pos", &[HALF, HALF]),
     ("frag_size", &[1, 1]),
+    ("gmem_frag_scale_ir3", &[ONE; 2]),
     ("frag_invocation_count", &[1]),
     ("patch_vertices_in", &[3]),
     ("tess_coord", &[QUARTER, QUARTER, HALF]),

@@ -23,6 +23,15 @@ pub(super) fn project(face: usize, direction: [f32; 3]) -> [f32; 2] {
     [s, t].map(|along| 0.5 * along / depth + 0.5)
 }
 
+/// The derivative of [`project`], by the quotient rule, where the direction changes at the rate `slope`.
+pub(super) fn slope_on_face(direction: [f32; 3], slope: [f32; 3]) -> [f32; 3] {
+    let axes = FACES[face_of(direction)];
+    let [depth, s, t] = axes.map(|(axis, sign)| direction[axis] * sign);
+    let [depth_slope, s_slope, t_slope] = axes.map(|(axis, sign)| slope[axis] * sign);
+    let on_face = |along: f32, along_slope: f32| 0.5 * (along_slope - along / depth * depth_slope) / depth;
+    [on_face(s, s_slope), on_face(t, t_slope), 0.0]
+}
+
 /// The face and texel that continue `face` at `texel`, which may lie over one of its edges.
 pub(super) fn across_edge(face: usize, texel: [i32; 2], size: i32) -> (usize, [i32; 2]) {
     if texel.iter().all(|i| (0..size).contains(i)) {

@@ -31,13 +31,15 @@ struct Point {
 const FARTHEST_TEXEL: f32 = (1 << 30) as f32;
 
 impl Texture {
+    pub const LOD_STEP: f32 = 1.0 / 256.0;
+
     pub fn sample(&self, lookup: &Lookup) -> [u32; 4] {
         if self.data.is_empty() {
             return [0; 4];
         }
         let lod = self.clamp_lod(lookup.lod);
-        if self.filter == Filter::Nearest || self.texel_type != TexelType::F32 {
-            let point = self.locate(lookup, (lod - 0.5).ceil() as u32);
+        if self.is_unfiltered() {
+            let point = self.locate(lookup, nearest_level(lod) as u32);
             return self.texel(lookup, &point, point.position.map(texel_index));
         }
         let finer = self.blend(lookup, lod as u32);
@@ -63,14 +65,26 @@ impl Texture {
     /// The level of detail at `coord`, unclamped, from the coordinate's change per pixel in x and y.
     pub fn level_of_detail(&self, coord: [f32; 3], ddx: [f32; 3], ddy: [f32; 3]) -> f32 {
         let squared_texels = |step: [f32; 3]| -> f32 {
-            let step = if self.dim == Dim::Cube { step_on_face(coord, step) } else { step };
+            let step = if self.dim == Dim::Cube { cube::slope_on_face(coord, step) } else { step };
             (0..self.axes()).map(|axis| step[axis] * self.texels_per_unit(0, axis)).map(|n| n * n).sum()
         };
         0.5 * libm::log2f(squared_texels(ddx).max(squared_texels(ddy)))
     }
 
+    /// What a query of the level of detail gives, in steps of [`Self::LOD_STEP`]: the level that would be read, and
+    /// `lod` itself. Both are finite.
+    pub fn query_lod(&self, lod: f32) -> [i32; 2] {
+        let clamped = self.clamp_lod(lod);
+        let read = if self.is_unfiltered() { nearest_level(clamped) } else { clamped };
+        [read, lod].map(|level| ((level / Self::LOD_STEP).round() as i16).into())
+    }
+
+    fn is_unfiltered(&self) -> bool {
+        self.filter == Filter::Nearest || self.texel_type != TexelType::F32
+    }
+
     /// A level of detail brought within the levels that exist.
-    pub fn clamp_lod(&self, lod: f32) -> f32 {
+    fn clamp_lod(&self, lod: f32) -> f32 {
         if lod > 0.0 { lod.min(self.level_count().saturating_sub(1) as f32) } else { 0.0 }
     }
 
@@ -154,16 +168,12 @@ impl Texture {
     }
 }
 
-fn texel_index(position: f32) -> i32 {
-    position.floor().clamp(-FARTHEST_TEXEL, FARTHEST_TEXEL) as i32
+fn nearest_level(lod: f32) -> f32 {
+    (lod - 0.5).ceil()
 }
 
-/// How far a step of the direction moves the point on its face.
-fn step_on_face(direction: [f32; 3], step: [f32; 3]) -> [f32; 3] {
-    let face = cube::face_of(direction);
-    let from = cube::project(face, direction);
-    let to = cube::project(face, std::array::from_fn(|i| direction[i] + step[i]));
-    [to[0] - from[0], to[1] - from[1], 0.0]
+fn texel_index(position: f32) -> i32 {
+    position.floor().clamp(-FARTHEST_TEXEL, FARTHEST_TEXEL) as i32
 }
 
 impl Wrap {
@@ -244,6 +254,23 @@ mod tests {
         assert_eq!(red(&texture, at([0.0, -3.0, 0.0])), 3.0);
         assert!((red(&texture, at([1.0, 0.0, 1.0])) - 2.0).abs() < 1e-5);
         assert!((red(&texture, at([-1.0, -1.0, -1.0])) - 3.0).abs() < 1e-5);
+    }
+
+    #[test]
+    fn a_query_gives_a_whole_level_without_filtering_and_is_finite() {
+        let [nearest, linear] =
+            [Filter::Nearest, Filter::Linear].map(|filter| counting(Dim::D2, [8, 8, 1], 4, filter));
+        assert_eq!(nearest.query_lod(1.25), [256, 320]);
+        assert_eq!(linear.query_lod(1.25), [320, 320]);
+        assert_eq!(linear.query_lod(f32::NEG_INFINITY), [0, -128 * 256]);
+    }
+
+    #[test]
+    fn a_gradient_on_a_cube_is_a_derivative_however_long_it_is() {
+        let cube = counting(Dim::Cube, [8, 8, 6], 4, Filter::Nearest);
+        for (depth_slope, lod) in [(1.0, 1.0), (-1.0, 1.0), (4.0, 3.0)] {
+            assert_eq!(cube.level_of_detail([0.5, 0.0, 1.0], [0.0, 0.0, depth_slope], [0.0; 3]), lod);
+        }
     }
 
     #[test]

@@ -58,8 +58,9 @@ fn for_each_vector(
     Ok(())
 }
 
-/// Stores each variable's first value at the start of its function.
+/// Stores each variable's first value at the start of its function. A lookup table is marked read-only instead.
 pub fn lower_initializers(shader: &mut Shader, prepared: &mut Prepared) -> Result {
+    let tables = shader.lookup_tables();
     let Shader { variables, types, functions, entry_point, .. } = shader;
     let derefs =
         functions.values().flat_map(|func| func.insts.keys().filter_map(|value| func.deref_variable(value)));
@@ -85,6 +86,13 @@ pub fn lower_initializers(shader: &mut Shader, prepared: &mut Prepared) -> Resul
                 quote(&variable.name)
             );
             prepared.assume(variable.origin, message);
+        }
+        if tables.contains(&id) {
+            variable.initializer = Some(Initializer::Scalars(scalars));
+            variable.access |= Access::READONLY;
+            variable.mode = Modes::SHADER_TEMP;
+            variable.owner = None;
+            continue;
         }
         if variable.mode == Modes::UNIFORM {
             let message = format!("the uniform {} is assumed to keep its first value", quote(&variable.name));

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::{Prepared, Result, add_scaled, system, try_rewrite};
+use super::{Prepared, Result, Target, add_scaled, system, try_rewrite};
 use crate::diagnostic::quote;
 use crate::*;
 
@@ -95,7 +95,7 @@ pub fn expand_compact_indices(shader: &mut Shader) {
     });
 }
 
-pub fn lower(shader: &mut Shader, prepared: &mut Prepared) -> Result {
+pub fn lower(shader: &mut Shader, target: &Target, prepared: &mut Prepared) -> Result {
     let Shader { info, variables, types, functions, entry_point } = shader;
     let func = &mut functions[*entry_point];
     let mut made = Vec::new();
@@ -114,7 +114,7 @@ pub fn lower(shader: &mut Shader, prepared: &mut Prepared) -> Result {
             return Err(format!("the text gives no location for {}", quote(&variable.name)));
         }
         if let Some(system_value) = variable.system_value(info.stage) {
-            return system::load(b, info.stage, system_value, access.srcs[0], def).map(Rewrite::Replace);
+            return system::load(b, info, target, system_value, access.srcs[0], def).map(Rewrite::Replace);
         }
         let place = Place::new(b, types, info.stage, variable, access.srcs[0], prepared)?;
         let new = place.access(b, types, info.stage, &access, def)?;

@@ -40,6 +40,8 @@ type Result<T = ()> = std::result::Result<T, Diagnostic>;
 pub struct Target<'a> {
     /// Whether the hardware rounds an array texture's layer; otherwise the NIR adds 0.5 to it.
     pub rounds_layers: bool,
+    /// Whether `load_instance_id` includes the base instance.
+    pub instance_id_has_base: bool,
     /// Whether there is an instruction to shuffle by a uniform distance.
     pub has_uniform_shuffle: bool,
     /// Whether there is a dot product of bytes, and whether both sides can be signed.
@@ -119,9 +121,9 @@ pub const FRONT_END: &[FrontEndPass] = &[
         name: "io-variables",
         doc: "Reaches inputs, outputs and system values by intrinsics.",
         needed_until: PartlyLowered,
-        run: |shader, _, prepared| {
+        run: |shader, target, prepared| {
             io::expand_compact_indices(shader);
-            io::lower(shader, prepared)
+            io::lower(shader, target, prepared)
         },
     },
     FrontEndPass {

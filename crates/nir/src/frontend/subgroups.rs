@@ -15,7 +15,7 @@ pub fn needs_lowering(op: IntrinsicOp) -> bool {
 }
 
 pub fn lower(shader: &mut Shader, target: &Target) {
-    let lowering = Lowering { stage: shader.info.stage, has_uniform_shuffle: target.has_uniform_shuffle };
+    let lowering = Lowering { info: shader.info.clone(), has_uniform_shuffle: target.has_uniform_shuffle };
     let func = shader.entry_mut();
     func.rewrite(split_data);
     func.rewrite(|b, value| {
@@ -69,13 +69,13 @@ fn split_data(b: &mut Builder, value: Value) -> Rewrite {
 }
 
 struct Lowering {
-    stage: Stage,
+    info: ShaderInfo,
     has_uniform_shuffle: bool,
 }
 
 impl Lowering {
     fn lower(&self, b: &mut Builder, intrinsic: &Intrinsic, def: Def) -> Value {
-        let (op, lane) = (intrinsic.op(), subgroup_invocation(b, self.stage));
+        let (op, lane) = (intrinsic.op(), subgroup_invocation(b, &self.info));
         let operand = intrinsic.srcs.get(1).map_or(lane, |&operand| b.u2u(operand, 32));
         match op {
             VoteIeq | VoteFeq => {

@@ -1,21 +1,40 @@
 //! System values: from variables to intrinsics, and those that are worked out from others.
 
+use launch::FiberOrder;
+
+use super::Target;
 use crate::*;
 
 /// Loads a system value, or the element of it that `deref` picks.
-pub fn load(b: &mut Builder, stage: Stage, slot: Slot, deref: Value, def: Def) -> Result<Value, String> {
+pub fn load(
+    b: &mut Builder,
+    info: &ShaderInfo,
+    target: &Target,
+    slot: Slot,
+    deref: Value,
+    def: Def,
+) -> Result<Value, String> {
     let unsupported = || format!("the system value {slot} is not supported in this form");
+    let id_and_base = |b: &mut Builder| {
+        [IntrinsicOp::LoadInstanceId, IntrinsicOp::LoadBaseInstance].map(|op| b.load(op, &[], Def::WORD))
+    };
     let whole = match slot {
+        Slot::SV_INSTANCE_INDEX if target.instance_id_has_base => {
+            b.load(IntrinsicOp::LoadInstanceId, &[], Def::WORD)
+        }
         Slot::SV_INSTANCE_INDEX => {
-            let [id, base] = [IntrinsicOp::LoadInstanceId, IntrinsicOp::LoadBaseInstance]
-                .map(|op| b.load(op, &[], Def::WORD));
+            let [id, base] = id_and_base(b);
             b.iadd(id, base)
+        }
+        Slot::SV_INSTANCE_ID if target.instance_id_has_base => {
+            let [id, base] = id_and_base(b);
+            b.isub(id, base)
         }
         Slot::SV_DEVICE_INDEX => b.imm_u32(0),
         Slot::SV_FRONT_FACE => b.load(IntrinsicOp::LoadFrontFace, &[], Def::BOOL),
         Slot::SV_HELPER_INVOCATION => b.load(IntrinsicOp::LoadHelperInvocation, &[], Def::BOOL),
         Slot::SV_VERTICES_IN => b.load(IntrinsicOp::LoadPatchVerticesIn, &[], Def::WORD),
-        Slot::SV_SUBGROUP_INVOCATION => subgroup_invocation(b, stage),
+        Slot::SV_SUBGROUP_INVOCATION => subgroup_invocation(b, info),
         Slot::SV_POINT_COORD => {
             let weights =
                 Intrinsic::new(IntrinsicOp::LoadBarycentricPixel, &[]).with_interp_mode(InterpMode::Smooth);
@@ -45,9 +64,9 @@ pub fn load(b: &mut Builder, stage: Stage, slot: Slot, deref: Value, def: Def) -
     }
 }
 
-/// A workgroup's invocations fill its waves in order.
-pub fn subgroup_invocation(b: &mut Builder, stage: Stage) -> Value {
-    if stage != Stage::Compute {
+/// Where a workgroup's invocations fill its waves in order, this follows from the local index.
+pub fn subgroup_invocation(b: &mut Builder, info: &ShaderInfo) -> Value {
+    if info.stage != Stage::Compute || info.fiber_order() != FiberOrder::Linear {
         return b.load(IntrinsicOp::LoadSubgroupInvocation, &[], Def::WORD);
     }
     let [index, size] = [IntrinsicOp::LoadLocalInvocationIndex, IntrinsicOp::LoadSubgroupSize]
@@ -87,7 +106,7 @@ pub fn lower_derived(shader: &mut Shader) {
                     (triple(b, LoadWorkgroupId), size(b), triple(b, LoadLocalInvocationId));
                 b.imad(group, size, local)
             }
-            LoadSubgroupId => {
+            LoadSubgroupId if info.fiber_order() == FiberOrder::Linear => {
                 let (index, shift) = (index(b), b.load(LoadSubgroupIdShiftIr3, &[], Def::WORD));
                 b.ushr(index, shift)
             }

@@ -19,7 +19,15 @@ pub fn is_flat(shader: &Shader, deref: &Deref) -> bool {
 
 fn is_flat_array(types: &Types, variable: &Variable) -> bool {
     let holds_vectors = matches!(types[variable.ty], Type::Array { element, length: 1.., .. } if types.def(element).is_some());
-    holds_vectors && variable.mode == Modes::FUNCTION_TEMP && variable.initializer.is_none()
+    holds_vectors
+        && (variable.mode == Modes::FUNCTION_TEMP && variable.initializer.is_none() || is_table(variable))
+}
+
+/// See [`Shader::lookup_tables`].
+fn is_table(variable: &Variable) -> bool {
+    variable.mode == Modes::SHADER_TEMP
+        && variable.access.contains(Access::READONLY)
+        && variable.initializer.is_some()
 }
 
 /// A variable with one member chosen in each structure on the way down: an array of vectors, in effect.
@@ -78,7 +86,7 @@ pub fn lower(shader: &mut Shader) {
             return Rewrite::Keep;
         };
         let stored = access.src(Role::Value);
-        let lowered = if !indexed.contains(&place.strand) {
+        let lowered = if !indexed.contains(&place.strand) && !is_table(&variables[place.strand.0]) {
             let def = b[stored.unwrap_or(value)].def;
             let key = (place.constant_index(b), place.strand, def.bit_size);
             let handle = registers.handle(b, key, def);
@@ -113,6 +121,9 @@ fn flat_array(variables: &mut Variables, types: &mut Types, place: &Place, owner
         .array(place.vector, place.indices.iter().fold(1, |length, level| length.saturating_mul(level.1)));
     let whole = &variables[place.strand.0];
     let name = format!("{}#flat{}", whole.name, variables.len());
+    if is_table(whole) {
+        return variables.push(Arc::new(Variable { name, ty, ..Variable::clone(whole) }));
+    }
     variables.push(Arc::new(Variable {
         owner: Some(owner),
         origin: whole.origin,

@@ -9,7 +9,7 @@ use crate::*;
 pub fn needs_lowering(tex: &Tex, stage: Stage) -> bool {
     let lacks_derivatives =
         stage != Stage::Fragment && stage != Stage::Compute && matches!(tex.op, TexOp::Tex | TexOp::Txb);
-    lacks_derivatives || tex.gather_offsets.is_some() || lacks_coordinates(tex)
+    lacks_derivatives || lacks_coordinates(tex)
 }
 
 fn lacks_coordinates(tex: &Tex) -> bool {
@@ -49,11 +49,7 @@ pub fn lower(shader: &mut Shader, prepared: &mut Prepared) -> Result {
             tex.op = TexOp::Txl;
             tex.set_src(TexSrc::Lod, lod);
         }
-        let components = b.components(value);
-        Ok(Rewrite::Replace(match tex.gather_offsets.take() {
-            Some(offsets) => gather_apart(b, &tex, offsets, components),
-            None => b.tex(tex, components),
-        }))
+        Ok(Rewrite::Replace(b.tex(tex, b.components(value))))
     })
 }
 
@@ -195,13 +191,4 @@ pub fn round_layers(shader: &mut Shader, target: &Target) {
         b[value].as_tex_mut().into_iter().for_each(|tex| tex.set_src(TexSrc::Coord, rounded));
         Rewrite::Changed
     });
-}
-
-/// With four offsets, each component is the first texel of a footprint of its own.
-fn gather_apart(b: &mut Builder, tex: &Tex, offsets: [[i8; 2]; 4], components: u8) -> Value {
-    b.vec_with(components, |b, i| {
-        let mut one = tex.clone();
-        one.set_src(TexSrc::Offset, b.imm_vector(&offsets[usize::from(i % 4)].map(|along| along as u64), 32));
-        b.tex(one, 4).channel(3)
-    })
 }

@@ -8,11 +8,28 @@ use crate::*;
 /// The most vertices of a patch, and the most that a geometry shader emits.
 pub(super) const MAX_VERTICES: usize = 1024;
 
+/// The tessellation levels are arrays of floats within one slot, and an offset counts those.
+fn counts_components(location: Slot) -> bool {
+    matches!(location, Slot::TESS_LEVEL_OUTER | Slot::TESS_LEVEL_INNER)
+}
+
 impl Machine<'_> {
     fn slot(&self, at: Invocation) -> Slot {
         let IoSemantics { location, flags, .. } = at.intrinsic.io();
         let location = if flags.contains(IoFlags::DUALSRC) { Slot::DUAL_SRC_BLEND } else { location };
+        if counts_components(location) {
+            return location;
+        }
         location.offset(self.source(at, Role::Offset) as u32).unwrap_or(location)
+    }
+
+    fn first_component(&self, at: Invocation) -> usize {
+        let offset = if counts_components(at.intrinsic.io().location) {
+            self.source(at, Role::Offset).min(4)
+        } else {
+            0
+        };
+        at.intrinsic.component() as usize + offset as usize
     }
 
     fn vertex(&self, at: Invocation) -> Option<u64> {
@@ -67,7 +84,6 @@ impl Machine<'_> {
     pub(super) fn io(&mut self, at: Invocation) -> Option<Vector> {
         use IntrinsicOp::*;
         let intrinsic = at.intrinsic;
-        let first = intrinsic.component() as usize;
         let words = match intrinsic.op() {
             LoadInput | LoadPerVertexInput => self.input(self.slot(at), self.vertex(at)),
             LoadInterpolatedInput => {
@@ -94,18 +110,22 @@ impl Machine<'_> {
             EndPrimitive | EndPrimitiveWithCounter => [0; 4],
             _ => return None,
         };
-        Some(at.result(|i| narrow(words[first + i], intrinsic.dest_type(), at.def.bit_size)))
+        let first = self.first_component(at);
+        Some(at.result(|i| {
+            narrow(words.get(first + i).copied().unwrap_or(0), intrinsic.dest_type(), at.def.bit_size)
+        }))
     }
 
     fn store_output(&mut self, at: Invocation) {
         let (value, slot) = (at.intrinsic.srcs[0], self.slot(at));
         let stored = self.func[value].def;
-        for i in at.written(stored) {
+        let first = self.first_component(at);
+        for i in at.written(stored).filter(|i| first + i < 4) {
             let scalar = value.channel(i as u8);
             let is_defined = !matches!(self.func[self.func.chase(scalar).value].kind, InstKind::Undef);
             let word = widen(self.get(scalar, at.lane), at.intrinsic.src_type(), stored.bit_size);
-            self.outputs_of(self.vertex(at), at.lane).entry(slot).or_default()
-                [at.intrinsic.component() as usize + i] = is_defined.then_some(word);
+            self.outputs_of(self.vertex(at), at.lane).entry(slot).or_default()[first + i] =
+                is_defined.then_some(word);
         }
     }
 }

@@ -42,6 +42,8 @@ pub struct RunOptions<'a> {
     pub budget: u64,
     /// Whether an array texture's layer is rounded. Otherwise it is cut, as the NIR has added 0.5 to it.
     pub rounds_layers: bool,
+    /// Whether `load_instance_id` includes the base instance.
+    pub instance_id_has_base: bool,
     /// A bit for each user clip plane: a vertex gets its distance, and a fragment outside it is discarded.
     pub clip_planes: u8,
     /// What the tessellator divides, if the header does not say or is overruled.
@@ -56,6 +58,7 @@ impl Default for RunOptions<'_> {
         Self {
             budget: 20_000_000,
             rounds_layers: false,
+            instance_id_has_base: false,
             clip_planes: 0,
             domain: None,
             liberty: Liberty::None,
@@ -208,6 +211,7 @@ impl<'a> Machine<'a> {
         if self.func.has_intrinsic(IntrinsicOp::LoadGsHeaderIr3) {
             return self.run_for_each_vertex();
         }
+        self.repeat_geometry_shader()?;
         let [columns, rows, layers] =
             if self.shader.info.stage == Stage::Compute { self.inputs.workgroups } else { [1; 3] };
         let groups = u64::from(columns) * u64::from(rows) * u64::from(layers);
@@ -222,6 +226,29 @@ impl<'a> Machine<'a> {
                     self.run_group([in_turn(x, columns), in_turn(y, rows), in_turn(z, layers)])?;
                 }
             }
+        }
+        Ok(())
+    }
+
+    /// The APIs let a GPU run a geometry shader several times for one primitive, side effects and all. There is a
+    /// reason to only if it emits.
+    fn repeat_geometry_shader(&mut self) -> Result<()> {
+        let (Stage::Geometry, Liberty::Order(seed)) = (self.shader.info.stage, self.options.liberty) else {
+            return Ok(());
+        };
+        let emits = |func: &Function| {
+            [IntrinsicOp::EmitVertex, IntrinsicOp::EmitVertexWithCounter]
+                .into_iter()
+                .any(|op| func.has_intrinsic(op))
+        };
+        if !self.shader.functions.values().any(emits) {
+            return Ok(());
+        }
+        let once_for_each_vertex = self.shader.info.geometry.output_vertices.min(io::MAX_VERTICES as u32);
+        for _ in 1..if seed % 2 == 0 { once_for_each_vertex } else { 2 } {
+            self.run_group([0; 3])?;
+            self.vertices.clear();
+            self.outputs[0].clear();
         }
         Ok(())
     }
@@ -409,6 +436,7 @@ impl<'a> Machine<'a> {
                     let result = result
                         .or_else(|| self.io(access))
                         .or_else(|| self.image(access))
+                        .or_else(|| self.residency(access))
                         .or_else(|| self.system_value(access))
                         .or_else(|| self.variable_access(access))
                         .or_else(|| self.load_param(access))

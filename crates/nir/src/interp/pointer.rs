@@ -15,6 +15,8 @@ use crate::*;
 pub enum Storage {
     /// Scalars of an invocation's own.
     Private,
+    /// Scalars of the initialiser of a variable that is never written.
+    Table(VarId),
     /// Components of an input, an output or a system value, four to a slot.
     Interface { variable: VarId, vertex: Option<u64> },
     /// Bytes.
@@ -87,6 +89,7 @@ impl Machine<'_> {
         let memory = |space| Storage::Memory { space, rules: Rules::of(variable.mode) };
         let own = self.private.start_of(id);
         let (storage, offset) = match variable.mode {
+            _ if self.private.is_table(id) => (Storage::Table(id), 0),
             _ if own.is_some() => (Storage::Private, own.unwrap_or(0) as u64),
             _ if self.types.opaque(variable.ty).is_some() => (Storage::Descriptors(id), 0),
             Modes::SHADER_IN | Modes::SHADER_OUT | Modes::SYSTEM => {
@@ -159,11 +162,13 @@ impl Machine<'_> {
             {
                 Pointer { storage: Storage::Interface { variable, vertex: Some(index) }, ty, ..whole }
             }
-            Storage::Private | Storage::Interface { .. } if index >= length.max(1).into() => {
+            Storage::Private | Storage::Table(_) | Storage::Interface { .. }
+                if index >= length.max(1).into() =>
+            {
                 self.memory.warn("array", format_args!("an index is beyond the end of a local array"));
                 Pointer::new(Storage::Nowhere, 0, ty)
             }
-            Storage::Private => step(types.scalar_count(ty)),
+            Storage::Private | Storage::Table(_) => step(types.scalar_count(ty)),
             Storage::Interface { variable, .. } => {
                 let variable = &self.shader.variables[variable];
                 let is_packed =
@@ -195,7 +200,7 @@ impl Machine<'_> {
             earlier.map(|other| u64::from(size(members[other as usize].ty))).sum::<u64>()
         };
         let distance = match whole.storage {
-            Storage::Private => size_before(&|ty| types.scalar_count(ty)),
+            Storage::Private | Storage::Table(_) => size_before(&|ty| types.scalar_count(ty)),
             Storage::Interface { .. } => 4 * size_before(&|ty| types.slot_count(ty)),
             Storage::Memory { rules, .. } => {
                 self.layouts.member_offsets(rules, whole.ty)[member as usize].into()

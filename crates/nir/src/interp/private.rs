@@ -1,7 +1,7 @@
 //! What each invocation has to itself: registers, temporary variables and scratch memory.
 
 use cranelift_entity::SecondaryMap;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::calls::Frame;
 use super::{Invocation, Lane, MAX_SCALARS, Machine, Result, Vector, too_large};
@@ -17,6 +17,8 @@ enum Owner {
 pub struct Private {
     /// Where each owner's scalars start within a lane's.
     starts: FxHashMap<Owner, usize>,
+    /// These need no copies.
+    tables: FxHashSet<VarId>,
     scalars_per_lane: usize,
     scalars: Vec<u64>,
     scratch_size: usize,
@@ -39,13 +41,14 @@ impl Private {
         unwritten: u64,
     ) -> Result<Self> {
         let (mut starts, mut count, mut scratch_size) = (FxHashMap::default(), 0, 0);
+        let tables = shader.lookup_tables();
         for frame in frames.values().flatten() {
             let func = &shader.functions[frame.id];
             for value in func.values() {
                 scratch_size = shader.info.scratch_size as usize;
                 let owned = match &func[value].kind {
                     &InstKind::Deref(Deref { kind: DerefKind::Var(variable), ty, .. })
-                        if is_private(&shader.variables[variable]) =>
+                        if is_private(&shader.variables[variable]) && !tables.contains(&variable) =>
                     {
                         Some((Owner::Variable(variable), types.scalar_count(ty)))
                     }
@@ -66,6 +69,7 @@ impl Private {
         }
         Ok(Self {
             starts,
+            tables,
             scalars_per_lane: count,
             scalars: vec![unwritten; count * lanes],
             scratch_size,
@@ -76,6 +80,10 @@ impl Private {
     /// `None` unless the variable is private, and in use.
     pub fn start_of(&self, variable: VarId) -> Option<usize> {
         self.starts.get(&Owner::Variable(variable)).copied()
+    }
+
+    pub fn is_table(&self, variable: VarId) -> bool {
+        self.tables.contains(&variable)
     }
 
     pub fn scalar(&mut self, lane: Lane, place: usize) -> Option<&mut u64> {

@@ -14,7 +14,7 @@ impl Machine<'_> {
         };
         let size = [width, height, depth];
         let global_size = std::array::from_fn(|i| self.inputs.workgroups[i].wrapping_mul(size[i]));
-        let local_id = [lane % width, lane / width % height, lane / width / height];
+        let local_id = self.shader.info.fiber_order().local_id(size, lane);
         let global_id =
             std::array::from_fn(|i| self.workgroup[i].wrapping_mul(size[i]).wrapping_add(local_id[i]));
         let linear = |[x, y, z]: [u32; 3], [columns, rows, _]: [u32; 3]| {
@@ -23,7 +23,7 @@ impl Machine<'_> {
         let fragment = self.fragment(at.lane);
         let (floats, words): (bool, [u32; 4]) = match op {
             LoadLocalInvocationId => (false, three(local_id)),
-            LoadLocalInvocationIndex => (false, [lane; 4]),
+            LoadLocalInvocationIndex => (false, [linear(local_id, size); 4]),
             LoadWorkgroupId => (false, three(self.workgroup)),
             LoadNumWorkgroups => (false, three(self.inputs.workgroups)),
             LoadWorkgroupSize => (false, three([width, height, depth])),
@@ -67,6 +67,8 @@ impl Machine<'_> {
             LoadSamplePos
             | LoadFragSizeIr3
             | LoadFragOffsetIr3
+            | LoadGmemFragScaleIr3
+            | LoadGmemFragOffsetIr3
             | LoadPointCoord
             | LoadTessLevelOuter
             | LoadTessLevelInner
@@ -113,6 +115,10 @@ impl Machine<'_> {
         };
         let boolean = |op| if load(op) != 0 { number::mask(bits) } else { 0 };
         match slot {
+            Slot::SV_INSTANCE_INDEX if self.options.instance_id_has_base => load(IntrinsicOp::LoadInstanceId),
+            Slot::SV_INSTANCE_ID if self.options.instance_id_has_base => {
+                load(IntrinsicOp::LoadInstanceId).wrapping_sub(load(IntrinsicOp::LoadBaseInstance))
+            }
             Slot::SV_INSTANCE_INDEX => {
                 load(IntrinsicOp::LoadInstanceId) + load(IntrinsicOp::LoadBaseInstance)
             }

@@ -7,12 +7,19 @@ use super::variables::Descriptor;
 use super::{Invocation, Lane, Machine, Vector, narrow, widen};
 use crate::*;
 
+/// The residency code of every read, since a run's textures have no holes.
+const RESIDENT: u64 = 0;
+
 /// What NIR calls the size: the extents, and then the number of layers.
 fn size(texture: &Texture, shape: Shape, level: u32) -> [u32; 4] {
     let [width, height, depth] = texture.level_size(level);
     let mut size = [width, height, depth, 0];
     if shape.array {
-        size[if shape.dim == Dim::Cube { 2 } else { shape.dim.coordinates() }] = texture.layer_count();
+        // Cubes that are seen as an array of squares have a layer for each face.
+        match shape.dim {
+            Dim::Cube => size[2] = texture.layer_count(),
+            dim => size[dim.coordinates()] = texture.size[2],
+        }
     }
     size
 }
@@ -50,7 +57,12 @@ impl Machine<'_> {
             };
             let shape = descriptor.map(|descriptor| descriptor.opaque.shape()).or(tex.shape);
             let words = self.texel(tex, id, shape, active, lane);
-            self.set(value, lane, &words.map(|word| narrow(word, tex.dest_type, tex.dest_type.bits)));
+            let mut result = Vector::default();
+            result[..4].copy_from_slice(&words.map(|word| narrow(word, tex.dest_type, tex.dest_type.bits)));
+            if tex.flags.contains(TexFlags::SPARSE) {
+                result[usize::from(self.func.components(value)) - 1] = RESIDENT;
+            }
+            self.set(value, lane, &result);
         }
     }
 
@@ -86,7 +98,8 @@ impl Machine<'_> {
             }
             TexOp::Lod => {
                 let lod = self.lookup(tex, texture, shape, active, lane).lod;
-                [texture.clamp_lod(lod), lod, 0.0, 0.0].map(f32::to_bits)
+                let [read, computed] = texture.query_lod(lod).map(|steps| steps as f32 * Texture::LOD_STEP);
+                [read, computed, 0.0, 0.0].map(f32::to_bits)
             }
             _ => texture.sample(&self.lookup(tex, texture, shape, active, lane)),
         }
@@ -94,20 +107,28 @@ impl Machine<'_> {
 
     fn lookup(&self, tex: &Tex, texture: &Texture, shape: Shape, active: &[Lane], lane: Lane) -> Lookup {
         let float = |role| self.floats(tex.src(role), lane);
-        let divisor = tex.src(TexSrc::Projector).map_or(1.0, |_| float(TexSrc::Projector)[0]);
+        let divisor_in =
+            |lane| tex.src(TexSrc::Projector).map_or(1.0, |divisor| self.floats(Some(divisor), lane)[0]);
+        let divisor = divisor_in(lane);
         let axes = shape.dim.coordinates();
-        let spatial = |all: [f32; 4]| std::array::from_fn(|i| if i < axes { all[i] / divisor } else { 0.0 });
-        let coord = spatial(float(TexSrc::Coord));
-        let slope = |is_x| {
-            let slope = |value| self.as_floats(value, self.derivative(value, is_x, false, active, lane));
-            spatial(tex.src(TexSrc::Coord).map_or([0.0; 4], slope))
-        };
+        let spatial =
+            |all: [f32; 4]| -> [f32; 3] { std::array::from_fn(|i| if i < axes { all[i] } else { 0.0 }) };
+        let coord_in =
+            |lane| spatial(self.floats(tex.src(TexSrc::Coord), lane).map(|along| along / divisor_in(lane)));
+        let coord = coord_in(lane);
         let lod = match tex.op {
             TexOp::Txd => {
                 texture.level_of_detail(coord, spatial(float(TexSrc::Ddx)), spatial(float(TexSrc::Ddy)))
             }
-            op if op.has_implicit_derivatives() && self.shader.info.stage == Stage::Fragment => {
-                texture.level_of_detail(coord, slope(true), slope(false)) + float(TexSrc::Bias)[0]
+            op if op.has_implicit_derivatives() && self.shader.info.has_quads() => {
+                // A quad has one level, from its first invocation. A slope to one that is not running is zero.
+                let [corner, right, below] = [0, 1, 2]
+                    .map(|i| active.binary_search(&(lane & !3 | i)).ok().map(|at| coord_in(active[at])));
+                let slope = |to: Option<[f32; 3]>| {
+                    corner.zip(to).map_or([0.0; 3], |(from, to)| std::array::from_fn(|i| to[i] - from[i]))
+                };
+                texture.level_of_detail(corner.unwrap_or(coord), slope(right), slope(below))
+                    + float(TexSrc::Bias)[0]
             }
             _ => float(TexSrc::Lod)[0] + float(TexSrc::Bias)[0],
         };
@@ -178,9 +199,21 @@ impl Machine<'_> {
             let new = atomic_result(intrinsic.atomic_op(), first, compare, data, at.def.bit_size.max(32));
             self.memory.store_texel(id, position, sample, &halves(new)[..if is_wide { 2 } else { 1 }]);
         }
-        if is_wide {
-            return Some(at.result(|i| [first, 0, 0, 1][i % 4]));
-        }
-        Some(at.result(|i| narrow(texel[i % 4], intrinsic.dest_type(), at.def.bit_size)))
+        let is_sparse = intrinsic.op().image_access().is_some_and(|access| access.op == ImageOp::SparseLoad);
+        Some(at.result(|i| match i {
+            _ if is_sparse && i + 1 == usize::from(at.def.components) => RESIDENT,
+            _ if is_wide => [first, 0, 0, 1][i % 4],
+            _ => narrow(texel[i % 4], intrinsic.dest_type(), at.def.bit_size),
+        }))
+    }
+
+    pub(super) fn residency(&self, at: Invocation) -> Option<Vector> {
+        let code = |index: usize| self.get(at.intrinsic.srcs[index], at.lane);
+        let result = match at.intrinsic.op() {
+            IntrinsicOp::IsSparseTexelsResident => (code(0) == RESIDENT).into(),
+            IntrinsicOp::SparseResidencyCodeAnd => code(0) | code(1),
+            _ => return None,
+        };
+        Some(at.result(|_| result))
     }
 }

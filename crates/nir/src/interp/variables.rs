@@ -63,6 +63,12 @@ impl<'a> Machine<'a> {
             Storage::Private => {
                 self.private.scalar(lane, pointer.offset as usize + component).map_or(0, |raw| *raw)
             }
+            Storage::Table(variable) => match &self.shader.variables[variable].initializer {
+                Some(Initializer::Scalars(scalars)) => {
+                    scalars.get(pointer.offset as usize + component).copied().unwrap_or(0)
+                }
+                _ => 0,
+            },
             Storage::Memory { space, .. } => {
                 let raw =
                     self.load(space, lane, byte_of(pointer, component, bits), scalar_bytes(bits).into());
@@ -182,7 +188,7 @@ impl<'a> Machine<'a> {
                 _ => continue,
             };
             let whole = self.variable_pointer(id);
-            if !matches!(whole.storage, Storage::Nowhere) {
+            if !matches!(whole.storage, Storage::Nowhere | Storage::Table(_)) {
                 self.fill(whole, &mut scalars.iter().copied(), active);
             }
         }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use launch::{Domain, Stage};
+use launch::{Domain, FiberOrder, Stage};
 
 #[derive(Clone, Debug)]
 pub struct ShaderInfo {
@@ -60,6 +60,13 @@ impl ShaderInfo {
 
     pub fn workgroup_invocations(&self) -> u32 {
         self.workgroup_size.iter().fold(1, |count, &size| count.saturating_mul(size))
+    }
+
+    pub fn fiber_order(&self) -> FiberOrder {
+        match self.derivative_group {
+            Some(DerivativeGroup::Quads) => FiberOrder::in_quads(self.workgroup_size),
+            _ => FiberOrder::Linear,
+        }
     }
 
     /// Whether its invocations run in quads, so that derivatives and implicit levels of detail exist.

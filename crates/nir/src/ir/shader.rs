@@ -7,7 +7,9 @@ use bitflags::bitflags;
 use cranelift_entity::{PrimaryMap, entity_impl};
 use launch::{Slot, Stage};
 
-use super::{Function, Opaque, OpaqueKind, Origin, ShaderInfo, TypeId, Types};
+use rustc_hash::FxHashSet;
+
+use super::{DerefKind, Function, Inst, Opaque, OpaqueKind, Origin, ShaderInfo, TypeId, Types};
 use crate::ops::{Access, ImageFormat, InterpMode, IntrinsicOp};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -63,8 +65,42 @@ impl Shader {
     pub fn first_spare_ubo(&self) -> u32 {
         let func = self.entry();
         let loads = func.values().filter_map(|value| func.intrinsic_of(value, IntrinsicOp::LoadUbo));
-        let read = loads.filter_map(|load| func.constant_u32(load.srcs[0]));
+        // Where the header does not count them, a computed index may name any of GL's slots.
+        const LAST_GL_UBO: u32 = 15;
+        let is_open = |index| {
+            self.info.declared.ubos == 0
+                && func.intrinsic_of(index, IntrinsicOp::BindlessResourceIr3).is_none()
+        };
+        let last = |index| func.constant_u32(index).or_else(|| is_open(index).then_some(LAST_GL_UBO));
+        let read = loads.filter_map(|load| last(load.srcs[0]));
         read.map(|ubo| ubo.saturating_add(1)).fold(self.info.declared.ubos.max(1), u32::max)
+    }
+
+    /// The long arrays of vectors that keep their initialiser, as nothing but loads use them. They stay data, where
+    /// other initialisers become stores.
+    pub(crate) fn lookup_tables(&self) -> FxHashSet<VarId> {
+        /// Shorter ones are worth their stores, through which constant indices fold.
+        const LEAST_SCALARS: usize = 1024;
+        let is_long_array = |variable: &Variable| {
+            matches!(&variable.initializer, Some(Initializer::Scalars(scalars)) if scalars.len() >= LEAST_SCALARS)
+                && (Modes::TEMPORARY | Modes::CONSTANT).contains(variable.mode)
+                && self.types.def(self.types.without_arrays(variable.ty)).is_some()
+        };
+        let mut tables: FxHashSet<_> =
+            self.variables.keys().filter(|&id| is_long_array(&self.variables[id])).collect();
+        if tables.is_empty() {
+            return tables;
+        }
+        for func in self.functions.values() {
+            let only_reads = |inst: &Inst| {
+                inst.as_deref().is_some_and(|deref| matches!(deref.kind, DerefKind::Array { .. }))
+                    || inst.as_intrinsic().is_some_and(|load| load.op() == IntrinsicOp::LoadDeref)
+            };
+            for inst in func.values().map(|value| &func[value]).filter(|inst| !only_reads(inst)) {
+                inst.for_each_src(|src| _ = func.deref_variable(src).map(|id| tables.remove(&id)));
+            }
+        }
+        tables
     }
 
     pub fn declared_textures(&self) -> DeclaredTextures {

@@ -36,6 +36,7 @@ bitflags! {
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum ImageOp {
     Load,
+    SparseLoad,
     Store,
     Atomic,
     AtomicSwap,
@@ -58,12 +59,20 @@ pub struct ImageAccess {
 }
 
 impl ImageOp {
-    const ALL: [Self; 6] =
-        [Self::Load, Self::Store, Self::Atomic, Self::AtomicSwap, Self::Size, Self::Samples];
+    const ALL: [Self; 7] = [
+        Self::Load,
+        Self::SparseLoad,
+        Self::Store,
+        Self::Atomic,
+        Self::AtomicSwap,
+        Self::Size,
+        Self::Samples,
+    ];
 
     pub fn intrinsic(self, naming: ImageNaming) -> IntrinsicOp {
         let [slot, bindless, deref] = match self {
             Self::Load => [ImageLoad, BindlessImageLoad, ImageDerefLoad],
+            Self::SparseLoad => [ImageSparseLoad, BindlessImageSparseLoad, ImageDerefSparseLoad],
             Self::Store => [ImageStore, BindlessImageStore, ImageDerefStore],
             Self::Atomic => [ImageAtomic, BindlessImageAtomic, ImageDerefAtomic],
             Self::AtomicSwap => [ImageAtomicSwap, BindlessImageAtomicSwap, ImageDerefAtomicSwap],

@@ -41,7 +41,7 @@ pub enum Divergence {
 named_enum! {
     /// What a source is to its intrinsic.
     Role {
-        Address "address", Ballot "ballot", Barycentric "barycentric", Buffer "buffer",
+        Address "address", Ballot "ballot", Barycentric "barycentric", Buffer "buffer", Code "code",
         Compare "compare", Condition "condition", Coord "coord", Data "data",
         Default "default", Delta "delta", Deref "deref", Element "element",
         Exclusive "exclusive", From "from", Image "image", Inclusive "inclusive",

@@ -208,6 +208,14 @@ intrinsics! {
         LoadFragSizeIr3 load_frag_size_ir3 (View) -> 2, [Range] IR3;
         /// What is added to a view's scaled fragment positions.
         LoadFragOffsetIr3 load_frag_offset_ir3 (View) -> 2, [Range] IR3;
+        /// What a view's fragment positions are scaled by in tile memory.
+        LoadGmemFragScaleIr3 load_gmem_frag_scale_ir3 (View) -> 2, [Range] IR3;
+        /// What is then added to them.
+        LoadGmemFragOffsetIr3 load_gmem_frag_offset_ir3 (View) -> 2, [Range] IR3;
+        /// Whether a residency code says that all texels were resident.
+        IsSparseTexelsResident is_sparse_texels_resident (Code) -> 1, [] BOOLEAN;
+        /// A residency code that says resident only if both do.
+        SparseResidencyCodeAnd sparse_residency_code_and (Code, Data) -> 1, [];
         /// Converts with a stated rounding, and may saturate.
         ConvertAluTypes convert_alu_types (Value: _) -> _, [SrcType DestType RoundingMode Saturate];
         /// Reads unchanging memory at a 64-bit address.
@@ -272,6 +280,15 @@ intrinsics! {
             [ImageDim ImageArray Format Access RangeBase DestType] IMAGE;
         /// Reads a texel of a bindless image.
         BindlessImageLoad bindless_image_load (Image: _, Coord: _, Sample, Lod) -> _,
+            [ImageDim ImageArray Format Access DestType] IMAGE;
+        /// `image_load`, with a residency code as the last component.
+        ImageSparseLoad image_sparse_load (Image: _, Coord: _, Sample, Lod) -> _,
+            [ImageDim ImageArray Format Access RangeBase DestType] IMAGE;
+        /// `bindless_image_load`, with a residency code as the last component.
+        BindlessImageSparseLoad bindless_image_sparse_load (Image: _, Coord: _, Sample, Lod) -> _,
+            [ImageDim ImageArray Format Access DestType] IMAGE;
+        /// `image_deref_load`, with a residency code as the last component.
+        ImageDerefSparseLoad image_deref_sparse_load (Image: _, Coord: _, Sample, Lod) -> _,
             [ImageDim ImageArray Format Access DestType] IMAGE;
         /// Reads a texel of an image variable.
         ImageDerefLoad image_deref_load (Image: _, Coord: _, Sample, Lod) -> _,

@@ -126,6 +126,16 @@ fn intrinsic(shader: &Shader, func: &Function, intrinsic: &Intrinsic, def: Def) 
             "the types of `{name}` must be numbers that fit a {data} and a {def}"
         );
     }
+    match intrinsic.op() {
+        IntrinsicOp::IsSparseTexelsResident => ensure!(def.bit_size == 1, "`{name}` gives 1 bit"),
+        IntrinsicOp::SparseResidencyCodeAnd => {
+            ensure!(
+                def.same_shape(func[intrinsic.srcs[0]].def),
+                "`{name}` gives a value of its sources' shape"
+            )
+        }
+        _ => {}
+    }
     if intrinsic.op() == IntrinsicOp::ShaderClock {
         ensure!(
             u32::from(def.components) * u32::from(def.bit_size) == 64 && def.bit_size >= 32,

@@ -60,6 +60,7 @@ impl Subject {
             budget: options.budget,
             liberty: options.liberty,
             rounds_layers: self.options.gpu().is_ok_and(|gpu| gpu.rounds_array_layers),
+            instance_id_has_base: self.options.gpu().is_ok_and(|gpu| gpu.has_instance_id_with_base),
             clip_planes: self.clip_planes(),
             domain: self
                 .options

@@ -1,7 +1,9 @@
 //! Fuses float products into the sums that read them.
+//!
+//! `mad` rounds its product, so it gives the same bits as the pair, and exact ones may be fused too.
 
 use cranelift_entity::SecondaryMap;
-use nir::{Alu, AluOp, AluSrc, Function, InstKind, Rewrite, Scalar, Value, passes};
+use nir::{Alu, AluFlags, AluOp, AluSrc, Function, InstKind, Rewrite, Scalar, Value, passes};
 
 /// One way to read a sum as `mad`.
 struct Fusion {
@@ -62,6 +64,7 @@ pub fn fuse(func: &mut Function) {
         };
         b.absorb(term);
         b.absorb(product);
+        b.flags |= b[product].as_alu().map_or(AluFlags::empty(), |alu| alu.flags & AluFlags::FLOAT_CONTROLS);
         let x = if is_negated { b.fneg(x).into() } else { x };
 
         let srcs = smallvec::SmallVec::from_slice(&[x, y, addend].map(AluSrc::from));
@@ -73,9 +76,9 @@ pub fn fuse(func: &mut Function) {
     }
 }
 
-/// The operands of an `op` that is not exact. None may be an absolute value, which `mad` cannot take.
+/// The operands of an `op`. None may be an absolute value, which `mad` cannot take.
 fn plain_operands(func: &Function, value: Value, op: AluOp) -> Option<[Scalar; 2]> {
-    let alu = func[value].as_alu().filter(|alu| alu.op == op && !alu.is_exact())?;
+    let alu = func[value].as_alu().filter(|alu| alu.op == op)?;
     let operands = [0, 1].map(|index| func.chase(alu.srcs[index].channel(0)));
     let is_absolute =
         |operand: &Scalar| func[operand.value].as_alu().is_some_and(|alu| alu.op == AluOp::Fabs);

@@ -54,7 +54,8 @@ fn widen_alu(b: &mut Builder, value: Value, least: u8) -> Option<Value> {
         return None;
     }
     let alu = alu.clone();
-    let is_shift = matches!(alu.op, AluOp::Ishl | AluOp::Ishr | AluOp::Ushr);
+    let is_shift = matches!(alu.op, AluOp::Ishl | AluOp::Ishr | AluOp::Ushr)
+        || matches!(alu.op, AluOp::ShlgIr3 | AluOp::ShrgIr3 | AluOp::ShlmIr3 | AluOp::ShrmIr3);
     let operands: Vec<Operand> = (info.inputs.iter().zip(&alu.srcs))
         .map(|(port, src)| match (src.operand(def.components), port.ty) {
             (operand, ty) if ty.bits == 0 => {

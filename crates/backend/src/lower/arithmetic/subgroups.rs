@@ -1,6 +1,6 @@
 //! Builds the subgroup operations that selection does not know from those that it does.
 
-use nir::{AluOp, Builder, Def, Family, Intrinsic, IntrinsicOp as Op, Value};
+use nir::{AluOp, Builder, Def, Family, Intrinsic, IntrinsicOp as Op, Rewrite, Value};
 
 use crate::error::Result;
 use crate::lower::{Lowering, rewrite_intrinsics};
@@ -12,7 +12,11 @@ pub fn lower(cx: &mut Lowering) -> Result<()> {
     rewrite_intrinsics(
         cx.func(),
         |op| matches!(op, Op::Reduce | Op::InclusiveScan | Op::ExclusiveScan),
-        |b, value, scan| (b.bit_size(value) == 8).then(|| on_halves(b, scan)).into(),
+        |b, value, scan| match b.bit_size(value) {
+            8 => Rewrite::Replace(on_halves(b, scan)),
+            64 => on_64_bits(b, &scan).into(),
+            _ => Rewrite::Keep,
+        },
     );
     let is_handled = |op: Op| op.info().effect == nir::Effect::Convergent || op.is(Family::BALLOT);
     rewrite_intrinsics(cx.func(), is_handled, |b, value, intrinsic| {
@@ -38,6 +42,41 @@ fn on_halves(b: &mut Builder, mut scan: Intrinsic) -> Value {
         _ => wide,
     };
     b.u2u(clamped, 8)
+}
+
+/// Bitwise operations work on each word alone. For the rest, the fibers offer their values in turn, and each
+/// adds up those that count for it.
+fn on_64_bits(b: &mut Builder, scan: &Intrinsic) -> Option<Value> {
+    let (op, value) = (scan.reduction_op(), scan.srcs[0]);
+    if matches!(op, AluOp::Iand | AluOp::Ior | AluOp::Ixor) {
+        return Some(b.vec_with(b.components(value), |b, component| {
+            let words = b.unpack_bits(value.channel(component), 32);
+            let results = b.intrinsic(scan.converted(scan.op(), &[words]), b[words].def);
+            b.pack_bits(results)
+        }));
+    }
+    let identity = b.imm_vector(&vec![op.identity(64)?; b.components(value).into()], 64);
+    let own_id = b.load(Op::LoadSubgroupInvocation, &[], Def::WORD);
+    let always = b.imm_bool(true);
+    b.push_loop();
+    let [waiting, total] = [always, identity].map(|initial| b.loop_phi(initial));
+    let turn = b.load(Op::ReadInvocationCondIr3, &[own_id, waiting], Def::WORD);
+    let is_own_turn = b.ieq(own_id, turn);
+    let term = b.load(Op::ReadInvocationCondIr3, &[value, is_own_turn], b[value].def);
+    let counts = match (scan.op(), scan.cluster_size()) {
+        (Op::InclusiveScan, _) => b.uge(own_id, turn),
+        (Op::ExclusiveScan, _) => b.ult(turn, own_id),
+        (_, 0) => always,
+        (_, cluster_size) => {
+            let differing_bits = b.ixor(own_id, turn);
+            b.alu_imm(AluOp::Ult, differing_bits, cluster_size.into())
+        }
+    };
+    let combined = b.alu(op, &[total.into(), term.into()]);
+    let next_total = b.bcsel(counts, combined, total);
+    b.set_next(total, next_total);
+    end_turn(b, waiting, is_own_turn);
+    Some(next_total)
 }
 
 fn expand(b: &mut Builder, intrinsic: &Intrinsic, def: Def) -> Option<Value> {
@@ -154,7 +193,7 @@ fn shuffle(b: &mut Builder, value: Value, from: Value) -> Value {
 }
 
 /// Runs `turn` once for each distinct key, with every fiber still active, and gives each fiber the
-/// result of the turn for its own key. `turn` is told the key, and whether it is the fiber's.
+/// result of the turn for its own key: a waterfall loop. `turn` is told the key, and whether it is the fiber's.
 fn for_each_distinct(
     b: &mut Builder,
     key: Value,
@@ -171,15 +210,20 @@ fn for_each_distinct(
     // Only now is the shape of the result known.
     (b[none_yet].def, b[result].def) = (b[served].def, b[served].def);
     let next_result = b.bcsel(is_turn, served, result);
-    let is_other = b.inot(is_turn);
+    b.set_next(result, next_result);
+    end_turn(b, waiting, is_turn);
+    next_result
+}
+
+/// Closes a loop that all fibers leave together, once none is `waiting` for its turn.
+fn end_turn(b: &mut Builder, waiting: Value, had_turn: Value) {
+    let is_other = b.inot(had_turn);
     let still_waiting = b.iand(waiting, is_other);
     let any = b.load(Op::VoteAny, &[still_waiting], Def::BOOL);
     let is_done = b.inot(any);
     b.break_if(is_done);
     b.set_next(waiting, still_waiting);
-    b.set_next(result, next_result);
     b.pop_loop();
-    next_result
 }
 
 fn fold(b: &mut Builder, vector: Value, op: AluOp) -> Value {

@@ -1,6 +1,6 @@
 //! The preamble, which one fiber runs before a draw: finding it, and building in it.
 
-use nir::{BlockId, Builder, Cursor, Def, Function, Intrinsic, IntrinsicOp as Op, Node};
+use nir::{BlockId, Builder, Cursor, Def, Function, Intrinsic, IntrinsicOp as Op, Node, Value};
 
 pub fn existing(func: &Function) -> Option<&nir::If> {
     let Some(Node::If(start)) = func.body.get(1) else { return None };
@@ -14,6 +14,17 @@ pub fn main_start(func: &Function) -> usize {
 
 pub fn first_main_block(func: &Function) -> BlockId {
     Node::first_block(&func.body[main_start(func)..])
+}
+
+/// Puts the whole main program under a condition.
+pub fn guard_main(func: &mut Function, condition: impl FnOnce(&mut Builder) -> Value) {
+    let [head, idle, tail] = [(); 3].map(|()| Node::Block(func.new_block()));
+    let then_body = func.body.split_off(main_start(func));
+    func.body.push(head);
+    let condition = func.build(Cursor::End, condition);
+    let guard =
+        nir::If { condition, then_body, else_body: vec![idle], hint: None, origin: nir::Origin::default() };
+    func.body.extend([Node::If(guard), tail]);
 }
 
 /// The block that the elected fiber starts with.

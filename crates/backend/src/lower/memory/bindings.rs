@@ -80,7 +80,6 @@ fn bind_storage_to_descriptors(cx: &mut Lowering) {
     /// The entry of the first render target, for framebuffer fetch.
     const FRAMEBUFFER_ENTRY: i64 = 55;
     let set = cx.target.stage.gl_descriptor_set();
-    let counts = [cx.shader.info.declared.ssbos, cx.shader.info.declared.images];
     let mut used = Vec::new();
     let is_storage = |op| resource_of(op).is_some_and(|(kind, _)| kind != ResourceKind::Ubo);
     let has_fetch = cx.shader.info.reads_framebuffer;
@@ -91,11 +90,11 @@ fn bind_storage_to_descriptors(cx: &mut Lowering) {
         else {
             return Rewrite::Keep;
         };
-        let is_image = kind == ResourceKind::Image;
-        let first = if is_image { ResourceName::GL_IMAGE_BASE } else { 0 };
+        let first = if kind == ResourceKind::Image { ResourceName::GL_IMAGE_BASE } else { 0 };
+        // A computed index may name any slot: hand-written NIR does not say how many there are.
         let slots = b
             .constant_u32(access.srcs[at])
-            .map_or(0..counts[usize::from(is_image)].clamp(1, 32), |slot| slot..slot.saturating_add(1));
+            .map_or(0..ResourceName::GL_IMAGE_BASE, |slot| slot..slot.saturating_add(1));
         used.extend(slots.map(|slot| Alias {
             kind,
             name: ResourceName::bindless(set, first.wrapping_add(slot)),
@@ -245,8 +244,15 @@ fn give_images_slots(cx: &mut Lowering) {
     let after = |slots: &mut dyn Iterator<Item = u32>, declared: u32| {
         slots.map(|slot| slot.saturating_add(1)).fold(declared, u32::max)
     };
-    let first_buffer =
-        after(&mut named(ResourceKind::Ssbo).map(|named| named.1), cx.shader.info.declared.ssbos);
+    let computes_ssbo_index = intrinsics(func).any(|(_, access)| {
+        resource_of(access.op())
+            .is_some_and(|(kind, at)| kind == ResourceKind::Ssbo && func.constant(access.srcs[at]).is_none())
+    });
+    let ssbos = match cx.shader.info.declared.ssbos {
+        0 if computes_ssbo_index => Slots::MOST,
+        declared => declared,
+    };
+    let first_buffer = after(&mut named(ResourceKind::Ssbo).map(|(_, slot)| slot), ssbos);
     let mut next_texture = after(
         &mut func.values().filter_map(|value| Some(func[value].as_tex()?.texture_index)),
         cx.shader.info.declared.textures,

@@ -1,6 +1,8 @@
 //! Local arrays: constant ones go to the constant data, small ones to registers, and the rest to
 //! private memory.
 
+use std::sync::Arc;
+
 use cranelift_entity::SecondaryMap;
 use nir::{
     BlockId, Builder, Cfg, Cursor, Def, DerefKind, Function, Initializer, Intrinsic, IntrinsicOp as Op,
@@ -13,8 +15,7 @@ use crate::lower::{Lowering, intrinsics, may_use, rewrite_intrinsics};
 
 /// A larger array goes to private memory, where the GPU has that.
 const MOST_BYTES_IN_REGISTERS: u32 = 256;
-/// The const file is no larger, and private memory is no slower than a larger table.
-const MOST_TABLE_WORDS: u32 = 1 << 16;
+const MOST_TABLE_WORDS: u32 = nir::limits::MEMORY_BYTES / 4;
 
 /// A variable, seen as a flat array of vectors.
 #[derive(Clone, Copy)]
@@ -196,7 +197,11 @@ pub fn lower_constant_tables(cx: &mut Lowering) -> Result<()> {
     if places.values().all(Option::is_none) {
         return Ok(());
     }
-    let (ubo, types) = (cx.resources.constant_data_ubo(), cx.shader.types.clone());
+    for (variable, _) in places.iter().filter(|(_, place)| place.is_some()) {
+        Arc::make_mut(&mut cx.shader.variables[variable]).initializer = None;
+    }
+    let ubo = cx.resources.constant_data_ubo();
+    let types = cx.shader.types.clone();
     rewrite_intrinsics(cx.func(), is_access, |b, value, access| {
         let Some(TablePlace { start, stride, size }) =
             b.deref_variable(access.srcs[0]).and_then(|variable| places[variable])

@@ -1,7 +1,7 @@
 //! Chooses the samples that the hardware starts before a fragment shader does.
 
 use launch::{Dim, Stage};
-use nir::{Function, InterpMode, IntrinsicOp as Op, Tex, TexOp, TexSrc};
+use nir::{Function, InterpMode, IntrinsicOp as Op, Tex, TexFlags, TexOp, TexSrc};
 
 use super::bindings::{constant_name, descriptor_set};
 use crate::error::Result;
@@ -78,6 +78,7 @@ fn can_prefetch(func: &Function, tex: &Tex, sampled: &[(u32, Option<u32>)]) -> b
         && is_named(TexSrc::SamplerHandle, tex.sampler_index, 16);
     tex.op == TexOp::Tex
         && is_plain
+        && !tex.flags.contains(TexFlags::SPARSE)
         && is_flat_2d
         && names_both
         && is_unambiguous(func, tex, sampled)

@@ -1,9 +1,14 @@
 //! Texture operations that the hardware lacks.
 
-use nir::{Builder, Rewrite, Tex, TexOp, TexSrc, Value};
+use nir::{
+    AluOp, AluType, BaseType, Builder, Function, IntrinsicOp as Op, Rewrite, Scalar, Tex, TexFlags, TexOp,
+    TexSrc, Value,
+};
 
 use crate::error::Result;
-use crate::lower::Lowering;
+use crate::lower::{Lowering, rewrite_intrinsics};
+
+const WORD: AluType = AluType::new(BaseType::Uint, 32);
 
 /// Visits each texture instruction with a copy of it.
 pub fn rewrite_textures(
@@ -17,6 +22,7 @@ pub fn lower(cx: &mut Lowering) -> Result<()> {
     if cx.target.gpu.rounds_array_layers {
         note_rounded_layers(cx);
     }
+    read_residency_codes(cx.func());
     let has_quads = cx.shader.info.has_quads();
     let lacks_level = |tex: &Tex| !has_quads && matches!(tex.op, TexOp::Tex | TexOp::Txb);
     let needs_work = |tex: &Tex| {
@@ -24,6 +30,8 @@ pub fn lower(cx: &mut Lowering) -> Result<()> {
             || tex.op == TexOp::TexPrefetch
             || tex.src(TexSrc::Projector).is_some()
             || tex.gather_offsets.is_some()
+            || tex.src(TexSrc::MinLod).is_some()
+            || tex.flags.contains(TexFlags::SPARSE)
     };
     if !cx.func().insts.values().any(|inst| inst.as_tex().is_some_and(needs_work)) {
         return Ok(());
@@ -43,9 +51,12 @@ pub fn lower(cx: &mut Lowering) -> Result<()> {
             tex.set_src(TexSrc::Lod, level);
         }
         project(b, &mut tex);
-        Rewrite::Replace(match tex.gather_offsets.take() {
-            Some(offsets) => gather_apart(b, &tex, offsets),
-            None => b.tex(tex, b.components(value)),
+        apply_least_level(b, &mut tex);
+        let components = b.components(value);
+        Rewrite::Replace(if tex.flags.contains(TexFlags::SPARSE) {
+            split_residency(b, tex, components)
+        } else {
+            texels(b, tex, components)
         })
     });
     Ok(())
@@ -80,14 +91,88 @@ fn project(b: &mut Builder, tex: &mut Tex) {
     }
 }
 
-/// Each offset picks its own footprint, of which the first texel counts.
-fn gather_apart(b: &mut Builder, tex: &Tex, offsets: [[i8; 2]; 4]) -> Value {
-    b.vec_with(4, |b, index| {
+/// Only a level that the hardware works out needs `.clp`. That gives zeros if it is beyond the last level, so it is
+/// clamped first.
+fn apply_least_level(b: &mut Builder, tex: &mut Tex) {
+    let Some(least) = tex.remove_src(TexSrc::MinLod) else { return };
+    match (tex.op, tex.src(TexSrc::Lod)) {
+        (TexOp::Txl, Some(level)) => {
+            let least = b.f2f(least, b.bit_size(level));
+            tex.set_src(TexSrc::Lod, b.fmax(level, least));
+        }
+        (TexOp::Tex | TexOp::Txb | TexOp::Txd | TexOp::Lod, _) => {
+            let clamped = if is_clamped_to_levels(b, least) { least } else { clamp_to_levels(b, tex, least) };
+            tex.set_src(TexSrc::MinLod, clamped);
+        }
+        _ => {}
+    }
+}
+
+fn clamp_to_levels(b: &mut Builder, tex: &Tex, level: Value) -> Value {
+    let mut query = Tex { op: TexOp::QueryLevels, dest_type: WORD, gather_offsets: None, ..tex.clone() };
+    query.srcs.retain(|(role, _)| matches!(role, TexSrc::TextureHandle | TexSrc::TextureOffset));
+    query.flags &= TexFlags::TEXTURE_NON_UNIFORM;
+    let count = b.tex(query, 1);
+    let last = b.iadd_imm(count, -1);
+    let last = b.convert(last, BaseType::Int, AluType::new(BaseType::Float, b.bit_size(level)));
+    b.fmin(level, last)
+}
+
+/// NIR from the driver has had that done.
+fn is_clamped_to_levels(func: &Function, level: Value) -> bool {
+    let is_last_level = |bound: Scalar| {
+        let sum =
+            func.operands_of::<1>(bound, AluOp::I2f32).and_then(|[last]| func.operands_of(last, AluOp::Iadd));
+        sum.is_some_and(|[count, step]| {
+            func.constant_int(step) == Some(-1)
+                && func[count.value].as_tex().is_some_and(|tex| tex.op == TexOp::QueryLevels)
+        })
+    };
+    func.operands_of::<2>(level, AluOp::Fmin).is_some_and(|bounds| bounds.into_iter().any(is_last_level))
+}
+
+fn texels(b: &mut Builder, tex: Tex, components: u8) -> Value {
+    if tex.gather_offsets.is_none() {
+        return b.tex(tex, components);
+    }
+    let footprints = footprints(b, tex);
+    b.vec_with(components, |b, index| b.tex(footprints[usize::from(index % 4)].clone(), 4).channel(3))
+}
+
+/// A gather with four offsets takes the first texel of four footprints. Anything else has one.
+fn footprints(b: &mut Builder, mut tex: Tex) -> Vec<Tex> {
+    let Some(offsets) = tex.gather_offsets.take() else { return vec![tex] };
+    let at_offset = |offset: [i8; 2]| {
         let mut single = tex.clone();
-        single.set_src(
-            TexSrc::Offset,
-            b.imm_vector(&offsets[usize::from(index)].map(|offset| offset as u64), 32),
-        );
-        b.tex(single, 4).channel(3)
+        single.set_src(TexSrc::Offset, b.imm_vector(&offset.map(|along| along as u64), 32));
+        single
+    };
+    offsets.map(at_offset).into()
+}
+
+/// One instruction gives the texels, and another the residency code. A sparse one of one component is just the code.
+fn split_residency(b: &mut Builder, sparse: Tex, components: u8) -> Value {
+    let (last, bits) = (components - 1, sparse.dest_type.bits);
+    let plain = Tex { flags: sparse.flags - TexFlags::SPARSE, ..sparse.clone() };
+    let texels = (last > 0).then(|| texels(b, plain, last));
+    let resident = b.imm_u32(0);
+    let code = footprints(b, sparse).into_iter().fold(resident, |others, tex| {
+        let code = b.tex(Tex { dest_type: WORD, ..tex }, 1);
+        b.ior(others, code)
+    });
+    let code = b.u2u(code, bits);
+    b.vec_with(components, |_, index| {
+        texels.filter(|_| index < last).map_or(code.into(), |texels| texels.channel(index))
     })
+}
+
+/// A code is 0 if the texels are resident.
+fn read_residency_codes(func: &mut Function) {
+    let reads_code = |op| matches!(op, Op::IsSparseTexelsResident | Op::SparseResidencyCodeAnd);
+    rewrite_intrinsics(func, reads_code, |b, _, read| {
+        Rewrite::Replace(match read.srcs[..] {
+            [first, second] => b.ior(first, second),
+            _ => b.ieq_imm(read.srcs[0], 0),
+        })
+    });
 }

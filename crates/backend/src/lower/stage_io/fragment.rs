@@ -7,7 +7,7 @@ use nir::{
     Rewrite, Value,
 };
 
-use super::clip;
+use super::{clip, helpers};
 use crate::error::Result;
 use crate::lower::consts::preamble;
 use crate::lower::{Lowering, rewrite_intrinsics};
@@ -16,6 +16,9 @@ pub fn lower_inputs(cx: &mut Lowering) -> Result<()> {
     let target = cx.target;
     if !matches!(target.stage, Stage::Vertex | Stage::Fragment) {
         return Ok(());
+    }
+    if target.stage == Stage::Fragment {
+        helpers::track_demotes(cx.func());
     }
     let flat_colors = target.key.rasterflat != 0 && target.gpu.flat_varyings != FlatVaryings::Bary;
     let is_single_sampled = target.key.msaa == 0 && !target.gpu.has_single_sample_barycentrics;
@@ -29,6 +32,10 @@ pub fn lower_inputs(cx: &mut Lowering) -> Result<()> {
                 | Op::LoadBarycentricAtSample
                 | Op::LoadBarycentricAtOffset
                 | Op::LoadSamplePos
+                | Op::LoadSamplePosOrCenter
+                | Op::LoadPixelCoord
+                | Op::LoadFrontFaceFsign
+                | Op::LoadFragSize
                 | Op::LoadPointCoord
                 | Op::LoadLayerId
                 | Op::LoadPrimitiveId
@@ -52,7 +59,25 @@ pub fn lower_inputs(cx: &mut Lowering) -> Result<()> {
                 let offset = b.load(Op::LoadSamplePosFromId, &load.srcs, Def::new(2, 32));
                 Some(barycentrics_at(b, load.interp_mode(), offset))
             }
-            Op::LoadSamplePos => {
+            Op::LoadPixelCoord => {
+                let position = b.load(Op::LoadFragCoord, &[], Def::new(4, 32));
+                let centre = b.slice(position, 0, 2);
+                let pixel = b.f2u32(centre);
+                Some(b.u2u(pixel, def.bit_size))
+            }
+            Op::LoadFrontFaceFsign => {
+                let is_front = b.load(Op::LoadFrontFace, &[], Def::BOOL);
+                let [front, back] = [1.0, -1.0].map(|sign| b.imm_float(sign, def.bit_size));
+                Some(b.bcsel(is_front, front, back))
+            }
+            Op::LoadFragSize => {
+                let view = b.imm_u32(0);
+                let size =
+                    b.intrinsic(Intrinsic::new(Op::LoadFragSizeIr3, &[view]).with_range(1), Def::new(2, 32));
+                let pixels = b.f2u32(size);
+                Some(b.u2u(pixels, def.bit_size))
+            }
+            Op::LoadSamplePos | Op::LoadSamplePosOrCenter => {
                 let sample = b.load(Op::LoadSampleId, &[], Def::WORD);
                 let offset = b.load(Op::LoadSamplePosFromId, &[sample], def);
                 Some(b.fadd_imm(offset, 0.5))

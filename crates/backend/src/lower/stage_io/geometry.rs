@@ -5,31 +5,40 @@
 
 use launch::Slot;
 use launch::linkage::HeaderField;
-use nir::{BaseType, Builder, Def, Intrinsic, IntrinsicOp as Op, Rewrite, Value};
+use nir::{BaseType, Builder, Def, Function, Intrinsic, IntrinsicOp as Op, Rewrite, Value};
 
-use super::output_register::OutputRegister;
+use super::shadow_register::ShadowRegister;
 use super::{link, outputs};
+use crate::lower::consts::preamble;
 
 /// The flag of a vertex that starts a strip. The bits below it hold the stream.
 const STRIP_START: u32 = 4;
 
+/// Without an emit there are only side effects, which one fiber is enough for.
+pub fn run_once(func: &mut Function) {
+    preamble::guard_main(func, |b| {
+        let own_number = link::header_field(b, Op::LoadGsHeaderIr3, HeaderField::EMITTED_VERTEX);
+        b.ieq_imm(own_number, 0)
+    });
+}
+
 pub struct Emitter {
     own_number: Value,
-    count: OutputRegister,
+    count: ShadowRegister,
     /// The flags that the next vertex will have.
-    flags: OutputRegister,
+    flags: ShadowRegister,
     /// What this fiber's own emit saw.
-    kept_flags: OutputRegister,
-    kept_outputs: Vec<OutputRegister>,
+    kept_flags: ShadowRegister,
+    kept_outputs: Vec<ShadowRegister>,
 }
 
 impl Emitter {
-    pub fn new(b: &mut Builder, outputs: &[OutputRegister]) -> Emitter {
+    pub fn new(b: &mut Builder, outputs: &[ShadowRegister]) -> Emitter {
         let kept_outputs =
-            outputs.iter().map(|output| OutputRegister::declare(b, output.slots, output.def)).collect();
+            outputs.iter().map(|output| ShadowRegister::declare(b, output.slots, output.def)).collect();
         let own_number = link::header_field(b, Op::LoadGsHeaderIr3, HeaderField::EMITTED_VERTEX);
         let [count, flags, kept_flags] = [0, STRIP_START, 0].map(|initial| {
-            let register = OutputRegister::declare(b, 1, Def::WORD);
+            let register = ShadowRegister::declare(b, 1, Def::WORD);
             let initial = b.imm_u32(initial);
             register.store(b, 0, initial);
             register
@@ -37,7 +46,7 @@ impl Emitter {
         Emitter { own_number, count, flags, kept_flags, kept_outputs }
     }
 
-    pub fn emit(&self, b: &mut Builder, stream: u32, outputs: &[OutputRegister]) -> Rewrite {
+    pub fn emit(&self, b: &mut Builder, stream: u32, outputs: &[ShadowRegister]) -> Rewrite {
         let count = self.count.load(b, 0);
         let is_own = b.ieq(count, self.own_number);
         b.if_then(is_own, |b| {
@@ -65,7 +74,7 @@ impl Emitter {
     }
 
     /// Returns the registers that hold this fiber's vertex.
-    pub fn finish(self, b: &mut Builder) -> Vec<OutputRegister> {
+    pub fn finish(self, b: &mut Builder) -> Vec<ShadowRegister> {
         let count = self.count.load(b, 0);
         let had_no_turn = b.uge(self.own_number, count);
         b.effect(Intrinsic::new(Op::TerminateIf, &[had_no_turn]));

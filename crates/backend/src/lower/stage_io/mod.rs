@@ -3,9 +3,11 @@
 pub(super) mod clip;
 pub(super) mod fragment;
 mod geometry;
+mod helpers;
 pub(super) mod link;
 pub(super) mod output_key;
-mod output_register;
 pub(super) mod outputs;
+mod parameters;
+mod shadow_register;
 pub(super) mod system_values;
 pub(super) mod tessellation;

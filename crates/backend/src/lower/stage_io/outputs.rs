@@ -6,8 +6,8 @@ use nir::{
     Node, Rewrite, Value, passes,
 };
 
-use super::geometry::Emitter;
-use super::output_register::OutputRegister;
+use super::geometry::{self, Emitter};
+use super::shadow_register::ShadowRegister;
 use crate::abi::slot_count;
 use crate::error::{Error, Result};
 use crate::lower::{Lowering, intrinsics, may_use, rewrite_intrinsics};
@@ -29,6 +29,7 @@ pub fn gather(cx: &mut Lowering) -> Result<()> {
     let stage = cx.target.stage;
     let is_chained = cx.target.chained_to().is_some();
     let func = cx.func();
+    keep_own_view(func);
     if stage == Stage::Geometry {
         // Mesa 25.0 prints the flags under the name of the slot whose number they borrow.
         relabel(func, |io| {
@@ -45,9 +46,13 @@ pub fn gather(cx: &mut Lowering) -> Result<()> {
             "a framebuffer read must be `txf_ms_fb` or a subpass image; paste the dump that ir3 was given";
         return Err(Error::new(message).at(func[value].origin));
     }
+    let has_emit =
+        intrinsics(func).any(|(_, emit)| matches!(emit.op(), Op::EmitVertex | Op::EmitVertexWithCounter));
     // A geometry shader that reads its header has had its emits lowered already.
-    let emits = may_use(func, |op| matches!(op, Op::EmitVertex | Op::EmitVertexWithCounter))
-        || stage == Stage::Geometry && !may_use(func, |op| op == Op::LoadGsHeaderIr3);
+    let emits = has_emit || stage == Stage::Geometry && !may_use(func, |op| op == Op::LoadGsHeaderIr3);
+    if emits && !has_emit {
+        geometry::run_once(func);
+    }
     if stage == Stage::TessCtrl
         || !emits && (is_chained || are_final(func)) && !may_use(func, |op| op == Op::LoadOutput)
     {
@@ -56,7 +61,7 @@ pub fn gather(cx: &mut Lowering) -> Result<()> {
     let ranges = output_ranges(func);
     let (registers, emitter) = func.build(Cursor::Start, |b| {
         let declare =
-            |range: &OutputRange| OutputRegister::declare(b, range.slots, Def::new(4, range.bit_size));
+            |range: &OutputRange| ShadowRegister::declare(b, range.slots, Def::new(4, range.bit_size));
         let registers: Vec<_> = ranges.iter().map(declare).collect();
         let emitter = emits.then(|| Emitter::new(b, &registers));
         (registers, emitter)
@@ -87,6 +92,21 @@ pub fn gather(cx: &mut Lowering) -> Result<()> {
     // As values they can be spilled, which registers cannot.
     passes::promote_registers(func);
     Ok(())
+}
+
+/// The shader runs once for each view, so a store for another view is that run's business.
+fn keep_own_view(func: &mut Function) {
+    rewrite_intrinsics(
+        func,
+        |op| op == Op::StorePerViewOutput,
+        |b, _, store| {
+            let (value, view, offset) = (store.srcs[0], store.srcs[1], store.srcs[2]);
+            let own_view = b.load(Op::LoadViewIndex, &[], b[view].def);
+            let is_own = b.ieq(view, own_view);
+            b.if_then(is_own, |b| _ = b.effect(store.converted(Op::StoreOutput, &[value, offset])));
+            Rewrite::Remove
+        },
+    );
 }
 
 /// Whether every store is direct and passed by every fiber.
@@ -128,14 +148,14 @@ fn redirect(
     value: Value,
     access: &Intrinsic,
     ranges: &[OutputRange],
-    registers: &[OutputRegister],
+    registers: &[ShadowRegister],
 ) -> Rewrite {
     let def = b[value].def;
     let found = ranges
         .iter()
         .zip(registers)
         .find_map(|(range, register)| Some((range.position_of(access)?, register)));
-    let Some((position, &OutputRegister { handle: register, def: Def { bit_size, .. }, .. })) = found else {
+    let Some((position, &ShadowRegister { handle: register, def: Def { bit_size, .. }, .. })) = found else {
         return Rewrite::Replace(b.undef(def));
     };
     let first = access.component().min(3) as u8;
@@ -180,7 +200,7 @@ impl OutputRange {
             .filter(|&position| position < self.slots && is_same_source)
     }
 
-    fn store_from(&self, b: &mut Builder, register: OutputRegister) {
+    fn store_from(&self, b: &mut Builder, register: ShadowRegister) {
         for slot in 0..self.slots {
             let value = register.load(b, slot);
             let offset = b.imm_u32(slot);

@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use launch::{Domain, Linkage, Slot, Stage};
-use nir::{Builder, Cursor, Def, Function, If, Intrinsic, IntrinsicOp as Op, Node, Rewrite, Value};
+use nir::{Builder, Cursor, Def, Intrinsic, IntrinsicOp as Op, Rewrite, Value};
 
 use super::link;
 use crate::abi;
@@ -53,31 +53,13 @@ pub fn lower(cx: &mut Lowering) -> Result<()> {
                 b.effect(Intrinsic::new(Op::StoreGlobalIr3, &[id, buffer, word]));
             });
         }
-        run_only_output_vertices(func, vertices);
+        // The wave has a fiber for each input vertex too, if those are more.
+        preamble::guard_main(func, |b| {
+            let invocation = link::invocation_id(b, Stage::TessCtrl);
+            b.alu_imm(nir::AluOp::Ult, invocation, vertices.into())
+        });
     }
     Ok(())
-}
-
-/// The wave has a fiber for each input vertex too, if those are more.
-fn run_only_output_vertices(func: &mut Function, vertices: u32) {
-    let head = func.new_block();
-    let idle = func.new_block();
-    let tail = func.new_block();
-    let body = func.body.split_off(preamble::main_start(func));
-    func.body.push(Node::Block(head));
-    let condition = func.build(Cursor::End, |b| {
-        let invocation = link::invocation_id(b, Stage::TessCtrl);
-        let count = b.imm_u32(vertices);
-        b.ult(invocation, count)
-    });
-    let guard = If {
-        condition,
-        then_body: body,
-        else_body: vec![Node::Block(idle)],
-        hint: None,
-        origin: nir::Origin::default(),
-    };
-    func.body.extend([Node::If(guard), Node::Block(tail)]);
 }
 
 impl Patches {

@@ -264,10 +264,11 @@ fn by_descriptor() -> Vec<Form> {
         [offset, When(|instr| instr.fields.offset != 0), pattern(23, "1")],
         [constant(Slot::Offset, 0, no_offset())],
     ];
-    let access = |data: OperandField| {
-        let head = all![Name, pattern(20, "110"), pattern(52, "10"), shape(ty()), index_mode()];
+    let access = |data: OperandField, ty: Item| {
+        let head = all![Name, pattern(20, "110"), pattern(52, "10"), shape(ty), index_mode()];
         all![head, " ", data, ", ", register(Src(1), 24), offset.clone(), descriptor()]
     };
+    let load_type = all![ty(), suffix(Options::RESIDENCY, 40, ".rck")];
     let atomic_head = all![
         Name,
         ".",
@@ -288,8 +289,8 @@ fn by_descriptor() -> Vec<Form> {
         all![Name, pattern(20, fixed), pattern(53, "1"), no_offset(), ty(), " ", unmarked_data(Dst(0), 32)]
     };
     vec![
-        of(&[(LdibB, 6)], access(data(Dst(0), 32))),
-        of(&[(StibB, 29)], all![pattern(0, "0"), access(data(Src(2), 32))]),
+        form(bits(14..=19), &[(LdibB, 6)], all![access(data(Dst(0), 32), load_type), from_a6xx(), sy_jp()]),
+        of(&[(StibB, 29)], all![pattern(0, "0"), access(data(Src(2), 32), ty())]),
         new(
             bits(18..=19),
             &[(AtomicB, 1)],

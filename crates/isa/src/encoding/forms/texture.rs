@@ -28,7 +28,17 @@ pub fn forms() -> Vec<Form> {
         form(
             OPCODE,
             OPCODES,
-            all![Name, mode, sy_jp(), options(), suffix, one_d(), " ", result(), sources(), operands],
+            all![
+                Name,
+                mode,
+                sy_jp(),
+                options(),
+                suffix,
+                one_d_or_clamp(),
+                residency_or_result(),
+                sources(),
+                operands
+            ],
         )
     });
     let across_fibers = |suffix: Item| {
@@ -56,16 +66,33 @@ fn options() -> Item {
     all![common, by_opcode]
 }
 
-fn one_d() -> Item {
+fn one_d_or_clamp() -> Item {
     let inverted = names(Slot::Option(Options::ONE_D), bit(18), [(0, 1, ""), (1, 0, ".1d")]);
-    one_of![[When(|instr| instr.opcode == Isam), inverted], [pattern(18, "0")]]
+    one_of![
+        [When(|instr| instr.opcode == Isam), inverted],
+        [On(|gpu| gpu.has_lod_clamp), suffix(Options::LOD_CLAMP, 18, ".clp")],
+        [pattern(18, "0")]
+    ]
+}
+
+/// `.rck` takes the code of the type `u8_32`, and writes a full register.
+fn residency_or_result() -> Item {
+    let residency = all![
+        On(|gpu| gpu.has_sparse_residency),
+        constant(Slot::Option(Options::RESIDENCY), 1, Pattern::of(TYPE, Type::U8In32.code())),
+        Is(Slot::Type, Type::U32.code()),
+        ".rck ",
+        destination()
+    ];
+    one_of![[residency], [" ", result()]]
+}
+
+fn destination() -> Item {
+    let mask = field(Slot::Wrmask, bits(40..=43), Style::Mask);
+    all!["(", mask, ")", register(Dst(0), 32).half_if(|instr| instr.fields.ty.is_half())]
 }
 
 fn result() -> Item {
-    let destination = || {
-        let mask = field(Slot::Wrmask, bits(40..=43), Style::Mask);
-        all!["(", mask, ")", register(Dst(0), 32).half_if(|instr| instr.fields.ty.is_half())]
-    };
     // The fine derivatives have a type, but do not print it.
     let unprinted = |ty: Type| {
         let width_agrees =
@@ -94,7 +121,8 @@ fn sources() -> Item {
         !instr.opcode.info().srcs.is_empty()
     }
     fn has_second(instr: &Instr) -> bool {
-        instr.opcode.info().srcs.len() > 1 || instr.fields.has(Options::OFFSETS)
+        instr.opcode.info().srcs.len() > 1
+            || instr.fields.options.intersects(Options::OFFSETS | Options::LOD_CLAMP)
     }
     let element_offset =
         all![field(Slot::Offset, bits(9..=16), Style::Offset), When(|instr| instr.fields.offset != 0)];

@@ -1,17 +1,17 @@
-//! The NIR registers that shadow outputs.
+//! NIR registers that stand in for outputs and other state, until SSA construction removes them.
 
 use nir::{Builder, Def, Intrinsic, IntrinsicOp as Op, Value};
 
-/// Holds a run of output slots until the end.
+/// An array of `slots` elements, or a plain register if that is 1.
 #[derive(Clone, Copy)]
-pub struct OutputRegister {
+pub struct ShadowRegister {
     pub handle: Value,
     pub slots: u32,
     /// Of one slot.
     pub def: Def,
 }
 
-impl OutputRegister {
+impl ShadowRegister {
     pub fn declare(b: &mut Builder, slots: u32, def: Def) -> Self {
         let declaration = Intrinsic::new(Op::DeclReg, &[])
             .with_num_components(def.components.into())
