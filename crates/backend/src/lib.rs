@@ -9,6 +9,8 @@ mod allocate;
 mod best;
 mod compile;
 mod error;
+#[cfg(test)]
+mod file_tests;
 mod fit;
 mod front_end;
 mod interpret;

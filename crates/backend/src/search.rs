@@ -2,6 +2,7 @@
 //!
 //! Occupancy falls in steps as the register footprint grows. The search picks a step, has the
 //! scheduler keep the pressure under it, and then sees whether the live ranges really pack into it.
+//! This is integrated prepass scheduling after Goodman and Hsu, with the limit chosen by occupancy.
 
 use isa::Needs;
 

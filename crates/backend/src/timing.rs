@@ -8,6 +8,25 @@ use crate::ir::{Class, File, Function, Inst, Op, Place, Values};
 
 pub const BOTH_FLAGS: Flags = Flags::SS.union(Flags::SY);
 
+/// One of something for each of the two queues that the sync flags wait for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct PerFlag<T> {
+    pub ss: T,
+    pub sy: T,
+}
+
+impl<T> PerFlag<T> {
+    pub fn map<U>(self, change: impl Fn(T) -> U) -> PerFlag<U> {
+        PerFlag { ss: change(self.ss), sy: change(self.sy) }
+    }
+}
+
+impl PerFlag<u32> {
+    pub fn max(self, other: PerFlag<u32>) -> PerFlag<u32> {
+        PerFlag { ss: self.ss.max(other.ss), sy: self.sy.max(other.sy) }
+    }
+}
+
 /// The part of the core that runs an instruction, as far as timing goes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Unit {
@@ -89,19 +108,18 @@ pub fn delay(gpu: &Gpu, written: Class, read: Class, reader: Opcode, operand: us
 }
 
 /// An estimate of the cycles for which an instruction makes `(ss)` and `(sy)` stall. It steers scheduling only.
-pub fn busy(inst: &Inst, unit: Unit, latencies: &Latencies) -> [u8; 2] {
+pub fn latency(inst: &Inst, unit: Unit, latencies: &Latencies) -> PerFlag<u32> {
     let components = || inst.writes().count() as u32;
-    let cycles = match (unit, inst.opcode()) {
-        (Unit::Alu | Unit::Control, _) => [0, 0],
+    match (unit, inst.opcode()) {
+        (Unit::Alu | Unit::Control, _) => PerFlag::default(),
         // A prefetch has no operands to fetch.
-        (_, None) => [0, latencies.sy(Opcode::Sam, components())],
+        (_, None) => PerFlag { ss: 0, sy: latencies.sy(Opcode::Sam, components()) },
         (Unit::Queue { result, .. }, Some(opcode)) if result.contains(Flags::SY) => {
-            [latencies.operand_fetch, latencies.sy(opcode, components())]
+            PerFlag { ss: latencies.operand_fetch, sy: latencies.sy(opcode, components()) }
         }
-        (_, Some(opcode)) if opcode.is_store() => [latencies.operand_fetch, 0],
-        (_, Some(opcode)) => [latencies.ss(opcode), 0],
-    };
-    cycles.map(|cycles| u8::try_from(cycles).unwrap_or(u8::MAX))
+        (_, Some(opcode)) if opcode.is_store() => PerFlag { ss: latencies.operand_fetch, sy: 0 },
+        (_, Some(opcode)) => PerFlag { ss: latencies.ss(opcode), sy: 0 },
+    }
 }
 
 /// Numbers the 16-bit cells of all register files, so that operands overlap exactly when cells do.

@@ -29,6 +29,10 @@ macro_rules! coded_enum {
                     $($name::$variant => $text,)*
                 }
             }
+
+            pub fn from_name(name: &str) -> Option<$name> {
+                Self::ALL.iter().copied().find(|variant| variant.name() == name)
+            }
         }
 
         impl Coded for $name {

@@ -1,7 +1,12 @@
 //! Gives every bundle and loose value the lowest registers that are free for its whole life.
 //!
-//! Nothing is split or moved, so the schedule stays as it was planned.
+//! This is priority-based allocation (Chow and Hennessy) by first fit, with no splitting: nothing is moved, so the
+//! schedule stays as it was planned.
+//!
+//! Needs: lined-up vectors, and the live ranges of the final order. Ensures: values whose ranges overlap share no
+//! register cell, and each bundle is consecutive; or else the file that ran out.
 
+use std::cmp::Reverse;
 use std::ops::Range;
 
 use cranelift_entity::SecondaryMap;
@@ -9,7 +14,7 @@ use isa::{Gpu, Reg};
 
 use super::bundles::Bundles;
 use super::grid::{Grid, Shape, Span};
-use super::preferences::{self, Preferences};
+use super::preferences::{self, Hint, Preferences};
 use crate::ir::{Class, File, Function, Liveness, Point, Value};
 use crate::units::FullRegs;
 
@@ -33,8 +38,9 @@ pub struct Assignment {
     pub regs: SecondaryMap<Value, Option<Reg>>,
     /// The number of full registers up to the highest in use.
     pub footprint: FullRegs,
-    /// Whether no register is written while a queued instruction may be using it.
-    pub is_calm: bool,
+    /// Whether a register is reused while a queued instruction may still be using it. That false dependence takes a
+    /// sync flag which the schedule has not planned for.
+    pub needs_flags: bool,
 }
 
 /// What stays the same between attempts.
@@ -78,9 +84,11 @@ impl<'a> Assigner<'a> {
     /// Fails with the file that ran out.
     pub fn assign(&self, precedence: Precedence, limits: Limits) -> Result<Assignment, File> {
         let [mut fiber, mut split_halves, mut shared] = [(); 3].map(|()| Grid::new(self.liveness.end()));
-        let mut assignment = Assignment { regs: SecondaryMap::new(), footprint: FullRegs(0), is_calm: true };
+        let mut assignment =
+            Assignment { regs: SecondaryMap::new(), footprint: FullRegs(0), needs_flags: false };
         assignment.regs.resize(self.func.values.len());
-        let (runs, mut shape) = (self.runs(), Shape::default());
+        let runs = self.runs();
+        let mut shape = Shape::default();
         for run in in_turn(&runs, precedence) {
             let grid = match run.class {
                 Class { file: File::Shared, .. } => &mut shared,
@@ -93,7 +101,7 @@ impl<'a> Assigner<'a> {
                 .pinned
                 .or_else(|| self.choose(run, is_free, &assignment, limits))
                 .ok_or(run.class.file)?;
-            assignment.is_calm &= is_free(base, Span::Calm);
+            assignment.needs_flags |= !is_free(base, Span::InUse);
             grid.take(&shape, self.first_cell(run.class, base));
             run.members().for_each(|(position, value)| assignment.regs[value] = Some(Reg(base + position)));
             if run.class.file == File::Fiber {
@@ -111,7 +119,8 @@ impl<'a> Assigner<'a> {
                 Run { values, class: Class::FULL, width: 0, pinned: None, start: self.liveness.end() };
             for (position, value) in run.members() {
                 let info = self.func.values[value];
-                (run.class, run.width) = (info.class, values.len() as u16 + info.len - 1);
+                run.class = info.class;
+                run.width = values.len() as u16 + info.len - 1;
                 run.pinned = run.pinned.or(info.reg.map(|reg| reg.0 - position));
                 run.start =
                     self.liveness.ranges[value].start().map_or(run.start, |start| start.min(run.start));
@@ -130,11 +139,11 @@ impl<'a> Assigner<'a> {
                 self.liveness.ranges[value]
                     .spans()
                     .iter()
-                    .for_each(|span| grid.draw(shape, cell, span, Span::Exact));
+                    .for_each(|span| grid.draw(shape, cell, span, Span::Live));
                 self.preferences[value]
                     .in_use
                     .iter()
-                    .for_each(|span| grid.draw(shape, cell, span, Span::Calm));
+                    .for_each(|span| grid.draw(shape, cell, span, Span::InUse));
             }
         }
     }
@@ -167,20 +176,20 @@ impl<'a> Assigner<'a> {
             };
             start..(start + count + 1).saturating_sub(run.width)
         };
-        let is_calm = |base: &u16| is_free(*base, Span::Calm);
+        let is_idle = |base: &u16| is_free(*base, Span::InUse);
         if limits.comfortable > FullRegs(0) {
             let paid_for = bases(so_far.footprint.vec4s().full_regs());
             let mut hinted = run.members().filter_map(|(position, value)| {
-                let (other, distance) = self.preferences[value].beside?;
+                let Hint { other, distance } = self.preferences[value].hint?;
                 (so_far.regs[other]?.0 + distance)
                     .checked_sub(position)
                     .filter(|base| paid_for.contains(base))
             });
-            if let Some(base) = hinted.find(is_calm).or_else(|| bases(limits.comfortable).find(is_calm)) {
+            if let Some(base) = hinted.find(is_idle).or_else(|| bases(limits.comfortable).find(is_idle)) {
                 return Some(base);
             }
         }
-        bases(limits.most).find(|&base| is_free(base, Span::Exact))
+        bases(limits.most).find(|&base| is_free(base, Span::Live))
     }
 }
 
@@ -192,19 +201,24 @@ impl<'a> Run<'a> {
 
 /// Pinned runs go first; then those that the precedence favours, each as early as it starts.
 fn in_turn<'r, 'a>(runs: &'r [Run<'a>], precedence: Precedence) -> impl Iterator<Item = &'r Run<'a>> {
-    const INDEX_BITS: u32 = 24;
-    const START_BITS: u32 = 28;
-    let key = |(run, index): (&Run, u64)| {
-        let cells = u64::from(run.width) * if run.class.half { 1 } else { 2 };
-        let rank = match precedence {
-            _ if run.pinned.is_some() => 0xfff,
-            Precedence::Widest => cells.min(0x7fe),
-            Precedence::Earliest => 0,
-            Precedence::Halves => cells.min(0x7fe) + u64::from(run.class.half) * 0x800,
-        };
-        (!rank << START_BITS | u64::from(run.start.0)) << INDEX_BITS | index
+    let priority = |run: &Run| {
+        let cells = run.width * if run.class.half { 1 } else { 2 };
+        match precedence {
+            _ if run.pinned.is_some() => Priority::Pinned,
+            Precedence::Halves if run.class.half => Priority::Favoured { cells },
+            Precedence::Widest | Precedence::Halves => Priority::Plain { cells },
+            Precedence::Earliest => Priority::Plain { cells: 0 },
+        }
     };
-    let mut keys: Vec<u64> = runs.iter().zip(0..).map(key).collect();
-    keys.sort();
-    keys.into_iter().map(|key| &runs[key as usize % (1 << INDEX_BITS)])
+    let mut turns: Vec<_> = runs.iter().map(|run| (Reverse(priority(run)), run.start, run)).collect();
+    turns.sort_by_key(|&(priority, start, _)| (priority, start));
+    turns.into_iter().map(|(_, _, run)| run)
+}
+
+/// Lowest first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Priority {
+    Plain { cells: u16 },
+    Favoured { cells: u16 },
+    Pinned,
 }

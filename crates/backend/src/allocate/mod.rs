@@ -12,7 +12,7 @@ mod inputs;
 mod parallel_copy;
 mod phis;
 mod preferences;
-mod skyline;
+mod segment_tree;
 mod spill;
 mod vectors;
 mod webs;
@@ -75,7 +75,7 @@ pub fn commit(func: &mut Function, mut packing: Packing, target: &Target, aim: A
                 func.values
                     .iter_mut()
                     .for_each(|(value, info)| info.reg = assignment.regs[value].or(info.reg));
-                let is_as_planned = assignment.is_calm && func.values.len() == first_temporary;
+                let is_as_planned = !assignment.needs_flags && func.values.len() == first_temporary;
                 return Ok(Committed { footprint: assignment.footprint.vec4s(), is_as_planned });
             }
             Err(File::Shared) => return Err(Error::unsupported("this many subgroup operations at once")),

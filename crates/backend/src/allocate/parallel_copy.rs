@@ -1,4 +1,6 @@
 //! Turns copies that happen all at once into a sequence of moves.
+//!
+//! The usual method (Boissinot and others): the trees of the copy graph go leaves first, and each cycle takes one more move.
 
 use std::hash::Hash;
 

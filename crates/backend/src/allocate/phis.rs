@@ -1,11 +1,30 @@
 //! Leaves SSA form: a phi shares its register with every source that it does not overlap, and the
 //! other sources become parallel copies at the ends of the predecessors.
+//!
+//! This is aggressive coalescing by interference of live ranges, the hottest edges first, after Sreedhar and others.
+//! Needs: SSA form with no critical edge into a phi. Ensures: no phis; a value may be written in several blocks.
 
 use std::cmp::Reverse;
 
 use super::parallel_copy;
 use super::webs::Webs;
-use crate::ir::{BlockId, Function, Inst, Liveness, Place, Src, new_value};
+use crate::ir::{BlockId, Function, Inst, Liveness, Place, Src, Value, new_value};
+
+/// A phi and one of its sources, which would like one register.
+struct Affinity {
+    weight: Weight,
+    dst: Value,
+    src: Value,
+}
+
+/// What a copy on an edge would cost, the weightiest field first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Weight {
+    loop_depth: u32,
+    is_back_edge: bool,
+    /// An edge that would otherwise be empty is worth keeping so: it saves a jump.
+    is_empty: bool,
+}
 
 pub fn coalesce(func: &mut Function) {
     if func.blocks.values().all(|block| block.phis.is_empty()) {
@@ -17,16 +36,18 @@ pub fn coalesce(func: &mut Function) {
         for phi in &block.phis {
             for (src, &pred) in phi.srcs.iter().zip(&block.preds) {
                 if let Some(src) = src.place.scalar() {
-                    // An edge that would otherwise be empty is worth keeping so: it saves a jump.
-                    let weight =
-                        (func.blocks[pred].loop_depth, pred >= id, func.blocks[pred].insts.len() == 1);
-                    affinities.push((Reverse(weight), phi.dst, src));
+                    let weight = Weight {
+                        loop_depth: func.blocks[pred].loop_depth,
+                        is_back_edge: pred >= id,
+                        is_empty: func.blocks[pred].insts.len() == 1,
+                    };
+                    affinities.push(Affinity { weight, dst: phi.dst, src });
                 }
             }
         }
     }
-    affinities.sort_by_key(|affinity| affinity.0);
-    for (_, dst, src) in affinities {
+    affinities.sort_by_key(|affinity| Reverse(affinity.weight));
+    for Affinity { dst, src, .. } in affinities {
         let (dst, src) = (webs.leader(dst), webs.leader(src));
         if webs.can_join(&func.values, dst, src) {
             webs.join(dst, src);

@@ -1,4 +1,4 @@
-//! What makes one free register better than another.
+//! What makes one free register better than another: register hints, and the false dependences to avoid.
 
 use std::ops::Range;
 
@@ -6,16 +6,22 @@ use cranelift_entity::SecondaryMap;
 use isa::{Flags, Gpu, Opcode};
 
 use crate::ir::{Function, Liveness, Point, Value};
-use crate::timing::{BOTH_FLAGS, Unit};
+use crate::timing::{BOTH_FLAGS, PerFlag, Unit};
 
 /// Bounds the work when stores pile up with no flag in sight.
 const MOST_WATCHED: usize = 32;
 
+/// The register of another value, plus a distance, would be a good one. A copy within one register disappears, and
+/// neighbours in consecutive ones can become one `(rptN)`.
+#[derive(Clone, Copy)]
+pub struct Hint {
+    pub other: Value,
+    pub distance: u16,
+}
+
 #[derive(Clone, Default)]
 pub struct Preference {
-    /// A value whose register, plus a distance, would be a good one. A copy within one register
-    /// disappears, and neighbours in consecutive ones can become one `(rptN)`.
-    pub beside: Option<(Value, u16)>,
+    pub hint: Option<Hint>,
     /// While a queued instruction may be using the value, whether or not it is live.
     pub in_use: Option<Range<Point>>,
 }
@@ -40,54 +46,71 @@ fn note_neighbours(preferences: &mut Preferences, func: &Function) {
             if let Some(src) =
                 inst.copied().and_then(|src| src.place.scalar()).filter(|&src| is_alike(src, result))
             {
-                (preferences[result].beside, preferences[src].beside) = (Some((src, 0)), Some((result, 0)));
+                preferences[result].hint = Some(Hint { other: src, distance: 0 });
+                preferences[src].hint = Some(Hint { other: result, distance: 0 });
             } else if let Some((_, first)) =
                 before.filter(|&(op, first)| op == inst.op && is_alike(first, result))
             {
-                preferences[result].beside.get_or_insert((first, 1));
+                preferences[result].hint.get_or_insert(Hint { other: first, distance: 1 });
             }
         }
     }
 }
 
+/// A value that a queued instruction reads or writes.
+#[derive(Clone, Copy)]
+struct QueuedUse {
+    value: Value,
+    since: Point,
+    /// The flags that end it.
+    flags: Flags,
+}
+
 /// Follows the code in address order to see where the flags that it needs anyway will stand.
 fn note_queued_uses(preferences: &mut Preferences, func: &Function, gpu: &Gpu, liveness: &Liveness) {
-    let mut note = |value: Value, span: Range<Point>| {
-        let known = preferences[value].in_use.get_or_insert(span.clone());
-        *known = known.start.min(span.start)..known.end.max(span.end);
+    let mut end = |QueuedUse { value, since, .. }, until: Point| {
+        let known = preferences[value].in_use.get_or_insert(since..until);
+        *known = known.start.min(since)..known.end.max(until);
     };
-    // Each entry is a value, since when it is in use, and the flags that end that.
-    let mut watched: Vec<(Value, Point, Flags)> = Vec::new();
-    let mut awaited: SecondaryMap<Value, Option<(Point, Flags)>> = SecondaryMap::new();
-    let mut last_flags = [(Flags::SS, Point(0)), (Flags::SY, Point(0))];
+    let mut watched: Vec<QueuedUse> = Vec::new();
+    let mut results: SecondaryMap<Value, Option<QueuedUse>> = SecondaryMap::new();
+    let mut last_flag = PerFlag::<Point>::default();
     for (id, block) in &func.blocks {
         for (index, inst) in block.insts.iter().enumerate() {
             let point = liveness.point(id, index);
             if !watched.is_empty() {
                 let mut flags = if inst.is(Opcode::Shpe) { BOTH_FLAGS } else { Flags::empty() };
-                inst.reads().filter_map(|value| awaited[value]).for_each(|(since, needed)| {
-                    last_flags
-                        .iter()
-                        .filter(|last| since >= last.1)
-                        .for_each(|last| flags |= needed & last.0);
+                inst.reads().filter_map(|value| results[value]).for_each(|result| {
+                    if result.since >= last_flag.ss {
+                        flags |= result.flags & Flags::SS;
+                    }
+                    if result.since >= last_flag.sy {
+                        flags |= result.flags & Flags::SY;
+                    }
                 });
+                if flags.contains(Flags::SS) {
+                    last_flag.ss = point;
+                }
+                if flags.contains(Flags::SY) {
+                    last_flag.sy = point;
+                }
                 if !flags.is_empty() {
-                    last_flags
-                        .iter_mut()
-                        .filter(|last| flags.contains(last.0))
-                        .for_each(|last| last.1 = point);
-                    let ended = watched.extract_if(.., |entry| entry.2.intersects(flags));
-                    ended.for_each(|(value, since, _)| note(value, since..point));
+                    watched
+                        .extract_if(.., |queued| queued.flags.intersects(flags))
+                        .for_each(|queued| end(queued, point));
                 }
             }
             if let Unit::Queue { result, frees } = Unit::of(inst, &func.values, gpu) {
-                inst.writes().for_each(|value| awaited[value] = Some((point, result)));
-                watched.extend(inst.reads().map(|value| (value, point, frees)));
-                watched.extend(inst.writes().map(|value| (value, point.written(), result)));
+                watched.extend(inst.reads().map(|value| QueuedUse { value, since: point, flags: frees }));
+                for value in inst.writes() {
+                    let queued = QueuedUse { value, since: point.written(), flags: result };
+                    results[value] = Some(queued);
+                    watched.push(queued);
+                }
                 let excess = watched.len().saturating_sub(MOST_WATCHED);
-                watched.drain(..excess).for_each(|(value, since, _)| note(value, since..point.skip(1)));
+                watched.drain(..excess).for_each(|queued| end(queued, point.skip(1)));
             }
         }
     }
-    watched.into_iter().for_each(|(value, since, _)| note(value, since..liveness.end()));
+    watched.into_iter().for_each(|queued| end(queued, liveness.end()));
 }

@@ -2,11 +2,14 @@
 //!
 //! A victim is stored after each write and loaded before each read; a constant is made again
 //! instead. Victims are those that take the most room for the fewest accesses.
+//!
+//! This is spilling everywhere, by Chaitin's cost over length. Needs: no phis. Ensures: wherever the pressure was above
+//! the [`Room`], it no longer is, or nothing more can go; the vectors then have to be lined up again.
 
 use cranelift_entity::SecondaryMap;
 use isa::{Fields, Opcode, Type};
 
-use super::skyline::Skyline;
+use super::segment_tree::SegmentTree;
 use crate::ir::{
     Class, Effect, File, Function, Inst, Liveness, Memory, Origin, Place, Src, Value, Values, new_value,
 };
@@ -14,6 +17,9 @@ use crate::units::{HalfRegs, Vec4s};
 
 /// The largest offset that `ldp` and `stp` hold, rounded down to a power of two.
 const OFFSET_REACH: u32 = 4096;
+
+/// How many constants can be made again for the price of one load or store.
+const MEMORY_COST: u64 = 8;
 
 /// How much may be live at once.
 #[derive(Clone, Copy, Debug, Default)]
@@ -82,7 +88,7 @@ impl Usage {
         for block in func.blocks.values() {
             for inst in &block.insts {
                 for value in inst.reads().chain(inst.writes()) {
-                    usage.cost[value] = usage.cost[value].saturating_add(1 << (2 * block.loop_depth.min(6)));
+                    usage.cost[value] = usage.cost[value].saturating_add(block.frequency(6));
                 }
                 for place in inst.srcs.iter().map(|src| src.place).chain(inst.dsts.iter().copied()) {
                     let in_preamble = block.in_preamble && !inst.is_launch();
@@ -118,34 +124,38 @@ fn choose_victims(
         let spans = liveness.ranges[value].spans().iter().map(|span| span.start.step()..span.end.step());
         spans.filter(|span| !span.is_empty())
     };
-    let mut skylines = [(); 2].map(|()| Skyline::new(liveness.end().step() + 1));
-    let count = |[total, halves]: &mut [Skyline; 2], value: Value, sign: i64| {
+    let mut total = SegmentTree::new(liveness.end().step() + 1);
+    let mut halves = SegmentTree::new(liveness.end().step() + 1);
+    let count = |total: &mut SegmentTree, halves: &mut SegmentTree, value: Value, sign: i64| {
         let info = func.values[value];
+        let change = sign * i64::from(info.pressure().0);
         for span in steps(value) {
-            total.add(&span, sign * i64::from(info.pressure().0));
+            total.add(&span, change);
             if info.class.half {
-                halves.add(&span, sign * i64::from(info.pressure().0));
+                halves.add(&span, change);
             }
         }
     };
     let mut candidates = Vec::new();
     for value in func.values.keys() {
-        count(&mut skylines, value, 1);
+        count(&mut total, &mut halves, value, 1);
         let length: usize = steps(value).map(|span| span.len()).sum();
         if length > 1 && may_spill(value) {
-            let price = u64::from(usage.cost[value]) * if usage.constant(value).is_some() { 1 } else { 8 };
-            candidates.push(((price << 20) / length as u64, value));
+            let each = if usage.constant(value).is_some() { 1 } else { MEMORY_COST };
+            // In fixed point.
+            let cost_per_step = ((u64::from(usage.cost[value]) * each) << 20) / length as u64;
+            candidates.push((cost_per_step, value));
         }
     }
     candidates.sort();
     let relieves = |&value: &Value| {
-        let [total, halves] = &skylines;
+        let is_half = func.values[value].class.half;
         let relieves = steps(value).any(|span| {
             total.exceeds(&span, room.total.0.into())
-                || func.values[value].class.half && halves.exceeds(&span, room.halves.0.into())
+                || is_half && halves.exceeds(&span, room.halves.0.into())
         });
         if relieves {
-            count(&mut skylines, value, -1);
+            count(&mut total, &mut halves, value, -1);
         }
         relieves
     };
@@ -196,8 +206,15 @@ fn rewrite(func: &mut Function, homes: &SecondaryMap<Value, Option<Home>>) {
 struct Writer<'a> {
     values: &'a mut Values,
     insts: &'a mut Vec<Inst>,
-    /// The register that holds a base address in this block, and that address.
-    base: Option<(Value, u32)>,
+    /// The last one that this block has made.
+    base: Option<Base>,
+}
+
+/// A register that holds an address in private memory.
+#[derive(Clone, Copy)]
+struct Base {
+    value: Value,
+    address: u32,
 }
 
 impl Writer<'_> {
@@ -226,12 +243,13 @@ impl Writer<'_> {
 
     fn access(&mut self, opcode: Opcode, value: Value, slot: u32, origin: Origin) -> Inst {
         let address = slot - slot % OFFSET_REACH;
-        let base = self.base.filter(|base| base.1 == address).map(|base| base.0).unwrap_or_else(|| {
-            let base = new_value(self.values, Class::FULL);
-            self.insts.push(Inst::copy(Place::Value(base), Src::word(address), origin));
-            base
-        });
-        self.base = Some((base, address));
+        let base =
+            self.base.filter(|base| base.address == address).map(|base| base.value).unwrap_or_else(|| {
+                let base = new_value(self.values, Class::FULL);
+                self.insts.push(Inst::copy(Place::Value(base), Src::word(address), origin));
+                base
+            });
+        self.base = Some(Base { value: base, address });
         let ty = if self.values[value].class.half { Type::U16 } else { Type::U32 };
         let fields = Fields { ty, offset: (slot - address) as i32, count: 1, ..Fields::default() };
         Inst::machine(opcode, fields, origin).reading(Src::value(base, false))

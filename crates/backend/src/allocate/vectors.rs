@@ -2,6 +2,9 @@
 //!
 //! A value belongs to at most one bundle. A vector joins the bundles of its scalars into one, where
 //! the values that then fall on the same register can share it.
+//!
+//! This is greedy coalescing under the constraint of consecutive registers, the hottest vectors first. Needs: no phis.
+//! Ensures: every vector lies in one bundle, in order, and a tied source is its result.
 
 use std::cmp::Reverse;
 use std::ops::Range;
@@ -21,11 +24,12 @@ const LONGEST_RUN: usize = 12;
 pub fn line_up(func: &mut Function) -> Bundles {
     let mut liveness = Liveness::of(func);
     let webs = Webs::new(std::mem::take(&mut liveness.ranges));
-    let mut liner = Liner { webs, bundles: Bundles::default(), read_late_in: SecondaryMap::new() };
-    let (mut vectors, launch_end) = (Vec::new(), liveness.launched(func));
+    let mut coalescer = Coalescer { webs, bundles: Bundles::default(), read_late_in: SecondaryMap::new() };
+    let launch_end = liveness.launched(func);
+    let mut vectors = Vec::new();
     for (id, block) in &func.blocks {
         for (index, inst) in block.insts.iter().enumerate() {
-            liner.note_late_reads(inst, id);
+            coalescer.note_late_reads(inst, id);
             vectors.extend(vectors_of(inst).map(|part| Vector { block: id, index, part }));
         }
     }
@@ -33,40 +37,57 @@ pub fn line_up(func: &mut Function) -> Bundles {
     vectors
         .sort_by_key(|vector| (vector.part != Part::Result, Reverse(func.blocks[vector.block].loop_depth)));
 
-    let mut copies: SecondaryMap<BlockId, Vec<(usize, Inst)>> = SecondaryMap::new();
+    let mut copies: SecondaryMap<BlockId, Vec<(Position, Inst)>> = SecondaryMap::new();
     for Vector { block, index, part } in vectors {
         let launched = func.blocks[block].launch_count();
         let inst = &mut func.blocks[block].insts[index];
         let site = Site { block, point: liveness.point(block, index), values: &mut func.values };
+        let own = Position { before: index, feeds_it: true };
         match part {
             Part::Result => {
-                let (before, after) = liner.line_up_result(inst, site, launch_end);
-                copies[block].extend(before.into_iter().map(|copy| (2 * index + 1, copy)));
-                copies[block].extend(after.into_iter().map(|copy| (2 * (index + 1).max(launched), copy)));
+                let ResultCopies { before, after } = coalescer.line_up_result(inst, site, launch_end);
+                // Nothing may come between the inputs.
+                let next = Position { before: (index + 1).max(launched), feeds_it: false };
+                copies[block].extend(before.into_iter().map(|copy| (own, copy)));
+                copies[block].extend(after.into_iter().map(|copy| (next, copy)));
             }
             Part::Sources(range) => {
-                copies[block].extend(
-                    liner.line_up_sources(inst, range, site).into_iter().map(|copy| (2 * index + 1, copy)),
-                );
+                copies[block]
+                    .extend(coalescer.line_up_sources(inst, range, site).into_iter().map(|copy| (own, copy)));
             }
         }
     }
     for (id, block) in &mut func.blocks {
         insert_copies(&mut block.insts, std::mem::take(&mut copies[id]));
     }
-    func.rename(|value| liner.webs.leader(value));
-    liner.bundles
+    func.rename(|value| coalescer.webs.leader(value));
+    coalescer.bundles
 }
 
-/// Inserts each copy before the instruction whose index is half its key.
-fn insert_copies(insts: &mut Vec<Inst>, mut copies: Vec<(usize, Inst)>) {
+/// Where a copy goes. Those that take the results of earlier instructions come before those that feed the next.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Position {
+    /// The index of an instruction.
+    before: usize,
+    feeds_it: bool,
+}
+
+/// The copies around an instruction whose result is a vector.
+struct ResultCopies {
+    before: Vec<Inst>,
+    after: Vec<Inst>,
+}
+
+fn insert_copies(insts: &mut Vec<Inst>, mut copies: Vec<(Position, Inst)>) {
     if copies.is_empty() {
         return;
     }
-    copies.sort_by_key(|copy| copy.0);
+    copies.sort_by_key(|(position, _)| *position);
     let mut copies = copies.into_iter().peekable();
     for (index, inst) in std::mem::take(insts).into_iter().enumerate() {
-        insts.extend(std::iter::from_fn(|| copies.next_if(|copy| copy.0 / 2 == index)).map(|copy| copy.1));
+        while let Some((_, copy)) = copies.next_if(|(position, _)| position.before == index) {
+            insts.push(copy);
+        }
         insts.push(inst);
     }
 }
@@ -106,21 +127,33 @@ struct Site<'a> {
 /// A run under construction. The vector being lined up starts at position `LONGEST_RUN`.
 #[derive(Clone, Default)]
 struct Plan {
-    members: SmallVec<[(usize, Value); 8]>,
+    members: SmallVec<[Member; 8]>,
     absorbed: SmallVec<[BundleId; 2]>,
     extent: Range<usize>,
     /// Bit `i` is set if scalar `i` of the vector is in place.
     placed: u32,
 }
 
-struct Liner {
+#[derive(Clone, Copy)]
+struct Member {
+    position: usize,
+    value: Value,
+}
+
+impl Plan {
+    fn has_placed(&self, index: usize) -> bool {
+        self.placed >> index & 1 == 1
+    }
+}
+
+struct Coalescer {
     webs: Webs,
     bundles: Bundles,
     /// The last block in which a queued instruction reads the value.
     read_late_in: SecondaryMap<Value, Option<BlockId>>,
 }
 
-impl Liner {
+impl Coalescer {
     fn note_late_reads(&mut self, inst: &Inst, block: BlockId) {
         if inst.category().is_some_and(|category| category >= isa::Category::Texture) {
             inst.reads().for_each(|value| self.read_late_in[value] = Some(block));
@@ -143,8 +176,7 @@ impl Liner {
         copies
     }
 
-    /// Returns the copies that go before the instruction, and those that go after it.
-    fn line_up_result(&mut self, inst: &mut Inst, mut site: Site, launched: Point) -> (Vec<Inst>, Vec<Inst>) {
+    fn line_up_result(&mut self, inst: &mut Inst, mut site: Site, launched: Point) -> ResultCopies {
         let wanted: Bundle = inst.dsts.iter().map(|dst| dst.scalar()).collect();
         let start = match () {
             _ if inst.is_launch() => Point(0),
@@ -181,7 +213,7 @@ impl Liner {
                 }
             }
         }
-        (before, after)
+        ResultCopies { before, after }
     }
 
     /// A bundle of new values, one in place of each of `wanted`.
@@ -231,12 +263,14 @@ impl Liner {
             }
         }
         let mut fresh: Bundle = wanted.iter().map(|_| None).collect();
-        for (index, value) in wanted.iter().enumerate().filter(|(index, _)| best.placed >> index & 1 == 0) {
+        for (index, value) in wanted.iter().enumerate().filter(|(index, _)| !best.has_placed(*index)) {
             fresh[index] =
                 value.map(|like| self.fresh(site.values[like].class, life.spans()[0].clone(), site));
         }
         best.members.extend(
-            fresh.iter().enumerate().filter_map(|(index, value)| Some((LONGEST_RUN + index, (*value)?))),
+            fresh.iter().enumerate().filter_map(|(index, value)| {
+                Some(Member { position: LONGEST_RUN + index, value: (*value)? })
+            }),
         );
         self.commit(&best);
         fresh
@@ -262,8 +296,8 @@ impl Liner {
     /// Adds a scalar of the vector to the plan, with its whole bundle, if nothing stands in the way.
     fn try_place(&self, plan: &mut Plan, wanted: &Bundle, index: usize, site: &Site) {
         let Some(value) = wanted[index].filter(|&value| site.values[value].reg.is_none()) else { return };
-        if let Some(&(position, _)) = plan.members.iter().find(|member| member.1 == value) {
-            plan.placed |= u32::from(position == LONGEST_RUN + index) << index;
+        if let Some(member) = plan.members.iter().find(|member| member.value == value) {
+            plan.placed |= u32::from(member.position == LONGEST_RUN + index) << index;
             return;
         }
         let alone = [Some(value)];
@@ -272,11 +306,13 @@ impl Liner {
             bundle.map_or((&alone[..], 0), |(id, position)| (&self.bundles.run(id)[..], position));
         let Some(start) = (LONGEST_RUN + index).checked_sub(position) else { return };
         let extent = plan.extent.start.min(start)..plan.extent.end.max(start + run.len());
-        let newcomers =
-            run.iter().enumerate().filter_map(|(offset, value)| Some((start + offset, (*value)?)));
-        let fits = |(position, newcomer): (usize, Value)| {
-            let mut occupants = plan.members.iter().filter(|member| member.0 == position);
-            occupants.all(|&(_, occupant)| self.can_share(occupant, newcomer, site))
+        let newcomers = run
+            .iter()
+            .enumerate()
+            .filter_map(|(offset, value)| Some(Member { position: start + offset, value: (*value)? }));
+        let fits = |newcomer: Member| {
+            let mut occupants = plan.members.iter().filter(|member| member.position == newcomer.position);
+            occupants.all(|occupant| self.can_share(occupant.value, newcomer.value, site))
         };
         if extent.len() <= LONGEST_RUN.max(wanted.len()) && newcomers.clone().all(fits) {
             plan.members.extend(newcomers);
@@ -293,10 +329,9 @@ impl Liner {
     }
 
     fn has_room_for_copies(&mut self, plan: &Plan, wanted: &Bundle, life: &LiveRange, site: &Site) -> bool {
-        plan.members.iter().all(|&(position, occupant)| {
+        plan.members.iter().all(|&Member { position, value: occupant }| {
             let index = position.wrapping_sub(LONGEST_RUN);
-            let is_copied_over =
-                wanted.get(index).is_some_and(Option::is_some) && plan.placed >> index & 1 == 0;
+            let is_copied_over = wanted.get(index).is_some_and(Option::is_some) && !plan.has_placed(index);
             !is_copied_over
                 || self.read_late_in[occupant] != Some(site.block)
                     && !self.webs.range(occupant).overlaps(life)
@@ -305,7 +340,7 @@ impl Liner {
 
     fn commit(&mut self, plan: &Plan) {
         let mut run: Bundle = plan.extent.clone().map(|_| None).collect();
-        for &(position, value) in &plan.members {
+        for &Member { position, value } in &plan.members {
             let leader = *run[position - plan.extent.start].get_or_insert(value);
             self.read_late_in[leader] = self.read_late_in[leader].or(self.read_late_in[value]);
             self.webs.join(leader, value);

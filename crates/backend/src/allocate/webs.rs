@@ -1,4 +1,5 @@
-//! Sets of values that will share a register, because their lives never overlap.
+//! Sets of values that will share a register, because their lives never overlap: a union-find forest, with the
+//! merged live range at each root.
 
 use cranelift_entity::SecondaryMap;
 

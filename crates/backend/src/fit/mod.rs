@@ -15,8 +15,10 @@ pub use preamble_loads::body as preamble_body;
 pub use repeats::repeat_instead_of_copying;
 pub use special::assign_special_registers;
 
-/// The moves that a table loaded by the preamble must save to be worth its copy; and worth a whole preamble.
-const LEAST_SAVED: [usize; 2] = [2, 4];
+/// The moves that a table loaded by the preamble must save to be worth its copy.
+const LEAST_FOR_COPY: usize = 2;
+/// And to be worth a preamble that would otherwise be empty.
+const LEAST_FOR_OWN_PREAMBLE: usize = 4;
 
 /// Fits the operands, and returns the table of immediates. A binning pass must make do with the `given` one.
 pub fn fit(
@@ -32,7 +34,7 @@ pub fn fit(
         return immediates;
     }
     aliases::alias_render_targets(func, target.gpu);
-    let least = LEAST_SAVED[usize::from(!preamble_loads::has_work(func))];
+    let least = if preamble_loads::has_work(func) { LEAST_FOR_COPY } else { LEAST_FOR_OWN_PREAMBLE };
     if given.is_none() && !operands::has_immediates_for_table(func, least) {
         immediates = Immediates::default();
     }

@@ -1,4 +1,7 @@
 //! Puts every operand where its instruction can read it: in the word, the const file or a register.
+//!
+//! This is operand legalisation. Needs: SSA form, where any source may be a const or an immediate. Ensures: SSA form,
+//! and operands that encode. A move that it adds serves the rest of its block.
 
 use isa::{Category, Gpu, Kind, Mods, Opcode, TableFloat};
 use rustc_hash::FxHashMap;

@@ -1,5 +1,7 @@
 //! Computes a value twice where it is needed in two registers. A copy would take the same slot, and
 //! would have to wait for the original as well.
+//!
+//! This is rematerialisation at the point of definition. Needs and ensures: SSA form.
 
 use cranelift_entity::SecondaryMap;
 use isa::{Category, Opcode};

@@ -3,12 +3,15 @@
 //! There are too few to spill, but every such value can be made again from its sources. So each is
 //! made just before the first reader in a block that does not find it in a register; the scheduler
 //! then moves it up as far as the readers of the previous one allow.
+//!
+//! This is rematerialisation, with least-recently-used replacement within a block. Needs: SSA form, so that the sources
+//! still hold their values at every reader. Ensures: every predicate and address has a register.
 
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::{EntityRef, SecondaryMap};
 use isa::{Gpu, Reg};
 use smallvec::SmallVec;
 
-use crate::ir::{BlockId, Class, File, Function, Inst, Liveness, Place, Value, ValueInfo};
+use crate::ir::{BlockId, Class, File, Function, Inst, Intervals, Liveness, Place, Value, ValueInfo};
 
 /// A two-predicate branch needs this many at once, so they are never lent beyond a block.
 const LOCAL_PREDICATES: usize = 2;
@@ -41,7 +44,7 @@ pub fn assign_special_registers(func: &mut Function, gpu: &Gpu) {
             last_used: 0,
         })
         .collect();
-    let (kept_in, lent) = keep_predicates_across_blocks(func, gpu);
+    let loans = Loans::of(func, gpu);
 
     for (id, block) in &mut func.blocks {
         registers.iter_mut().for_each(|register| (register.holds, register.last_used) = (None, 0));
@@ -49,22 +52,22 @@ pub fn assign_special_registers(func: &mut Function, gpu: &Gpu) {
             let places = inst.srcs.iter().map(|src| src.place).chain(inst.dsts.first().copied());
             inst.address.is_some() || places.filter_map(Place::scalar).any(|value| makers[value].is_some())
         };
-        let (count, first) = (block.insts.len(), block.insts.iter().position(is_concerned));
-        let Some(first) = first else { continue };
+        let count = block.insts.len();
+        let Some(first) = block.insts.iter().position(is_concerned) else { continue };
         for (mut inst, index) in block.insts.split_off(first).into_iter().zip(first..) {
             if let Some(value) = inst.result().filter(|&value| makers[value].is_some()) {
-                let Some(register) = kept_in[value] else { continue };
+                let Some(register) = loans.register_of[value] else { continue };
                 inst.dsts[0] = Place::Value(registers[register].name);
             }
             let wanted: SmallVec<[Value; 2]> =
                 inst.reads().filter(|&value| makers[value].is_some()).collect();
             for value in wanted {
-                let holder = kept_in[value]
+                let holder = loans.register_of[value]
                     .or_else(|| registers.iter().position(|register| register.holds == Some(value)));
                 let chosen = holder.or_else(|| {
                     let file = func.values[value].class.file;
                     let free = (0..registers.len())
-                        .filter(|&at| registers[at].file == file && lent[id] >> at & 1 == 0);
+                        .filter(|&at| registers[at].file == file && !loans.is_lent(at, id));
                     // Only p0.x can predicate, so the block's branch gets it if it can.
                     let is_exit = index + 1 == count;
                     free.min_by_key(|&at| {
@@ -91,34 +94,39 @@ pub fn assign_special_registers(func: &mut Function, gpu: &Gpu) {
     }
 }
 
-/// Lends the upper predicate registers to values that are read in later blocks. Returns the register
-/// of each such value, and a mask of the registers that each block has to leave alone.
-fn keep_predicates_across_blocks(
-    func: &Function,
-    gpu: &Gpu,
-) -> (SecondaryMap<Value, Option<usize>>, SecondaryMap<BlockId, u8>) {
-    let (mut kept_in, mut lent) = (SecondaryMap::new(), SecondaryMap::new());
-    if gpu.predicates as usize <= LOCAL_PREDICATES
-        || func.values.values().all(|info| info.class != Class::PREDICATE || info.reg.is_some())
-    {
-        return (kept_in, lent);
-    }
-    let liveness = Liveness::at_block_edges(func);
-    let mut crossings: Vec<(Value, BlockId)> = (func.blocks.keys())
-        .flat_map(|id| {
-            liveness.live_in[id].iter().chain(&liveness.live_out[id]).map(move |&value| (value, id))
-        })
-        .filter(|&(value, _)| func.values[value].class == Class::PREDICATE)
-        .collect();
-    crossings.sort();
-    for blocks in crossings.chunk_by(|a, b| a.0 == b.0) {
-        let taken = blocks.iter().fold(0_u8, |taken, &(_, block)| taken | lent[block]);
-        if let Some(register) =
-            (LOCAL_PREDICATES..gpu.predicates as usize).find(|&register| taken >> register & 1 == 0)
-        {
-            kept_in[blocks[0].0] = Some(register);
-            blocks.iter().for_each(|&(_, block)| lent[block] |= 1 << register);
+/// The upper predicate registers, lent to values that are read in later blocks.
+#[derive(Default)]
+struct Loans {
+    register_of: SecondaryMap<Value, Option<usize>>,
+    /// For each predicate register, the blocks that have to leave it alone.
+    lent_in: Vec<Intervals<usize>>,
+}
+
+impl Loans {
+    /// Each value, in order, gets the first register that is free in all its blocks.
+    fn of(func: &Function, gpu: &Gpu) -> Loans {
+        let mut loans = Loans::default();
+        let is_open = |info: &ValueInfo| info.class == Class::PREDICATE && info.reg.is_none();
+        if gpu.predicates as usize <= LOCAL_PREDICATES || !func.values.values().any(is_open) {
+            return loans;
         }
+        loans.lent_in.resize(gpu.predicates as usize, Intervals::default());
+        let liveness = Liveness::at_block_edges(func);
+        let runs: Vec<_> =
+            liveness.crossed_blocks().filter(|(value, _)| is_open(&func.values[*value])).collect();
+        for runs in runs.chunk_by(|a, b| a.0 == b.0) {
+            let mut blocks = Intervals::default();
+            runs.iter().for_each(|(_, run)| blocks.add(run.clone()));
+            let mut upper = LOCAL_PREDICATES..loans.lent_in.len();
+            if let Some(register) = upper.find(|&register| !loans.lent_in[register].overlaps(&blocks)) {
+                loans.register_of[runs[0].0] = Some(register);
+                loans.lent_in[register].absorb(blocks);
+            }
+        }
+        loans
     }
-    (kept_in, lent)
+
+    fn is_lent(&self, register: usize, block: BlockId) -> bool {
+        self.lent_in.get(register).is_some_and(|blocks| blocks.contains(block.index()))
+    }
 }

@@ -1,14 +1,18 @@
 //! Where each value is live, as ranges over the program in address order.
 //!
-//! Each use is followed back along the edges until it meets a definition, so the work is
-//! proportional to the size of the answer, and several definitions of one value are fine.
+//! This is liveness by path exploration (Appel; Boissinot and others): each use is followed back along the edges until
+//! it meets a definition, and several definitions of one value are fine. Whole [`Regions`] are crossed in one step, and
+//! the answer is held as intervals, so a value that is live across thousands of `if`s costs no more than across one.
+//!
+//! Needs: blocks in address order, with their `preds` and `succs`.
 
 use std::ops::Range;
 
 use cranelift_entity::{EntityRef, SecondaryMap};
-use smallvec::SmallVec;
 
-use super::{BlockId, File, Function, Value};
+use super::regions::Regions;
+use super::{BlockId, File, Function, Intervals, Value};
+use crate::units::HalfRegs;
 
 /// A moment in the program. Each instruction has four, which leaves room for copies around it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -37,68 +41,45 @@ impl Point {
     }
 }
 
-/// Sorted, disjoint spans of the program.
-#[derive(Debug, Default)]
-pub struct LiveRange(SmallVec<[Range<Point>; 2]>);
+pub type LiveRange = Intervals<Point>;
 
-/// Tables of ranges are filled by cloning an empty one, which `SmallVec` is slow at.
-impl Clone for LiveRange {
-    #[inline]
-    fn clone(&self) -> LiveRange {
-        LiveRange(if self.0.is_empty() { SmallVec::new() } else { self.0.clone() })
-    }
-}
+/// The start or the end of a block, numbered in address order. The start is before the block's phis have their values,
+/// and the end before the successor's phis have taken theirs.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+struct Boundary(u32);
 
-impl LiveRange {
-    pub fn of(span: Range<Point>) -> LiveRange {
-        LiveRange(smallvec::smallvec![span])
+impl Boundary {
+    fn start(block: usize) -> Boundary {
+        Boundary(2 * block as u32)
     }
 
-    pub fn spans(&self) -> &[Range<Point>] {
-        &self.0
+    fn end(block: usize) -> Boundary {
+        Boundary::start(block).next()
     }
 
-    pub fn start(&self) -> Option<Point> {
-        self.0.first().map(|span| span.start)
+    fn next(self) -> Boundary {
+        Boundary(self.0 + 1)
     }
 
-    pub fn overlaps(&self, other: &LiveRange) -> bool {
-        let (few, many) = if self.0.len() < other.0.len() { (self, other) } else { (other, self) };
-        few.0.iter().any(|span| {
-            let next = many.0.partition_point(|other| other.end <= span.start);
-            many.0.get(next).is_some_and(|other| other.start < span.end)
-        })
+    fn block(self) -> usize {
+        self.0 as usize / 2
     }
 
-    pub fn add(&mut self, span: Range<Point>) {
-        match self.0.last_mut() {
-            Some(last) if span.start < last.start => {}
-            Some(last) if span.start <= last.end => return last.end = last.end.max(span.end),
-            _ => return self.0.push(span),
-        }
-        let first = self.0.partition_point(|other| other.end < span.start);
-        let after = self.0.partition_point(|other| other.start <= span.end);
-        if first == after {
-            return self.0.insert(first, span);
-        }
-        self.0[first] = span.start.min(self.0[first].start)..span.end.max(self.0[after - 1].end);
-        self.0.drain(first + 1..after);
-    }
-
-    pub fn absorb(&mut self, mut other: LiveRange) {
-        if other.0.len() > self.0.len() {
-            std::mem::swap(self, &mut other);
-        }
-        other.0.iter().for_each(|span| self.add(span.clone()));
+    /// The first block that starts here or later.
+    fn next_start(self) -> usize {
+        self.next().block()
     }
 }
 
 pub struct Liveness {
     pub ranges: SecondaryMap<Value, LiveRange>,
-    /// Without the block's phis.
-    pub live_in: SecondaryMap<BlockId, Vec<Value>>,
-    /// With what the successor's phis take from the block.
-    pub live_out: SecondaryMap<BlockId, Vec<Value>>,
+    /// The runs of boundaries at which each value is live, sorted.
+    crossings: Vec<(Value, Range<Boundary>)>,
+    /// The runs of blocks that a value is live all through, and not written in.
+    transits: Vec<(Value, Range<usize>)>,
+    /// The values that are written in each block, and live at its end.
+    results: SecondaryMap<BlockId, Vec<Value>>,
+    pressure_at_start: Vec<HalfRegs>,
     starts: Vec<Point>,
 }
 
@@ -115,19 +96,51 @@ impl Liveness {
         self.widen_shared_ranges(func);
     }
 
-    /// Fills in `live_in` and `live_out` alone.
+    /// Leaves `ranges` empty.
     pub fn at_block_edges(func: &Function) -> Liveness {
         let mut starts = Vec::with_capacity(func.blocks.len() + 1);
         starts.push(Point(0));
         for block in func.blocks.values() {
             starts.push(starts[starts.len() - 1].skip(1 + block.insts.len()));
         }
-        let (live_in, live_out) = (SecondaryMap::new(), SecondaryMap::new());
-        let mut liveness = Liveness { ranges: SecondaryMap::new(), live_in, live_out, starts };
+        let mut liveness = Liveness {
+            ranges: SecondaryMap::new(),
+            crossings: Vec::new(),
+            transits: Vec::new(),
+            results: SecondaryMap::new(),
+            pressure_at_start: Vec::new(),
+            starts,
+        };
         if func.blocks.len() > 1 {
             liveness.trace_uses(func);
+            liveness.add_up_pressure(func);
         }
         liveness
+    }
+
+    pub fn is_live_out(&self, value: Value, block: BlockId) -> bool {
+        let end = Boundary::end(block.index());
+        let next = self.crossings.partition_point(|(other, run)| (*other, run.end) <= (value, end));
+        self.crossings.get(next).is_some_and(|(other, run)| *other == value && run.start <= end)
+    }
+
+    pub fn pressure_at_start(&self, block: BlockId) -> HalfRegs {
+        self.pressure_at_start.get(block.index()).copied().unwrap_or_default()
+    }
+
+    /// The runs of blocks at whose start or end a value is live, by value and then by address.
+    pub fn crossed_blocks(&self) -> impl Iterator<Item = (Value, Range<usize>)> {
+        self.crossings.iter().map(|(value, run)| (*value, run.start.block()..run.end.next_start()))
+    }
+
+    /// Spells out what is live at the start of each block. That is small only once the values fit the registers.
+    pub fn live_in_sets(&self) -> SecondaryMap<BlockId, Vec<Value>> {
+        let mut sets = SecondaryMap::<BlockId, Vec<Value>>::new();
+        for (value, run) in &self.crossings {
+            (run.start.next_start()..run.end.next_start())
+                .for_each(|block| sets[BlockId::new(block)].push(*value));
+        }
+        sets
     }
 
     pub fn block_span(&self, block: BlockId) -> Range<Point> {
@@ -150,61 +163,111 @@ impl Liveness {
     }
 
     fn trace_uses(&mut self, func: &Function) {
-        let mut marks = vec![Marks::default(); func.blocks.len()];
+        let regions = Regions::of(func);
+        let mut live = Intervals::default();
         let mut pending = Vec::new();
-        for of_value in block_events(func).chunk_by(|a, b| a.0 == b.0) {
-            let value = of_value[0].0;
-            for &(_, event, block) in of_value {
-                match event {
-                    Event::Defined => marks[block.index()].defined = Some(value),
-                    Event::NeededAtStart | Event::NeededAtEnd => pending.push((event, block)),
+        let mut defined_in = Vec::new();
+        for events in block_events(func).chunk_by(|a, b| a.value == b.value) {
+            for event in events {
+                match event.kind {
+                    EventKind::Defined(block) => defined_in.push(block),
+                    EventKind::Needed(boundary) => pending.push(boundary),
                 }
             }
-            while let Some((event, block)) = pending.pop() {
-                let marks = &mut marks[block.index()];
-                if event == Event::NeededAtStart && marks.live_in.replace(value) != Some(value) {
-                    self.live_in[block].push(value);
-                    pending.extend(func.blocks[block].preds.iter().map(|&pred| (Event::NeededAtEnd, pred)));
-                } else if event == Event::NeededAtEnd && marks.live_out.replace(value) != Some(value) {
-                    self.live_out[block].push(value);
-                    if marks.defined != Some(value) {
-                        pending.push((Event::NeededAtStart, block));
-                    }
+            defined_in.dedup();
+            while let Some(needed) = pending.pop() {
+                if live.contains(needed) {
+                    continue;
                 }
+                let block = needed.block();
+                let earlier_definitions = defined_in.partition_point(|&defined| defined < block);
+                if needed == Boundary::end(block) && defined_in.get(earlier_definitions) == Some(&block) {
+                    live.add(needed..needed.next());
+                    continue;
+                }
+                let after_definition =
+                    defined_in[..earlier_definitions].last().map_or(0, |&defined| defined + 1);
+                let entry = regions.furthest_entry(block, after_definition);
+                live.add(Boundary::start(entry)..needed.next());
+                pending.extend(
+                    func.blocks[BlockId::new(entry)].preds.iter().map(|pred| Boundary::end(pred.index())),
+                );
             }
+            self.record(events[0].value, &live, &defined_in);
+            live.clear();
+            defined_in.clear();
         }
     }
 
+    fn record(&mut self, value: Value, live: &Intervals<Boundary>, defined_in: &[usize]) {
+        for run in live.spans() {
+            self.crossings.push((value, run.clone()));
+            // The blocks whose ends are in the run, split at those that write the value.
+            let mut blocks = run.start.block()..run.end.block();
+            let first_inside = defined_in.partition_point(|&defined| defined < blocks.start);
+            for &defined in defined_in[first_inside..].iter().take_while(|&&defined| defined < blocks.end) {
+                self.results[BlockId::new(defined)].push(value);
+                self.transits.extend((blocks.start < defined).then_some((value, blocks.start..defined)));
+                blocks.start = defined + 1;
+            }
+            self.transits.extend((!blocks.is_empty()).then_some((value, blocks)));
+        }
+    }
+
+    /// Prefix sums over what each run adds at its start and takes away at its end.
+    fn add_up_pressure(&mut self, func: &Function) {
+        let mut pressure = vec![HalfRegs(0); func.blocks.len() + 1];
+        for (value, run) in &self.crossings {
+            let size = func.values[*value].pressure();
+            pressure[run.start.next_start()] += size;
+            pressure[run.end.next_start()] -= size;
+        }
+        for block in 1..pressure.len() {
+            pressure[block] = pressure[block] + pressure[block - 1];
+        }
+        self.pressure_at_start = pressure;
+    }
+
+    /// Walks each block backwards, and then adds the blocks that values only pass through.
     fn build_ranges(&mut self, func: &Function) {
         self.ranges = SecondaryMap::with_capacity(func.values.len());
         self.ranges.resize(func.values.len());
+        let launched = self.launched(func);
         let mut live_until: Vec<Option<Point>> = vec![None; func.values.len()];
-        let (mut spans, launched) = (Vec::with_capacity(func.values.len()), self.launched(func));
+        let mut spans = Vec::with_capacity(func.values.len());
+        let mut read = Vec::with_capacity(func.values.len());
         for (id, block) in &func.blocks {
             let whole = self.block_span(id);
-
-            self.live_out[id].iter().for_each(|value| live_until[value.index()] = Some(whole.end));
+            self.results[id].iter().for_each(|value| live_until[value.index()] = Some(whole.end));
             for (index, inst) in block.insts.iter().enumerate().rev() {
                 let point = self.point(id, index);
-                let (start, least_end) = match () {
-                    _ if inst.is_launch() => (whole.start, launched),
-                    _ if inst.rereads_sources() => (point.next(), point.written().next()),
-                    _ => (point.written(), point.written().next()),
+                let least = match () {
+                    _ if inst.is_launch() => whole.start..launched,
+                    _ if inst.rereads_sources() => point.next()..point.written().next(),
+                    _ => point.written()..point.written().next(),
                 };
                 for value in inst.writes() {
-                    let end = live_until[value.index()].take().map_or(least_end, |end| end.max(least_end));
-                    spans.push((value, start..end));
+                    let end = live_until[value.index()].take().map_or(least.end, |end| end.max(least.end));
+                    spans.push((value, least.start..end));
                 }
-                inst.reads().for_each(|value| _ = live_until[value.index()].get_or_insert(point.written()));
+                inst.reads().for_each(|value| {
+                    if live_until[value.index()].is_none() {
+                        live_until[value.index()] = Some(point.written());
+                        read.push(value);
+                    }
+                });
             }
-            let entering = block.phis.iter().map(|phi| phi.dst).chain(self.live_in[id].iter().copied());
-            for value in entering {
-                spans.push((
-                    value,
-                    whole.start..live_until[value.index()].take().unwrap_or(whole.start.next()),
-                ));
+            for phi in &block.phis {
+                let end = live_until[phi.dst.index()].take().unwrap_or(whole.start.next());
+                spans.push((phi.dst, whole.start..end));
+            }
+            for value in read.drain(..) {
+                spans.extend(live_until[value.index()].take().map(|end| (value, whole.start..end)));
             }
             spans.drain(..).rev().for_each(|(value, span)| self.ranges[value].add(span));
+        }
+        for (value, blocks) in &self.transits {
+            self.ranges[*value].add(self.starts[blocks.start]..self.starts[blocks.end]);
         }
     }
 
@@ -231,39 +294,37 @@ impl Liveness {
     }
 }
 
-/// The last value for which each fact was noted about a block.
-#[derive(Clone, Copy, Default)]
-struct Marks {
-    defined: Option<Value>,
-    live_in: Option<Value>,
-    live_out: Option<Value>,
+/// What a block does with a value.
+struct Event {
+    value: Value,
+    kind: EventKind,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Event {
-    Defined,
-    NeededAtStart,
-    NeededAtEnd,
+#[derive(Clone, Copy)]
+enum EventKind {
+    Defined(usize),
+    /// At the start of a block that reads it before any write, or at the end of one from which a phi takes it.
+    Needed(Boundary),
 }
 
-/// What each block does with the values that cross an edge, sorted by value.
-fn block_events(func: &Function) -> Vec<(Value, Event, BlockId)> {
+/// The events of the values that cross an edge, sorted by value. The definitions of each are in address order.
+fn block_events(func: &Function) -> Vec<Event> {
     let mut events = Vec::with_capacity(64);
     let mut seen_in = vec![u32::MAX; func.values.len()];
     let mut defined = Vec::with_capacity(func.values.len());
+    let needed = |value, boundary| Event { value, kind: EventKind::Needed(boundary) };
     for (id, block) in &func.blocks {
         for phi in &block.phis {
             seen_in[phi.dst.index()] = id.as_u32();
             defined.push((phi.dst, id));
-            let taken = phi.srcs.iter().zip(&block.preds);
-            events.extend(
-                taken.filter_map(|(src, &pred)| Some((src.place.value()?, Event::NeededAtEnd, pred))),
-            );
+            for (src, pred) in phi.srcs.iter().zip(&block.preds) {
+                events.extend(src.place.value().map(|value| needed(value, Boundary::end(pred.index()))));
+            }
         }
         for inst in &block.insts {
             inst.reads().for_each(|value| {
                 if std::mem::replace(&mut seen_in[value.index()], id.as_u32()) != id.as_u32() {
-                    events.push((value, Event::NeededAtStart, id));
+                    events.push(needed(value, Boundary::start(id.index())));
                 }
             });
             for value in inst.writes() {
@@ -273,28 +334,9 @@ fn block_events(func: &Function) -> Vec<(Value, Event, BlockId)> {
         }
     }
     let mut crosses = vec![false; func.values.len()];
-    events.iter().for_each(|event| crosses[event.0.index()] = true);
+    events.iter().for_each(|event| crosses[event.value.index()] = true);
     let crossing = defined.into_iter().filter(|(value, _)| crosses[value.index()]);
-    events.extend(crossing.map(|(value, block)| (value, Event::Defined, block)));
-    events.sort_by_key(|event| event.0);
+    events.extend(crossing.map(|(value, block)| Event { value, kind: EventKind::Defined(block.index()) }));
+    events.sort_by_key(|event| event.value);
     events
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn range(spans: &[(u32, u32)]) -> LiveRange {
-        let mut range = LiveRange::default();
-        spans.iter().for_each(|&(start, end)| range.add(Point(start)..Point(end)));
-        range
-    }
-
-    #[test]
-    fn touching_spans_join_and_do_not_overlap() {
-        let joined = range(&[(8, 12), (0, 4), (20, 24), (4, 8)]);
-        assert_eq!(joined.spans(), [Point(0)..Point(12), Point(20)..Point(24)]);
-        assert!(!joined.overlaps(&range(&[(12, 20), (24, 30)])));
-        assert!(joined.overlaps(&range(&[(12, 21)])));
-    }
 }

@@ -6,8 +6,12 @@
 //! what holds of it, and `validate` checks that.
 
 mod inst;
+mod intervals;
 mod liveness;
 mod print;
+mod regions;
+#[cfg(test)]
+pub mod text;
 
 use std::ops::Range;
 
@@ -18,6 +22,7 @@ use smallvec::SmallVec;
 
 use crate::units::HalfRegs;
 pub use inst::{Effect, Inst, Memory, Op, Origin, Place, Serial, Src};
+pub use intervals::Intervals;
 pub use liveness::{LiveRange, Liveness, Point};
 pub use print::Printed;
 
@@ -114,6 +119,11 @@ impl Block {
     /// How many of its first instructions stand for what the hardware does before the launch.
     pub fn launch_count(&self) -> usize {
         self.insts.iter().take_while(|inst| inst.is_launch()).count()
+    }
+
+    /// A guess at how often it runs: four times for each loop around it, up to `most_loops` of them.
+    pub fn frequency(&self, most_loops: u32) -> u32 {
+        4_u32.pow(self.loop_depth.min(most_loops))
     }
 
     /// Adds an instruction just before the one that leaves the block.

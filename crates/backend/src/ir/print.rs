@@ -7,7 +7,7 @@ use isa::{Category, Flags, IndexMode, Mods, Opcode, Options};
 use super::{BlockId, File, Function, Inst, Op, Origin, Phi, Place, Src, Value};
 
 /// Suffixes for the options that an instruction can have.
-const SUFFIXES: [(Options, &str); 16] = [
+pub(super) const SUFFIXES: [(Options, &str); 16] = [
     (Options::THREE_D, "3d"),
     (Options::ARRAY, "a"),
     (Options::OFFSETS, "o"),
@@ -94,7 +94,7 @@ impl Function {
     }
 
     /// `%7` is a full register, `%h7` a half, `%s7` shared, `%p7` a predicate and `%a7` an address.
-    fn name(&self, value: Value) -> String {
+    pub(super) fn name(&self, value: Value) -> String {
         let info = self.values[value];
         let half = if info.class.half && !info.class.is_special() { "h" } else { "" };
         let file = match info.class.file {
@@ -131,11 +131,17 @@ impl Function {
             (false, true) => "(abs)",
             (false, false) => "",
         };
+        let mods = format!("{mods}{}", if src.mods.contains(Mods::REPEAT) { "(r)" } else { "" });
+        let is_nan =
+            |bits: u32| if src.half { bits & 0x7fff > 0x7c00 } else { f32::from_bits(bits).is_nan() };
         match src.place {
+            Place::Imm(bits) if src.half && (!is_float || is_nan(bits)) => {
+                format!("{mods}h({})", self.place_text(src.place))
+            }
             Place::Imm(bits) if is_float && src.half => {
                 format!("{mods}h({:?})", half::f16::from_bits(bits as u16).to_f32())
             }
-            Place::Imm(bits) if is_float => format!("{mods}({:?})", f32::from_bits(bits)),
+            Place::Imm(bits) if is_float && !is_nan(bits) => format!("{mods}({:?})", f32::from_bits(bits)),
             place => {
                 format!(
                     "{mods}{}{}",

@@ -2,7 +2,7 @@
 
 use isa::{Category, Fields, Flags, Instr, Opcode, Operand, Reg};
 
-use super::layout::Stretch;
+use super::layout::MachineBlock;
 use super::line::Line;
 
 /// A run of aliases and its user must lie within one such group of instructions.
@@ -10,15 +10,15 @@ const GROUP: usize = 16;
 /// Names from here on stand out in a listing; the registers themselves are not touched.
 const FIRST_NAME: u16 = 160;
 
-pub fn insert_aliases(stretches: &mut [Stretch]) {
-    if stretches.iter().flat_map(|stretch| &stretch.lines).all(|line| line.aliased.is_empty()) {
+pub fn insert_aliases(blocks: &mut [MachineBlock]) {
+    if blocks.iter().flat_map(|block| &block.lines).all(|line| line.aliased.is_empty()) {
         return;
     }
     let mut before = 0;
-    for stretch in stretches {
-        for mut line in std::mem::take(&mut stretch.lines) {
+    for block in blocks {
+        for mut line in std::mem::take(&mut block.lines) {
             let mut run = aliases_of(&mut line);
-            let position = (before + stretch.lines.len()) % GROUP;
+            let position = (before + block.lines.len()) % GROUP;
             if position + run.len() >= GROUP {
                 run.splice(0..0, (position..GROUP).map(|_| Line::nops(1, line.origin)));
             }
@@ -27,9 +27,9 @@ pub fn insert_aliases(stretches: &mut [Stretch]) {
                 first.instr.flags |= line.instr.flags & (Flags::JP | Flags::SY);
                 line.instr.flags -= Flags::JP | Flags::SY;
             }
-            stretch.lines.extend(run.into_iter().chain([line]));
+            block.lines.extend(run.into_iter().chain([line]));
         }
-        before += stretch.lines.len();
+        before += block.lines.len();
     }
 }
 

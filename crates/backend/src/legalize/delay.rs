@@ -1,8 +1,11 @@
-//! Inserts the nops that ALU results need, as a fixed point over the edges between stretches.
+//! Inserts the nops that ALU results need.
+//!
+//! A forward data-flow analysis over the results in flight, where a join keeps the youngest. Needs: the final layout,
+//! with its sync flags. Ensures: on every path, each reader comes late enough; nops are only ever added before it.
 
 use isa::Gpu;
 
-use super::layout::{Stale, Stretch};
+use super::layout::{MachineBlock, Worklist};
 use super::line::{Access, Cause, Line, LineId, Wait};
 use crate::timing::{self, Unit};
 
@@ -15,50 +18,56 @@ struct InFlight {
     age: u32,
 }
 
-pub fn insert_nops(stretches: &mut [Stretch], gpu: &Gpu) {
-    let mut entry: Vec<Vec<InFlight>> = vec![Vec::new(); stretches.len()];
-    let mut needed: Vec<Vec<(usize, u32, Wait)>> = vec![Vec::new(); stretches.len()];
-    let mut stale = Stale::all(stretches);
-    while let Some(index) = stale.take_first() {
+/// The nops that must come before a line, and why.
+#[derive(Clone, Copy)]
+struct Shortfall {
+    nops: u32,
+    wait: Wait,
+}
+
+pub fn insert_nops(blocks: &mut [MachineBlock], gpu: &Gpu) {
+    let mut entry: Vec<Vec<InFlight>> = vec![Vec::new(); blocks.len()];
+    let mut needed: Vec<Vec<(usize, Shortfall)>> = vec![Vec::new(); blocks.len()];
+    let mut worklist = Worklist::all(blocks);
+    while let Some(index) = worklist.take_first() {
         let mut in_flight = entry[index].clone();
-        let lines = stretches[index].lines.iter().enumerate();
+        let lines = blocks[index].lines.iter().enumerate();
         needed[index] = lines
-            .filter_map(|(at, line)| step(&mut in_flight, line, gpu).map(|(nops, wait)| (at, nops, wait)))
+            .filter_map(|(at, line)| step(&mut in_flight, line, gpu).map(|shortfall| (at, shortfall)))
             .collect();
-        for &succ in &stretches[index].succs {
+        for &succ in &blocks[index].succs {
             if merge(&mut entry[succ], &in_flight) {
-                stale.mark(succ);
+                worklist.mark(succ);
             }
         }
     }
-    for (stretch, needed) in stretches.iter_mut().zip(needed) {
-        let nops = |(at, count, wait): (usize, u32, Wait)| {
-            (at, Line { waits: vec![wait], ..Line::nops(count, stretch.lines[at].origin) })
+    for (block, needed) in blocks.iter_mut().zip(needed) {
+        let nops = |(at, Shortfall { nops, wait }): (usize, Shortfall)| {
+            (at, Line { waits: vec![wait], ..Line::nops(nops, block.lines[at].origin) })
         };
-        stretch.insert(needed.into_iter().map(nops).collect());
+        block.insert(needed.into_iter().map(nops).collect());
     }
 }
 
-/// Returns the nops that must come before the line, and why.
-fn step(in_flight: &mut Vec<InFlight>, line: &Line, gpu: &Gpu) -> Option<(u32, Wait)> {
-    let mut worst: Option<(u32, Wait)> = None;
+fn step(in_flight: &mut Vec<InFlight>, line: &Line, gpu: &Gpu) -> Option<Shortfall> {
+    let mut worst: Option<Shortfall> = None;
     for read in line.reads.iter().filter(|read| read.reg != isa::Reg::NONE) {
         for write in in_flight.iter().filter(|write| write.access.overlaps(read)) {
             let slots =
                 timing::delay(gpu, write.access.class, read.class, line.instr.opcode, read.operand.into());
-            if slots > write.age + worst.map_or(0, |worst| worst.0) {
+            if slots > write.age + worst.map_or(0, |worst| worst.nops) {
                 let wait = Wait {
                     cause: Cause::Delay(slots),
                     producer: Some(write.producer),
                     register: read.register(),
                 };
-                worst = Some((slots - write.age, wait));
+                worst = Some(Shortfall { nops: slots - write.age, wait });
             }
         }
     }
     let own_slots = if timing::fills_slot(line.instr.opcode, line.unit) { line.instr.slots() } else { 0 };
     in_flight.retain_mut(|write| {
-        write.age += worst.map_or(0, |worst| worst.0) + own_slots;
+        write.age += worst.map_or(0, |worst| worst.nops) + own_slots;
         write.age < gpu.longest_delay()
     });
     if line.unit == Unit::Alu {

@@ -1,4 +1,7 @@
-//! Lays the blocks out as stretches of code, with only the jumps that are needed.
+//! Lays the code out, with only the jumps that are needed: it threads jumps through empty blocks, drops those to the
+//! next block, inverts branches to fall through, and adds the exits of killed fibers.
+//!
+//! Needs: allocated blocks in address order, which it keeps, since that order decides where fibers meet.
 
 use cranelift_entity::EntityRef;
 use isa::{Flags, Gpu, Mods, Opcode};
@@ -10,9 +13,9 @@ use crate::ir::{BlockId, Function};
 /// A branch to the end follows a `kill` if it would skip more instructions than this.
 const LEAST_SKIPPED: usize = 12;
 
-/// Code that is entered only at its start. Stretches are numbered in address order.
+/// A basic block of machine code. One block of the IR may become several, or none. They are numbered in address order.
 #[derive(Clone, Debug, Default)]
-pub struct Stretch {
+pub struct MachineBlock {
     pub lines: Vec<Line>,
     /// Where a fiber may go next.
     pub succs: SmallVec<[usize; 2]>,
@@ -21,7 +24,7 @@ pub struct Stretch {
     pub in_preamble: bool,
 }
 
-impl Stretch {
+impl MachineBlock {
     /// Puts each line before the one that has its index now. The indices rise.
     pub fn insert(&mut self, added: Vec<(usize, Line)>) {
         let Some(&(first, _)) = added.first() else { return };
@@ -37,29 +40,30 @@ impl Stretch {
     }
 }
 
-/// The stretches that a fixed point has yet to visit. The first of them is visited next.
-pub struct Stale {
+/// The blocks that a data-flow analysis has yet to visit. The first of them is visited next.
+pub struct Worklist {
     flags: Vec<bool>,
     first: usize,
 }
 
-impl Stale {
-    pub fn all(stretches: &[Stretch]) -> Stale {
-        Stale { flags: vec![true; stretches.len()], first: 0 }
+impl Worklist {
+    pub fn all(blocks: &[MachineBlock]) -> Worklist {
+        Worklist { flags: vec![true; blocks.len()], first: 0 }
     }
 
     pub fn mark(&mut self, index: usize) {
-        (self.flags[index], self.first) = (true, self.first.min(index));
+        self.flags[index] = true;
+        self.first = self.first.min(index);
     }
 
     pub fn take_first(&mut self) -> Option<usize> {
-        self.first += self.flags[self.first..].iter().position(|&is_stale| is_stale)?;
+        self.first += self.flags[self.first..].iter().position(|&is_listed| is_listed)?;
         self.flags[self.first] = false;
         Some(self.first)
     }
 }
 
-/// A block while its way out is still being decided.
+/// A block of the IR while its way out is still being decided.
 pub struct Draft {
     pub body: Vec<Line>,
     pub exit: Line,
@@ -168,8 +172,34 @@ fn helpers_matter(drafts: &[Draft]) -> Vec<bool> {
     matter
 }
 
-/// The last stretch holds only the program's end.
-pub fn lay_out(mut drafts: Vec<Draft>, gpu: &Gpu, ends_terminated_fibers: bool) -> Vec<Stretch> {
+/// What decides whether a branch to the end follows a `kill`.
+struct Kill {
+    /// It is a `terminate`, whose fibers need not stay on as helpers.
+    terminates: bool,
+    /// Something later looks at the other fibers of a quad.
+    helpers_matter: bool,
+    loop_follows: bool,
+    /// The whole wave comes here, and much code follows.
+    skips_much: bool,
+}
+
+impl Kill {
+    /// `br` takes each killed fiber away; `ball` takes the wave, if all its fibers are killed.
+    fn exit(&self, gpu: &Gpu, ends_terminated_fibers: bool) -> Option<Opcode> {
+        let may_leave = self.terminates || !self.helpers_matter;
+        // A killed fiber could take part in a vote, or keep a loop spinning.
+        if self.terminates && ends_terminated_fibers || may_leave && self.loop_follows {
+            Some(Opcode::Br)
+        } else if self.skips_much && gpu.has_wave_branches {
+            Some(Opcode::Ball)
+        } else {
+            (self.skips_much && !self.helpers_matter).then_some(Opcode::Br)
+        }
+    }
+}
+
+/// The last block holds only the program's end.
+pub fn lay_out(mut drafts: Vec<Draft>, gpu: &Gpu, ends_terminated_fibers: bool) -> Vec<MachineBlock> {
     thread_jumps(&mut drafts);
     let mut entries = entries(&drafts);
     absorb_backward_jumps(&mut drafts, &mut entries);
@@ -178,13 +208,14 @@ pub fn lay_out(mut drafts: Vec<Draft>, gpu: &Gpu, ends_terminated_fibers: bool) 
     let helpers_matter = helpers_matter(&drafts);
     let mut lines_left: usize = drafts.iter().map(|draft| draft.body.len()).sum();
     let mut furthest_target = 0;
-    let mut out = Writer { stretches: Vec::new(), starts: vec![0; drafts.len() + 1], jumps: Vec::new() };
+    let mut out = Writer { blocks: Vec::new(), starts: vec![0; drafts.len() + 1], edges: Vec::new() };
     let end = drafts.len();
     for (index, mut draft) in drafts.into_iter().enumerate().filter(|(index, _)| entries[*index] > 0) {
         let next = (index + 1..end).find(|&next| entries[next] > 0);
-        out.starts[index] = out.stretches.len();
-        out.stretches.push(Stretch { in_preamble: draft.in_preamble, ..Stretch::default() });
-        let is_passed_by_all = furthest_target <= index && Some(index) > last_loop_end;
+        out.starts[index] = out.blocks.len();
+        out.blocks.push(MachineBlock { in_preamble: draft.in_preamble, ..MachineBlock::default() });
+        let loop_follows = Some(index) <= last_loop_end;
+        let is_passed_by_all = furthest_target <= index && !loop_follows;
         furthest_target = draft.succs.iter().copied().fold(furthest_target, usize::max);
         let lines_from_here = lines_left;
         lines_left -= draft.body.len();
@@ -193,71 +224,73 @@ pub fn lay_out(mut drafts: Vec<Draft>, gpu: &Gpu, ends_terminated_fibers: bool) 
         }
         let last_quad_read = draft.body.iter().rposition(|line| line.instr.opcode.reads_quad());
         for (place, line) in std::mem::take(&mut draft.body).into_iter().enumerate() {
-            // A killed fiber could keep a loop spinning, so it leaves for the end.
-            let is_needed = helpers_matter[index] || Some(place) < last_quad_read;
-            let may_leave = line.terminates || line.is(Opcode::Kill) && !is_needed;
-            // A wave whose fibers are all killed has nothing left to do, and nobody to be a helper to.
-            let may_end =
-                line.is(Opcode::Kill) && is_passed_by_all && lines_from_here - place > LEAST_SKIPPED;
-            let exit = match () {
-                _ if line.terminates && ends_terminated_fibers => Some(Opcode::Br),
-                _ if may_leave && Some(index) <= last_loop_end => Some(Opcode::Br),
-                _ if may_end && gpu.has_wave_branches => Some(Opcode::Ball),
-                _ if may_end && !is_needed => Some(Opcode::Br),
-                _ => None,
-            };
+            let kill = line.is(Opcode::Kill).then(|| Kill {
+                terminates: line.terminates,
+                helpers_matter: helpers_matter[index] || Some(place) < last_quad_read,
+                loop_follows,
+                skips_much: is_passed_by_all && lines_from_here - place > LEAST_SKIPPED,
+            });
+            let exit = kill.and_then(|kill| kill.exit(gpu, ends_terminated_fibers));
             let exit = exit.map(|opcode| (opcode, line.clone()));
             out.push(line);
             if let Some((opcode, mut branch)) = exit {
-                (branch.instr.opcode, branch.terminates) = (opcode, false);
+                branch.instr.opcode = opcode;
+                branch.terminates = false;
                 out.jump(branch, end, opcode == Opcode::Br);
-                out.fall_into_new_stretch();
+                out.fall_into_new_block();
             }
         }
         out.leave(draft, next);
     }
-    out.starts[end] = out.stretches.len() - 1;
+    out.starts[end] = out.blocks.len() - 1;
     out.finish()
 }
 
 struct Writer {
-    stretches: Vec<Stretch>,
-    /// The first stretch of each block; one more entry stands for the program's end.
+    blocks: Vec<MachineBlock>,
+    /// The first block of each draft; one more entry stands for the program's end.
     starts: Vec<usize>,
-    /// Edges from a stretch to a block, and whether the stretch's last line takes it.
-    jumps: Vec<(usize, usize, bool)>,
+    edges: Vec<Edge>,
+}
+
+/// An edge from a block that has been written to a draft that may not have been.
+struct Edge {
+    from: usize,
+    to_draft: usize,
+    /// The block's last line jumps there, and does not just fall through.
+    is_taken: bool,
 }
 
 impl Writer {
-    fn current(&mut self) -> &mut Stretch {
-        let last = self.stretches.len() - 1;
-        &mut self.stretches[last]
+    fn current(&mut self) -> &mut MachineBlock {
+        let last = self.blocks.len() - 1;
+        &mut self.blocks[last]
     }
 
     fn push(&mut self, line: Line) {
         self.current().lines.push(line);
     }
 
-    fn jump(&mut self, line: Line, block: usize, diverges: bool) {
+    fn jump(&mut self, line: Line, to_draft: usize, diverges: bool) {
         self.push(line);
         self.current().diverges = diverges;
-        self.jumps.push((self.stretches.len() - 1, block, true));
+        self.edges.push(Edge { from: self.blocks.len() - 1, to_draft, is_taken: true });
     }
 
-    fn fall_into(&mut self, block: usize) {
-        self.jumps.push((self.stretches.len() - 1, block, false));
+    fn fall_into(&mut self, to_draft: usize) {
+        self.edges.push(Edge { from: self.blocks.len() - 1, to_draft, is_taken: false });
     }
 
-    fn fall_into_new_stretch(&mut self) {
-        let (next, in_preamble) = (self.stretches.len(), self.current().in_preamble);
+    fn fall_into_new_block(&mut self) {
+        let (next, in_preamble) = (self.blocks.len(), self.current().in_preamble);
         self.current().succs.push(next);
-        self.stretches.push(Stretch { in_preamble, ..Stretch::default() });
+        self.blocks.push(MachineBlock { in_preamble, ..MachineBlock::default() });
     }
 
     fn leave(&mut self, Draft { mut exit, succs, diverges, predicated, .. }: Draft, next: Option<usize>) {
         match succs[..] {
             [] => {
-                self.fall_into_new_stretch();
+                self.fall_into_new_block();
                 self.push(exit);
             }
             _ if predicated => {
@@ -277,21 +310,21 @@ impl Writer {
                 if Some(other) == next {
                     self.fall_into(other);
                 } else {
-                    self.fall_into_new_stretch();
+                    self.fall_into_new_block();
                     self.jump(Line::bare(Opcode::Jump, Flags::empty(), origin), other, false);
                 }
             }
         }
     }
 
-    fn finish(mut self) -> Vec<Stretch> {
-        for (from, block, is_taken) in self.jumps {
-            let stretch = &mut self.stretches[from];
-            stretch.succs.push(self.starts[block]);
-            if let Some(line) = stretch.lines.last_mut().filter(|_| is_taken) {
-                line.target = Some(self.starts[block]);
+    fn finish(mut self) -> Vec<MachineBlock> {
+        for Edge { from, to_draft, is_taken } in self.edges {
+            let block = &mut self.blocks[from];
+            block.succs.push(self.starts[to_draft]);
+            if let Some(line) = block.lines.last_mut().filter(|_| is_taken) {
+                line.target = Some(self.starts[to_draft]);
             }
         }
-        self.stretches
+        self.blocks
     }
 }

@@ -73,7 +73,7 @@ pub struct Line {
     pub unit: Unit,
     pub reads: SmallVec<[Access; 3]>,
     pub writes: SmallVec<[Access; 1]>,
-    /// The stretch that it may jump to.
+    /// The block that it may jump to.
     pub target: Option<usize>,
     pub origin: Origin,
     pub waits: Vec<Wait>,

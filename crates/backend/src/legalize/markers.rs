@@ -2,7 +2,7 @@
 
 use isa::{Flags, Gpu, Opcode, Reg};
 
-use super::layout::{Draft, Stretch};
+use super::layout::{Draft, MachineBlock};
 use super::line::Line;
 use crate::ir::Origin;
 
@@ -41,15 +41,15 @@ pub fn mark_last_varying_read(drafts: &mut [Draft], gpu: &Gpu, has_prefetch: boo
     false
 }
 
-/// `(jp)`, on the first instruction at or after the start of each stretch where fibers rejoin.
-pub fn mark_joins(stretches: &mut [Stretch], joins: &[bool], gpu: &Gpu) {
+/// `(jp)`, on the first instruction at or after the start of each block where fibers rejoin.
+pub fn mark_joins(blocks: &mut [MachineBlock], joins: &[bool], gpu: &Gpu) {
     let mut owed = false;
-    for (stretch, &is_join) in stretches.iter_mut().zip(joins) {
+    for (block, &is_join) in blocks.iter_mut().zip(joins) {
         owed |= is_join;
-        let Some(first) = stretch.lines.first_mut().filter(|_| owed) else { continue };
+        let Some(first) = block.lines.first_mut().filter(|_| owed) else { continue };
         if first.is(Opcode::End) && gpu.needs_jp_before_end {
             let origin = first.origin;
-            stretch.lines.insert(0, Line::bare(Opcode::Nop, Flags::JP, origin));
+            block.lines.insert(0, Line::bare(Opcode::Nop, Flags::JP, origin));
         } else {
             first.instr.flags |= Flags::JP;
         }

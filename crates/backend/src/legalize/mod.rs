@@ -1,4 +1,8 @@
 //! From allocated blocks to the instructions that the hardware runs: jumps, sync flags and nops.
+//!
+//! Needs: allocated blocks, in any valid order. Ensures: code that `isa::check` finds no hazard in. Layout comes first,
+//! since flags and nops depend on the paths; flags before nops, since the `nop` that carries a flag fills a slot; and
+//! packing last, since it changes no timing.
 
 mod alias;
 mod delay;
@@ -17,8 +21,8 @@ use crate::ir::{Function, Op, Origin};
 use crate::options::DebugFlags;
 use crate::target::Target;
 use crate::timing::BOTH_FLAGS;
-use layout::Stretch;
-use line::{Access, Line};
+use layout::MachineBlock;
+use line::{Access, Line, LineId};
 pub use line::{Cause, Wait, locate, spell_implicit_operands};
 
 /// Where an instruction came from, and what it waits for. Producers are indices into the code.
@@ -47,43 +51,43 @@ pub fn legalize(func: &Function, target: &Target) -> Code {
     markers::mark_last_relative_accesses(&mut drafts);
     let owes_release = markers::mark_last_varying_read(&mut drafts, gpu, !prefetched.is_empty());
     predicate::predicate(&mut drafts, gpu);
-    let mut stretches = layout::lay_out(drafts, gpu, func.ends_terminated_fibers);
-    close(&mut stretches, target, owes_release);
-    apply_debug_flags(&mut stretches, target);
+    let mut blocks = layout::lay_out(drafts, gpu, func.ends_terminated_fibers);
+    close(&mut blocks, target, owes_release);
+    apply_debug_flags(&mut blocks, target);
     let mut count = 0;
-    for line in stretches.iter_mut().flat_map(|stretch| &mut stretch.lines) {
+    for line in blocks.iter_mut().flat_map(|block| &mut block.lines) {
         count += 1;
         line.id = count;
     }
 
-    let reconvergence = reconverge::analyze(&stretches);
+    let reconvergence = reconverge::analyze(&blocks);
     // These stages go on in the wave of the one before, whose work may still be pending.
     let inherits_wave = matches!(target.stage, Stage::TessCtrl | Stage::Geometry);
     sync::place_flags(
-        &mut stretches,
+        &mut blocks,
         &reconvergence,
         &prefetched,
         if inherits_wave { BOTH_FLAGS } else { Flags::empty() },
     );
-    delay::insert_nops(&mut stretches, gpu);
-    markers::mark_joins(&mut stretches, &reconvergence.joins, gpu);
+    delay::insert_nops(&mut blocks, gpu);
+    markers::mark_joins(&mut blocks, &reconvergence.joins, gpu);
 
     let mut repeats = Vec::new();
-    for stretch in &mut stretches {
+    for block in &mut blocks {
         if !target.debug.contains(DebugFlags::EXPAND_RPT) {
-            pack::merge_repeats(&mut stretch.lines, gpu, |gone, kept| {
-                repeats.push((gone.id, gone.origin, kept.id))
+            pack::merge_repeats(&mut block.lines, gpu, |gone, kept| {
+                repeats.push(Merged { gone: gone.id, origin: gone.origin, kept: kept.id })
             });
         }
-        pack::fold_nops(&mut stretch.lines, gpu);
+        pack::fold_nops(&mut block.lines, gpu);
     }
-    alias::insert_aliases(&mut stretches);
-    flatten(stretches, count, &repeats, reconvergence.depth)
+    alias::insert_aliases(&mut blocks);
+    flatten(blocks, count, &repeats, reconvergence.depth)
 }
 
 /// Adds what has to stand around the last instruction. Every fiber comes here, killed ones too.
-fn close(stretches: &mut [Stretch], target: &Target, owes_release: bool) {
-    let Some(Stretch { lines, .. }) = stretches.last_mut() else { return };
+fn close(blocks: &mut [MachineBlock], target: &Target, owes_release: bool) {
+    let Some(MachineBlock { lines, .. }) = blocks.last_mut() else { return };
     let origin = Origin::default();
     if owes_release {
         lines.insert(0, Line::empty_varying_read(target.gpu, Flags::EI, origin));
@@ -96,50 +100,55 @@ fn close(stretches: &mut [Stretch], target: &Target, owes_release: bool) {
 }
 
 /// `fullsync` and `fullnop` rule out a missing flag or nop as the cause of a fault.
-fn apply_debug_flags(stretches: &mut [Stretch], target: &Target) {
+fn apply_debug_flags(blocks: &mut [MachineBlock], target: &Target) {
     let debug = target.debug;
-    for stretch in
-        stretches.iter_mut().filter(|_| debug.intersects(DebugFlags::FULL_SYNC | DebugFlags::FULL_NOP))
+    for block in blocks.iter_mut().filter(|_| debug.intersects(DebugFlags::FULL_SYNC | DebugFlags::FULL_NOP))
     {
-        for line in std::mem::take(&mut stretch.lines) {
+        for line in std::mem::take(&mut block.lines) {
             let is_echo = line.unit == crate::timing::Unit::Control
                 && line.instr.opcode.category() == isa::Category::Texture;
-            let mut last_two = stretch.lines.iter().rev().take(2);
+            let mut last_two = block.lines.iter().rev().take(2);
             let goes_with_previous = is_echo
-                || line.is(Opcode::Br) && stretch.lines.last().is_some_and(|last| last.is(Opcode::Kill))
+                || line.is(Opcode::Br) && block.lines.last().is_some_and(|last| last.is(Opcode::Kill))
                 || last_two.clone().any(|last| last.is(Opcode::Stsc))
                 || last_two.next().is_some_and(|last| last.is(Opcode::Lock) || last.is(Opcode::Unlock));
             if debug.contains(DebugFlags::FULL_SYNC) && !goes_with_previous {
-                stretch.lines.push(Line::bare(Opcode::Nop, BOTH_FLAGS, line.origin));
+                block.lines.push(Line::bare(Opcode::Nop, BOTH_FLAGS, line.origin));
             }
             if debug.contains(DebugFlags::FULL_NOP) && !goes_with_previous {
-                stretch.lines.push(Line::nops(target.gpu.longest_delay(), line.origin));
+                block.lines.push(Line::nops(target.gpu.longest_delay(), line.origin));
             }
-            stretch.lines.push(line);
+            block.lines.push(line);
         }
     }
 }
 
-/// Numbers the instructions, and turns references to stretches and lines into such numbers.
-fn flatten(stretches: Vec<Stretch>, ids: u32, repeats: &[(u32, Origin, u32)], branch_stack: u32) -> Code {
-    let mut starts = Vec::with_capacity(stretches.len());
+/// A line that has become a repetition of another.
+struct Merged {
+    gone: LineId,
+    origin: Origin,
+    kept: LineId,
+}
+
+/// Numbers the instructions, and turns references to blocks and lines into such numbers.
+fn flatten(blocks: Vec<MachineBlock>, ids: u32, repeats: &[Merged], branch_stack: u32) -> Code {
+    let mut starts = Vec::with_capacity(blocks.len());
     let mut index_of = vec![0; ids as usize + 1];
     let mut count = 0;
-    for stretch in &stretches {
+    for block in &blocks {
         starts.push(count);
-        for line in &stretch.lines {
+        for line in &block.lines {
             index_of[line.id as usize] = count;
             count += 1;
         }
     }
-    repeats.iter().for_each(|&(gone, _, kept)| index_of[gone as usize] = index_of[kept as usize]);
+    repeats.iter().for_each(|&Merged { gone, kept, .. }| index_of[gone as usize] = index_of[kept as usize]);
     let mut code = Code {
         instrs: Vec::with_capacity(count as usize),
         provenance: Vec::with_capacity(count as usize),
         branch_stack,
     };
-    for Line { mut instr, target, origin, mut waits, .. } in
-        stretches.into_iter().flat_map(|stretch| stretch.lines)
+    for Line { mut instr, target, origin, mut waits, .. } in blocks.into_iter().flat_map(|block| block.lines)
     {
         if let Some(target) = target {
             instr.fields.target = starts[target] as i32 - code.instrs.len() as i32;
@@ -148,7 +157,7 @@ fn flatten(stretches: Vec<Stretch>, ids: u32, repeats: &[(u32, Origin, u32)], br
         code.instrs.push(instr);
         code.provenance.push(Provenance { origins: smallvec::smallvec![origin], waits });
     }
-    repeats.iter().for_each(|&(_, origin, kept)| {
+    repeats.iter().for_each(|&Merged { origin, kept, .. }| {
         code.provenance[index_of[kept as usize] as usize].origins.push(origin)
     });
     code

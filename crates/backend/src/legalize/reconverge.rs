@@ -1,36 +1,37 @@
 //! Finds where parked fibers rejoin their wave.
 //!
 //! The fibers at the lowest address run. So a divergent branch parks some at its later successor,
-//! and a jump over parked fibers parks the ones that take it.
+//! and a jump over parked fibers parks the ones that take it. This follows that rule through the code in address order,
+//! with the set of places where fibers may be parked, and again until the loops add none.
 
 use std::collections::BTreeSet;
 
-use super::layout::Stretch;
+use super::layout::MachineBlock;
 
 pub struct Reconvergence {
-    /// Which stretches need `(jp)`.
+    /// Which blocks need `(jp)`.
     pub joins: Vec<bool>,
     /// The most places at which fibers can be parked at once.
     pub depth: u32,
-    /// For each stretch, those at which the wave may resume because its own fibers jumped further.
+    /// For each block, those at which the wave may resume because its own fibers jumped further.
     pub resumes: Vec<Vec<usize>>,
 }
 
-pub fn analyze(stretches: &[Stretch]) -> Reconvergence {
-    let count = stretches.len();
+pub fn analyze(blocks: &[MachineBlock]) -> Reconvergence {
+    let count = blocks.len();
     let mut result = Reconvergence { joins: vec![false; count], depth: 0, resumes: vec![Vec::new(); count] };
     // Where fibers may be parked when a loop's header is reached again.
     let mut carried = vec![BTreeSet::new(); count];
     loop {
         let mut settled = true;
         let mut parked: BTreeSet<usize> = BTreeSet::new();
-        for (index, stretch) in stretches.iter().enumerate() {
+        for (index, block) in blocks.iter().enumerate() {
             parked.remove(&index);
             parked.extend(&carried[index]);
-            let target = stretch.lines.last().and_then(|line| line.target);
+            let target = block.lines.last().and_then(|line| line.target);
             let Some(target) = target else { continue };
             result.resumes[index] = parked.range(..target).copied().collect();
-            if stretch.diverges || !result.resumes[index].is_empty() {
+            if block.diverges || !result.resumes[index].is_empty() {
                 let later = target.max(index + 1);
                 result.joins[later] = true;
                 parked.insert(later);

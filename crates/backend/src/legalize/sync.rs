@@ -1,10 +1,14 @@
-//! Places `(ss)` and `(sy)`, as a fixed point over the edges between stretches.
+//! Places `(ss)` and `(sy)`.
+//!
+//! A forward data-flow analysis over a scoreboard of register cells, where a join takes the union. Needs: the final
+//! layout. Ensures: on every path, a flag stands between a queued instruction and the first that reads or overwrites its
+//! result, or overwrites its sources; each flag is as late as it can be.
 
 use std::ops::Range;
 
 use isa::{Flags, Opcode};
 
-use super::layout::{Stale, Stretch};
+use super::layout::{MachineBlock, Worklist};
 use super::line::{Access, Cause, Line, LineId, Wait};
 use super::reconverge::Reconvergence;
 use crate::timing::{BOTH_FLAGS, Unit, cell, lacks_ss_bit};
@@ -102,7 +106,7 @@ struct Culprits {
 
 /// `prefetched` is pending at the start, and `at_start` is what the first instruction must carry.
 pub fn place_flags(
-    stretches: &mut [Stretch],
+    blocks: &mut [MachineBlock],
     reconvergence: &Reconvergence,
     prefetched: &[Access],
     at_start: Flags,
@@ -113,27 +117,27 @@ pub fn place_flags(
         is_reading_varyings: false,
         is_idle: true,
     };
-    let mut entry = vec![idle; stretches.len()];
+    let mut entry = vec![idle; blocks.len()];
     entry[0].owed = at_start;
     prefetched.iter().for_each(|access| entry[0].note(access, Pending::WRITE_SY));
     let mut culprits =
         Culprits { writers: vec![None; cell::COUNT.into()], readers: vec![None; cell::COUNT.into()] };
-    let mut needed: Vec<Vec<Flags>> = vec![Vec::new(); stretches.len()];
-    let mut stale = Stale::all(stretches);
-    while let Some(index) = stale.take_first() {
-        let stretch = &mut stretches[index];
+    let mut needed: Vec<Vec<Flags>> = vec![Vec::new(); blocks.len()];
+    let mut worklist = Worklist::all(blocks);
+    while let Some(index) = worklist.take_first() {
+        let block = &mut blocks[index];
         let mut state = entry[index].clone();
-        needed[index] = stretch.lines.iter_mut().map(|line| step(&mut state, line, &mut culprits)).collect();
+        needed[index] = block.lines.iter_mut().map(|line| step(&mut state, line, &mut culprits)).collect();
         // Shared registers also feel the order in which the wave, not the fiber, runs the code.
-        let of_fiber = stretch.succs.iter().map(|&succ| (succ, 0..cell::COUNT));
+        let of_fiber = block.succs.iter().map(|&succ| (succ, 0..cell::COUNT));
         let of_wave = reconvergence.resumes[index].iter().map(|&resumed| (resumed, cell::SHARED));
         for (succ, cells) in of_fiber.chain(of_wave) {
             if entry[succ].merge(&state, cells) {
-                stale.mark(succ);
+                worklist.mark(succ);
             }
         }
     }
-    stretches.iter_mut().zip(needed).for_each(|(stretch, needed)| apply(stretch, &needed));
+    blocks.iter_mut().zip(needed).for_each(|(block, needed)| apply(block, &needed));
 }
 
 /// Returns the flags that the line needs.
@@ -202,9 +206,9 @@ fn step(state: &mut State, line: &mut Line, culprits: &mut Culprits) -> Flags {
     flags
 }
 
-fn apply(stretch: &mut Stretch, needed: &[Flags]) {
+fn apply(block: &mut MachineBlock, needed: &[Flags]) {
     let mut nops = Vec::new();
-    for (index, (line, &flags)) in stretch.lines.iter_mut().zip(needed).enumerate() {
+    for (index, (line, &flags)) in block.lines.iter_mut().zip(needed).enumerate() {
         line.instr.flags |= flags;
         if flags.contains(Flags::SS) && lacks_ss_bit(line.instr.opcode) && !line.is(Opcode::Lock) {
             line.instr.flags -= Flags::SS;
@@ -213,5 +217,5 @@ fn apply(stretch: &mut Stretch, needed: &[Flags]) {
             nops.push((index, nop));
         }
     }
-    stretch.insert(nops);
+    block.insert(nops);
 }

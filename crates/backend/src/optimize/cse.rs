@@ -1,6 +1,7 @@
 //! Merges the repeated instructions that selection makes within a block.
 //!
 //! NIR has none left, so only conversions, addresses and the like need looking at.
+//! This is local value numbering. Needs and ensures: SSA form.
 
 use cranelift_entity::SecondaryMap;
 use isa::{Fields, Flags, Opcode};

@@ -1,4 +1,7 @@
 //! Removes what nothing reads, down to single components of a result.
+//!
+//! One backward sweep over use counts, so it leaves a dead cycle of phis, which NIR has none of. Needs and ensures: SSA
+//! form.
 
 use cranelift_entity::SecondaryMap;
 use isa::{Category, Opcode};

@@ -1,4 +1,7 @@
 //! Folds modifiers, saturation, conversions and loads into the instructions that can do them for free.
+//!
+//! One forward pass of copy propagation and peepholes. Needs and ensures: SSA form. What it makes unused is left for
+//! `dce`, and an operand that no longer encodes for `fit`.
 
 use cranelift_entity::SecondaryMap;
 use isa::{Category, Flags, Gpu, Kind, Mods, Opcode, Round, Type};
@@ -18,6 +21,13 @@ pub fn fold_operands(func: &mut Function, gpu: &Gpu) {
     func.blocks.iter_mut().for_each(|(id, block)| folder.block(id, block));
 }
 
+/// A part of a block in which neither `a0.x` nor an array changes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Era {
+    block: BlockId,
+    number: u32,
+}
+
 /// A result that is no more than another operand.
 #[derive(Clone, Copy)]
 enum Source {
@@ -29,11 +39,11 @@ enum Source {
         word: u16,
         is_float: bool,
     },
-    /// What an indexed or array read gives, as long as the era of its block lasts.
+    /// What an indexed or array read gives, for as long as the era lasts.
     Loaded {
         src: Src,
         address: Option<Value>,
-        era: (BlockId, u32),
+        era: Era,
     },
 }
 
@@ -47,16 +57,16 @@ struct Folder<'a> {
 
 impl Folder<'_> {
     fn block(&mut self, id: BlockId, block: &mut Block) {
-        // An era ends when `a0.x` or an array changes.
-        let (mut era, mut address) = ((id, 0), None);
+        let mut era = Era { block: id, number: 0 };
+        let mut address = None;
         for index in 0..block.insts.len() {
             let (earlier, rest) = block.insts.split_at_mut(index);
             let inst = &mut rest[0];
             if inst.address.is_some() && std::mem::replace(&mut address, inst.address) != inst.address {
-                era.1 += 1;
+                era.number += 1;
             }
             (0..inst.srcs.len()).for_each(|operand| self.fold_source(inst, operand, era));
-            era.1 += u32::from(inst.dsts.iter().any(|dst| matches!(dst, Place::Element { .. })));
+            era.number += u32::from(inst.dsts.iter().any(|dst| matches!(dst, Place::Element { .. })));
             let Some(result) = inst.result() else { continue };
             let producer = inst.srcs.first().and_then(|src| src.place.scalar()).and_then(|value| match self
                 .defined_at[value]
@@ -74,7 +84,7 @@ impl Folder<'_> {
         }
     }
 
-    fn as_source(&self, inst: &Inst, result: Value, era: (BlockId, u32)) -> Option<Source> {
+    fn as_source(&self, inst: &Inst, result: Value, era: Era) -> Option<Source> {
         let class = self.values[result].class;
         let src = *inst.srcs.first().filter(|_| class.file == File::Fiber && inst.flags.is_empty())?;
         let is_fiber = src.place.value().is_none_or(|value| self.values[value].class.file == File::Fiber);
@@ -103,7 +113,7 @@ impl Folder<'_> {
         }
     }
 
-    fn fold_source(&mut self, inst: &mut Inst, operand: usize, era: (BlockId, u32)) {
+    fn fold_source(&mut self, inst: &mut Inst, operand: usize, era: Era) {
         let old = inst.srcs[operand];
         let (Some(value), Some(opcode)) = (old.place.scalar(), inst.opcode()) else { return };
         let is_arithmetic =

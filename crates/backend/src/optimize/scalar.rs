@@ -1,5 +1,8 @@
 //! Moves work that is the same for the whole wave to the scalar ALU, whose results need no delay
 //! slots among themselves and no per-fiber register.
+//!
+//! Needs and ensures: SSA form. It changes the register class of values, and keeps few enough of them shared at once,
+//! since shared registers are never spilled.
 
 use cranelift_entity::SecondaryMap;
 use isa::{Category, Fields, Gpu, Mods, Opcode, Options};

@@ -1,11 +1,12 @@
 //! Plays a block forward, to tell what issuing an instruction next would cost.
+//!
+//! It predicts what `legalize` will insert. A flag waits for its whole queue, so once one has been paid for, all
+//! earlier results of that queue are free.
 
 use isa::Flags;
 
-use super::graph::{Await, Graph, NodeId};
-
-/// The flags, in the order of their queues.
-const FLAGS: [Flags; 2] = [Flags::SS, Flags::SY];
+use super::graph::{Await, Graph, Inherited, NodeId};
+use crate::timing::PerFlag;
 
 /// What an instruction has to wait for.
 #[derive(Clone, Copy, Default)]
@@ -35,38 +36,48 @@ impl Cost {
     }
 }
 
-#[derive(Clone, Copy)]
+/// What a node waits for, as far as its predecessors have issued. Instructions are counted as in [`Clock::issued`].
+#[derive(Clone, Copy, Default)]
 struct Needs {
+    /// The first slot in which it may issue.
     slot: u32,
-    /// For each kind of [`Await`], how many instructions had been issued when the last one so awaited was.
-    after: [u32; 3],
+    /// The last instruction that it must await with each flag, and with one of the two.
+    after: PerFlag<u32>,
+    after_either: u32,
 }
 
 #[derive(Clone)]
 pub struct Clock<'a> {
     graph: &'a Graph,
     needs: Vec<Needs>,
-    /// Earlier blocks count as one instruction.
+    /// How many instructions have issued. Earlier blocks count as one.
     issued: u32,
     /// Slots that count towards delays.
     pub slots: u32,
     pub cost: Cost,
-    /// For each flag, how many instructions it is known to cover, and the cycle at which its queue is empty.
-    covered: [u32; 2],
-    pub drained: [u32; 2],
+    /// How many instructions had issued when the flag last came.
+    covered: PerFlag<u32>,
+    /// The cycle at which the flag's queue is empty.
+    pub drained: PerFlag<u32>,
 }
 
 impl<'a> Clock<'a> {
     pub fn new(graph: &'a Graph) -> Self {
-        let mut needs = vec![Needs { slot: 0, after: [0; 3] }; graph.nodes.len()];
-        for &(node, slot, flags) in &graph.inherited {
-            needs[node] = Needs {
-                slot,
-                after: [flags.contains(Flags::SS).into(), flags.contains(Flags::SY).into(), 0],
-            };
+        let mut needs = vec![Needs::default(); graph.nodes.len()];
+        for &Inherited { node, slot, flags } in &graph.inherited {
+            let after =
+                PerFlag { ss: flags.contains(Flags::SS).into(), sy: flags.contains(Flags::SY).into() };
+            needs[node] = Needs { slot, after, after_either: 0 };
         }
-        let (cost, drained) = (Cost::default(), graph.inherited_wait);
-        Clock { graph, needs, issued: 1, slots: 0, cost, covered: [0; 2], drained }
+        Clock {
+            graph,
+            needs,
+            issued: 1,
+            slots: 0,
+            cost: Cost::default(),
+            covered: PerFlag::default(),
+            drained: graph.inherited_wait,
+        }
     }
 
     pub fn cost_of(graph: &Graph, order: impl IntoIterator<Item = NodeId>) -> Cost {
@@ -78,16 +89,19 @@ impl<'a> Clock<'a> {
     /// For a node that is not ready, what is known so far.
     #[inline]
     pub fn wait(&self, node: NodeId) -> Wait {
-        let Needs { slot, after: [short, long, either] } = self.needs[node];
-        let mut wait = Wait { nops: slot.saturating_sub(self.slots), ..Wait::default() };
+        let needs = &self.needs[node];
+        let mut wait = Wait { nops: needs.slot.saturating_sub(self.slots), ..Wait::default() };
         let mut ready = 0;
-        if long > self.covered[1] {
-            (wait.flags, ready) = (Flags::SY, self.drained[1]);
+        let needs_sy = needs.after.sy > self.covered.sy;
+        if needs_sy {
+            wait.flags = Flags::SY;
+            ready = self.drained.sy;
         }
-        if short > self.covered[0] || wait.flags.is_empty() && either > self.covered[0].max(self.covered[1]) {
+        let needs_either = needs.after_either > self.covered.ss.max(self.covered.sy);
+        if needs.after.ss > self.covered.ss || needs_either && !needs_sy {
             wait.flags |= Flags::SS;
             wait.nops = wait.nops.max(self.graph.nodes[node].lacks_ss_bit.into());
-            ready = ready.max(self.drained[0]);
+            ready = ready.max(self.drained.ss);
         }
         wait.stall = ready.saturating_sub(self.cost.cycles + wait.nops);
         wait
@@ -96,26 +110,30 @@ impl<'a> Clock<'a> {
     /// `each_successor` hears of every edge that leaves the node.
     #[inline]
     pub fn issue(&mut self, id: NodeId, mut each_successor: impl FnMut(NodeId)) {
-        let (node, wait) = (&self.graph.nodes[id], self.wait(id));
+        let node = &self.graph.nodes[id];
+        let wait = self.wait(id);
         self.cost.nops += wait.nops;
         self.cost.cycles += wait.nops + wait.stall + u32::from(node.is_real);
         self.slots += wait.nops + u32::from(node.fills_slot);
-        for (queue, flag) in FLAGS.into_iter().enumerate() {
-            if wait.flags.contains(flag) {
-                self.covered[queue] = self.issued;
-            }
-            self.drained[queue] = self.drained[queue].max(self.cost.cycles + u32::from(node.busy[queue]));
+        if wait.flags.contains(Flags::SS) {
+            self.covered.ss = self.issued;
         }
+        if wait.flags.contains(Flags::SY) {
+            self.covered.sy = self.issued;
+        }
+        self.drained = self.drained.max(node.latency.map(|latency| self.cost.cycles + latency));
         self.issued += 1;
         for edge in self.graph.succs(id) {
             let needs = &mut self.needs[edge.to as usize];
             needs.slot = needs.slot.max(self.slots + u32::from(edge.delay));
-            if !edge.awaits.is_empty() {
-                for (after, kind) in needs.after.iter_mut().zip([Await::SHORT, Await::LONG, Await::EITHER]) {
-                    if edge.awaits.contains(kind) {
-                        *after = self.issued;
-                    }
-                }
+            if edge.awaits.contains(Await::SS) {
+                needs.after.ss = self.issued;
+            }
+            if edge.awaits.contains(Await::SY) {
+                needs.after.sy = self.issued;
+            }
+            if edge.awaits.contains(Await::EITHER) {
+                needs.after_either = self.issued;
             }
             each_successor(edge.to as usize);
         }

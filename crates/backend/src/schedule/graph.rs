@@ -1,18 +1,20 @@
-//! What must come before what in one block, and how long before.
+//! The dependence graph of one block: what must come before what, and how long before.
 //!
-//! The same builder serves before allocation, when a location is a value, and after it, when a
-//! location is a register cell.
+//! It is built in one forward pass that remembers the last writer and the later readers of each location, which gives
+//! the true, anti- and output dependences. Before allocation a location is a value, and after it a register cell; the
+//! kinds of [`Memory`] are locations too. Any topological order of the graph computes what the block does.
 
 use std::ops::Range;
 
 use isa::{Flags, Gpu, Latencies, Opcode};
 
 use crate::ir::{Block, Class, Function, Inst, Memory, Place, Value};
-use crate::timing::{self, Unit, cell};
+use crate::timing::{self, PerFlag, Unit, cell};
 
 pub type NodeId = usize;
 
-const KILL_URGENCY: u32 = 128;
+/// A `kill` counts as if this many cycles of work followed it.
+const KILL_PRIORITY: u32 = 128;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Locations {
@@ -24,10 +26,8 @@ bitflags::bitflags! {
     /// The flags that must stand between two instructions.
     #[derive(Clone, Copy, PartialEq, Eq)]
     pub struct Await: u8 {
-        /// `(ss)`.
-        const SHORT = 1 << 0;
-        /// `(sy)`.
-        const LONG = 1 << 1;
+        const SS = 1 << 0;
+        const SY = 1 << 1;
         /// One of the two.
         const EITHER = 1 << 2;
     }
@@ -36,8 +36,8 @@ bitflags::bitflags! {
 impl Await {
     fn all_of(flags: Flags) -> Await {
         let mut awaits = Await::empty();
-        awaits.set(Await::SHORT, flags.contains(Flags::SS));
-        awaits.set(Await::LONG, flags.contains(Flags::SY));
+        awaits.set(Await::SS, flags.contains(Flags::SS));
+        awaits.set(Await::SY, flags.contains(Flags::SY));
         awaits
     }
 }
@@ -51,6 +51,22 @@ pub struct Edge {
     pub awaits: Await,
 }
 
+/// The critical path from a node's issue to the end of the block.
+#[derive(Clone, Copy, Default)]
+pub struct Height {
+    /// Counting only what fills a delay slot.
+    pub slots: u32,
+    pub cycles: u32,
+}
+
+/// What a node that reads a result of an earlier block has to wait for.
+pub struct Inherited {
+    pub node: NodeId,
+    /// The first slot in which it may issue.
+    pub slot: u32,
+    pub flags: Flags,
+}
+
 pub struct Node {
     pub unit: Unit,
     /// Whether it takes an issue slot at all.
@@ -58,11 +74,10 @@ pub struct Node {
     pub fills_slot: bool,
     pub lacks_ss_bit: bool,
     /// For how many cycles it makes each flag stall.
-    pub busy: [u8; 2],
-    /// The longest way from its issue to the end of the block: in slots that count towards delays, and in cycles.
-    pub heights: [u32; 2],
+    pub latency: PerFlag<u32>,
+    pub height: Height,
     /// Its height in cycles; more if it leads to a `kill`, which may spare the wave the rest.
-    pub urgency: u32,
+    pub priority: u32,
     preds: Range<u32>,
     succs: Range<u32>,
 }
@@ -73,10 +88,9 @@ pub struct Graph {
     pub nodes: Vec<Node>,
     /// How many of the first nodes stand for what the hardware does before the launch.
     pub launched: usize,
-    /// The nodes that read results of earlier blocks: the slot from which they may, and the flags that they need.
-    pub inherited: Vec<(NodeId, u32, Flags)>,
+    pub inherited: Vec<Inherited>,
     /// For each flag, the cycles until what earlier blocks started is done.
-    pub inherited_wait: [u32; 2],
+    pub inherited_wait: PerFlag<u32>,
     by_target: Vec<Edge>,
     by_source: Vec<Edge>,
 }
@@ -96,11 +110,13 @@ impl Graph {
         self.nodes.len() - 1
     }
 
-    /// Each node's `succs` holds the number of its successors so far.
+    /// Sorts the edges by source, by counting. Each node's `succs` holds the number of its successors so far.
     fn index_successors(&mut self) {
         let mut start = 0;
         for node in &mut self.nodes {
-            start += std::mem::replace(&mut node.succs, start..start).end;
+            let count = node.succs.end;
+            node.succs = start..start;
+            start += count;
         }
         self.by_source.clone_from(&self.by_target);
         for &edge in &self.by_target {
@@ -112,25 +128,29 @@ impl Graph {
 
     fn measure_heights(&mut self, gpu: &Gpu, has_successor: bool) {
         for id in (0..=self.exit()).rev() {
-            let Node { unit, busy: [short, long], is_real, fills_slot, mut urgency, .. } = self.nodes[id];
-            let mut heights = [0; 2];
+            let Node { unit, latency, is_real, fills_slot, mut priority, .. } = self.nodes[id];
+            let mut height = Height::default();
             for edge in self.succs(id) {
-                let stall = |kind, cycles: u8| if edge.awaits.intersects(kind) { cycles } else { 0 };
-                let cycles =
-                    edge.delay.max(stall(Await::SHORT | Await::EITHER, short)).max(stall(Await::LONG, long));
-                let Node { heights: further, urgency: later, .. } = self.nodes[edge.to as usize];
-                urgency = urgency.max(later + u32::from(cycles));
-                heights = [
-                    heights[0].max(further[0] + u32::from(edge.delay)),
-                    heights[1].max(further[1] + u32::from(cycles)),
-                ];
+                let ss_stall = if edge.awaits.intersects(Await::SS | Await::EITHER) { latency.ss } else { 0 };
+                let sy_stall = if edge.awaits.contains(Await::SY) { latency.sy } else { 0 };
+                let delay = u32::from(edge.delay);
+                let cycles = delay.max(ss_stall).max(sy_stall);
+                let succ = &self.nodes[edge.to as usize];
+                priority = priority.max(succ.priority + cycles);
+                height.slots = height.slots.max(succ.height.slots + delay);
+                height.cycles = height.cycles.max(succ.height.cycles + cycles);
             }
             // Without a reader here, the next block may still be waiting.
             if has_successor && self.succs(id).is_empty() {
-                heights = if unit == Unit::Alu { [gpu.alu_delay; 2] } else { [0, short.max(long).into()] };
+                height = match unit {
+                    Unit::Alu => Height { slots: gpu.alu_delay, cycles: gpu.alu_delay },
+                    _ => Height { slots: 0, cycles: latency.ss.max(latency.sy) },
+                };
             }
-            self.nodes[id].urgency = urgency.max(heights[1]) + u32::from(is_real);
-            self.nodes[id].heights = [heights[0] + u32::from(fills_slot), heights[1] + u32::from(is_real)];
+            let node = &mut self.nodes[id];
+            node.priority = priority.max(height.cycles) + u32::from(is_real);
+            node.height.slots = height.slots + u32::from(fills_slot);
+            node.height.cycles = height.cycles + u32::from(is_real);
         }
     }
 }
@@ -145,6 +165,21 @@ struct History {
     reader: u32,
 }
 
+/// An entry in the list of the nodes that have read a location since it was written.
+#[derive(Clone, Copy)]
+struct Reader {
+    node: u32,
+    next: u32,
+}
+
+/// How an operand reads a register, which decides its delay.
+#[derive(Clone, Copy)]
+struct Read {
+    class: Class,
+    opcode: Opcode,
+    operand: usize,
+}
+
 const NO_HISTORY: History = History { writer: NONE, written_as: Class::FULL, reader: NONE };
 
 pub struct Builder<'a> {
@@ -153,8 +188,7 @@ pub struct Builder<'a> {
     latencies: &'a Latencies,
     history: Vec<History>,
     touched: Vec<usize>,
-    /// A reader, and the next entry of its list.
-    readers: Vec<(u32, u32)>,
+    readers: Vec<Reader>,
     graph: Graph,
 }
 
@@ -216,10 +250,10 @@ impl<'a> Builder<'a> {
             is_real: opcode.is_some(),
             fills_slot: opcode.is_some_and(|opcode| timing::fills_slot(opcode, unit)),
             lacks_ss_bit: opcode.is_some_and(timing::lacks_ss_bit),
-            busy: timing::busy(inst, unit, self.latencies),
-            heights: [0; 2],
-            urgency: if opcode == Some(Opcode::Kill) && self.gpu.has_wave_branches {
-                KILL_URGENCY
+            latency: timing::latency(inst, unit, self.latencies),
+            height: Height::default(),
+            priority: if opcode == Some(Opcode::Kill) && self.gpu.has_wave_branches {
+                KILL_PRIORITY
             } else {
                 0
             },
@@ -235,8 +269,9 @@ impl<'a> Builder<'a> {
         }
         let reads_consts = in_preamble && inst.srcs.iter().any(|src| src.place.is_const());
         if reads_consts {
-            locations_of(Memory::CONSTS)
-                .for_each(|location| self.read(location, Some((Class::FULL, reader, 0))));
+            locations_of(Memory::CONSTS).for_each(|location| {
+                self.read(location, Some(Read { class: Class::FULL, opcode: reader, operand: 0 }))
+            });
         }
         locations_of(inst.effect.reads).for_each(|location| self.read(location, None));
         for &place in &inst.dsts {
@@ -250,7 +285,7 @@ impl<'a> Builder<'a> {
     #[inline]
     fn read_place(&mut self, func: &Function, place: Place, reader: Opcode, operand: usize) {
         if let Some((class, span)) = self.span(func, place) {
-            span.for_each(|location| self.read(location, Some((class, reader, operand))));
+            span.for_each(|location| self.read(location, Some(Read { class, opcode: reader, operand })));
         }
     }
 
@@ -259,11 +294,11 @@ impl<'a> Builder<'a> {
     }
 
     /// `access` is absent for memory, which needs order but no wait.
-    fn read(&mut self, location: usize, access: Option<(Class, Opcode, usize)>) {
+    fn read(&mut self, location: usize, access: Option<Read>) {
         let History { writer, written_as, reader } = self.history[location];
         if writer != NONE {
             let (delay, awaits) = match (self.graph.nodes[writer as usize].unit, access) {
-                (Unit::Alu, Some((class, opcode, operand))) => {
+                (Unit::Alu, Some(Read { class, opcode, operand })) => {
                     (timing::delay(self.gpu, written_as, class, opcode, operand), Await::empty())
                 }
                 (_, Some(_)) => (0, self.result_flags(writer)),
@@ -272,7 +307,7 @@ impl<'a> Builder<'a> {
             self.link(writer, delay, awaits);
         }
         self.history[location].reader = self.readers.len() as u32;
-        self.readers.push((self.current(), reader));
+        self.readers.push(Reader { node: self.current(), next: reader });
         if writer == NONE && reader == NONE {
             self.touched.push(location);
         }
@@ -283,10 +318,10 @@ impl<'a> Builder<'a> {
         if writer != NONE {
             self.link(writer, 0, class.map_or(Await::empty(), |_| self.result_flags(writer)));
         }
-        while let Some(&(node, next)) = self.readers.get(reader as usize) {
+        while let Some(&Reader { node, next }) = self.readers.get(reader as usize) {
             let awaits = match self.graph.nodes[node as usize].unit {
                 Unit::Queue { frees, .. } if class.is_some() && frees.contains(Flags::SY) => Await::EITHER,
-                Unit::Queue { .. } if class.is_some() => Await::SHORT,
+                Unit::Queue { .. } if class.is_some() => Await::SS,
                 _ => Await::empty(),
             };
             self.link(node, 0, awaits);
@@ -301,7 +336,7 @@ impl<'a> Builder<'a> {
     fn result_flags(&self, writer: u32) -> Await {
         match (self.graph.nodes[writer as usize].unit, self.graph.nodes[self.current() as usize].unit) {
             (Unit::Queue { result, .. }, _) => Await::all_of(result),
-            (Unit::Scalar, consumer) if consumer != Unit::Scalar => Await::SHORT,
+            (Unit::Scalar, consumer) if consumer != Unit::Scalar => Await::SS,
             _ => Await::empty(),
         }
     }
@@ -313,7 +348,10 @@ impl<'a> Builder<'a> {
             return;
         }
         match self.graph.by_target.last_mut().filter(|edge| edge.from == from && edge.to == to) {
-            Some(edge) => (edge.delay, edge.awaits) = (edge.delay.max(delay as u8), edge.awaits | awaits),
+            Some(edge) => {
+                edge.delay = edge.delay.max(delay as u8);
+                edge.awaits |= awaits;
+            }
             None => {
                 self.graph.by_target.push(Edge { from, to, delay: delay as u8, awaits });
                 self.graph.nodes[to as usize].preds.end += 1;

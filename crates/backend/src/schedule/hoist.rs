@@ -1,6 +1,9 @@
 //! Fills the slots in which a branch waits for its predicate with work from its arms.
 //!
-//! An ALU instruction may run on the other path too if that path needs none of its registers.
+//! This is delay-slot filling from the successors, as for a RISC branch: an ALU instruction may run on the other path
+//! too if that path needs none of its registers.
+//!
+//! Needs: allocated registers. Ensures: no register that is live on either path changes, and none is added.
 
 use std::ops::Range;
 
@@ -27,21 +30,21 @@ pub fn hoist(func: &mut Function, gpu: &Gpu) -> bool {
         return false;
     }
     let mut changed = false;
-    let liveness = Liveness::at_block_edges(func);
+    let live_in = Liveness::at_block_edges(func).live_in_sets();
     // Inner branches first, so that an arm's first block is final when it is looked at.
     for head in heads.into_iter().rev() {
         let [second, first] = func.blocks[head].succs[..] else { continue };
         let cells_of = |func: &Function, block| {
-            liveness.live_in[block]
+            live_in[block]
                 .iter()
                 .filter_map(|&value| cells(func, gpu, Place::Value(value)))
                 .collect::<Vec<_>>()
         };
         let mut needed = [cells_of(func, second), cells_of(func, first)];
-        for (arm, own) in [(second, 0), (first, 1)] {
+        for (own, arm, other) in [(0, second, first), (1, first, second)] {
             let body = func.blocks[arm].insts.len() - 1;
             let mut chosen = movable(func, gpu, arm, &needed[1 - own]);
-            let other_has_work = func.blocks[if own == 0 { first } else { second }].insts.len() > 1;
+            let other_has_work = func.blocks[other].insts.len() > 1;
             let empties_arm = chosen.len() == body
                 && body <= SHORT_ARM
                 && other_has_work
@@ -79,7 +82,10 @@ fn movable(func: &Function, gpu: &Gpu, arm: BlockId, needed: &[Range<u16>]) -> V
     let clash = |a: &[Range<u16>], b: &[Range<u16>]| {
         a.iter().any(|a| b.iter().any(|b| a.start < b.end && b.start < a.end))
     };
-    let (mut chosen, mut written, mut read) = (Vec::new(), Vec::new(), Vec::new());
+    let mut chosen = Vec::new();
+    // What the instructions so far write, and what those of them that stay read.
+    let mut written = Vec::new();
+    let mut read = Vec::new();
     for (index, inst) in func.blocks[arm].insts.iter().enumerate().take(REACH) {
         let writes: Vec<_> = inst.dsts.iter().filter_map(|&dst| cells(func, gpu, dst)).collect();
         let reads: Vec<_> = inst.srcs.iter().filter_map(|src| cells(func, gpu, src.place)).collect();

@@ -1,16 +1,22 @@
 //! Orders each block to hide delays and latencies, before allocation and again after it.
+//!
+//! Needs: blocks without phis. Ensures: every instruction stays in its block, in an order that the dependence `graph`
+//! allows. The order never decides whether the code is right, since `legalize` adds whatever waits are left.
+//!
+//! `list` and `beam` choose among the ready instructions of a `partial` schedule. `clock` prices each choice, and
+//! `headroom` keeps it within a budget of registers, starting from the order that `min_pressure` finds.
 
 mod beam;
 mod clock;
 mod graph;
 mod headroom;
 mod hoist;
-mod lean;
 mod list;
-mod lives;
+mod min_pressure;
+mod outstanding;
 mod partial;
+mod pressure;
 mod speculate;
-mod tail;
 
 use cranelift_entity::{PrimaryMap, SecondaryMap};
 use isa::{Gpu, Latencies};
@@ -21,11 +27,11 @@ use clock::{Clock, Cost};
 use graph::{Builder, Graph, Locations, NodeId};
 use headroom::Limit;
 pub use hoist::hoist;
-use lean::Lean;
-use lives::Lives;
+use min_pressure::MinPressure;
+use outstanding::Outstanding;
 use partial::Problem;
+use pressure::Pressure;
 pub use speculate::speculate;
-use tail::Tail;
 
 /// Each step of a beam copies the whole block's state, so a block of this length gets half the
 /// beam's width, and a very long one none.
@@ -37,10 +43,16 @@ pub struct Order {
     cost: Cost,
 }
 
+#[derive(Clone)]
+struct BlockPlan {
+    order: Order,
+    peak: HalfRegs,
+}
+
 /// An order for each block.
 #[derive(Clone)]
 pub struct Plan {
-    orders: PrimaryMap<BlockId, (Order, HalfRegs)>,
+    orders: PrimaryMap<BlockId, BlockPlan>,
     /// The highest pressure.
     pub peak: HalfRegs,
     /// The weighted cycles of one wave alone, if a loop runs four times.
@@ -59,9 +71,9 @@ pub struct Scheduler<'a> {
 
 struct Prepared {
     graph: Graph,
-    lives: Lives,
+    pressure: Pressure,
     /// Made when first needed.
-    lean: Option<Lean>,
+    min_pressure: Option<MinPressure>,
     /// Nothing here counts shared registers, and scalar code has no delays to hide.
     is_scalar: bool,
 }
@@ -74,8 +86,8 @@ impl<'a> Scheduler<'a> {
         let is_shared = |value| func.values[value].class.file == File::Shared;
         let prepare = |(id, block): (BlockId, &Block)| Prepared {
             graph: builder.build(func, block),
-            lives: Lives::of(func, id, liveness, &mut scratch),
-            lean: None,
+            pressure: Pressure::of(func, id, liveness, &mut scratch),
+            min_pressure: None,
             is_scalar: block.in_preamble && block.insts.iter().flat_map(Inst::writes).any(is_shared),
         };
         Scheduler { gpu, blocks: func.blocks.iter().map(prepare).collect() }
@@ -91,9 +103,9 @@ impl<'a> Scheduler<'a> {
 
     /// The lowest pressure that the function is found to need. No effort goes into getting below `enough`.
     pub fn least_pressure(&mut self, func: &Function, from: &Plan, enough: HalfRegs) -> HalfRegs {
-        let least = |(id, block): (BlockId, &mut Prepared)| match from.orders[id].1 {
+        let least = |(id, block): (BlockId, &mut Prepared)| match from.orders[id].peak {
             peak if peak <= enough => peak,
-            peak => block.lean(&func.blocks[id], enough).peak.min(peak),
+            peak => block.min_pressure(&func.blocks[id], enough).peak.min(peak),
         };
         self.blocks.iter_mut().map(least).max().unwrap_or_default()
     }
@@ -101,13 +113,13 @@ impl<'a> Scheduler<'a> {
     /// Schedules again the blocks of a plan that exceed the budget.
     pub fn within(&mut self, func: &Function, from: &Plan, budget: HalfRegs) -> Plan {
         self.plan(func, |id, insts, block| {
-            let (order, peak) = &from.orders[id];
-            if *peak <= budget || block.is_scalar || block.lean(insts, budget).peak >= *peak {
+            let BlockPlan { order, peak } = &from.orders[id];
+            if *peak <= budget || block.is_scalar || block.min_pressure(insts, budget).peak >= *peak {
                 return order.clone();
             }
-            let Some(lean) = &block.lean else { return order.clone() };
-            let limit = Limit::new(&block.lives, &lean.order, budget.max(lean.peak));
-            let problem = Problem::new(&block.graph, &lean.order, Some(limit));
+            let Some(least) = &block.min_pressure else { return order.clone() };
+            let limit = Limit::new(&block.pressure, &least.order, budget.max(least.peak));
+            let problem = Problem::new(&block.graph, &least.order, Some(limit));
             let eager = list::schedule(&problem);
             // Registers hurt most where they keep loads from waiting together.
             let has_suffered = eager.cost.weighted() > order.cost.weighted() * 5 / 4;
@@ -118,16 +130,16 @@ impl<'a> Scheduler<'a> {
     /// Searches for better orders than a plan's, within the budget that it keeps to.
     pub fn improved(&mut self, func: &Function, from: &Plan, budget: HalfRegs, beam: usize) -> Plan {
         self.plan(func, |id, insts, block| {
-            let (order, peak) = &from.orders[id];
+            let BlockPlan { order, peak } = &from.orders[id];
             let mut best = Order::measured(&block.graph, order.nodes.clone());
             let width = beam_width(beam, insts);
             if width < 2 || block.is_scalar || !best.has_waits(&block.graph) {
                 return best;
             }
             let budget = budget.max(*peak);
-            let lean = block.lean.as_ref().filter(|lean| lean.peak <= budget);
-            for base in [&order.nodes].into_iter().chain(lean.map(|lean| &lean.order)) {
-                let limit = Limit::new(&block.lives, base, budget);
+            let least = block.min_pressure.as_ref().filter(|least| least.peak <= budget);
+            for base in [&order.nodes].into_iter().chain(least.map(|least| &least.order)) {
+                let limit = Limit::new(&block.pressure, base, budget);
                 best = best.or(beam::schedule(&Problem::new(&block.graph, base, Some(limit)), width));
             }
             best
@@ -139,7 +151,7 @@ impl<'a> Scheduler<'a> {
         func: &Function,
         mut choose: impl FnMut(BlockId, &Block, &mut Prepared) -> Order,
     ) -> Plan {
-        let mut tails: SecondaryMap<BlockId, Tail> = SecondaryMap::new();
+        let mut exits: SecondaryMap<BlockId, Outstanding> = SecondaryMap::new();
         let mut plan = Plan {
             orders: PrimaryMap::with_capacity(self.blocks.len()),
             peak: HalfRegs(0),
@@ -149,11 +161,11 @@ impl<'a> Scheduler<'a> {
         };
         for (id, prepared) in &mut self.blocks {
             let block = &func.blocks[id];
-            let before = Tail::of_all(block.preds.iter().map(|&pred| &tails[pred]));
+            let before = Outstanding::join(block.preds.iter().map(|&pred| &exits[pred]));
             before.impose(&mut prepared.graph, func, block, self.gpu);
             let order = choose(id, block, prepared);
-            let peak = prepared.lives.peak(&order.nodes);
-            let runs = 1 << (2 * block.loop_depth.min(4));
+            let peak = prepared.pressure.peak(&order.nodes);
+            let runs = u64::from(block.frequency(4));
             if block.in_preamble {
                 plan.preamble_cost += runs * u64::from(order.cost.weighted());
             } else {
@@ -162,30 +174,32 @@ impl<'a> Scheduler<'a> {
             }
             plan.peak = plan.peak.max(peak);
             if !block.succs.is_empty() {
-                tails[id] = before.after(&prepared.graph, block, &order.nodes, self.gpu);
+                exits[id] = before.after(&prepared.graph, block, &order.nodes, self.gpu);
             }
-            plan.orders.push((order, peak));
+            plan.orders.push(BlockPlan { order, peak });
         }
         plan
     }
 }
 
 impl Prepared {
-    fn lean(&mut self, block: &Block, enough: HalfRegs) -> &Lean {
-        self.lean.get_or_insert_with(|| Lean::of(block, &self.graph, &self.lives, HalfRegs(enough.0 * 2 / 3)))
+    fn min_pressure(&mut self, block: &Block, enough: HalfRegs) -> &MinPressure {
+        self.min_pressure.get_or_insert_with(|| {
+            MinPressure::of(block, &self.graph, &self.pressure, HalfRegs(enough.0 * 2 / 3))
+        })
     }
 }
 
 impl Plan {
     pub fn apply(&self, func: &mut Function) {
-        for (block, (order, _)) in func.blocks.values_mut().zip(self.orders.values()) {
+        for (block, BlockPlan { order, .. }) in func.blocks.values_mut().zip(self.orders.values()) {
             scatter(&mut block.insts, inverse(&order.nodes));
         }
     }
 
     /// Takes back [`Self::apply`].
     pub fn undo(&self, func: &mut Function) {
-        for (block, (order, _)) in func.blocks.values_mut().zip(self.orders.values()) {
+        for (block, BlockPlan { order, .. }) in func.blocks.values_mut().zip(self.orders.values()) {
             scatter(&mut block.insts, order.nodes.clone());
         }
     }
@@ -197,7 +211,7 @@ fn inverse(order: &[NodeId]) -> Vec<usize> {
     places
 }
 
-/// Moves each instruction to its place.
+/// Moves each instruction to its place, by following the cycles of the permutation.
 fn scatter(insts: &mut [Inst], mut places: Vec<usize>) {
     for index in 0..insts.len() {
         while places[index] != index {
@@ -243,11 +257,11 @@ fn beam_width(beam: usize, block: &Block) -> usize {
 /// Mends what allocation did to the schedule: spill code, and waits for registers that are reused.
 pub fn reschedule(func: &mut Function, gpu: &Gpu, latencies: &Latencies, beam: usize) {
     let mut builder = Builder::new(func, gpu, Locations::Registers, latencies);
-    let mut tails: SecondaryMap<BlockId, Tail> = SecondaryMap::new();
+    let mut exits: SecondaryMap<BlockId, Outstanding> = SecondaryMap::new();
     for id in func.blocks.keys() {
         let block = &func.blocks[id];
         let mut graph = builder.build(func, block);
-        let before = Tail::of_all(block.preds.iter().map(|&pred| &tails[pred]));
+        let before = Outstanding::join(block.preds.iter().map(|&pred| &exits[pred]));
         before.impose(&mut graph, func, block, gpu);
         let mut order = Order::as_written(&graph).listed(&graph);
         let width = beam_width(beam, block);
@@ -256,7 +270,7 @@ pub fn reschedule(func: &mut Function, gpu: &Gpu, latencies: &Latencies, beam: u
             order = order.or(searched);
         }
         if !block.succs.is_empty() {
-            tails[id] = before.after(&graph, block, &order.nodes, gpu);
+            exits[id] = before.after(&graph, block, &order.nodes, gpu);
         }
         scatter(&mut func.blocks[id].insts, inverse(&order.nodes));
     }

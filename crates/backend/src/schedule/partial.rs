@@ -8,13 +8,32 @@ use super::headroom::{Headroom, Limit};
 const WINDOW: usize = 192;
 const ISSUED: u32 = u32::MAX;
 
+/// Orders ready nodes: by priority, and then the earlier in the base order is the greater. It is one word, since
+/// keeping the ready list sorted is the scheduler's inner loop.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Rank(u64);
+
+impl Rank {
+    fn new(priority: u32, position: u32) -> Rank {
+        Rank(u64::from(priority) << u32::BITS | u64::from(u32::MAX - position))
+    }
+
+    fn position(self) -> usize {
+        (u32::MAX - self.0 as u32) as usize
+    }
+}
+
+/// A place in the ready list, valid until the next issue.
+#[derive(Clone, Copy, Default)]
+pub struct Ticket(usize);
+
 /// A block to reorder. Its launch instructions and its last one stay where they are.
 pub struct Problem<'a> {
     pub graph: &'a Graph,
     base: &'a [NodeId],
     position: Vec<u32>,
     limit: Option<Limit<'a>>,
-    heeds_urgency: bool,
+    heeds_priority: bool,
 }
 
 impl<'a> Problem<'a> {
@@ -22,19 +41,18 @@ impl<'a> Problem<'a> {
     pub fn new(graph: &'a Graph, base: &'a [NodeId], limit: Option<Limit<'a>>) -> Self {
         let mut position = vec![0; base.len()];
         base.iter().zip(0..).for_each(|(&node, index)| position[node] = index);
-        Problem { graph, base, position, limit, heeds_urgency: true }
+        Problem { graph, base, position, limit, heeds_priority: true }
     }
 
     /// The same problem, where the base order alone says which node should go first. That spends
     /// scarce registers on what will soon free them again.
     pub fn in_base_order(self) -> Self {
-        Problem { heeds_urgency: false, ..self }
+        Problem { heeds_priority: false, ..self }
     }
 
-    /// Greater for the node that should go first.
-    fn rank(&self, node: NodeId) -> u64 {
-        let urgency = if self.heeds_urgency { self.graph.nodes[node].urgency } else { 0 };
-        u64::from(urgency) << 32 | u64::from(!self.position[node])
+    fn rank(&self, node: NodeId) -> Rank {
+        let priority = if self.heeds_priority { self.graph.nodes[node].priority } else { 0 };
+        Rank::new(priority, self.position[node])
     }
 }
 
@@ -46,7 +64,7 @@ pub struct Partial<'a> {
     /// For each node, the predecessors that have yet to issue.
     waiting: Vec<u32>,
     /// The ranks of the nodes that may come next, lowest first.
-    ready: Vec<u64>,
+    ready: Vec<Rank>,
     /// The position in the base order of the first node that has not issued, and of the first out of reach.
     front: usize,
     horizon: usize,
@@ -75,9 +93,10 @@ impl<'a> Partial<'a> {
         self.waiting[node] == ISSUED
     }
 
-    /// The nodes whose predecessors have issued, the most urgent first, each with a ticket for [`Self::issue`].
-    pub fn ready(&self) -> impl Iterator<Item = (usize, NodeId)> + '_ {
-        self.ready.iter().map(|&rank| self.problem.base[!(rank as u32) as usize]).enumerate().rev()
+    /// The nodes whose predecessors have issued, by falling rank.
+    pub fn ready(&self) -> impl Iterator<Item = (Ticket, NodeId)> + '_ {
+        let ranks = self.ready.iter().enumerate().rev();
+        ranks.map(|(place, rank)| (Ticket(place), self.problem.base[rank.position()]))
     }
 
     /// Whether there are registers for a ready node.
@@ -85,9 +104,9 @@ impl<'a> Partial<'a> {
         self.headroom.as_ref().is_none_or(|room| room.allows(node, self.front))
     }
 
-    pub fn issue(&mut self, ticket: usize) -> NodeId {
+    pub fn issue(&mut self, ticket: Ticket) -> NodeId {
         let Partial { problem, waiting, ready, horizon, .. } = self;
-        let node = problem.base[!(ready.remove(ticket) as u32) as usize];
+        let node = problem.base[ready.remove(ticket.0).position()];
         waiting[node] = ISSUED;
         self.clock.issue(node, |succ| {
             waiting[succ] -= 1;
@@ -106,6 +125,7 @@ impl<'a> Partial<'a> {
         node
     }
 
+    /// Moves the horizon on, and enters the ready nodes that come within reach.
     fn admit(&mut self) {
         let Problem { graph, base, .. } = self.problem;
         let is_fixed = self.front < graph.launched || self.front == graph.exit();
@@ -119,7 +139,8 @@ impl<'a> Partial<'a> {
     }
 }
 
-fn insert(ready: &mut Vec<u64>, rank: u64) {
+/// One step of an insertion sort. A node that has just become ready mostly belongs near the end.
+fn insert(ready: &mut Vec<Rank>, rank: Rank) {
     let mut place = ready.len();
     ready.push(rank);
     while place > 0 && ready[place - 1] > rank {

@@ -1,14 +1,17 @@
 //! An order of a block's instructions that needs few registers.
+//!
+//! Finding the least is NP-hard on a graph, so this is a heuristic after Sethi and Ullman: each result is computed depth
+//! first, and whatever frees as many registers as it takes goes at once. It ignores delays.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use super::graph::{Graph, NodeId};
-use super::lives::{Lives, Readers};
+use super::pressure::{Pressure, Readers};
 use crate::ir::Block;
 use crate::units::HalfRegs;
 
-pub struct Lean {
+pub struct MinPressure {
     pub order: Vec<NodeId>,
     pub peak: HalfRegs,
 }
@@ -22,12 +25,12 @@ enum Goals {
     Results,
 }
 
-impl Lean {
+impl MinPressure {
     /// No effort goes into lowering the pressure below `plenty`.
-    pub fn of(block: &Block, graph: &Graph, lives: &Lives, plenty: HalfRegs) -> Lean {
-        let readers = Readers::in_order(lives, 0..graph.nodes.len());
-        let measured = |order: Vec<NodeId>| Lean { peak: lives.peak(&order), order };
-        let walk = |goals| measured(Walk::new(graph, lives, &readers).towards(block, goals));
+    pub fn of(block: &Block, graph: &Graph, pressure: &Pressure, plenty: HalfRegs) -> MinPressure {
+        let readers = Readers::in_order(pressure, 0..graph.nodes.len());
+        let measured = |order: Vec<NodeId>| MinPressure { peak: pressure.peak(&order), order };
+        let walk = |goals| measured(Walk::new(graph, pressure, &readers).towards(block, goals));
         let mut best = walk(Goals::AsWritten);
         if best.peak > plenty {
             for other in [walk(Goals::Results), measured((0..graph.nodes.len()).collect())] {
@@ -42,7 +45,7 @@ impl Lean {
 
 struct Walk<'a> {
     graph: &'a Graph,
-    lives: &'a Lives,
+    pressure: &'a Pressure,
     readers: &'a Readers,
     waiting: Vec<u32>,
     unread: Vec<u32>,
@@ -53,14 +56,14 @@ struct Walk<'a> {
 }
 
 impl<'a> Walk<'a> {
-    fn new(graph: &'a Graph, lives: &'a Lives, readers: &'a Readers) -> Self {
+    fn new(graph: &'a Graph, pressure: &'a Pressure, readers: &'a Readers) -> Self {
         let count = graph.nodes.len();
         Walk {
             graph,
-            lives,
+            pressure,
             readers,
             waiting: (0..count).map(|node| graph.preds(node).len() as u32).collect(),
-            unread: lives.unread(),
+            unread: pressure.unread(),
             done: vec![false; count],
             order: Vec::with_capacity(count),
             free: BinaryHeap::new(),
@@ -89,8 +92,8 @@ impl<'a> Walk<'a> {
                     self.issue(node);
                 } else {
                     // Leaves are done last, so that their results wait the shortest time.
-                    let (first, preds) =
-                        (stack.len(), graph.preds(node).iter().map(|edge| edge.from as usize));
+                    let first = stack.len();
+                    let preds = graph.preds(node).iter().map(|edge| edge.from as usize);
                     stack.extend(preds.filter(|&pred| !self.done[pred]));
                     stack[first..].sort_by_key(|&pred| (self.waiting[pred] > 0, Reverse(pred)));
                 }
@@ -102,10 +105,10 @@ impl<'a> Walk<'a> {
     fn issue(&mut self, node: NodeId) {
         self.done[node] = true;
         self.order.push(node);
-        for life in self.lives.read_by(node) {
-            self.unread[life] -= 1;
-            if self.unread[life] == 1 {
-                self.readers.of(life).for_each(|reader| self.offer(reader));
+        for interval in self.pressure.read_by(node) {
+            self.unread[interval] -= 1;
+            if self.unread[interval] == 1 {
+                self.readers.of(interval).for_each(|reader| self.offer(reader));
             }
         }
         for succ in self.graph.succs(node).iter().map(|edge| edge.to as usize) {
@@ -116,7 +119,7 @@ impl<'a> Walk<'a> {
 
     fn offer(&mut self, node: NodeId) {
         let is_ready = self.waiting[node] == 0 && !self.done[node] && node != self.graph.exit();
-        if is_ready && self.lives.growth(node, &self.unread) <= HalfRegs(0) {
+        if is_ready && self.pressure.growth(node, &self.unread) <= HalfRegs(0) {
             self.free.push(Reverse(node));
         }
     }

@@ -2,18 +2,18 @@
 
 use std::ops::Range;
 
-/// A segment tree. Node 1 is the root, and node `n` has the children `2n` and `2n + 1`.
-pub struct Skyline {
+/// A segment tree whose additions stay at the nodes that cover them. Node 1 is the root, and node `n` has the children `2n` and `2n + 1`.
+pub struct SegmentTree {
     /// The highest pressure under each node, leaving out what was added to the nodes above it.
     highest: Vec<i64>,
     /// What was added to the whole span of each node.
     added: Vec<i64>,
 }
 
-impl Skyline {
-    pub fn new(steps: usize) -> Skyline {
+impl SegmentTree {
+    pub fn new(steps: usize) -> SegmentTree {
         let nodes = 2 * steps.next_power_of_two();
-        Skyline { highest: vec![0; nodes], added: vec![0; nodes] }
+        SegmentTree { highest: vec![0; nodes], added: vec![0; nodes] }
     }
 
     pub fn add(&mut self, span: &Range<usize>, amount: i64) {
@@ -55,13 +55,13 @@ mod tests {
     fn agrees_with_a_plain_list() {
         const STEPS: usize = 11;
         let spans = || (0..STEPS).flat_map(|start| (start + 1..=STEPS).map(move |end| start..end));
-        let (mut skyline, mut plain) = (Skyline::new(STEPS), [0; STEPS]);
+        let (mut tree, mut plain) = (SegmentTree::new(STEPS), [0; STEPS]);
         for (span, amount) in spans().zip([2, 1, -2, 3, -1].into_iter().cycle()) {
-            skyline.add(&span, amount);
+            tree.add(&span, amount);
             plain[span].iter_mut().for_each(|pressure| *pressure += amount);
             for asked in spans() {
                 let highest = plain[asked.clone()].iter().copied().fold(i64::MIN, i64::max);
-                assert!(skyline.exceeds(&asked, highest - 1) && !skyline.exceeds(&asked, highest));
+                assert!(tree.exceeds(&asked, highest - 1) && !tree.exceeds(&asked, highest));
             }
         }
     }
