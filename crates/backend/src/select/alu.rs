@@ -277,7 +277,13 @@ impl Selector<'_> {
                 self.convert(src, Type::S16, Type::S32)
             }
             (false, false) => self.resize(src, half),
-            (true, true) if src.half == half => src,
+            (true, true) if src.half == half => {
+                if self.info.float_controls.of(bits).flushes_denormals {
+                    self.flushed(src)
+                } else {
+                    src
+                }
+            }
             (true, true) => {
                 let to_nearest = op == AluOp::F2f16Rtne
                     || op == AluOp::F2f16 && !self.info.float_controls.half.rounds_to_zero;

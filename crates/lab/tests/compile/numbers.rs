@@ -35,6 +35,27 @@ fn flushing_survives_simplification_and_keeps_the_sign() {
 }
 
 #[test]
+fn packed_halves_and_conversions_to_the_same_size_flush_too() {
+    let body = "32 %packed = pack_half_2x16_split %in.x, %in.x
+        32x2 %unpacked = unpack_half_2x16 %in.y
+        32 %denormal = f2f32 %in.z
+        32x4 %out = vec4 %packed, %unpacked.x, %unpacked.y, %denormal";
+    let stored = kernel(HALVES_AND_SINGLES_FLUSH, body).stores(&[1e-6_f32.to_bits(), 0x3c00_8005, 5, 0], "");
+    assert_eq!(stored[..4], [0, 0x8000_0000, 1_f32.to_bits(), 0]);
+}
+
+#[test]
+fn dot_products_of_halves_clamp_only_their_final_sum() {
+    let body = "32 %signed = sdot_2x16_iadd_sat %in.x, %in.x, %in.y
+        32 %clamped = sdot_2x16_iadd_sat %in.x, %in.x, %in.z
+        32 %unsigned = udot_2x16_uadd_sat %in.x, %in.x, %in.y
+        32 %wrapped = udot_2x16_uadd %in.x, %in.x, %in.y
+        32x4 %out = vec4 %signed, %clamped, %unsigned, %wrapped";
+    let stored = kernel("", body).stores(&[0x8000_8000, -5_i32 as u32, 5, 0], "");
+    assert_eq!(stored[..4], [0x7fff_fffb, 0x7fff_ffff, u32::MAX, 0x7fff_fffb]);
+}
+
+#[test]
 fn an_exact_product_and_sum_fuse_and_still_round_twice() {
     let case = kernel("", "32 %product = fmul! %in.x, %in.x\n32 %out = fadd! %product, %in.y");
     assert_has(&case.compiled().scheduled.text, &["mad.f32"], &["mul.f"]);

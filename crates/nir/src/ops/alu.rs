@@ -152,8 +152,11 @@ impl AluOp {
             return self.evaluate(sources, result, bits);
         }
         let flush = |port: &Port, raw: u64, bits: u8| {
-            if port.ty.base == BaseType::Float && controls.of(bits).flushes_denormals {
+            let is_float = port.ty.base == BaseType::Float;
+            if is_float && controls.of(bits).flushes_denormals {
                 number::flushed(raw, bits)
+            } else if !is_float && self.packs_halves() && controls.half.flushes_denormals {
+                number::flushed(raw & 0xffff, 16) | number::flushed(raw >> 16, 16) << 16
             } else {
                 raw
             }
@@ -173,6 +176,19 @@ impl AluOp {
         for raw in result {
             *raw = flush(&info.output, *raw, bits);
         }
+    }
+
+    /// Whether the word that this reads or gives holds two half floats.
+    fn packs_halves(self) -> bool {
+        matches!(
+            self,
+            Self::PackHalf2x16
+                | Self::PackHalf2x16Split
+                | Self::PackHalf2x16RtzSplit
+                | Self::UnpackHalf2x16
+                | Self::UnpackHalf2x16SplitX
+                | Self::UnpackHalf2x16SplitY
+        )
     }
 
     /// Evaluates an operation whose ports are all scalars of `bits` bits.

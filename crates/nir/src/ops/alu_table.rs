@@ -254,6 +254,18 @@ alu_ops! {
     /// `udot_4x8_uadd`, clamped.
     Udot4x8UaddSat udot_4x8_uadd_sat [COMMUTATIVE] (a: Uint<32>, b: Uint<32>, c: Uint<32>) -> Uint<32>
         = (dot_bytes(a, false, b, false) as u64 + c).min(mask(32));
+    /// The dot product of two 16-bit halves, signed, plus `c`.
+    Sdot2x16Iadd sdot_2x16_iadd [COMMUTATIVE] (a: Uint<32>, b: Uint<32>, c: Int<32>) -> Int<32>
+        = dot_halves(a, b, true) + c;
+    /// `sdot_2x16_iadd`, clamped.
+    Sdot2x16IaddSat sdot_2x16_iadd_sat [COMMUTATIVE] (a: Uint<32>, b: Uint<32>, c: Int<32>) -> Int<32>
+        = clamp_signed((dot_halves(a, b, true) + c).into(), 32);
+    /// The dot product of two 16-bit halves, unsigned, plus `c`.
+    Udot2x16Uadd udot_2x16_uadd [COMMUTATIVE] (a: Uint<32>, b: Uint<32>, c: Uint<32>) -> Uint<32>
+        = dot_halves(a, b, false) as u64 + c;
+    /// `udot_2x16_uadd`, clamped.
+    Udot2x16UaddSat udot_2x16_uadd_sat [COMMUTATIVE] (a: Uint<32>, b: Uint<32>, c: Uint<32>) -> Uint<32>
+        = (dot_halves(a, b, false) as u64 + c).min(mask(32));
 
     // Operations that Mesa has removed
 

@@ -102,6 +102,11 @@ pub(super) fn dot_bytes(a: u64, a_signed: bool, b: u64, b_signed: bool) -> i64 {
     (0..4).map(|i| byte(a, i, a_signed) * byte(b, i, b_signed)).sum()
 }
 
+pub(super) fn dot_halves(a: u64, b: u64, signed: bool) -> i64 {
+    let half = |word: u64, i: u64| to_int((word >> (16 * i)) & 0xffff, if signed { 16 } else { 17 });
+    (0..2).map(|i| half(a, i) * half(b, i)).sum()
+}
+
 /// The position of the highest set bit, or -1.
 pub(super) fn highest_bit(value: u64) -> i64 {
     63 - i64::from(value.leading_zeros())

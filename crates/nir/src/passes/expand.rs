@@ -240,6 +240,14 @@ static RULES: LazyLock<Rules> = LazyLock::new(|| {
         "extract_i16(a, b) => ishr(ishl(a, isub(-16, ishl(u2u(b), 4))), -16)",
         "insert_u8(a, b) => ishl(iand(a, 0xff), ishl(u2u(b), 3))",
         "insert_u16(a, b) => ishl(iand(a, 0xffff), ishl(u2u(b), 4))",
+        "udot_2x16_uadd(a, b, c) => \
+            iadd(iadd(imul(iand(a, 0xffff), iand(b, 0xffff)), imul(ushr(a, 16), ushr(b, 16))), c)",
+        "udot_2x16_uadd_sat(a, b, c) => \
+            uadd_sat(uadd_sat(imul(iand(a, 0xffff), iand(b, 0xffff)), imul(ushr(a, 16), ushr(b, 16))), c)",
+        "sdot_2x16_iadd(a, b, c) => \
+            iadd(iadd(imul24(extract_i16(a, 0), extract_i16(b, 0)), imul24(ishr(a, 16), ishr(b, 16))), c)",
+        // The products can sum to 2^31, which fits only when negated.
+        "sdot_2x16_iadd_sat(a, b, c) => isub_sat(c, ineg(sdot_2x16_iadd(a, b, 0)))",
         // Packing, and conversions that have plainer names
         "pack_32_2x16_split(a, b) => ior(u2u32(a), ishl(u2u32(b), 16))",
         "pack_32_4x8_split(a, b, c, d) => \

@@ -9,11 +9,11 @@ use crate::*;
 impl<'a> Body<'a, '_, '_, '_> {
     pub fn intrinsic(&mut self, line: &mut Scanner<'a>, def: Def) -> Result<Value> {
         let name = line.word();
-        if let Some(component) =
-            ["load_frag_coord_z", "load_frag_coord_w"].iter().position(|&split| split == name)
-        {
+        if let Some(part) = renamed::part_of_frag_coord(name) {
             let coord = self.b.load(IntrinsicOp::LoadFragCoord, &[], Def::new(4, 32));
-            return self.modifier(AluOp::Mov, coord.channel(2 + component as u8).into(), def.components);
+            let channels: Vec<_> = part.iter().map(|&i| coord.channel(i)).collect();
+            let part = self.b.vec(&channels);
+            return self.modifier(AluOp::Mov, AluSrc::whole(part), def.components);
         }
         let known = match name {
             // Before it had scopes, this was the workgroup's execution barrier.

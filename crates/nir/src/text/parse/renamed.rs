@@ -85,11 +85,23 @@ pub fn intrinsic(name: &str) -> Option<Intrinsic> {
         "load_local_group_size" => IntrinsicOp::LoadWorkgroupSize,
         "load_global_invocation_id_zero_base" => IntrinsicOp::LoadGlobalInvocationId,
         "store_uniform_ir3" => IntrinsicOp::StoreConstIr3,
+        "as_uniform" => IntrinsicOp::ReadFirstInvocation,
         "load_size_ir3" => IntrinsicOp::LoadPerspCenterRhwIr3,
         "set_vertex_count" | "set_vertex_and_primitive_count" | "end_patch_ir3" => IntrinsicOp::Nop,
         _ => return barrier(name).or_else(|| atomic(name)),
     };
     Some(Intrinsic::new(op, &[]))
+}
+
+/// The components of `load_frag_coord` that the intrinsic gives.
+pub fn part_of_frag_coord(name: &str) -> Option<&'static [u8]> {
+    match name.strip_prefix("load_frag_coord_")? {
+        "xy" => Some(&[0, 1]),
+        "zw" => Some(&[2, 3]),
+        "z" => Some(&[2]),
+        "w" => Some(&[3]),
+        _ => None,
+    }
 }
 
 pub fn barrier(name: &str) -> Option<Intrinsic> {
