@@ -1,4 +1,4 @@
-// `cargo xtask test` builds and serves the site, and sets the variables.
+// `cargo xtask test` builds the site, and sets the variables.
 import { defineConfig } from "@playwright/test";
 
 const QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"];
@@ -9,7 +9,9 @@ export default defineConfig({
   reporter: "list",
   timeout: 90_000,
   expect: { timeout: 20_000 },
-  workers: 1,
+  workers: 2,
+  fullyParallel: true,
+  globalSetup: "./tests/browser/setup.ts",
   use: {
     baseURL: process.env.IR3LAB_URL,
     viewport: { width: 1440, height: 900 },

@@ -57,9 +57,9 @@ macro_rules! queries {
                 match self { $(Request::$query(_) => $activity,)* }
             }
 
-            /// Answers by the query's [`crate::worker::Answer`].
-            pub fn answer(self, bench: &crate::worker::Bench) -> Vec<u8> {
-                use crate::worker::Answer;
+            /// Answers by the query's [`crate::answers::Answer`].
+            pub fn answer(self, bench: &crate::answers::Bench) -> Vec<u8> {
+                use crate::answers::Answer;
                 match self { $(Request::$query(query) => encode(&query.answer(bench)),)* }
             }
         }
@@ -91,6 +91,10 @@ queries! {
     Debug -> lab::Frame, "Tracing";
     Link -> String, "Making the link";
     Computerator -> String, "Making the file";
+    Binary -> Vec<u8>, "Making the file";
+    Explain -> Explanation, "Explaining";
+    ReadFile -> String, "Reading the file";
+    Disassemble -> String, "Disassembling";
 }
 
 macro_rules! messages {
@@ -119,6 +123,27 @@ messages! {
     /// Strips of the picture from this row on: as many as can be drawn in a moment.
     pub struct Draw(pub u32);
     pub struct Debug(pub lab::FrameRequest);
+
+    pub struct Binary;
+    /// The source that a file's bytes stand for.
+    pub struct ReadFile(pub Vec<u8>);
+    /// The text of words in hex.
+    pub struct Disassemble(pub String);
+
+    /// Looks up tokens of a line in the compiler's tables.
+    pub struct Explain {
+        pub form: Form,
+        pub tokens: Vec<String>,
+        /// The line's word, in hex.
+        pub word: Option<String>,
+    }
+
+    pub struct Explanation {
+        /// By token, for those that have one.
+        pub meanings: BTreeMap<String, String>,
+        pub word: u64,
+        pub fields: Vec<lab::BitField>,
+    }
 
     pub struct Compare {
         pub form: Form,

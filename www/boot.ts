@@ -1,35 +1,40 @@
 // Starts the page.
 import { XzReadableStream } from "xz-decompress";
-import start from "./app.js";
 import * as host from "./host.ts";
+import start from "./page.js";
 
-/** Unpacks and compiles the module as it arrives. */
-async function compile(address: URL): Promise<WebAssembly.Module> {
+/** Compiles the module that a link in the page's head names, as it arrives. A published one is packed. */
+async function compile(linkId: string): Promise<WebAssembly.Module> {
+  const address = (document.getElementById(linkId) as HTMLLinkElement).href;
   const { ok, status, body } = await fetch(address);
   if (!ok || !body) throw new Error(`the host answered ${status} for ${address}`);
+  const bytes = address.endsWith(".xz") ? new XzReadableStream(body) : body;
   const headers = { "Content-Type": "application/wasm" };
-  return WebAssembly.compileStreaming(new Response(new XzReadableStream(body), { headers }));
+  return WebAssembly.compileStreaming(new Response(bytes, { headers }));
 }
 
 const newWorker = () => new Worker(new URL("worker-boot.js", import.meta.url), { type: "module" });
 
 try {
-  // The first worker loads its scripts while the module is on its way.
+  // The first worker loads its scripts while the modules are on its way.
   const early = [newWorker()];
   early[0]?.addEventListener("error", () => early.pop());
-  const module = await compile(new URL("app_bg.wasm.xz", import.meta.url));
+  // The worker's module is kept here, so that a worker which was cancelled restarts without a compile.
+  const [pageModule, workerModule] = await Promise.all([compile("page-module"), compile("worker-module")]);
   const startWorker = () => {
     const worker = early.pop() ?? newWorker();
-    worker.postMessage(module);
+    worker.postMessage(workerModule);
     return worker;
   };
   Object.assign(globalThis, { ir3labHost: { ...host, startWorker } });
   host.scrollTwinsTogether();
-  await start({ module_or_path: module });
+  await start({ module_or_path: pageModule });
 } catch (error) {
   document.body.textContent = `ir3lab could not start: ${error}`;
 }
 
-// Only secure origins have service workers; elsewhere the page just needs the network. It waits its turn, since
-// it fetches every file again.
-setTimeout(() => navigator.serviceWorker?.register("service-worker.js").catch(console.warn), 1000);
+// Only a stamped build can be kept for offline use, and only by a secure origin; elsewhere the page just needs the
+// network. The service worker waits its turn, since it fetches every file again.
+if (/\/assets-\w+\/boot\.js$/.test(import.meta.url)) {
+  setTimeout(() => navigator.serviceWorker?.register("service-worker.js").catch(console.warn), 1000);
+}

@@ -11,7 +11,7 @@ await build({
     "service-worker": "www/service-worker/index.ts",
   },
   outdir: "target/www",
-  external: ["./app.js"],
+  external: ["./page.js", "./worker.js"],
   bundle: true,
   minify: true,
   format: "esm",

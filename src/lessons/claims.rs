@@ -2,11 +2,11 @@
 
 use lab::Verdict;
 use lab::link::Session;
+use playground::answers::{Answer, Bench, Surroundings};
 
 use super::LESSONS;
 use crate::query::{Code, Compile, Ran, Run};
 use crate::views::Form;
-use crate::worker::tests::{ask, bench};
 
 /// What the page would show.
 struct Shown {
@@ -16,8 +16,8 @@ struct Shown {
 
 impl Shown {
     fn of(session: Session) -> Shown {
-        let bench = bench(session);
-        Shown { code: ask(&bench, Compile).unwrap(), ran: ask(&bench, Run).unwrap() }
+        let bench = Bench::new(session, Surroundings::default());
+        Shown { code: Compile.answer(&bench).unwrap(), ran: Run.answer(&bench).unwrap() }
     }
 
     fn has(&self, form: Form, text: &str) -> bool {

@@ -7,7 +7,6 @@ use web_sys::{Element, Storage, Window, Worker};
 /// The limit of a paste, in megabytes.
 pub const LARGEST_FILE_MB: u32 = 64;
 
-// Not a module, which the worker would have to load too.
 #[wasm_bindgen(js_namespace = ir3labHost)]
 extern "C" {
     #[wasm_bindgen(js_name = startWorker)]

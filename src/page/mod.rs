@@ -14,7 +14,7 @@ mod widgets;
 
 use yew::prelude::*;
 
-use crate::query::{Code, Compile, Progress, Ran, Run};
+use crate::query::{Code, Compile, Progress, Ran, ReadFile, Run};
 use answer::{Answer, use_answer, use_progress};
 use chrome::{Inspector, Notices, Summary, Toolbar};
 use focus::{Focus, Pointer};
@@ -30,14 +30,13 @@ fn App() -> Html {
     use_effect_with((), {
         let store = store.dispatcher();
         move |()| {
-            let opener = store.clone();
-            host::on_file(move |bytes| opener.dispatch(Action::OpenFile(bytes)));
             let listener = gloo_events::EventListener::new(&host::window(), "hashchange", move |_| {
                 store.dispatch(Action::OpenLink(host::fragment()));
             });
             move || drop(listener)
         }
     });
+    use_file_opening(&store);
     use_effect_with(store.is_as_linked, |is_as_linked| {
         if !is_as_linked {
             host::forget_fragment();
@@ -48,6 +47,31 @@ fn App() -> Html {
             <Workbench />
         </ContextProvider<Store>>
     }
+}
+
+/// Opens each file that is dropped or chosen. The worker reads it, since a binary has to be disassembled.
+#[hook]
+fn use_file_opening(store: &Store) {
+    let latest = use_mut_ref(|| store.clone());
+    latest.replace(store.clone());
+    let reading = use_mut_ref(|| None);
+    use_effect_with((), move |()| {
+        host::on_file(move |bytes| {
+            let store = latest.borrow().clone();
+            let Some(bytes) = bytes else {
+                let notice = format!("The file is over the limit of {} MB.", host::LARGEST_FILE_MB);
+                return store.dispatch(Action::Notify(Some(notice)));
+            };
+            let session = store.session().clone();
+            let open = move |text: lab::Result<String>| match text {
+                Ok(text) => store.dispatch(Action::OpenFile(text)),
+                Err(error) => {
+                    store.dispatch(Action::Notify(Some(format!("The file was not opened: {}.", error.cause))))
+                }
+            };
+            reading.replace(Some(engine::ask(session, ReadFile(bytes), open)));
+        });
+    });
 }
 
 /// Provides what most panes need: the two main answers, the pointer and the worker's progress.

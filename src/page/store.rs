@@ -36,7 +36,8 @@ pub enum Action {
     OpenLink(String),
     /// By its link.
     OpenReduced(String),
-    OpenFile(Option<Vec<u8>>),
+    /// By its text.
+    OpenFile(String),
     Notify(Option<String>),
     Pause(bool),
 }
@@ -100,18 +101,15 @@ impl State {
         }
     }
 
-    /// A file holds a shader, a binary, or a link that was too long to send as one.
-    fn open_file(&mut self, bytes: &[u8]) {
-        let text = lab::decode_text(bytes);
+    /// A file holds a source, or a link that was too long to send as one.
+    fn open_file(&mut self, text: String) {
         if text.starts_with("http") && text.contains("#v") {
             self.open_link(&text);
             self.is_as_linked = false;
             return;
         }
         let mut session = Session::default();
-        let as_code =
-            bytes.contains(&0).then(|| lab::disassemble(bytes, &self.session().options).ok()).flatten();
-        session.source = as_code.filter(|_| text.contains('\0')).unwrap_or(text);
+        session.source = text;
         session.options.gpu.clone_from(&self.session().options.gpu);
         self.open(Work { edited: true, ..Work::new("From a file", session) });
     }
@@ -147,10 +145,7 @@ impl Reducible for State {
                 state.open_link(&url);
                 state.open(Work { title, edited: true, ..state.work.clone() });
             }
-            Action::OpenFile(Some(bytes)) => state.open_file(&bytes),
-            Action::OpenFile(None) => {
-                state.notice = Some(format!("The file is over the limit of {} MB.", host::LARGEST_FILE_MB));
-            }
+            Action::OpenFile(text) => state.open_file(text),
             Action::Notify(notice) => state.notice = notice,
             Action::Pause(paused) => state.paused = paused,
         }

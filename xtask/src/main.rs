@@ -1,109 +1,48 @@
 //! `cargo xtask`: builds, serves and tests the project, and installs what that needs.
 
+mod checks;
 mod package;
-mod server;
 mod shell;
 mod site;
 mod tools;
+mod wasm;
 
-use std::process::Command;
+use anyhow::{Result, bail};
 
-use anyhow::Result;
-use clap::Parser;
+use wasm::Profile;
 
-use server::Server;
-use shell::{cargo, npm, root, run};
-use site::Profile;
-
-#[derive(Parser)]
-#[command(bin_name = "cargo xtask")]
-enum Task {
-    /// Build the page and serve it on this machine only
-    Serve {
-        #[arg(long, default_value_t = 8080)]
-        port: u16,
-        /// Build quickly, for work on the page; it runs slower
-        #[arg(long)]
-        quick: bool,
-    },
-    /// Write the static site to dist/
-    Dist,
-    /// Build the npm package, and pack it into target/npm/
-    Npm,
-    /// Run the lints, the Rust tests and the browser tests
-    Test,
-    /// Run only the tests of the page and of the npm package
-    Browser {
-        /// Test a quick build
-        #[arg(long)]
-        quick: bool,
-        /// Arguments for Playwright, such as a file name
-        #[arg(allow_hyphen_values = true)]
-        arguments: Vec<String>,
-    },
-    /// Measure the page in Chromium, and run the native benchmarks
-    Bench {
-        /// Leave out the native benchmarks
-        #[arg(long)]
-        page: bool,
-    },
-}
+const USAGE: &str = "\
+cargo xtask serve [--ship] [ARGUMENT]...     Serve the page on this machine only, and rebuild it after each edit.
+                                             --ship builds it as it is published. Trunk takes the rest: --port 8000
+cargo xtask dist                             Write the static site to dist/
+cargo xtask npm                              Build the npm package, and pack it into target/npm/
+cargo xtask test                             Run the lints, the Rust tests and the browser tests
+cargo xtask browser [--quick] [ARGUMENT]...  Test only the page and the package. Playwright takes the rest: a file name
+cargo xtask bench [--page]                   Measure the page in Chromium; without --page, the native benchmarks too";
 
 fn main() -> Result<()> {
-    match Task::parse() {
-        Task::Serve { port, quick } => {
-            site::build(Profile::quick_if(quick))?;
-            let server = Server::bind(port, "/")?;
-            eprintln!("The playground is at {}; Ctrl-C stops it.", server.url());
-            server.serve();
+    let words: Vec<String> = std::env::args().skip(1).collect();
+    match &words.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        ["serve", "--ship", rest @ ..] => site::serve(Profile::Web, rest),
+        ["serve", "--quick", rest @ ..] | ["serve", rest @ ..] => site::serve(Profile::Quick, rest),
+        ["dist"] => {
+            wasm::prepare(Profile::Web, &[wasm::PAGE])?;
+            site::build(Profile::Web)
+        }
+        ["npm"] => {
+            wasm::prepare(Profile::Web, &[wasm::PAGE, wasm::NPM])?;
+            println!("{}", package::build(Profile::Web)?.display());
             Ok(())
         }
-        Task::Dist => site::build(Profile::Web),
-        Task::Npm => package::build(Profile::Web).map(|tarball| println!("{}", tarball.display())),
-        Task::Test => {
-            lint()?;
-            run(cargo().args(["test", "--workspace"]))?;
-            test_in_browser(Profile::Web, &[])
+        ["test"] => checks::all(),
+        ["browser", "--quick", rest @ ..] => checks::browser(Profile::Quick, rest),
+        ["browser", rest @ ..] => checks::browser(Profile::Web, rest),
+        ["bench", "--page"] => checks::bench_page(),
+        ["bench"] => checks::bench_page().and_then(|()| checks::bench_native()),
+        ["help" | "--help" | "-h"] => {
+            println!("{USAGE}");
+            Ok(())
         }
-        Task::Browser { quick, arguments } => test_in_browser(Profile::quick_if(quick), &arguments),
-        Task::Bench { page } => {
-            run(&mut playwright(Profile::Web, "bench", "release")?)?;
-            if page {
-                Ok(())
-            } else {
-                run(cargo().args(["bench", "--package", "ir3lab-lab", "--bench", "*"]))
-            }
-        }
+        _ => bail!("there is no such task. These are:\n\n{USAGE}"),
     }
-}
-
-fn lint() -> Result<()> {
-    tools::node_modules()?;
-    run(cargo().args(["fmt", "--all", "--check"]))?;
-    run(cargo().args(["clippy", "--workspace", "--all-targets", "--", "-D", "warnings"]))?;
-    run(npm().args(["run", "--silent", "lint"]))
-}
-
-fn test_in_browser(profile: Profile, arguments: &[String]) -> Result<()> {
-    run(playwright(profile, "tests", "debug")?
-        .env("IR3LAB_TARBALL", package::build(profile)?)
-        .args(arguments))
-}
-
-/// Builds the site and the command line, and serves the site from a sub-path, as a static host might. Returns the
-/// command that runs a Playwright project against both.
-fn playwright(profile: Profile, project: &str, native_build: &str) -> Result<Command> {
-    let chromium = tools::chromium()?;
-    site::build(profile)?;
-    run(cargo()
-        .args(["build", "--package", "ir3lab-cli"])
-        .args((native_build == "release").then_some("--release")))?;
-    let server = Server::bind(0, "/some/sub-path/")?;
-    let mut playwright = npm();
-    playwright.args(["exec", "--", "playwright", "test", &format!("--project={project}")]);
-    playwright.env("IR3LAB_URL", server.url()).envs(chromium.map(|path| ("CHROMIUM", path)));
-    let target = std::env::var_os("CARGO_TARGET_DIR").unwrap_or_else(|| "target".into());
-    playwright.env("IR3LAB_BIN", root().join(target).join(native_build).join("ir3lab"));
-    std::thread::spawn(|| server.serve());
-    Ok(playwright)
 }

@@ -6,8 +6,9 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use crate::shell::{command, npm, root, run};
-use crate::site::{Profile, tidy};
+use crate::site::tidy;
 use crate::tools;
+use crate::wasm::{self, Profile};
 
 /// What wasm-pack leaves out of `package.json`. The conditions of `exports` are tried in this order.
 const SETTINGS: [&str; 7] = [
@@ -20,9 +21,12 @@ const SETTINGS: [&str; 7] = [
     "engines.node=>=20",
 ];
 
+pub fn tarball() -> PathBuf {
+    root().join(concat!("target/npm/ir3lab-", env!("CARGO_PKG_VERSION"), ".tgz"))
+}
+
 /// Returns the tarball. It is built like the page, whose compiled crates it shares.
 pub fn build(profile: Profile) -> Result<PathBuf> {
-    tools::node_modules()?;
     let packed = root().join("target/npm");
     let folder = packed.join("package");
     fs::remove_dir_all(&packed).ok();
@@ -32,14 +36,16 @@ pub fn build(profile: Profile) -> Result<PathBuf> {
     wasm_pack
         .args(["--target", "web", "--mode", "no-install", "--no-opt", "--out-name", "ir3lab", "--out-dir"])
         .arg(&folder);
-    wasm_pack.args(if let Profile::Web = profile { &["--profile", "web"][..] } else { &["--dev"] });
+    wasm_pack.args(["--profile", profile.name()]);
     // Naming the page gives the dependencies the same features as there. Only the library is built.
-    run(wasm_pack.args(["--", "--package", "ir3lab-npm", "--package", "ir3lab-playground"]))?;
-    tidy(&folder.join("ir3lab_bg.wasm"))?;
+    run(wasm_pack.args(["--", "--package", wasm::NPM, "--package", wasm::PAGE]))?;
+    if profile == Profile::Web {
+        tidy(&folder.join("ir3lab_bg.wasm"))?;
+    }
 
     fs::copy(root().join("crates/npm/node.js"), folder.join("node.js"))?;
     fs::copy(root().join("LICENSE"), folder.join("LICENSE"))?;
     run(npm().current_dir(&folder).args(["pkg", "set"]).args(SETTINGS))?;
     run(npm().current_dir(&folder).args(["pack", "--silent", "--pack-destination"]).arg(&packed))?;
-    Ok(packed.join(concat!("ir3lab-", env!("CARGO_PKG_VERSION"), ".tgz")))
+    Ok(tarball())
 }

@@ -1,45 +1,45 @@
-//! Builds the static site in `dist/`.
+//! The site. Trunk builds and serves it; what is published is then packed and stamped.
 
 use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use anyhow::Result;
 use lzma_rust2::{CheckType, XzOptions, XzWriter};
 
 use crate::shell::{command, npm, root, run};
 use crate::tools;
+use crate::wasm::{self, Profile};
 
-#[derive(Clone, Copy)]
-pub enum Profile {
-    Quick,
-    Web,
-}
+const MODULES: [&str; 2] = ["assets/page_bg.wasm", "assets/worker_bg.wasm"];
 
-impl Profile {
-    pub fn quick_if(quick: bool) -> Profile {
-        if quick { Profile::Quick } else { Profile::Web }
-    }
-}
-
-pub fn folder() -> PathBuf {
+fn folder() -> PathBuf {
     root().join("dist")
 }
 
-pub fn build(profile: Profile) -> Result<()> {
-    tools::node_modules()?;
+fn trunk(task: &str, profile: Profile) -> Result<Command> {
     let mut trunk = command(tools::trunk()?);
-    trunk.env("PATH", tools::path_for_wasm()?).env_remove("NO_COLOR").args(["build", "--offline"]);
-    run(npm().args(["run", "--silent", "bundle"]))?;
-    let wasm = folder().join("assets/app_bg.wasm");
-    if let Profile::Web = profile {
-        run(trunk.args(["--release", "--cargo-profile", "web"]))?;
-        tidy(&wasm)?;
-        compress(&wasm, 9)?;
-    } else {
-        run(&mut trunk)?;
-        compress(&wasm, 0)?;
+    trunk.env("PATH", tools::path_for_wasm()?).env_remove("NO_COLOR");
+    trunk.args([task, "--offline", "--cargo-profile", profile.name()]);
+    trunk.args((profile == Profile::Web).then_some("--release"));
+    Ok(trunk)
+}
+
+pub fn serve(profile: Profile, arguments: &[&str]) -> Result<()> {
+    wasm::prepare(profile, &[wasm::PAGE])?;
+    run(trunk("serve", profile)?.args(["--dist", "target/served"]).args(arguments))
+}
+
+/// Writes `dist/`.
+pub fn build(profile: Profile) -> Result<()> {
+    run(&mut trunk("build", profile)?)?;
+    if profile == Profile::Web {
+        for module in MODULES {
+            tidy(&folder().join(module))?;
+            compress(module)?;
+        }
     }
     stamp()
 }
@@ -51,17 +51,26 @@ pub fn tidy(wasm: &Path) -> Result<()> {
     run(npm().args(["exec", "--", "wasm-opt"]).args(passes).arg(wasm).arg("-o").arg(wasm))
 }
 
-/// Replaces the module by an xz file, which the page unpacks. That is a quarter smaller than a host's gzip would make
+/// Replaces a module by an xz file, which the page unpacks. That is a quarter smaller than a host's gzip would make
 /// it, and many hosts do not compress wasm at all.
-fn compress(wasm: &Path, level: u32) -> Result<()> {
-    let mut options = XzOptions::with_preset(level);
+fn compress(module: &str) -> Result<()> {
+    let mut options = XzOptions::with_preset(9);
     // The page sets aside this much to unpack it, and knows no other kind of checksum.
     options.lzma_options.dict_size = 4 << 20;
     options.check_type = CheckType::Crc32;
+    // Instructions of wasm are not aligned, so a byte's position predicts nothing.
+    options.lzma_options.pb = 0;
     let mut packed = XzWriter::new(Vec::new(), options)?;
-    packed.write_all(&fs::read(wasm)?)?;
-    fs::write(wasm.with_extension("wasm.xz"), packed.finish()?)?;
-    Ok(fs::remove_file(wasm)?)
+    packed.write_all(&fs::read(folder().join(module))?)?;
+    let packed_name = format!("{module}.xz");
+    fs::write(folder().join(&packed_name), packed.finish()?)?;
+    fs::remove_file(folder().join(module))?;
+    rename_in_page(module, &packed_name)
+}
+
+fn rename_in_page(old: &str, new: &str) -> Result<()> {
+    let page = folder().join("index.html");
+    Ok(fs::write(&page, fs::read_to_string(&page)?.replace(old, new))?)
 }
 
 /// Names the folder of assets after its contents, so that no cache can mix the files of two builds, and
@@ -77,8 +86,7 @@ fn stamp() -> Result<()> {
     let stamped = format!("assets-{:08x}", hasher.finish() as u32);
     fs::rename(site.join("assets"), site.join(&stamped))?;
 
-    let page = fs::read_to_string(site.join("index.html"))?;
-    fs::write(site.join("index.html"), page.replace("assets/", &format!("{stamped}/")))?;
+    rename_in_page("assets/", &format!("{stamped}/"))?;
     let names: Vec<_> = assets.iter().filter_map(|asset| asset.file_name()).collect();
     let worker = fs::read_to_string(site.join("service-worker.js"))?;
     Ok(fs::write(

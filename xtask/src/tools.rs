@@ -7,28 +7,26 @@ use std::{env, fs};
 use anyhow::{Context, Result};
 
 use crate::shell::{cargo, command, npm, on_path, output, root, run};
+use crate::wasm;
 
-const WASM_TARGET: &str = "wasm32-unknown-unknown";
 const TRUNK_VERSION: &str = "0.21.14";
 const WASM_PACK_VERSION: &str = "0.14.0";
 
-/// Sets up what every wasm build needs, and returns the PATH for it: Trunk and wasm-pack download their helpers
-/// unless they find them there.
+/// The PATH for Trunk and wasm-pack, which download wasm-bindgen unless they find it there.
 pub fn path_for_wasm() -> Result<OsString> {
-    wasm_target()?;
     let mut folder = wasm_bindgen()?;
     folder.pop();
     let inherited = env::var_os("PATH").unwrap_or_default();
     Ok(env::join_paths([folder].into_iter().chain(env::split_paths(&inherited)))?)
 }
 
-fn wasm_target() -> Result<()> {
-    let libraries = output(command("rustc").args(["--print", "target-libdir", "--target", WASM_TARGET]));
+pub fn wasm_target() -> Result<()> {
+    let libraries = output(command("rustc").args(["--print", "target-libdir", "--target", wasm::TARGET]));
     if libraries.is_some_and(|folder| Path::new(folder.trim()).exists()) {
         return Ok(());
     }
     eprintln!("Adding Rust's WebAssembly target.");
-    run(command("rustup").args(["target", "add", WASM_TARGET]))
+    run(command("rustup").args(["target", "add", wasm::TARGET]))
 }
 
 pub fn node_modules() -> Result<()> {
@@ -63,13 +61,17 @@ fn prebuilt_or_from_source(program: &str, version: &str) -> Result<PathBuf> {
     })
 }
 
-/// The generator must have exactly the version of the library.
-fn wasm_bindgen() -> Result<PathBuf> {
+/// The generator must have exactly the version of the library, which conda-forge does not build.
+pub fn wasm_bindgen() -> Result<PathBuf> {
     let package =
         output(cargo().args(["pkgid", "wasm-bindgen"])).context("wasm-bindgen is not in Cargo.lock")?;
     let version = package.trim().rsplit('@').next().unwrap_or_default();
     cached("wasm-bindgen", version, |folder| {
-        build_from_source(&["wasm-bindgen-cli", "--bin", "wasm-bindgen"], version, folder)
+        build_from_source(
+            &["wasm-bindgen-cli", "--bin", "wasm-bindgen", "--no-default-features"],
+            version,
+            folder,
+        )
     })
 }
 
@@ -85,7 +87,7 @@ pub fn chromium() -> Result<Option<PathBuf>> {
         if is_root && on_path("apt-get").is_some() {
             run(command("apt-get").args(["update", "-qq"]))?;
             run(command("apt-get")
-                .args(["install", "-qqy", "chromium"])
+                .args(["install", "-qqy", "--no-install-recommends", "chromium"])
                 .env("DEBIAN_FRONTEND", "noninteractive"))?;
         } else {
             node_modules()?;
@@ -112,16 +114,18 @@ fn cached(program: &str, version: &str, install: impl FnOnce(&Path) -> Result<()
     Ok(in_cache)
 }
 
-/// These tools run for seconds, so a quick build is worth more than a fast program.
+/// These tools run for seconds, so a quick build is worth more than a fast program. Only the crates that walk over
+/// whole modules are optimised.
 fn build_from_source(package: &[&str], version: &str, folder: &Path) -> Result<()> {
-    let quick = [("OPT_LEVEL", "1"), ("LTO", "off"), ("CODEGEN_UNITS", "16")];
-    let settings = quick.map(|(name, value)| (format!("CARGO_PROFILE_RELEASE_{name}"), value));
-    run(cargo()
-        .arg("install")
-        .args(package)
-        .args(["--version", version, "--root"])
-        .arg(folder)
-        .envs(settings))
+    const HOT_CRATES: [&str; 4] = ["walrus", "wasm-bindgen-cli-support", "wasm-encoder", "wasmparser"];
+    let quick = ["opt-level=0", "lto=\"off\"", "codegen-units=16"].map(str::to_owned);
+    let hot = HOT_CRATES.map(|name| format!("package.{name}.opt-level=1"));
+    let mut install = cargo();
+    install.args(["install", "--quiet"]).args(package).args(["--version", version, "--root"]).arg(folder);
+    for setting in quick.iter().chain(&hot) {
+        install.arg(format!("--config=profile.release.{setting}"));
+    }
+    run(&mut install)
 }
 
 fn cache_folder() -> Result<PathBuf> {

@@ -2,12 +2,12 @@
 
 use yew::prelude::*;
 
-use crate::page::answer::Answer;
+use crate::page::answer::{Answer, use_answer};
 use crate::page::focus::Focus;
 use crate::page::store::Store;
 use crate::page::use_shared;
 use crate::page::widgets::{hint, with_code};
-use crate::query::Code;
+use crate::query::{Code, Explain, Explanation};
 use crate::syntax::{self, Class};
 use crate::views::{Form, Place};
 
@@ -23,69 +23,97 @@ const LEGEND: [(&str, &str); 4] = [
     ("Hex", "The words that the emulator runs."),
 ];
 
+/// The line in focus, with the text that it is part of.
+struct Subject<'a> {
+    code: &'a Code,
+    text: &'a str,
+    place: Place,
+    /// The token under the pointer, or nothing.
+    pointed: &'a str,
+}
+
 #[component]
 pub fn Inspector() -> Html {
-    let (store, pointer, code) = (use_shared::<Store>(), use_shared::<Focus>(), use_shared::<Answer<Code>>());
-    let contents = match pointer.place.or(store.selection()).zip(code.current()) {
+    let store = use_shared::<Store>();
+    let pointer = use_shared::<Focus>();
+    let code = use_shared::<Answer<Code>>();
+    let subject = pointer.place.or(store.selection()).zip(code.current()).map(|(place, code)| {
+        let text = match place.form {
+            Form::Source => &store.session().source,
+            form => code.views.of(form).text.whole(),
+        };
+        Subject { code, text, place, pointed: &pointer.token }
+    });
+    let explanation = use_answer(subject.as_ref().map(Subject::query));
+    let is_busy = subject.is_some() && !explanation.is_current;
+    let contents = match subject.zip(explanation.latest()) {
         None => html! { <div class="legend">{definitions(LEGEND.into_iter())}{hint(ADVICE)}</div> },
-        Some((place, code)) => {
-            let text = if place.form == Form::Source {
-                &store.session().source
-            } else {
-                code.views.of(place.form).text.whole()
-            };
-            let word =
-                code.machine.lines.binary_search(&place.line).ok().filter(|_| place.form == Form::Scheduled);
-            html! {
-                <>
-                    {definitions(explanations(code, text, place, &pointer.token).into_iter())}
-                    if word.is_none() { {hint(ADVICE)} }
-                    {word.map(|index| bit_fields(&code.machine.hex[index], &store.session().options))}
-                </>
-            }
-        }
+        Some((subject, explanation)) => html! {
+            <>
+                {definitions(subject.entries(explanation).into_iter())}
+                if subject.word().is_some() { {bit_fields(explanation)} } else { {hint(ADVICE)} }
+            </>
+        },
     };
-    html! { <footer class="inspector" tabindex="0" aria-label="Explanation">{contents}</footer> }
+    html! {
+        <footer class="inspector" tabindex="0" aria-label="Explanation" aria-busy={is_busy.to_string()}>{contents}</footer>
+    }
 }
 
 fn definitions<T: AsRef<str>>(entries: impl Iterator<Item = (T, T)>) -> Html {
     html! { <dl>for (term, meaning) in entries { <div><dt>{term.as_ref()}</dt><dd>{with_code(meaning.as_ref())}</dd></div> }</dl> }
 }
 
-/// The token under the pointer; or else, as for the keyboard, the line's operation, flags and result.
-fn explanations(code: &Code, text: &str, place: Place, pointed: &str) -> Vec<(String, String)> {
-    let line = text.lines().nth((place.line as usize).wrapping_sub(1)).unwrap_or_default();
-    let tokens = syntax::tokens(line);
-    let result = tokens.iter().position(|(_, class)| matches!(class, Class::Value | Class::Register));
-    let telling = tokens
-        .iter()
-        .enumerate()
-        .filter(|(index, (_, class))| matches!(class, Class::Opcode | Class::Flag) || Some(*index) == result);
-    let entry = |token: &str| Some((token.to_owned(), explain(code, text, place.form, token)?));
-    let mut entries: Vec<_> = match entry(pointed) {
-        Some(entry) => vec![entry],
-        None => telling.filter_map(|(_, (range, _))| entry(&line[range.clone()])).collect(),
-    };
-    entries.dedup();
-    if let Some((_, reason)) =
-        code.reasons.iter().find(|(line, _)| place == Place { form: Form::Scheduled, line: *line })
-    {
-        entries.insert(0, ("Why".to_owned(), reason.clone()));
+impl Subject<'_> {
+    fn word(&self) -> Option<&String> {
+        let index = self.code.machine.lines.binary_search(&self.place.line).ok()?;
+        (self.place.form == Form::Scheduled).then(|| &self.code.machine.hex[index])
     }
-    entries
-}
 
-fn explain(code: &Code, text: &str, form: Form, token: &str) -> Option<String> {
-    if syntax::classify(token) == Some(Class::Value) {
-        return Some(definition_and_uses(text, token));
+    /// The line's operation, flags and result.
+    fn telling_tokens(&self) -> Vec<&str> {
+        let line = self.text.lines().nth((self.place.line as usize).wrapping_sub(1)).unwrap_or_default();
+        let tokens = syntax::tokens(line);
+        let result = tokens.iter().position(|(_, class)| matches!(class, Class::Value | Class::Register));
+        let is_telling = |index, class| matches!(class, Class::Opcode | Class::Flag) || Some(index) == result;
+        let numbered = tokens.into_iter().enumerate();
+        numbered
+            .filter_map(|(index, (range, class))| is_telling(index, class).then(|| &line[range]))
+            .collect()
     }
-    if form <= Form::FinalNir {
-        return lab::explain_nir(token);
+
+    fn query(&self) -> Explain {
+        let tokens = self.telling_tokens().into_iter().chain([self.pointed]).map(str::to_owned).collect();
+        Explain { form: self.place.form, tokens, word: self.word().cloned() }
     }
-    let accesses = code.machine.registers.get(token).filter(|_| form == Form::Scheduled);
-    let accesses =
-        accesses.map(|it| format!(" Written on {}; read on {}.", listed(&it.written), listed(&it.read)));
-    Some(lab::explain_assembly(token)? + &accesses.unwrap_or_default())
+
+    /// Terms with their meanings: of the token under the pointer; or else, as for the keyboard, of the whole line.
+    fn entries(&self, explanation: &Explanation) -> Vec<(String, String)> {
+        let entry = |token: &str| Some((token.to_owned(), self.meaning(token, explanation)?));
+        let mut entries: Vec<_> = match entry(self.pointed) {
+            Some(entry) => vec![entry],
+            None => self.telling_tokens().into_iter().filter_map(entry).collect(),
+        };
+        entries.dedup();
+        let is_here = |line| self.place == Place { form: Form::Scheduled, line };
+        if let Some((_, reason)) = self.code.reasons.iter().find(|(line, _)| is_here(*line)) {
+            entries.insert(0, ("Why".to_owned(), reason.clone()));
+        }
+        entries
+    }
+
+    fn meaning(&self, token: &str, explanation: &Explanation) -> Option<String> {
+        if syntax::classify(token) == Some(Class::Value) {
+            return Some(definition_and_uses(self.text, token));
+        }
+        let meaning = explanation.meanings.get(token)?;
+        Some(match self.code.machine.registers.get(token).filter(|_| self.place.form == Form::Scheduled) {
+            Some(it) => {
+                format!("{meaning} Written on {}; read on {}.", listed(&it.written), listed(&it.read))
+            }
+            None => meaning.clone(),
+        })
+    }
 }
 
 fn definition_and_uses(text: &str, value: &str) -> String {
@@ -112,9 +140,7 @@ fn listed(lines: &[u32]) -> String {
 }
 
 /// The word in binary, cut at each change of field. Fields that are clear and say nothing go unnamed.
-fn bit_fields(hex: &str, options: &lab::Options) -> Html {
-    let word = u64::from_str_radix(&hex.replace('_', ""), 16).unwrap_or(0);
-    let fields = lab::bit_fields(hex, options);
+fn bit_fields(Explanation { word, fields, .. }: &Explanation) -> Html {
     let owners: Vec<_> =
         (0..64).rev().map(|bit| (bit, fields.iter().position(|field| field.mask >> bit & 1 != 0))).collect();
     let run = |bits: &[(u32, Option<usize>)]| {

@@ -7,15 +7,16 @@ use crate::page::answer::{Answer, use_answer};
 use crate::page::store::Store;
 use crate::page::widgets::{CopyButton, answered, hint, link_field};
 use crate::page::{host, use_shared};
-use crate::query::{Code, Computerator, Link, Ran};
+use crate::query::{Binary, Code, Computerator, Link, Ran};
 use crate::views::Form;
 
 #[component]
 pub fn Share() -> Html {
     let (store, code, ran) =
         (use_shared::<Store>(), use_shared::<Answer<Code>>(), use_shared::<Answer<Ran>>());
-    let (link, computerator) =
-        (use_answer(Some(Link { view: store.work.view.clone() })), use_answer(Some(Computerator)));
+    let link = use_answer(Some(Link { view: store.work.view.clone() }));
+    let binary = use_answer(Some(Binary));
+    let computerator = use_answer(Some(Computerator));
     let links = answered(&link, |fragment| {
         let url = format!("{}#{fragment}", host::address());
         let frame = format!(
@@ -34,13 +35,13 @@ pub fn Share() -> Html {
             {links}
             if let Some(code) = code.current() {
                 <h2>{"Download"}</h2>
-                {downloads(code, &computerator)}
+                {downloads(code, &binary, &computerator)}
             }
         </>
     }
 }
 
-fn downloads(code: &Code, computerator: &Answer<String>) -> Html {
+fn downloads(code: &Code, binary: &Answer<Vec<u8>>, computerator: &Answer<String>) -> Html {
     let download = |label: &str, name: &'static str, bytes: Option<Vec<u8>>, about: &str| {
         let disabled = bytes.is_none();
         let onclick = move |_| host::download(name, bytes.as_deref().unwrap_or_default());
@@ -55,7 +56,7 @@ fn downloads(code: &Code, computerator: &Answer<String>) -> Html {
     html! {
         <>
             {download("Listing", "shader.txt", Some(listing.into()), "As Mesa logs it.")}
-            {download("Binary", "shader.bin", Some(lab::binary(&code.machine.hex)), "The words, little-endian.")}
+            {download("Binary", "shader.bin", binary.current().cloned(), "The words, little-endian.")}
             {download("Override for Mesa", "shader.asm", Some(export::for_mesa(listing).into()), "For IR3_SHADER_OVERRIDE_PATH. Name the file by the shader's hash in the log.")}
             {download("Computerator file", "computerator.asm", computerator.current().map(|file| file.clone().into()), &about_computerator)}
         </>

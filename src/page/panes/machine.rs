@@ -5,11 +5,12 @@ use yew::prelude::*;
 use super::debugger::Breakpoints;
 use crate::export;
 use crate::page::answer::Answer;
+use crate::page::engine::{Ticket, ask};
 use crate::page::focus::{Linked, use_linked};
 use crate::page::store::{Action, Store, act};
 use crate::page::use_shared;
 use crate::page::widgets::{Editor, Mark, Row, Rows, answered, coloured};
-use crate::query::{Code, Ran};
+use crate::query::{Code, Disassemble, Ran};
 use crate::views::Form;
 
 const MOST_PROBLEMS: usize = 100;
@@ -21,12 +22,17 @@ pub fn Scheduled() -> Html {
     let linked = use_linked(Form::Scheduled);
     let findings = code.current().map(|code| code.findings.as_slice()).unwrap_or_default();
     let error = code.error().or(ran.error()).filter(|error| error.kind == lab::ErrorKind::Listing);
+    let disassembling = use_mut_ref(|| None);
+    let edit = Callback::from({
+        let store = store.clone();
+        move |text| drop(disassembling.replace(edit_listing(&store, text)))
+    });
     let problems = problems(findings, error, &linked);
     let text = match &store.session().run.listing {
         Some(listing) => {
             let faults = Mark::of_error(error.filter(|_| code.is_current), lab::ErrorKind::Listing);
             let marks: Vec<_> = findings.iter().map(Mark::of_finding).chain(faults).collect();
-            html! { <Editor label="Assembly" invitation="Type or paste assembly, or words in hex." text={listing.clone()} {marks} edit={act(&store, edit_listing)} {linked} /> }
+            html! { <Editor label="Assembly" invitation="Type or paste assembly, or words in hex." text={listing.clone()} {marks} {edit} {linked} /> }
         }
         None => listing_rows(&code, linked, Breakpoints::of(&store)),
     };
@@ -66,23 +72,26 @@ fn problems(findings: &[lab::Finding], error: Option<&lab::Error>, linked: &Link
     html! { if !items.is_empty() { <ul class="findings" tabindex="0" aria-label="Hazards">{for items}</ul> } }
 }
 
-fn edit_listing(text: String) -> Action {
-    Action::edit(move |session| {
-        let before = session.run.listing.as_deref().unwrap_or_default();
-        session.run.listing = Some(with_words(before, &text, &session.options).unwrap_or(text));
-    })
+/// Words in hex are then replaced by their text, under the tables of the listing that they were pasted over.
+fn edit_listing(store: &Store, text: String) -> Option<Ticket> {
+    store.dispatch(set_listing(Some(text.clone())));
+    if !text.chars().all(|c| c.is_ascii_hexdigit() || c.is_whitespace() || "_x,".contains(c)) {
+        return None;
+    }
+    let before = store.session().run.listing.as_deref().unwrap_or_default();
+    let tables: String =
+        before.lines().filter(|line| export::is_table(line)).flat_map(|line| [line, "\n"]).collect();
+    let dispatcher = store.dispatcher();
+    let replace = move |code: lab::Result<String>| {
+        if let Ok(code) = code {
+            dispatcher.dispatch(set_listing(Some(tables + &code)));
+        }
+    };
+    Some(ask(store.session().clone(), Disassemble(text), replace))
 }
 
 fn set_listing(listing: Option<String>) -> Action {
     Action::edit(|session| session.run.listing = listing)
-}
-
-/// If `pasted` is words in hex, their text under the tables of the listing that they replace.
-fn with_words(listing: &str, pasted: &str, options: &lab::Options) -> Option<String> {
-    let is_hex = pasted.chars().all(|c| c.is_ascii_hexdigit() || c.is_whitespace() || "_x,".contains(c));
-    let code = is_hex.then(|| lab::disassemble(pasted.as_bytes(), options).ok())??;
-    let tables = listing.lines().filter(|line| export::is_table(line));
-    Some(tables.flat_map(|line| [line, "\n"]).collect::<String>() + &code)
 }
 
 fn listing_rows(code: &Answer<Code>, linked: Linked, breakpoints: Breakpoints) -> Html {

@@ -10,11 +10,17 @@ use crate::query::Progress;
 /// The page hears of progress at most this often.
 const REPORT_INTERVAL_US: f64 = 50_000.0;
 
-/// All that a bench knows of the browser.
+/// All that a bench knows of the browser. By default, time stands still and nobody listens.
 #[derive(Clone, Copy)]
 pub struct Surroundings {
     pub microseconds: fn() -> f64,
     pub report: fn(Progress),
+}
+
+impl Default for Surroundings {
+    fn default() -> Surroundings {
+        Surroundings { microseconds: || 0.0, report: drop }
+    }
 }
 
 pub struct Bench {
@@ -32,7 +38,7 @@ fn cached<T>(cell: &OnceCell<Result<T>>, make: impl FnOnce() -> Result<T>) -> Re
 }
 
 impl Bench {
-    pub(super) fn new(session: Session, Surroundings { microseconds, report }: Surroundings) -> Bench {
+    pub fn new(session: Session, Surroundings { microseconds, report }: Surroundings) -> Bench {
         let (own, pasted, passes) = Default::default();
         Bench { session, microseconds, report, reported_at: Cell::new(f64::MIN), own, pasted, passes }
     }

@@ -1,28 +1,16 @@
-//! The worker's side: it keeps the page's session, and answers queries about it through `lab`.
-
-mod answers;
-mod bench;
-mod code;
-mod diff;
-#[cfg(test)]
-pub mod tests;
+//! The worker's WebAssembly module: it keeps the page's session, and answers each message about it.
 
 use std::cell::RefCell;
 
 use gloo_events::EventListener;
 use js_sys::Uint8Array;
+use playground::answers::{Bench, Surroundings};
+use playground::query::{self, Message, Reply};
 use wasm_bindgen::{JsCast, UnwrapThrowExt};
 use web_sys::{DedicatedWorkerGlobalScope, MessageEvent};
 
-use crate::query::{self, Message, Query, Reply};
-pub use bench::Bench;
-use bench::Surroundings;
-
-pub trait Answer: Query {
-    fn answer(self, bench: &Bench) -> lab::Result<Self::Answer>;
-}
-
-pub fn start() {
+fn main() {
+    console_error_panic_hook::set_once();
     let surroundings = Surroundings {
         microseconds: || scope().performance().map_or(0.0, |clock| clock.now() * 1000.0),
         report: |progress| send(&Reply::Progress(progress)),

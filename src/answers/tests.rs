@@ -3,18 +3,13 @@
 use lab::link::Session;
 
 use super::{Bench, Surroundings};
-use crate::lessons::EXAMPLES;
 use crate::query::*;
 use crate::views::Form;
 
 /// Asks as the page does, through the bytes of both messages.
-pub fn ask<Q: Query>(bench: &Bench, query: Q) -> lab::Result<Q::Answer> {
+fn ask<Q: Query>(bench: &Bench, query: Q) -> lab::Result<Q::Answer> {
     let request: Request = decode(&encode(&query.into())).expect("the request can be read");
     decode(&request.answer(bench)).expect("the answer can be read")
-}
-
-pub fn bench(session: Session) -> Bench {
-    Bench::new(session, Surroundings { microseconds: || 0.0, report: drop })
 }
 
 /// A field that serde leaves out would shift all that follows it.
@@ -26,8 +21,20 @@ fn every_answer_survives_its_message() {
     {
         assert!(ask(bench, query.clone()) == query.answer(bench), "{}", std::any::type_name::<Q>());
     }
-    for example in EXAMPLES.iter().filter(|it| ["ripple", "vote-in-branch"].contains(&it.name)) {
-        let bench = bench(example.session());
+    macro_rules! example {
+        ($file:literal) => {
+            include_str!(concat!("../../static/examples/", $file))
+        };
+    }
+    let cases = [
+        (example!("ripple.nir"), example!("ripple.mesa.asm")),
+        (example!("vote-in-branch.nir"), example!("vote-in-branch.mesa.asm")),
+    ];
+    for (nir, listing) in cases {
+        let mut session = Session::default();
+        session.source = format!("{nir}\n{listing}");
+        session.run.listing = Some(listing.to_owned());
+        let bench = Bench::new(session, Surroundings::default());
         check(&bench, Compile);
         check(&bench, Shaders);
         check(&bench, Run);

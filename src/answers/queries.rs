@@ -6,6 +6,7 @@ use lab::{Compiled, Compiler, NirView, Options, Result, Runner};
 use super::code::view_of;
 use super::{Answer, Bench, diff};
 use crate::query::*;
+use crate::views::Form;
 
 fn compile(session: &Session, options: &Options) -> Result<Compiled> {
     Compiler::for_run(&session.source, options, &session.run)?.compile()
@@ -176,5 +177,38 @@ impl Answer for Link {
 impl Answer for Computerator {
     fn answer(self, bench: &Bench) -> Result<String> {
         bench.runner()?.computerator()
+    }
+}
+
+impl Answer for Binary {
+    fn answer(self, bench: &Bench) -> Result<Vec<u8>> {
+        Ok(lab::binary(&bench.runner()?.anatomy().hex))
+    }
+}
+
+impl Answer for Explain {
+    fn answer(self, bench: &Bench) -> Result<Explanation> {
+        let explain = if self.form <= Form::FinalNir { lab::explain_nir } else { lab::explain_assembly };
+        let explained = |token: String| explain(&token).map(|meaning| (token, meaning));
+        let hex = self.word.unwrap_or_default();
+        Ok(Explanation {
+            meanings: self.tokens.into_iter().filter_map(explained).collect(),
+            word: u64::from_str_radix(&hex.replace('_', ""), 16).unwrap_or(0),
+            fields: lab::bit_fields(&hex, &bench.session.options),
+        })
+    }
+}
+
+impl Answer for ReadFile {
+    fn answer(self, bench: &Bench) -> Result<String> {
+        let text = lab::decode_text(&self.0);
+        let code = text.contains('\0').then(|| lab::disassemble(&self.0, &bench.session.options).ok());
+        Ok(code.flatten().unwrap_or(text))
+    }
+}
+
+impl Answer for Disassemble {
+    fn answer(self, bench: &Bench) -> Result<String> {
+        lab::disassemble(self.0.as_bytes(), &bench.session.options)
     }
 }

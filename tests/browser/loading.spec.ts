@@ -1,0 +1,39 @@
+// What the page fetches, and what its modules hold.
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { gzipSync } from "node:zlib";
+import { example, expect, ir3lab, test } from "./playground.ts";
+
+const MOST_BYTES_BEFORE_CODE = 1_300_000;
+
+test("a link to NIR fetches at most 1.3 MB gzipped before it shows its code", async ({ lab, baseURL }) => {
+  test.skip(process.env.IR3LAB_PROFILE !== "web", "only the published build is made small");
+  const files = new Set<string>();
+  lab.page.context().on("request", (request) => {
+    const address = request.url().split("#")[0] ?? "";
+    files.add(address.slice(baseURL?.length) || "index.html");
+  });
+  await lab.page.goto(ir3lab(["link", "-", "--base", baseURL ?? ""], example("ripple.nir")).trim());
+  await expect(lab.view("Scheduled")).toContainText("sam");
+  const sizes = [...files].map((file) => gzipSync(readFileSync(join("dist", file))).length);
+  const total = sizes.reduce((sum, size) => sum + size);
+  console.log(`${total} bytes gzipped, in ${files.size} files`);
+  expect([...files].join()).toContain("worker_bg.wasm");
+  expect(total).toBeLessThanOrEqual(MOST_BYTES_BEFORE_CODE);
+});
+
+test("the compiler is in the worker's module alone", async () => {
+  const { XzReadableStream } = (await import("xz-decompress")).default;
+  const assets = join("dist", readdirSync("dist").find((name) => name.startsWith("assets-")) ?? "");
+  const contents = async (module: string) => {
+    const file = readdirSync(assets).find((name) => name.startsWith(`${module}_bg.wasm`)) ?? "";
+    const stream = new Blob([readFileSync(join(assets, file))]).stream();
+    return new Response(file.endsWith(".xz") ? new XzReadableStream(stream) : stream).text();
+  };
+  const page = await contents("page");
+  const worker = await contents("worker");
+  // From the tables of NIR's operations, of the passes and of the instructions.
+  for (const name of ["ifind_msb", "reassociate", "bfrev.b"]) {
+    expect([page.includes(name), worker.includes(name)], name).toEqual([false, true]);
+  }
+});
