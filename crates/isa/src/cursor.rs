@@ -22,6 +22,15 @@ impl<'a> Cursor<'a> {
         self.line[self.at..].trim_start()
     }
 
+    pub fn whole(&self) -> &'a str {
+        self.line
+    }
+
+    /// Whether `text` comes next, with no blank skipped.
+    pub fn is_before(&self, text: &str) -> bool {
+        self.line[self.at..].starts_with(text)
+    }
+
     /// Takes `text` if it comes next. A space in it stands for any number of blanks.
     pub fn eat(&mut self, text: &str) -> bool {
         let mut ahead = *self;

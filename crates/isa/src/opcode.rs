@@ -310,6 +310,16 @@ impl Opcode {
         matches!(mnemonic, "cov" | "mova" | "mova1").then_some(Opcode::Mov)
     }
 
+    /// What older versions of Mesa printed for it.
+    pub(crate) fn former_name(self) -> Option<&'static str> {
+        match self {
+            Opcode::MulU24 => Some("mul.u"),
+            Opcode::MulS24 => Some("mul.s"),
+            Opcode::Shlg => Some("shlg.b16"),
+            _ => None,
+        }
+    }
+
     pub fn category(self) -> Category {
         self.info().category
     }

@@ -5,13 +5,34 @@ use super::grammar::{Field, Item, Spelling, Style};
 use super::operand_field::{OperandField, Place, Syntax, Width};
 use super::operand_text::{self, Context};
 use crate::cursor::Cursor;
-use crate::{Flags, Gpu, Instr, Opcode, Operand};
+use crate::{Category, FLOAT_TABLE, Flags, Gpu, Instr, Kind, Opcode, Operand, Value};
 
 /// An instruction as it was written. Whether a word can hold it is still open.
 pub struct Parsed<'a> {
     pub instr: Instr,
     /// The label that it jumps to, and where that stands in the line.
     pub label: Option<(&'a str, usize)>,
+    /// What stands after it on its line. Mesa's assembler ignores line ends, so that belongs to the next instruction.
+    pub next_prefix: Prefix,
+}
+
+/// The flags and counts before a mnemonic.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Prefix {
+    flags: Flags,
+    repeat: u8,
+    nop: u8,
+}
+
+impl Prefix {
+    /// Adds all that comes next.
+    pub fn read(mut self, cursor: &mut Cursor) -> Prefix {
+        while flag(cursor, &mut self.flags)
+            || count(cursor, "(rpt", &mut self.repeat)
+            || count(cursor, "(nop", &mut self.nop)
+        {}
+        self
+    }
 }
 
 /// What is wrong with a line, and at which byte.
@@ -20,23 +41,68 @@ pub struct Fault {
     pub cause: String,
 }
 
-pub fn instruction<'a>(mut cursor: Cursor<'a>, gpu: &Gpu) -> Result<Parsed<'a>, Fault> {
-    let mut prefixed = Instr::bare(Opcode::Nop);
-    while flag(&mut cursor, &mut prefixed) || count(&mut cursor, &mut prefixed) {}
-    let start = cursor.skip_blanks();
-    let mut parser = Parser { gpu, furthest: start, expected: vec![] };
+/// `prefix` is what earlier lines have left for it.
+pub fn instruction<'a>(mut cursor: Cursor<'a>, prefix: Prefix, gpu: &Gpu) -> Result<Parsed<'a>, Fault> {
+    let prefix = prefix.read(&mut cursor);
+    let mut parsed = instruction_after_prefix(cursor, prefix, gpu, false)?;
+    if has_unmarked_half_immediate(&parsed.instr) {
+        parsed = instruction_after_prefix(cursor, prefix, gpu, true)?;
+    }
+    read_table_indices(&mut parsed.instr).map_err(|cause| Fault { at: cursor.skip_blanks(), cause })?;
+    super::read_repeat_marks_as_nops(&mut parsed.instr);
+    Ok(parsed)
+}
+
+/// Tries each form of each opcode that the mnemonic may stand for.
+fn instruction_after_prefix<'a>(
+    mut cursor: Cursor<'a>,
+    Prefix { flags, repeat, nop }: Prefix,
+    gpu: &Gpu,
+    immediates_are_half: bool,
+) -> Result<Parsed<'a>, Fault> {
+    let mut parser = Parser { gpu, immediates_are_half, furthest: cursor.skip_blanks(), expected: vec![] };
     let mnemonic = { cursor }.word();
     for &opcode in Opcode::ALL.iter().filter(|&&opcode| may_be_spelt(opcode, mnemonic)) {
         for (form, _) in forms::of_opcode(opcode) {
-            let mut state =
-                State { cursor, parsed: Parsed { instr: Instr { opcode, ..prefixed.clone() }, label: None } };
-            if parser.read(&form.body, &mut state).and_then(|()| parser.end(&mut state)).is_some() {
-                super::read_repeat_marks_as_nops(&mut state.parsed.instr);
-                return Ok(state.parsed);
+            let instr = Instr { flags, repeat, nop, ..Instr::bare(opcode) };
+            let mut state = State { cursor, instr, label: None };
+            if let Some(next_prefix) = parser.read(&form.body, &mut state).and_then(|()| parser.end(&mut state)) {
+                return Ok(Parsed { instr: state.instr, label: state.label, next_prefix });
             }
         }
     }
     Err(parser.fault(cursor))
+}
+
+/// The sources of arithmetic share one width, which old listings and people mark only on the registers.
+fn has_unmarked_half_immediate(instr: &Instr) -> bool {
+    let is_immediate = |src: &Operand| matches!(src.value, Value::Imm(_));
+    matches!(instr.opcode.category(), Category::Alu2 | Category::Alu3)
+        && instr.srcs.iter().any(|src| src.half)
+        && instr.srcs.iter().any(|src| is_immediate(src) && !src.half)
+}
+
+/// To Mesa's assembler, a small whole number on a float source is an index of the float table.
+fn read_table_indices(instr: &mut Instr) -> Result<(), String> {
+    /// What the field of an integer immediate holds.
+    const SMALL: std::ops::Range<i32> = -1024..1024;
+    if instr.opcode.kind() != Kind::Float {
+        return Ok(());
+    }
+    for src in &mut instr.srcs {
+        let Value::Imm(bits) = src.value else { continue };
+        let number = if src.half { i32::from(bits as i16) } else { bits as i32 };
+        if let Some(entry) = FLOAT_TABLE.get(bits as usize) {
+            src.value = Value::Imm(entry.bits(src.half));
+        } else if SMALL.contains(&number) {
+            return Err(format!(
+                "a whole number on a float source is an index of the float table, from 0 to {}; \
+                 move {number} to a register first",
+                FLOAT_TABLE.len() - 1
+            ));
+        }
+    }
+    Ok(())
 }
 
 /// A register on its own, as the tables of a listing name it.
@@ -48,25 +114,25 @@ fn may_be_spelt(opcode: Opcode, mnemonic: &str) -> bool {
     opcode.name().split('.').next() == Some(mnemonic) || Opcode::spelt_otherwise(mnemonic) == Some(opcode)
 }
 
-fn flag(cursor: &mut Cursor, instr: &mut Instr) -> bool {
+fn flag(cursor: &mut Cursor, flags: &mut Flags) -> bool {
     let found = Flags::SPELLINGS.iter().find(|(_, text)| cursor.eat(text));
-    found.map(|&(flag, _)| instr.flags |= flag).is_some()
+    found.map(|&(flag, _)| *flags |= flag).is_some()
 }
 
-fn count(cursor: &mut Cursor, instr: &mut Instr) -> bool {
-    let mut read = |opening, count: &mut u8| {
-        cursor.attempt(|cursor| {
-            cursor.need(opening)?;
-            *count = cursor.number().unwrap_or(0);
-            cursor.need(")")
-        })
+fn count(cursor: &mut Cursor, opening: &str, count: &mut u8) -> bool {
+    let read = |cursor: &mut Cursor| {
+        cursor.need(opening)?;
+        let number = cursor.number().unwrap_or(0);
+        cursor.need(")").map(|()| number)
     };
-    read("(rpt", &mut instr.repeat).or_else(|| read("(nop", &mut instr.nop)).is_some()
+    cursor.attempt(read).map(|number| *count = number).is_some()
 }
 
+#[derive(Clone)]
 struct State<'a> {
     cursor: Cursor<'a>,
-    parsed: Parsed<'a>,
+    instr: Instr,
+    label: Option<(&'a str, usize)>,
 }
 
 enum Expected {
@@ -79,16 +145,17 @@ enum Expected {
 /// Walks forms over a line, and remembers what was missing at the furthest point that any reached.
 struct Parser<'a> {
     gpu: &'a Gpu,
+    immediates_are_half: bool,
     furthest: usize,
     expected: Vec<Expected>,
 }
 
 impl Parser<'_> {
     fn read(&mut self, item: &Item, state: &mut State) -> Option<()> {
-        let instr = &mut state.parsed.instr;
+        let instr = &mut state.instr;
         match item {
             Item::Text(text) => self.text(text, &mut state.cursor)?,
-            Item::Name => self.text(instr.opcode.name(), &mut state.cursor)?,
+            Item::Name => self.name(instr.opcode, &mut state.cursor)?,
             Item::Fixed(_) | Item::OnlyRead => {}
             Item::Field(field) => self.field(field, state)?,
             Item::Operand(field) => self.operand(field, &mut state.cursor, instr)?,
@@ -105,10 +172,8 @@ impl Parser<'_> {
             }
             Item::All(items) => items.iter().try_for_each(|item| self.read(item, state))?,
             Item::OneOf(alternatives) => {
-                let Parsed { instr, label } = &state.parsed;
                 *state = alternatives.iter().find_map(|alternative| {
-                    let parsed = Parsed { instr: instr.clone(), label: *label };
-                    let mut trial = State { cursor: state.cursor, parsed };
+                    let mut trial = state.clone();
                     self.read(alternative, &mut trial).map(|()| trial)
                 })?;
             }
@@ -120,9 +185,19 @@ impl Parser<'_> {
         cursor.need(text).or_else(|| self.miss(*cursor, Expected::Text(text)))
     }
 
-    fn end(&mut self, state: &mut State) -> Option<()> {
-        if state.cursor.rest().is_empty() {
-            Some(())
+    fn name(&mut self, opcode: Opcode, cursor: &mut Cursor) -> Option<()> {
+        let former = |cursor: &mut Cursor| {
+            cursor.need(opcode.former_name()?)?;
+            (!cursor.is_inside_word()).then_some(())
+        };
+        cursor.attempt(former).or_else(|| self.text(opcode.name(), cursor))
+    }
+
+    fn end(&mut self, state: &mut State) -> Option<Prefix> {
+        let mut ahead = state.cursor;
+        let next_prefix = Prefix::default().read(&mut ahead);
+        if ahead.rest().is_empty() {
+            Some(next_prefix)
         } else {
             self.miss(state.cursor, Expected::Thing("the end of the line"))
         }
@@ -133,12 +208,12 @@ impl Parser<'_> {
         let value = match &field.style {
             Style::Silent => return Some(()),
             Style::Names(spellings) => {
-                field.slot.set(&mut state.parsed.instr, self.spelling(spellings, cursor)?);
+                field.slot.set(&mut state.instr, self.spelling(spellings, cursor)?);
                 return Some(());
             }
             Style::Target if cursor.rest().starts_with(|c: char| c.is_ascii_alphabetic() || c == '_') => {
                 let at = cursor.skip_blanks();
-                state.parsed.label = Some((cursor.word(), at));
+                state.label = Some((cursor.word(), at));
                 return Some(());
             }
             Style::Target => cursor.number(),
@@ -153,7 +228,7 @@ impl Parser<'_> {
         if !field.range().contains(&value) {
             return self.miss(before, Expected::Not(field.out_of_range(value)));
         }
-        field.slot.set(&mut state.parsed.instr, value);
+        field.slot.set(&mut state.instr, value);
         Some(())
     }
 
@@ -171,8 +246,11 @@ impl Parser<'_> {
 
     fn operand(&mut self, field: &OperandField, cursor: &mut Cursor, instr: &mut Instr) -> Option<()> {
         // `(ei)`, and in newer Mesa `(sat)`, stand before the destination.
-        while matches!(field.place, Place::Dst(_)) && flag(cursor, instr) {}
-        let half = matches!(field.width, Width::HalfIf(rule) if rule(instr));
+        while matches!(field.place, Place::Dst(_)) && flag(cursor, &mut instr.flags) {}
+        let half = match field.width {
+            Width::HalfIf(rule) => rule(instr),
+            Width::FullBit(_) => self.immediates_are_half,
+        };
         let float = match field.syntax {
             Syntax::Move => instr.fields.src_ty.is_float(),
             Syntax::Alias => instr.fields.ty.is_float(),
@@ -180,7 +258,9 @@ impl Parser<'_> {
         };
         let found = cursor.attempt(|cursor| operand_text::parse(cursor, Context { half, float }));
         let mut operand = found.or_else(|| self.miss(*cursor, Expected::Thing("an operand")))?;
-        operand.half |= half && field.syntax == Syntax::NoHalfMark;
+        // The type of an access decides the width of its data, which Mesa has not always marked.
+        let is_data = instr.opcode.category() == Category::Memory && operand.reg().is_some();
+        operand.half |= half && (is_data || field.syntax == Syntax::NoHalfMark);
         operand.half = field.own_width(operand).unwrap_or(operand.half);
         field.place.store(instr, operand);
         Some(())

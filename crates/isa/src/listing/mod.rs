@@ -3,14 +3,16 @@
 mod code;
 mod print;
 mod tables;
+mod trace;
 mod words;
 
 pub use print::{Printed, disassemble};
-pub use words::{HexWord, parse_words};
+pub use trace::{TracedWord, traced_word};
+pub use words::{HexWord, Words, parse_words, starts_words};
 
 use crate::cursor::Cursor;
 use crate::encoding::parse::Fault;
-use crate::{Gpu, Program};
+use crate::{Gpu, Instr, Opcode, Program, decode_word};
 
 /// What is wrong with a text. Lines and columns count from 1, columns in characters.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -43,13 +45,38 @@ pub struct Reported {
 }
 
 impl Listing {
-    /// Reads a whole listing, or bare instructions.
+    /// Reads a whole listing, or bare instructions. Filler after the end is left out.
     pub fn parse(text: &str, gpu: &Gpu) -> Result<Listing, TextError> {
         let (mut listing, statements) = read(text, gpu)?;
-        listing.program.code = crate::decode(&listing.words, gpu)
+        let mut code = crate::decode(&listing.words, gpu);
+        if let (Err(_), Ok(length)) = (&code, code_length(&listing.words, gpu)) {
+            listing.words.truncate(length);
+            listing.lines.truncate(length);
+            code = crate::decode(&listing.words, gpu);
+        }
+        listing.program.code = code
             .map_err(|error| statements[error.index].error(Fault { at: 0, cause: error.to_string() }))?;
         Ok(listing)
     }
+}
+
+/// How many of the words are a shader: up to an `end` or `chsh`, and on over all that a branch before it goes to.
+///
+/// Fails with the number of words that were read, if one is no instruction or they run out first.
+pub fn code_length(words: &[u64], gpu: &Gpu) -> Result<usize, usize> {
+    let mut furthest_target = 0;
+    let mut has_ended = false;
+    for (index, &word) in words.iter().enumerate() {
+        let instr: Instr = decode_word(word, gpu).ok_or(index + 1)?;
+        furthest_target = furthest_target.max(instr.target(index).unwrap_or(0));
+        let ends = matches!(instr.opcode, Opcode::End | Opcode::ChSh);
+        let leaves = ends || matches!(instr.opcode, Opcode::Jump | Opcode::Ret);
+        has_ended |= ends;
+        if has_ended && leaves && index >= furthest_target {
+            return Ok(index + 1);
+        }
+    }
+    Err(words.len())
 }
 
 /// The words of a listing. A `raw` word need not be an instruction.
@@ -62,7 +89,7 @@ fn read<'a>(text: &'a str, gpu: &Gpu) -> Result<(Listing, Vec<Line<'a>>), TextEr
     let mut tables = tables::Tables::default();
     let mut code = code::Code::default();
     for line in lines(text) {
-        if !tables.read(line.cursor()).map_err(|fault| line.error(fault))? {
+        if !code.read_section_mark(line) && !tables.read(line.cursor()).map_err(|fault| line.error(fault))? {
             code.read(line, gpu).map_err(|error| recognise_compiler_dump(text).unwrap_or(error))?;
         }
     }

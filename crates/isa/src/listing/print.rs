@@ -23,7 +23,7 @@ pub fn disassemble(words: &[u64], gpu: &Gpu) -> Printed {
     printed.code(code.iter().map(Option::as_ref), |index, instr, label| {
         let Some(instr) = instr else { return raw_text(words[index]) };
         let text = instr.text_with_label(gpu, label);
-        match read_back(instr, gpu) {
+        match read_back(instr, gpu).filter(|&word| word == words[index] || decode_word(word, gpu).as_ref() == Some(instr)) {
             Some(word) if word == words[index] => text,
             Some(word) => format!("{text}\t; the text leaves out bits {}", HexWord(word ^ words[index])),
             None => format!("{}\t; {text}", raw_text(words[index])),
@@ -34,7 +34,7 @@ pub fn disassemble(words: &[u64], gpu: &Gpu) -> Printed {
 
 /// The word that an instruction's text assembles to.
 fn read_back(instr: &Instr, gpu: &Gpu) -> Option<u64> {
-    parse::instruction(Cursor::new(&instr.text(gpu)), gpu).ok()?.instr.encode(gpu).ok()
+    parse::instruction(Cursor::new(&instr.text(gpu)), Default::default(), gpu).ok()?.instr.encode(gpu).ok()
 }
 
 impl Program {
