@@ -6,7 +6,7 @@ const GRADIENT = example("gradient.nir");
 
 /** A link of version 1, made from its description and not by ir3lab. */
 function linkOf(settings: object, source: string): string {
-  const dictionary = readFileSync("crates/lab/src/link/dictionary-1.txt");
+  const dictionary = readFileSync("crates/workbench/src/link/dictionary-1.txt");
   return `./#v1.${deflateSync(`${JSON.stringify(settings)}\n${source}`, { dictionary }).toString("base64url")}`;
 }
 
@@ -141,7 +141,7 @@ test("a long link shows its length, and is offered as a file that opens", async 
 });
 
 test("the link that is kept from version 1 of the format opens", async ({ lab }) => {
-  await lab.open(`./#${readFileSync("crates/lab/src/link/version-1.link", "utf8").trim().split("#").pop()}`);
+  await lab.open(`./#${readFileSync("crates/workbench/src/link/version-1.link", "utf8").trim().split("#").pop()}`);
   await expect(lab.page.getByLabel("GPU", { exact: true })).toHaveValue("a750");
   await expect(lab.editor()).toContainText("name: <é>");
 });
