@@ -1,7 +1,11 @@
 // Starts the page.
 import { XzReadableStream } from "xz-decompress";
 import * as host from "./host.ts";
+import { loadEditor } from "./late-editor.ts";
 import start from "./page.js";
+
+/** The editor is fetched once the first code is on the screen, or else after this long. */
+const EDITOR_PATIENCE_MS = 1000;
 
 /** Compiles the module that a link in the page's head names, as it arrives. A published one is packed. */
 async function compile(linkId: string): Promise<WebAssembly.Module> {
@@ -24,11 +28,13 @@ try {
   const startWorker = () => {
     const worker = early.pop() ?? newWorker();
     worker.postMessage(workerModule);
+    worker.addEventListener("message", () => requestAnimationFrame(() => setTimeout(loadEditor)), { once: true });
     return worker;
   };
   Object.assign(globalThis, { ir3labHost: { ...host, startWorker } });
   host.scrollTwinsTogether();
   await start({ module_or_path: pageModule });
+  setTimeout(loadEditor, EDITOR_PATIENCE_MS);
 } catch (error) {
   document.body.textContent = `ir3lab could not start: ${error}`;
 }

@@ -6,12 +6,13 @@ rmSync("target/www", { recursive: true, force: true });
 await build({
   entryPoints: {
     "assets/boot": "www/boot.ts",
+    "assets/editor": "www/editor.ts",
     "assets/worker-boot": "www/worker-boot.ts",
     "assets/style": "www/style/index.css",
     "service-worker": "www/service-worker/index.ts",
   },
   outdir: "target/www",
-  external: ["./page.js", "./worker.js"],
+  external: ["./editor.js", "./page.js", "./worker.js"],
   bundle: true,
   minify: true,
   format: "esm",

@@ -11,11 +11,11 @@ import {
   lineNumbers,
   placeholder,
 } from "@codemirror/view";
+import { LONGEST_HEADER, startOfCode } from "./start-of-code.ts";
 
 /** Handing over a text costs by its length, so a longer one waits for a longer pause in the typing. */
 const typingPauseMs = (text: Text) => Math.min(text.length / 5000, 250);
 const LONGEST_COLOURED_LINE = 2000;
-const LONGEST_HEADER = 20_000;
 
 interface Mark {
   line: number;
@@ -51,11 +51,6 @@ function colouring(colour: Colour) {
 
 function lineOf(doc: Text, number: number) {
   return doc.line(Math.min(Math.max(number, 1), doc.lines));
-}
-
-/** The code of a shader or a listing should meet the eye, not its header. */
-function startOfCode(text: string): number {
-  return Math.max(text.search(text.startsWith("Native code") ? /^(?![;@]|Native|SIMD)/m : /^impl /m), 0);
 }
 
 export class Editor {

@@ -1,5 +1,5 @@
 // What the Rust app asks of the browser where JavaScript says it more briefly. Its other side is src/page/host.rs.
-export { Editor } from "./editor.ts";
+export { LateEditor as Editor } from "./late-editor.ts";
 
 export function download(name: string, bytes: Uint8Array<ArrayBuffer>): void {
   const link = document.createElement("a");

@@ -25,7 +25,8 @@ jobs:
           path: ~/.cache/ir3lab
           key: tools-${{ hashFiles('Cargo.lock', 'xtask/src/tools.rs') }}
           restore-keys: tools-
-      - run: cargo xtask dist
+      # This leaves the site that it has tested in dist/.
+      - run: .ci/run
       - uses: actions/upload-pages-artifact@v3
         with:
           path: dist

@@ -6,20 +6,33 @@ import { example, expect, ir3lab, test } from "./playground.ts";
 
 const MOST_BYTES_BEFORE_CODE = 1_300_000;
 
+// The service worker comes later too, and would fetch every file again.
+test.use({ serviceWorkers: "block" });
+
 test("a link to NIR fetches at most 1.3 MB gzipped before it shows its code", async ({ lab, baseURL }) => {
   test.skip(process.env.IR3LAB_PROFILE !== "web", "only the published build is made small");
+  // Everything that is requested counts, but for the editor: it is held back, to show that the code needs none.
   const files = new Set<string>();
-  lab.page.context().on("request", (request) => {
+  const context = lab.page.context();
+  context.on("request", (request) => {
     const address = request.url().split("#")[0] ?? "";
-    files.add(address.slice(baseURL?.length) || "index.html");
+    if (!address.endsWith("/editor.js")) files.add(address.slice(baseURL?.length) || "index.html");
   });
+  let releaseEditor = () => {};
+  const released = new Promise<void>((release) => {
+    releaseEditor = release;
+  });
+  await context.route("**/editor.js", (route) => released.then(() => route.continue()));
   await lab.page.goto(ir3lab(["link", "-", "--base", baseURL ?? ""], example("ripple.nir")).trim());
   await expect(lab.view("Scheduled")).toContainText("sam");
+  await expect(lab.page.getByRole("region", { name: "Source" })).toContainText("impl main");
   const sizes = [...files].map((file) => gzipSync(readFileSync(join("dist", file))).length);
   const total = sizes.reduce((sum, size) => sum + size);
   console.log(`${total} bytes gzipped, in ${files.size} files`);
   expect([...files].join()).toContain("worker_bg.wasm");
   expect(total).toBeLessThanOrEqual(MOST_BYTES_BEFORE_CODE);
+  releaseEditor();
+  await expect(lab.editor()).toContainText("impl main");
 });
 
 test("the compiler is in the worker's module alone", async () => {

@@ -37,6 +37,8 @@ export class Playground {
 
   async open(address = "./"): Promise<void> {
     await this.page.goto(address);
+    await expect(this.verdict).toBeVisible();
+    await expect(this.page.locator(".stand-in")).toHaveCount(0);
     await this.settled();
   }
 

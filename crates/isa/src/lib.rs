@@ -23,7 +23,10 @@ pub use fields::{AtomicOp, Cond, Fields, IndexMode, Options, Round, Shuffle, Typ
 pub use gpu::{FlatVaryings, Generation, Gpu, Storage};
 pub use instr::{Flags, Instr};
 pub use interface::{Interface, OutputFormat};
-pub use listing::{HexWord, Listing, Printed, Reported, TextError, TracedWord, Words, assemble, code_length, disassemble, parse_words, starts_words, traced_word};
+pub use listing::{
+    HexWord, Listing, Printed, Reported, TextError, TracedWord, Words, assemble, code_length, disassemble,
+    parse_words, starts_words, traced_word,
+};
 pub use model::{Latencies, Load, MachineModel};
 pub use opcode::{Category, Kind, Opcode, OpcodeInfo};
 pub use operand::{FLOAT_TABLE, Mods, Operand, Reg, TableFloat, Value};

@@ -5,7 +5,7 @@ use ir3lab_isa::{
 };
 
 fn word(hex: &str) -> u64 {
-    parse_words(hex).unwrap()[0].0
+    parse_words(hex).unwrap().words[0]
 }
 
 fn refusal(text: &str, gpu: &Gpu) -> String {

@@ -84,7 +84,8 @@ fn what_mesas_assembler_takes_means_the_same_here() {
     for (lenient, plain) in cases {
         assert_eq!(words(lenient), words(plain), "{lenient}");
     }
-    for (text, cause) in [("mul.f r0.x, r1.x, 16", "index of the float table"), ("nop (sy)", "none follows")] {
+    for (text, cause) in [("mul.f r0.x, r1.x, 16", "index of the float table"), ("nop (sy)", "none follows")]
+    {
         assert!(assemble(text, GPU).unwrap_err().cause.contains(cause), "{text}");
     }
 }
@@ -113,12 +114,27 @@ fn words_are_read_from_arrays_and_dumps() {
     const MOV: u64 = 0x204c_c001_0000_007c;
     let texts = [
         ("0x204cc0010000007cull, 0, 0, 0, 03000000_00000000", None),
-        ("static const uint32_t fs[] = { /* a\n é */ 0x0000007cu, 0x204cc001,\n0, 0, 0, 0x0, 0, 0, // nops\n0,\n0x3000000 };", None),
-        ("0000000100001000:\t\t0000: 0000007c 204cc001\n*\n0000000100001020:\t\t0020: 00000000 03000000", Some(0x1_0000_1000)),
-        ("000000: 0000007c 204cc001 00000000 00000000\t||=/*;L .|\n*\n000020: 00000000 03000000\t|....|", Some(0)),
-        ("0x40 <fs>:\t0x204cc0010000007c\t0x0000000000000000\n0x50 <fs+16>:\t0\t0\n0x60 <fs+32>:\t0x0300000000000000", Some(0x40)),
+        (
+            "static const uint32_t fs[] = { /* a\n é */ 0x0000007cu, 0x204cc001,\n0, 0, 0, 0x0, 0, 0, // nops\n0,\n0x3000000 };",
+            None,
+        ),
+        (
+            "0000000100001000:\t\t0000: 0000007c 204cc001\n*\n0000000100001020:\t\t0020: 00000000 03000000",
+            Some(0x1_0000_1000),
+        ),
+        (
+            "000000: 0000007c 204cc001 00000000 00000000\t||=/*;L .|\n*\n000020: 00000000 03000000\t|....|",
+            Some(0),
+        ),
+        (
+            "0x40 <fs>:\t0x204cc0010000007c\t0x0000000000000000\n0x50 <fs+16>:\t0\t0\n0x60 <fs+32>:\t0x0300000000000000",
+            Some(0x40),
+        ),
         ("00000000: 7c00 0000 01c0 4c20  |.....L \n*\n00000020: 0000 0000 0000 0003  ........", Some(0)),
-        ("00000000  7c 00 00 00  01 c0 4c 20  ||.....L |\n00000008  00 00 00 00  00 00 00 00  |........|\n*\n00000020  00 00 00 00  00 00 00 03  |........|\n00000028", Some(0)),
+        (
+            "00000000  7c 00 00 00  01 c0 4c 20  ||.....L |\n00000008  00 00 00 00  00 00 00 00  |........|\n*\n00000020  00 00 00 00  00 00 00 03  |........|\n00000028",
+            Some(0),
+        ),
     ];
     for (text, address) in texts {
         assert_eq!(parse_words(text), Ok(Words { words: vec![MOV, 0, 0, 0, END], address }), "{text}");

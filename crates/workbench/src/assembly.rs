@@ -30,7 +30,7 @@ pub fn hex(words: &[u64]) -> Vec<String> {
 /// Words in [`hex`] as the GPU fetches them.
 pub fn binary(hex: &[String]) -> Vec<u8> {
     let words = isa::parse_words(&hex.join("\n")).unwrap_or_default();
-    words.into_iter().flat_map(|(word, _)| word.to_le_bytes()).collect()
+    words.words.into_iter().flat_map(u64::to_le_bytes).collect()
 }
 
 #[cfg(test)]

@@ -65,7 +65,7 @@ pub fn explain_assembly(token: &str) -> Option<String> {
 /// The fields of a word in hex, highest first; none if it is no instruction.
 pub fn bit_fields(hex: &str, options: &Options) -> Vec<BitField> {
     let (Ok(gpu), Ok(words)) = (options.gpu(), isa::parse_words(hex)) else { return vec![] };
-    let fields = words.first().map(|&(word, _)| isa::bit_fields(word, gpu)).unwrap_or_default();
+    let fields = words.words.first().map(|&word| isa::bit_fields(word, gpu)).unwrap_or_default();
     fields.into_iter().map(|isa::BitField { name, mask, meaning }| BitField { name, mask, meaning }).collect()
 }
 

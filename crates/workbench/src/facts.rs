@@ -22,7 +22,7 @@ impl Facts {
         let words = isa::parse_words(&hex.join("\n")).map_err(|error| {
             Error::new(ErrorKind::Facts, format!("entry {} of `hex`: {}", error.line, error.cause))
         })?;
-        Ok(Some(words.into_iter().map(|(word, _)| word).collect()))
+        Ok(Some(words.words))
     }
 }
 

@@ -66,7 +66,9 @@ fn instruction_after_prefix<'a>(
         for (form, _) in forms::of_opcode(opcode) {
             let instr = Instr { flags, repeat, nop, ..Instr::bare(opcode) };
             let mut state = State { cursor, instr, label: None };
-            if let Some(next_prefix) = parser.read(&form.body, &mut state).and_then(|()| parser.end(&mut state)) {
+            if let Some(next_prefix) =
+                parser.read(&form.body, &mut state).and_then(|()| parser.end(&mut state))
+            {
                 return Ok(Parsed { instr: state.instr, label: state.label, next_prefix });
             }
         }

@@ -77,7 +77,8 @@ impl<'a> Code<'a> {
             }
             return Ok(());
         }
-        let content = self.content(cursor, line, gpu).or_else(|fault| fallback.map(Content::Raw).ok_or(fault));
+        let content =
+            self.content(cursor, line, gpu).or_else(|fault| fallback.map(Content::Raw).ok_or(fault));
         let content = content.map_err(|fault| line.error(fault))?;
         self.add_section_waits(line, at);
         self.statements.push(Statement { line, at, content, fallback });
@@ -87,12 +88,17 @@ impl<'a> Code<'a> {
     fn content(&mut self, mut cursor: Cursor<'a>, line: Line<'a>, gpu: &Gpu) -> Result<Content<'a>, Fault> {
         let at = cursor.skip_blanks();
         let raw = |word: Option<u64>, cause: &str| match word {
-            _ if self.prefix != Prefix::default() => Err(Fault { at, cause: "a word cannot take the flags before it".to_owned() }),
+            _ if self.prefix != Prefix::default() => {
+                Err(Fault { at, cause: "a word cannot take the flags before it".to_owned() })
+            }
             Some(word) => Ok(Content::Raw(word)),
             None => Err(Fault { at, cause: cause.to_owned() }),
         };
         if cursor.eat("raw") {
-            return raw(raw_word(cursor), "expected a word after `raw`: 0x, the low half, and eight digits of the high half");
+            return raw(
+                raw_word(cursor),
+                "expected a word after `raw`: 0x, the low half, and eight digits of the high half",
+            );
         }
         if cursor.eat("no match:") {
             return raw(whole_word(cursor.word()), "expected a word of 16 hex digits after `no match:`");

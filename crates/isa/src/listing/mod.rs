@@ -54,8 +54,8 @@ impl Listing {
             listing.lines.truncate(length);
             code = crate::decode(&listing.words, gpu);
         }
-        listing.program.code = code
-            .map_err(|error| statements[error.index].error(Fault { at: 0, cause: error.to_string() }))?;
+        listing.program.code =
+            code.map_err(|error| statements[error.index].error(Fault { at: 0, cause: error.to_string() }))?;
         Ok(listing)
     }
 }

@@ -23,7 +23,9 @@ pub fn disassemble(words: &[u64], gpu: &Gpu) -> Printed {
     printed.code(code.iter().map(Option::as_ref), |index, instr, label| {
         let Some(instr) = instr else { return raw_text(words[index]) };
         let text = instr.text_with_label(gpu, label);
-        match read_back(instr, gpu).filter(|&word| word == words[index] || decode_word(word, gpu).as_ref() == Some(instr)) {
+        match read_back(instr, gpu)
+            .filter(|&word| word == words[index] || decode_word(word, gpu).as_ref() == Some(instr))
+        {
             Some(word) if word == words[index] => text,
             Some(word) => format!("{text}\t; the text leaves out bits {}", HexWord(word ^ words[index])),
             None => format!("{}\t; {text}", raw_text(words[index])),

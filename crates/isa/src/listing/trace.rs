@@ -18,7 +18,11 @@ pub fn margin(cursor: &mut Cursor) -> Option<Margin> {
     cursor.need("]")?;
     // The category comes before the index and has one digit; the cycle comes after it.
     let index = numbers.split(':').find(|number| number.len() > 1).and_then(|number| number.parse().ok());
-    Some(if inside.is_empty() { Margin::Repetition } else { Margin::Word { index, word: whole_word(inside) } })
+    Some(if inside.is_empty() {
+        Margin::Repetition
+    } else {
+        Margin::Word { index, word: whole_word(inside) }
+    })
 }
 
 /// A word as such a tool shows it before its text.

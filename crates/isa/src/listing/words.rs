@@ -57,7 +57,9 @@ pub fn starts_words(line: &str) -> bool {
     let line = Line { number: 1, text: line };
     let mut memory = Memory::default();
     let blanked = without_c_syntax(line.without_comment().whole(), &mut false);
-    traced_word(line.text).is_none() && memory.read(Cursor::new(&blanked), line).is_ok() && !memory.bytes.is_empty()
+    traced_word(line.text).is_none()
+        && memory.read(Cursor::new(&blanked), line).is_ok()
+        && !memory.bytes.is_empty()
 }
 
 /// The line with blanks for C's comments, braces and declaration, so that every byte stays in its place.
@@ -139,7 +141,9 @@ impl<'a> Memory<'a> {
         let at = cursor.skip_blanks();
         let closing = u64::from_str_radix(rest, 16).ok().filter(|_| self.is_hexdump);
         if let Some(address) = closing {
-            return self.start_row(RowAddress { address, has_colon: false }).map_err(|cause| Fault { at, cause });
+            return self
+                .start_row(RowAddress { address, has_colon: false })
+                .map_err(|cause| Fault { at, cause });
         }
         let row = cursor.attempt(row_address);
         let is_row = row.is_some();
@@ -148,7 +152,8 @@ impl<'a> Memory<'a> {
         while !cursor.rest().is_empty() {
             self.number(&mut cursor, is_row)?;
             // The bytes as characters follow a bar, or else two blanks.
-            let is_at_characters = cursor.rest().starts_with('|') || !self.is_hexdump && cursor.is_before("  ");
+            let is_at_characters =
+                cursor.rest().starts_with('|') || !self.is_hexdump && cursor.is_before("  ");
             if is_row && is_at_characters {
                 break;
             }
@@ -161,8 +166,10 @@ impl<'a> Memory<'a> {
     fn start_row(&mut self, RowAddress { address, has_colon }: RowAddress) -> Result<(), String> {
         let expected = self.address.get_or_insert(address).saturating_add(self.bytes.len() as u64);
         let gap = address.checked_sub(expected).and_then(|gap| usize::try_from(gap).ok());
-        let is_allowed = |&gap: &usize| gap == 0 || self.has_gap && gap <= LONGEST_GAP && self.bytes.len() < MOST_BYTES;
-        let gap = gap.filter(is_allowed).ok_or_else(|| format!("expected the row at address {expected:#x}"))?;
+        let is_allowed =
+            |&gap: &usize| gap == 0 || self.has_gap && gap <= LONGEST_GAP && self.bytes.len() < MOST_BYTES;
+        let gap =
+            gap.filter(is_allowed).ok_or_else(|| format!("expected the row at address {expected:#x}"))?;
         let filler = if has_colon { vec![0] } else { self.bytes[self.last_row..].to_vec() };
         self.bytes.extend(filler.iter().cycle().take(gap));
         self.last_row = self.bytes.len();
@@ -188,7 +195,8 @@ impl<'a> Memory<'a> {
             self.digits.get_or_insert(digits.len());
         }
         // In an array of dwords or bytes, a literal may lack its leading zeros.
-        let is_short = |width| digits == "0" || is_literal && !is_grouped && width < 16 && digits.len() < width;
+        let is_short =
+            |width| digits == "0" || is_literal && !is_grouped && width < 16 && digits.len() < width;
         let width = self.digits.filter(|&width| is_known_width && digits.len() == width || is_short(width));
         let (Some(width), Ok(value)) = (width, u64::from_str_radix(&digits, 16)) else {
             let cause = match self.digits {

@@ -45,7 +45,7 @@ impl Code {
             |line: &&str| !(line.is_empty() || line.starts_with(';') || line.starts_with("//"));
         let mut statements = code.text.lines().map(str::trim).filter(is_statement).take(LINES_JUDGED);
         let language = statements.find_map(|line| {
-            if isa::parse_words(line).is_ok_and(|words| !words.is_empty()) {
+            if isa::starts_words(line) {
                 return Some(Language::Words);
             }
             let assembles =
@@ -81,9 +81,7 @@ impl Code {
     pub fn words(&self, gpu: &Gpu, kind: ErrorKind) -> Result<Vec<u64>> {
         let text = self.placed();
         let words = match self.language {
-            Language::Words => {
-                isa::parse_words(&text).map(|words| words.into_iter().map(|(word, _line)| word).collect())
-            }
+            Language::Words => isa::parse_words(&text).map(|read| read.words),
             _ => isa::assemble(&text, gpu),
         };
         let words: Vec<u64> = words.map_err(|error| Error::in_assembly(kind, &text, error))?;

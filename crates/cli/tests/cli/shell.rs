@@ -1,32 +1,10 @@
 //! How the binary behaves towards files, pipes and exit statuses.
 
-use std::io::Write;
-use std::process::{Child, Command, Output, Stdio};
+use std::process::Command;
 
-const EXAMPLES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../static/examples");
+use crate::{finish, ir3lab, start};
 
-fn start(arguments: &[&str]) -> Child {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_ir3lab"));
-    command
-        .args(arguments)
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .stderr(Stdio::piped())
-        .spawn()
-        .unwrap()
-}
-
-fn finish(mut child: Child, input: &[u8]) -> Output {
-    // A command that refuses its arguments does not read its input.
-    child.stdin.take().unwrap().write_all(input).ok();
-    child.wait_with_output().unwrap()
-}
-
-/// The exit status, standard output and standard error.
-fn ir3lab(arguments: &[&str], input: &[u8]) -> (i32, String, String) {
-    let Output { status, stdout, stderr } = finish(start(arguments), input);
-    (status.code().unwrap(), String::from_utf8(stdout).unwrap(), String::from_utf8(stderr).unwrap())
-}
+const EXAMPLES: &str = "static/examples";
 
 #[test]
 fn a_file_from_a_windows_shell_assembles() {
