@@ -1,7 +1,6 @@
 //! The page's WebAssembly module. It draws what the worker answers, and holds no compiler.
 
 mod export;
-mod input_tables;
 mod lessons;
 mod page;
 mod syntax;

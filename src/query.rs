@@ -88,7 +88,7 @@ queries! {
     Compare -> Comparison, "Comparing";
     AllGpus -> Vec<(String, lab::Result<Figures>)>, "Compiling for every GPU";
     Draw -> Drawn, "Drawing";
-    Debug -> lab::Frame, "Tracing";
+    Debug -> inspect::Frame, "Tracing";
     Link -> String, "Making the link";
     Computerator -> String, "Making the file";
     Binary -> Vec<u8>, "Making the file";
@@ -122,7 +122,7 @@ messages! {
     pub struct Computerator;
     /// Strips of the picture from this row on: as many as can be drawn in a moment.
     pub struct Draw(pub u32);
-    pub struct Debug(pub lab::FrameRequest);
+    pub struct Debug(pub inspect::FrameRequest);
 
     pub struct Binary;
     /// The source that a file's bytes stand for.
@@ -142,7 +142,7 @@ messages! {
         /// By token, for those that have one.
         pub meanings: BTreeMap<String, String>,
         pub word: u64,
-        pub fields: Vec<lab::BitField>,
+        pub fields: Vec<inspect::BitField>,
     }
 
     pub struct Compare {
@@ -168,7 +168,7 @@ messages! {
         pub fingerprint: Option<String>,
         /// The listing that follows the NIR in the paste.
         pub mesa_listing: Option<Text>,
-        pub machine: lab::Anatomy,
+        pub machine: inspect::Anatomy,
         pub findings: Vec<lab::Finding>,
     }
 

@@ -2,8 +2,10 @@
 
 use std::cell::{Cell, OnceCell};
 
+use inspect::Debugger;
 use lab::link::Session;
-use lab::{Compiled, Compiler, Result, Runner};
+use lab::{Compiled, Compiler, Result};
+use workbench::Runner;
 
 use crate::query::Progress;
 
@@ -28,8 +30,8 @@ pub struct Bench {
     pub microseconds: fn() -> f64,
     report: fn(Progress),
     reported_at: Cell<f64>,
-    own: OnceCell<Result<(Runner, Compiled)>>,
-    pasted: OnceCell<Option<Result<Runner>>>,
+    own: OnceCell<Result<(Debugger, Compiled)>>,
+    pasted: OnceCell<Option<Result<Debugger>>>,
     passes: OnceCell<Result<Vec<lab::Pass>>>,
 }
 
@@ -62,11 +64,18 @@ impl Bench {
 
     /// Of the pasted code if there is any, and else of the compiler's.
     pub(super) fn runner(&self) -> Result<&Runner> {
+        self.debugger().map(Debugger::runner)
+    }
+
+    pub(super) fn debugger(&self) -> Result<&Debugger> {
         let Session { source, options, run, .. } = &self.session;
-        let pasted = || (run.listing.is_some() || !self.has_nir()).then(|| Runner::new(source, options, run));
+        let pasted = || {
+            (run.listing.is_some() || !self.has_nir())
+                .then(|| Runner::new(source, options, run).map(Debugger::new))
+        };
         match self.pasted.get_or_init(pasted) {
-            Some(runner) => runner.as_ref().map_err(Clone::clone),
-            None => self.own().map(|(runner, _)| runner),
+            Some(pasted) => pasted.as_ref().map_err(Clone::clone),
+            None => self.own().map(|(own, _)| own),
         }
     }
 
@@ -75,10 +84,13 @@ impl Bench {
         cached(&self.passes, || Compiler::for_run(source, options, run)?.passes(&self.microseconds))
     }
 
-    fn own(&self) -> Result<&(Runner, Compiled)> {
+    fn own(&self) -> Result<&(Debugger, Compiled)> {
         let Session { source, options, run, .. } = &self.session;
         let mut progress =
             |done, total| self.report("Searching for better code".to_owned(), Some((done, total)));
-        cached(&self.own, || Runner::with_views(source, options, run, &mut progress))
+        cached(&self.own, || {
+            let (runner, compiled) = Runner::with_views(source, options, run, &mut progress)?;
+            Ok((Debugger::new(runner), compiled))
+        })
     }
 }

@@ -19,7 +19,7 @@ impl Answer for Compile {
                 .ok()
                 .and_then(|it| it.listing)
                 .map(Into::into),
-            machine: runner.anatomy(),
+            machine: inspect::Anatomy::of(runner),
             findings: runner.findings(),
         };
         // Pasted code runs even if the compiler refuses its shader.

@@ -1,7 +1,8 @@
 //! How each query but `Compile` is answered.
 
 use lab::link::{self, Session};
-use lab::{Compiled, Compiler, NirView, Options, Result, Runner};
+use lab::{Compiled, Compiler, NirView, Options, Result};
+use workbench::Runner;
 
 use super::code::view_of;
 use super::{Answer, Bench, diff};
@@ -111,7 +112,7 @@ impl Answer for Compare {
         let (text, theirs) = if self.with_mesa {
             let mut run = session.run.clone();
             run.listing = lab::extract(&session.source, &session.options)?.listing;
-            let figures = Runner::new(&session.source, &session.options, &run)?.anatomy().figures;
+            let figures = Runner::new(&session.source, &session.options, &run)?.figures();
             (run.listing.unwrap_or_default(), figures)
         } else {
             let pinned = compile(session, session.pinned.as_ref().unwrap_or(&session.options))?;
@@ -162,7 +163,7 @@ impl Answer for Draw {
 
 impl Answer for Debug {
     fn answer(self, bench: &Bench) -> Result<Self::Answer> {
-        Ok(bench.runner()?.frame(&self.0))
+        Ok(bench.debugger()?.frame(&self.0))
     }
 }
 
@@ -182,19 +183,20 @@ impl Answer for Computerator {
 
 impl Answer for Binary {
     fn answer(self, bench: &Bench) -> Result<Vec<u8>> {
-        Ok(lab::binary(&bench.runner()?.anatomy().hex))
+        Ok(bench.runner()?.parts().words.iter().flat_map(|word| word.to_le_bytes()).collect())
     }
 }
 
 impl Answer for Explain {
     fn answer(self, bench: &Bench) -> Result<Explanation> {
-        let explain = if self.form <= Form::FinalNir { lab::explain_nir } else { lab::explain_assembly };
+        let explain =
+            if self.form <= Form::FinalNir { inspect::explain_nir } else { inspect::explain_assembly };
         let explained = |token: String| explain(&token).map(|meaning| (token, meaning));
         let hex = self.word.unwrap_or_default();
         Ok(Explanation {
             meanings: self.tokens.into_iter().filter_map(explained).collect(),
             word: u64::from_str_radix(&hex.replace('_', ""), 16).unwrap_or(0),
-            fields: lab::bit_fields(&hex, &bench.session.options),
+            fields: inspect::bit_fields(&hex, &bench.session.options),
         })
     }
 }

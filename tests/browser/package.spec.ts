@@ -1,6 +1,6 @@
 // The npm package, installed from its tarball into an empty project.
-import { execFileSync } from "node:child_process";
-import { mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { execFileSync, spawnSync } from "node:child_process";
+import { copyFileSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -17,6 +17,13 @@ function inProject(program: string, ...words: string[]): string {
     encoding: "utf8",
     stdio: ["ignore", "pipe", "inherit"],
   });
+}
+
+/** Gives the compiler's complaints. */
+function compileTypeScript(file: string, text: string): string {
+  writeFileSync(join(project, file), text);
+  const words = ["--strict", "--module", "nodenext", "--target", "esnext", file];
+  return spawnSync(resolve("node_modules/.bin/tsc"), words, { cwd: project, encoding: "utf8" }).stdout;
 }
 
 /** The package as a module of the project gets it. */
@@ -93,16 +100,7 @@ test("a typed program uses every function in Node", () => {
       link: lab.link(nir, { gpu: "a530" }),
       line,
     }));`;
-  writeFileSync(join(project, "program.ts"), program);
-  inProject(
-    resolve("node_modules/.bin/tsc"),
-    "--strict",
-    "--module",
-    "nodenext",
-    "--target",
-    "esnext",
-    "program.ts",
-  );
+  expect(compileTypeScript("program.ts", program)).toBe("");
   const { link, ...found } = JSON.parse(inProject(process.execPath, "program.js"));
   expect(found).toEqual({
     stage: "fragment",
@@ -113,6 +111,31 @@ test("a typed program uses every function in Node", () => {
     line: 24,
   });
   expect(link).toBe(ir3lab(["link", "-", "--gpu", "a530", "--base", ""], GRADIENT).trim());
+});
+
+test("a misspelt option is an error", async () => {
+  const { compile, run } = await load();
+  expect(() => compile(GRADIENT, { gpus: "a750" })).toThrow("there is no option `gpus`");
+  expect(() => run(GRADIENT, {}, { sead: 1 })).toThrow("there is no option `sead`");
+  expect(() => compile(GRADIENT, { shapes: [{ dims: "2d" }] })).toThrow("there is no option `shapes.0.dims`");
+});
+
+test("code that was typed against version 0.1.0 still compiles", () => {
+  copyFileSync("tests/released/types.d.ts", join(project, "released.d.ts"));
+  const program = `
+    import type * as now from "ir3lab";
+    import type * as then from "./released.js";
+    type Fits<Given extends Wanted, Wanted> = Given;
+    export type Arguments = [Fits<then.Options, now.Options>, Fits<then.RunOptions, now.RunOptions>];
+    export type Results = [
+      Fits<now.Compiled, then.Compiled>, Fits<now.RunReport, then.RunReport>, Fits<now.Verification, then.Verification>,
+      Fits<now.Finding, then.Finding>, Fits<now.Refusal, then.Refusal>, Fits<now.View, then.View>,
+      Fits<now.Slots, then.Slots>, Fits<now.Contents, then.Contents>, Fits<now.Verdict, then.Verdict>,
+      Fits<now.Gpu, then.Gpu>, Fits<now.Stage, then.Stage>,
+      // Machine code, which was not listed then, may be of an unknown stage.
+      Fits<now.ShaderEntry & { stage: now.Stage }, then.ShaderEntry>,
+    ];`;
+  expect(compileTypeScript("fits.ts", program)).toBe("");
 });
 
 test("the package works in a browser", async ({ page }) => {

@@ -68,11 +68,19 @@ pub fn link(source: String, options: Option<Options>, run: Option<RunOptions>) -
     answer(lab::link::encode(&lab::link::for_sharing(session)).map(|fragment| format!("#{fragment}")))
 }
 
+/// A link may come from a later version and ignores what it does not know. Here an unknown name is a misspelling.
 fn read<T: DeserializeOwned + Default>(object: Option<impl AsRef<JsValue>>) -> Result<T, JsValue> {
     let Some(object) = object else { return Ok(T::default()) };
     let json = JsValue::from(JSON::stringify(object.as_ref())?).as_string().unwrap_or_default();
-    serde_json::from_str(&json)
-        .map_err(|error| js_sys::TypeError::new(&format!("bad options: {error}")).into())
+    let refusal = |cause: String| js_sys::TypeError::new(&format!("bad options: {cause}")).into();
+    let mut unknown = None;
+    let read = serde_ignored::deserialize(&mut serde_json::Deserializer::from_str(&json), |name| {
+        unknown.get_or_insert_with(|| name.to_string());
+    });
+    match unknown {
+        Some(name) => Err(refusal(format!("there is no option `{name}`"))),
+        None => read.map_err(|error| refusal(error.to_string())),
+    }
 }
 
 fn to_object(value: &impl Serialize) -> Outcome {

@@ -3,12 +3,13 @@
 use isa::check::{Declared, Severity};
 use isa::{Gpu, Program};
 use serde::{Deserialize, Serialize};
+use ts_rs::TS;
 
 use crate::recognise::Paste;
 use crate::{ErrorKind, Options, Result};
 
 /// Something to say about one line of a listing.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[non_exhaustive]
 pub struct Finding {
     /// From 1.

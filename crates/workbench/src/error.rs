@@ -3,6 +3,7 @@
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
+use ts_rs::TS;
 
 use crate::text::printable;
 
@@ -12,7 +13,7 @@ const EXCERPT_REACH: usize = 80;
 pub type Result<T> = std::result::Result<T, Error>;
 
 /// Which argument is at fault.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum ErrorKind {
@@ -29,7 +30,8 @@ pub enum ErrorKind {
 }
 
 /// Why an input was refused. Its `Display` is the full message, excerpts included.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[ts(rename = "Fault")]
 #[non_exhaustive]
 pub struct Error {
     pub kind: ErrorKind,

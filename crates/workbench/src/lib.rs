@@ -6,8 +6,8 @@ mod assembly;
 mod check;
 mod compile;
 mod error;
-mod explain;
 mod facts;
+mod figures;
 pub mod link;
 mod options;
 mod recognise;
@@ -20,16 +20,16 @@ mod verify;
 
 pub use assembly::{assemble, binary, disassemble, hex};
 pub use check::{Finding, check};
-pub use compile::{Compiled, Compiler, Line, Pass, Setting, View, compile, debug_flags, key_fields};
+pub use compile::{
+    Compiled, Compiler, Line, Pass, Setting, View, compile, debug_flags, key_fields, present_name,
+};
 pub use error::{Error, ErrorKind, Result};
-pub use explain::{BitField, bit_fields, explain_assembly, explain_nir};
 pub use options::{Effort, Options, TextureShape, gpu_designs, gpu_name, gpu_names};
 pub use recognise::{Language, is_code, language, text_of_file};
 pub use reduce::{Progress, Reduction, reduce};
 pub use run::{
-    Accesses, Anatomy, Block, ConstRegion, Contents, DEFAULT_BUDGET, Engine, Event, Frame, FrameRequest,
-    Hazard, PendingWrite, Register, RunOptions, RunReport, Runner, Stall, Strip, Wave, latencies, run,
-    sample_inputs, word_text,
+    Contents, DEFAULT_BUDGET, Engine, Hazard, LARGEST_PICTURE, Parts, RunOptions, RunReport, Runner, Strip,
+    latencies, liveness, run, sample_inputs, word_text,
 };
 pub use shader::{Extract, NirText, NirView, Note, ShaderEntry, extract, list, nir};
 pub use text::{decode_text, printable};

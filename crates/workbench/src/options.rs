@@ -4,15 +4,17 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use isa::Gpu;
 use serde::{Deserialize, Serialize};
+use ts_rs::TS;
 
 use crate::{Error, ErrorKind, Result};
 
 /// How a shader is compiled. Start from [`Options::default`] and set what differs.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(default)]
 #[non_exhaustive]
 pub struct Options {
     /// One of [`gpu_names`], in any spelling that [`gpu_name`] takes.
+    #[ts(type = "Gpu")]
     pub gpu: String,
     /// Fields of the variant key by name, such as `ucp_enables` or `fsampler_swizzles.2`; the others are 0.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
@@ -40,7 +42,7 @@ pub struct Options {
     pub(crate) sabotage: Option<&'static str>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Effort {
@@ -51,7 +53,7 @@ pub enum Effort {
 }
 
 /// The shape of one texture, which is named as in a run's inputs.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(default)]
 #[non_exhaustive]
 pub struct TextureShape {

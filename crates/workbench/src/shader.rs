@@ -5,6 +5,7 @@ use launch::{Dim, Inputs, ResourceName, Shape};
 use nir::paste::Form;
 use nir::{Diagnostic, IntrinsicOp, Shader};
 use serde::{Deserialize, Serialize};
+use ts_rs::TS;
 
 use crate::recognise::{Code, Entry, Paste};
 use crate::{Error, ErrorKind, Options, Result, TextureShape, printable};
@@ -13,7 +14,7 @@ use crate::{Error, ErrorKind, Options, Result, TextureShape, printable};
 pub(crate) const FINAL_BANNER: &str = "NIR (final form):\n";
 
 /// Something that was ignored or assumed.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[non_exhaustive]
 pub struct Note {
     /// In the paste, from 1; 0 if it has no place there.
@@ -37,11 +38,13 @@ impl std::fmt::Display for Note {
 }
 
 /// One shader of a paste.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[non_exhaustive]
 pub struct ShaderEntry {
     /// For [`Options::shader`], from 1.
     pub number: u32,
+    /// `unknown` for machine code that does not tell.
+    #[ts(type = "Stage | \"unknown\"")]
     pub stage: String,
     pub name: String,
     /// Whether the driver made it for its own use.
@@ -57,6 +60,7 @@ pub struct ShaderEntry {
     /// Whether it is the one taken when none is named.
     pub default: bool,
     /// The GPU that the paste names, or else the one that its listings fit best.
+    #[ts(type = "Gpu | null")]
     pub gpu: Option<String>,
 }
 

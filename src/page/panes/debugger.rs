@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use lab::{Event, Frame, FrameRequest, Stall, Wave};
+use inspect::{Event, Frame, FrameRequest, Lane, Stall, Wave};
 use yew::prelude::*;
 
 use super::words::Format;
@@ -169,7 +169,7 @@ fn waited(stall: &Stall) -> String {
         Some(register) => format!("{register} from {}", producer(stall.producer_line)),
         None => format!("{} to fetch its sources", producer(stall.producer_line)),
     };
-    format!("{} cycles at {} for {awaited}", stall.cycles, stall.flag)
+    format!("{} cycles at {} for {awaited}", stall.cycles, stall.flags)
 }
 
 /// As wide as its cycles, after a hatched stretch for its stall. The step buttons serve the keyboard.
@@ -191,19 +191,22 @@ fn timeline_event(store: &Store, event: &Event, now: u64, linked: &Linked) -> Ht
     }
 }
 
-/// `mask` has a character for each lane.
-fn lanes(store: &Store, mask: &str, chosen: usize) -> Html {
+fn lanes(store: &Store, states: &[Lane], chosen: usize) -> Html {
     let choose = act(store, |lane: u64| Action::View(LANE, lane.to_string()));
-    let lane = |(lane, state): (usize, char)| {
-        let class =
-            classes_where([(state == '1', "active"), (state == 'h', "helper"), (lane == chosen, "now")]);
+    let lane = |(lane, state): (usize, &Lane)| {
+        let class = classes_where([
+            (*state == Lane::Active, "active"),
+            (*state == Lane::Helper, "helper"),
+            (lane == chosen, "now"),
+        ]);
         html! { <span {class} title={format!("lane {lane}")} onclick={choose.reform(move |_| lane as u64)} /> }
     };
+    let count = |wanted| states.iter().filter(|&&state| state == wanted).count();
     html! {
         <div class="controls">
-            {number_field("Lane", chosen as u64, mask.len().saturating_sub(1) as u64, choose.clone())}
-            <div class="lanes" aria-hidden="true">{for mask.chars().enumerate().map(lane)}</div>
-            <span>{format!("{} active, {} helpers", mask.matches('1').count(), mask.matches('h').count())}</span>
+            {number_field("Lane", chosen as u64, states.len().saturating_sub(1) as u64, choose.clone())}
+            <div class="lanes" aria-hidden="true">{for states.iter().enumerate().map(lane)}</div>
+            <span>{format!("{} active, {} helpers", count(Lane::Active), count(Lane::Helper))}</span>
         </div>
     }
 }

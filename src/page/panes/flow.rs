@@ -24,7 +24,7 @@ pub fn Flow() -> Html {
         if blocks.len() > MOST_BLOCKS {
             return hint(&format!("{} blocks are too many to draw.", blocks.len()));
         }
-        let button = |block: &lab::Block| {
+        let button = |block: &inspect::Block| {
             let (first, lines) = (block.first_line, block.first_line..=block.last_line);
             let class = linked.related.iter().any(|line| lines.contains(line)).then_some("related");
             let targets: Vec<_> =

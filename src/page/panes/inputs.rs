@@ -2,11 +2,11 @@
 
 use std::rc::Rc;
 
+use inspect::inputs::{self, Table, filled, with_word};
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
 use super::words::Format;
-use crate::input_tables::{Table, filled, with_word};
 use crate::page::answer::{Answer, use_answer};
 use crate::page::store::{Action, Store, act};
 use crate::page::use_shared;
@@ -25,10 +25,10 @@ pub fn Inputs() -> Html {
     let run = &store.session().run;
     let samples = use_answer(run.inputs.is_none().then_some(SampleInputs));
     let json = run.inputs.as_ref().or(samples.latest()).map(|json| Rc::<str>::from(json.as_str()));
-    let tables = use_memo(json.clone(), |json| json.as_deref().map(Table::all_of).unwrap_or_default());
+    let tables = use_memo(json.clone(), |json| json.as_deref().map(inputs::tables).unwrap_or_default());
     let set_word =
-        use_callback((store.dispatcher(), json.clone()), |(pointer, word): (String, u32), (store, json)| {
-            let edited = json.as_ref().and_then(|json| with_word(json, &pointer, word));
+        use_callback((store.dispatcher(), json.clone()), |Edit { table, index, word }, (store, json)| {
+            let edited = json.as_ref().and_then(|json| with_word(json, table, index, word));
             edited.into_iter().for_each(|json| store.dispatch(set_inputs(Some(json))));
         });
     let seed = act(&store, |seed| Action::configure(move |session| session.run.seed = seed));
@@ -41,8 +41,8 @@ pub fn Inputs() -> Html {
             </div>
             <div class="scroll" aria-busy={(run.inputs.is_none() && !samples.is_current).to_string()}>
                 if tables.is_empty() { {hint("There are no inputs to show.")} }
-                for table in tables.iter() {
-                    <Words key={table.pointer.clone()} table={table.clone()} format={Format::of(&store)} set_word={set_word.clone()} />
+                for (number, table) in tables.iter().enumerate() {
+                    <Words key={format!("{number} {}", table.title)} {number} table={table.clone()} format={Format::of(&store)} set_word={set_word.clone()} />
                 }
             </div>
         </>
@@ -67,22 +67,29 @@ fn set_inputs(json: Option<String>) -> Action {
     Action::edit(|session| session.run.inputs = json)
 }
 
+struct Edit {
+    table: usize,
+    index: usize,
+    word: u32,
+}
+
 #[derive(Properties, PartialEq)]
 struct WordsProps {
+    number: usize,
     table: Table,
     format: Format,
-    set_word: Callback<(String, u32)>,
+    set_word: Callback<Edit>,
 }
 
 #[component]
-fn Words(WordsProps { table, format, set_word }: &WordsProps) -> Html {
+fn Words(WordsProps { number, table, format, set_word }: &WordsProps) -> Html {
     let page = use_state(|| 0);
     let last_page = table.words.len().saturating_sub(1) / WORDS_ON_A_PAGE;
-    let has_floats = table.has_floats();
     let cell = |(index, &word): (usize, &u32)| {
         // Zero does not show its type, so it takes that of its neighbours.
-        let format = if *format == Format::Auto && word == 0 && has_floats { Format::Float } else { *format };
-        let (pointer, set_word) = (format!("{}/{index}", table.pointer), set_word.clone());
+        let format =
+            if *format == Format::Auto && word == 0 && table.has_floats { Format::Float } else { *format };
+        let (number, set_word) = (*number, set_word.clone());
         let onchange = move |event: Event| {
             let (input, typed) =
                 (event.target_unchecked_into::<HtmlInputElement>(), format.read(&value_of(&event), word));
@@ -92,7 +99,7 @@ fn Words(WordsProps { table, format, set_word }: &WordsProps) -> Html {
                 "Type a float, an integer or 0x and hex digits."
             });
             input.report_validity();
-            typed.into_iter().for_each(|word| set_word.emit((pointer.clone(), word)));
+            typed.into_iter().for_each(|word| set_word.emit(Edit { table: number, index, word }));
         };
         html! { <input aria-label={format!("{} word {index}", table.title)} value={format.show(word)} {onchange} /> }
     };

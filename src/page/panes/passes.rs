@@ -13,7 +13,7 @@ const CHOSEN: &str = "pass";
 #[component]
 pub fn PassList() -> Html {
     let (store, search, unfolded) = (use_shared::<Store>(), use_state(String::new), use_state(|| false));
-    let chosen: Option<String> = store.view(CHOSEN);
+    let chosen = store.view::<String>(CHOSEN).map(|name| workbench::present_name(&name).to_owned());
     let (passes, diff) = (use_answer(Some(Passes)), use_answer(chosen.clone().map(PassDiff)));
     answered(&passes, |passes| {
         let is_idle = |pass: &&Pass| pass.growth.is_none() && !pass.about.skipped;

@@ -26,7 +26,7 @@ fn bar(label: &str, first: u32, count: u32, whole: u32, text: String) -> Html {
     html! { <tr><th scope="row">{label}</th><td class="bar"><div><div {style} /></div></td><td>{text}</td></tr> }
 }
 
-fn occupancy(machine: &lab::Anatomy) -> Html {
+fn occupancy(machine: &inspect::Anatomy) -> Html {
     let most = machine.wave_limits.first().map_or(0, |(_, waves)| *waves);
     let Some((scarcest, waves)) = machine.wave_limits.iter().min_by_key(|(_, waves)| *waves) else {
         return Html::default();
@@ -46,8 +46,8 @@ fn occupancy(machine: &lab::Anatomy) -> Html {
     }
 }
 
-fn const_map(machine: &lab::Anatomy) -> Html {
-    let end_of = |region: &lab::ConstRegion| region.first.saturating_add(region.count);
+fn const_map(machine: &inspect::Anatomy) -> Html {
+    let end_of = |region: &inspect::ConstRegion| region.first.saturating_add(region.count);
     let end = machine.consts.iter().map(end_of).max().unwrap_or(0);
     html! {
         <>

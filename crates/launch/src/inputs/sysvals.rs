@@ -61,6 +61,11 @@ impl SysVals {
         std::array::from_fn(|i| f32::from_bits(self.get("frag_coord", i)))
     }
 
+    /// Those that are given, by name.
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = (&str, &mut [u32])> {
+        self.0.iter_mut().map(|(name, words)| (name.as_str(), words.as_mut_slice()))
+    }
+
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }

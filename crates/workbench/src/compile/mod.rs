@@ -1,5 +1,6 @@
 //! `compile`: from a paste to the four views.
 
+mod pass_names;
 mod passes;
 mod settings;
 mod views;
@@ -9,21 +10,23 @@ use std::collections::BTreeMap;
 
 use backend::{Observer, Unobserved};
 use serde::{Deserialize, Serialize};
+use ts_rs::TS;
 
 use crate::recognise::Paste;
 use crate::shader::{self, Loaded};
 use crate::{Error, ErrorKind, Note, Options, Result, RunOptions, printable};
+pub use pass_names::present_name;
 pub use passes::Pass;
 pub use settings::{Setting, debug_flags, key_fields};
-pub(crate) use views::numbers;
 pub use views::{Line, View};
 pub(crate) use watch::Searching;
 
 /// A compiled shader, in every form.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
 #[non_exhaustive]
 pub struct Compiled {
     /// `vertex`, `tess_ctrl`, `tess_eval`, `geometry`, `fragment` or `compute`.
+    #[ts(type = "Stage")]
     pub stage: String,
     pub final_nir: View,
     /// Machine instructions in SSA form, before they have an order and registers.

@@ -110,10 +110,10 @@ impl Options {
                 flag.ok_or_else(|| unknown("debug flag", name, DEBUG_FLAGS.iter().map(|flag| flag.0)))?.1;
         }
         let optional = || backend::passes().filter(|pass| pass.optional).map(|pass| pass.name);
-        if let Some(name) = self.skip.iter().find(|&name| !optional().any(|known| known == name)) {
+        options.skip = self.skip.iter().map(|name| super::present_name(name).to_owned()).collect();
+        if let Some(name) = options.skip.iter().find(|&name| !optional().any(|known| known == name)) {
             return Err(unknown("optional pass", name, optional()));
         }
-        options.skip = self.skip.iter().cloned().collect();
         options.effort =
             if self.effort == Effort::Best { backend::Effort::Best } else { backend::Effort::Fast };
         let facts = self.facts()?;

@@ -5,10 +5,12 @@ use std::collections::BTreeMap;
 use backend::{Cause, Provenance, Wait};
 use isa::{Flags, Gpu};
 use serde::{Deserialize, Serialize};
+use ts_rs::TS;
 
 use super::Compiled;
+use crate::figures;
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[non_exhaustive]
 pub struct View {
     pub text: String,
@@ -17,7 +19,7 @@ pub struct View {
 }
 
 /// Where a line comes from, as lines of the earlier views, counted from 1. One with `(rptN)` has several.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[non_exhaustive]
 pub struct Line {
     pub source: Vec<u32>,
@@ -66,8 +68,8 @@ pub(super) fn of(built: &backend::Compiled, gpu: &Gpu) -> Compiled {
         scheduled: View { text: listing.text, lines },
         hex: crate::hex(&built.words),
         code_lines: listing.lines,
-        stats: numbers(&built.stats),
-        variant: numbers(&built.variant),
+        stats: figures::of_stats(&built.stats),
+        variant: figures::of_variant(&built.variant),
         constant_data: built.interface.driver.constant_data.clone(),
         notes: Vec::new(),
     }
@@ -112,14 +114,6 @@ impl<'a> Tracer<'a> {
         line.all_source.dedup();
         line
     }
-}
-
-/// The numeric fields of a record, by name.
-pub(crate) fn numbers<N: TryFrom<i64>>(record: &impl Serialize) -> BTreeMap<String, N> {
-    let Ok(serde_json::Value::Object(fields)) = serde_json::to_value(record) else {
-        return Default::default();
-    };
-    fields.into_iter().filter_map(|(name, value)| Some((name, N::try_from(value.as_i64()?).ok()?))).collect()
 }
 
 fn explain(wait: &Wait, built: &backend::Compiled, lines: &[u32]) -> String {

@@ -1,11 +1,9 @@
 //! `run`: a shader's code on the emulator.
 
-mod anatomy;
-mod debugger;
 mod executable;
 mod infer;
 mod interpreter;
-mod liveness;
+pub mod liveness;
 mod picture;
 mod report;
 mod runner;
@@ -14,15 +12,14 @@ use std::collections::BTreeMap;
 
 use launch::Inputs;
 use serde::{Deserialize, Serialize};
+use ts_rs::TS;
 
-pub use anatomy::{Accesses, Anatomy, Block, ConstRegion};
-pub use debugger::{Event, Frame, FrameRequest, PendingWrite, Register, Stall, Wave};
 pub(crate) use executable::Executable;
 pub(crate) use interpreter::Subject;
 pub use interpreter::sample_inputs;
-pub use picture::Strip;
+pub use picture::{LARGEST_PICTURE, Strip};
 pub use report::{Contents, Hazard, RunReport, word_text};
-pub use runner::Runner;
+pub use runner::{Parts, Runner};
 
 use crate::recognise::{Code, Paste};
 use crate::{Error, ErrorKind, Options, Result};
@@ -31,7 +28,7 @@ use crate::{Error, ErrorKind, Options, Result};
 pub const DEFAULT_BUDGET: u64 = emu::DEFAULT_BUDGET;
 
 /// How a shader is run. Start from [`RunOptions::default`] and set what differs.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(default)]
 #[non_exhaustive]
 pub struct RunOptions {
@@ -57,7 +54,7 @@ pub struct RunOptions {
 }
 
 /// What [`run`] runs.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Engine {

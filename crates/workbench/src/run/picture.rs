@@ -7,7 +7,7 @@ use super::Runner;
 use crate::{Error, ErrorKind, Result};
 
 /// No pixel lies further out than this.
-pub(super) const LARGEST_PICTURE: u32 = 4096;
+pub const LARGEST_PICTURE: u32 = 4096;
 
 /// A rectangle of a picture, row by row.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use launch::{Outputs, RunResult};
 use serde::{Deserialize, Serialize};
+use ts_rs::TS;
 
 use crate::Note;
 
@@ -11,7 +12,7 @@ use crate::Note;
 type Slots = BTreeMap<String, [Option<u32>; 4]>;
 
 /// What a run left behind.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[non_exhaustive]
 pub struct RunReport {
     pub outputs: Slots,
@@ -31,7 +32,7 @@ pub struct RunReport {
 }
 
 /// An SSBO or image after the run.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[non_exhaustive]
 pub struct Contents {
     pub index: u32,
@@ -41,7 +42,7 @@ pub struct Contents {
 }
 
 /// Something that the code did and the hardware does not allow.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[non_exhaustive]
 pub struct Hazard {
     /// In the listing, from 1.

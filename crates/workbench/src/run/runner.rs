@@ -1,9 +1,7 @@
 //! A shader that has been compiled once, to be run, drawn and debugged many times.
 
-use std::cell::RefCell;
-use std::rc::Rc;
-
-use emu::{Emulator, Trace, Traced};
+use emu::Emulator;
+use isa::Gpu;
 use launch::Inputs;
 
 use super::{Executable, RunOptions, RunReport, Subject};
@@ -22,8 +20,17 @@ pub struct Runner {
     pub(crate) executable: Executable,
     pub(crate) emulator: Emulator,
     pub(crate) inputs: Inputs,
-    /// The stretch that the debugger looked at last.
-    pub(crate) trace: RefCell<Option<(Traced, Rc<Trace>)>>,
+}
+
+/// What a [`Runner`] runs, for those who look inside it.
+#[derive(Clone, Copy)]
+pub struct Parts<'a> {
+    pub gpu: &'static Gpu,
+    pub words: &'a [u64],
+    /// The line of each word in [`Runner::listing`].
+    pub lines: &'a [u32],
+    pub emulator: &'a Emulator,
+    pub inputs: &'a Inputs,
 }
 
 impl Runner {
@@ -81,15 +88,7 @@ impl Runner {
         run: &RunOptions,
     ) -> Result<Runner> {
         let emulator = executable.emulator(run, subject.as_ref(), &inputs)?;
-        Ok(Runner {
-            subject,
-            notes,
-            run: run.clone(),
-            executable,
-            emulator,
-            inputs,
-            trace: RefCell::default(),
-        })
+        Ok(Runner { subject, notes, run: run.clone(), executable, emulator, inputs })
     }
 
     pub(crate) fn emulator_for(&self, inputs: &Inputs) -> Result<Emulator> {
@@ -115,6 +114,11 @@ impl Runner {
     pub fn run(&self) -> Result<RunReport> {
         let outcome = self.emulator.run(&self.inputs).map_err(|fault| self.executable.error(&fault))?;
         Ok(RunReport::new(outcome.result, outcome.work.issue_slots, &self.notes))
+    }
+
+    pub fn parts(&self) -> Parts<'_> {
+        let Executable { gpu, words, lines, .. } = &self.executable;
+        Parts { gpu, words, lines, emulator: &self.emulator, inputs: &self.inputs }
     }
 
     /// The code in use. Lines in reports are lines of this.

@@ -6,6 +6,7 @@ use emu::Cause;
 use launch::{Driver, Inputs, RunResult, Slot, Stage};
 use nir::{BaseType, Diagnostic, Liberty, Shader};
 use serde::{Deserialize, Serialize};
+use ts_rs::TS;
 
 use super::computed::Computed;
 use super::place::Place;
@@ -22,7 +23,7 @@ const MARGIN: f32 = 8.0;
 const TOLERANCES: [f32; 2] = [1.0 / 512.0, 1.0 / 262_144.0];
 
 /// How many words of a result fell into each class.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[non_exhaustive]
 pub struct Tally {
     pub equal: u64,

@@ -12,6 +12,7 @@ mod trial;
 
 use launch::{Inputs, Slot, Varying};
 use serde::{Deserialize, Serialize};
+use ts_rs::TS;
 
 pub use judge::Tally;
 pub use trial::Trial;
@@ -25,7 +26,7 @@ const SAMPLES: [(u64, bool); 5] = [(0, false), (1, false), (2, false), (3, false
 pub(crate) const SAMPLE_BUDGET: u64 = 100_000;
 
 /// From the best to the worst.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Verdict {
@@ -38,7 +39,7 @@ pub enum Verdict {
 }
 
 /// What [`verify`] found.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[non_exhaustive]
 pub struct Verification {
     pub verdict: Verdict,

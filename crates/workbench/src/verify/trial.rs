@@ -2,13 +2,14 @@
 
 use launch::{Inputs, RunResult, Stage};
 use serde::{Deserialize, Serialize};
+use ts_rs::TS;
 
 use super::judge::{Comparison, Difference, Judge};
 use super::{Tally, Verdict, listing, passes};
 use crate::{Result, Runner, printable, word_text};
 
 /// One comparison.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[non_exhaustive]
 pub struct Trial {
     /// Which inputs these were.

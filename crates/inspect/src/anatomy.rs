@@ -2,11 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use isa::{Instr, Interface, Limit, Needs, Program, Stats};
+use isa::{Instr, Limit, Program};
 use serde::{Deserialize, Serialize};
-
-use super::liveness::{live_counts, successors, touched};
-use super::{Executable, Runner};
+use workbench::liveness::{live_counts, successors, touched};
+use workbench::{Parts, Runner};
 
 /// Lines are those of the listing, from 1.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -59,28 +58,10 @@ pub struct Block {
     pub successors: Vec<usize>,
 }
 
-impl Runner {
-    /// Looks at the code without running it.
-    pub fn anatomy(&self) -> Anatomy {
-        let Executable { gpu, words, lines, interface, .. } = &self.executable;
-        let Interface { driver, declared, .. } = interface;
-        let program = self.emulator.program();
-        let needs = Needs {
-            full_regs: declared.full_regs.unwrap_or(0),
-            half_regs: declared.half_regs.unwrap_or(0),
-            branchstack: declared.branch_stack.unwrap_or(0),
-            shared_size: declared.workgroup_bytes.unwrap_or(0),
-            workgroup_fibers: Some(
-                driver.workgroup_size.iter().fold(1, |all, &side| side.saturating_mul(all)),
-            ),
-            double_threadsize: Some(driver.subgroup_size > gpu.wave_size),
-            loops: 0,
-        };
-        let stats = Stats::of(program, gpu, &needs);
-        let limits = stats.occupancy(driver.stage, gpu, &needs).limits;
-        let mut figures = crate::compile::numbers(&stats);
-        // Only the NIR tells how many there are.
-        figures.remove("loops");
+impl Anatomy {
+    pub fn of(runner: &Runner) -> Anatomy {
+        let Parts { gpu, words, lines, emulator, .. } = runner.parts();
+        let (program, driver) = (emulator.program(), &emulator.interface().driver);
         let touched = touched(program, gpu);
         let mut registers = BTreeMap::<_, Accesses>::new();
         for (touched, &line) in touched.iter().zip(lines) {
@@ -91,13 +72,15 @@ impl Runner {
         }
         Anatomy {
             stage: driver.stage.name().to_owned(),
-            hex: crate::hex(words),
+            hex: workbench::hex(words),
             lines: lines.clone(),
             live: live_counts(program, &touched),
             registers: registers.into_iter().map(|(name, accesses)| (name.to_string(), accesses)).collect(),
-            figures,
+            figures: runner.figures(),
             wave_size: driver.subgroup_size,
-            wave_limits: limits
+            wave_limits: runner
+                .occupancy()
+                .limits
                 .into_iter()
                 .map(|(limit, waves)| (limit_name(limit).to_owned(), waves))
                 .collect(),

@@ -1,10 +1,9 @@
 //! One-line explanations of what stands in NIR and in assembly, from the compiler's own tables.
 
-use isa::{Opcode, Reg};
+use isa::{Gpu, Opcode, Reg};
 use nir::{AluOp, IntrinsicOp, TexOp};
 use serde::{Deserialize, Serialize};
-
-use crate::Options;
+use workbench::Options;
 
 #[rustfmt::skip]
 const FLAGS: [(&str, &str); 18] = [
@@ -64,7 +63,7 @@ pub fn explain_assembly(token: &str) -> Option<String> {
 
 /// The fields of a word in hex, highest first; none if it is no instruction.
 pub fn bit_fields(hex: &str, options: &Options) -> Vec<BitField> {
-    let (Ok(gpu), Ok(words)) = (options.gpu(), isa::parse_words(hex)) else { return vec![] };
+    let (Some(gpu), Ok(words)) = (Gpu::by_name(&options.gpu), isa::parse_words(hex)) else { return vec![] };
     let fields = words.words.first().map(|&word| isa::bit_fields(word, gpu)).unwrap_or_default();
     fields.into_iter().map(|isa::BitField { name, mask, meaning }| BitField { name, mask, meaning }).collect()
 }

@@ -1,0 +1,15 @@
+//! What only the page needs, as typed data: the anatomy of code, a wave step by step, a run's inputs as tables, and
+//! explanations of tokens.
+//!
+//! This is not a public API. `lab` gives those parts that were released in their released shapes.
+
+mod anatomy;
+mod debugger;
+mod explain;
+mod frame;
+pub mod inputs;
+
+pub use anatomy::{Accesses, Anatomy, Block, ConstRegion};
+pub use debugger::Debugger;
+pub use explain::{BitField, bit_fields, explain_assembly, explain_nir};
+pub use frame::{Event, Frame, FrameRequest, Lane, PendingWrite, Register, Stall, SyncFlags, Wait, Wave};
