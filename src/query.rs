@@ -2,9 +2,11 @@
 //! several times faster than JSON but cannot leave fields out.
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use workbench::diff;
 
 use crate::views::{Form, Text, Views};
 
@@ -76,7 +78,7 @@ macro_rules! queries {
 
 queries! {
     Compile -> Code, "Compiling";
-    Shaders -> Vec<lab::ShaderEntry>, "Reading the log";
+    Shaders -> Contents, "Reading the log";
     Run -> Ran, "Running";
     Verify -> lab::Verification, "Verifying";
     Reduce -> Reduced, "Reducing";
@@ -86,6 +88,7 @@ queries! {
     PassDiff -> Diff, "Comparing";
     Time -> f64, "Timing the compiler";
     Compare -> Comparison, "Comparing";
+    CompareResults -> diff::Results, "Running both";
     AllGpus -> Vec<(String, lab::Result<Figures>)>, "Compiling for every GPU";
     Draw -> Drawn, "Drawing";
     Debug -> inspect::Frame, "Tracing";
@@ -93,8 +96,9 @@ queries! {
     Computerator -> String, "Making the file";
     Binary -> Vec<u8>, "Making the file";
     Explain -> Explanation, "Explaining";
-    ReadFile -> String, "Reading the file";
-    Disassemble -> String, "Disassembling";
+    ReadFile -> File, "Reading the file";
+    Locate -> Located, "Looking for the address";
+    Disassemble -> Option<String>, "Disassembling";
 }
 
 macro_rules! messages {
@@ -127,7 +131,7 @@ messages! {
     pub struct Binary;
     /// The source that a file's bytes stand for.
     pub struct ReadFile(pub Vec<u8>);
-    /// The text of words in hex.
+    /// The text of words in hex; `None` if the text is anything else.
     pub struct Disassemble(pub String);
 
     /// Looks up tokens of a line in the compiler's tables.
@@ -145,10 +149,46 @@ messages! {
         pub fields: Vec<inspect::BitField>,
     }
 
+    /// A program that can be compared.
+    #[derive(Copy, Debug)]
+    pub enum Contender {
+        Compiled,
+        Mesa,
+        /// The edited listing.
+        Edited,
+        /// The compiler's, with the pinned options.
+        Pinned,
+        /// That of the session's other text.
+        Other,
+    }
+
     pub struct Compare {
+        /// Any other than `Scheduled` needs two compiled programs.
         pub form: Form,
-        /// With Mesa's listing in the paste, not with the pinned options.
-        pub with_mesa: bool,
+        pub sides: [Contender; 2],
+    }
+
+    pub struct CompareResults(pub [Contender; 2]);
+
+    /// An address on the GPU, or an offset in bytes.
+    pub struct Locate(pub u64);
+
+    pub struct Located {
+        pub shader: u32,
+        /// In the listing.
+        pub line: u32,
+    }
+
+    pub struct File {
+        pub text: String,
+        pub is_link: bool,
+    }
+
+    /// What the source holds.
+    pub struct Contents {
+        pub shaders: Vec<lab::ShaderEntry>,
+        /// Of a dump, whose words mean nothing on another.
+        pub dumped_gpu: Option<String>,
     }
 
     pub struct Link {
@@ -169,6 +209,7 @@ messages! {
         /// The listing that follows the NIR in the paste.
         pub mesa_listing: Option<Text>,
         pub machine: inspect::Anatomy,
+        pub is_double_wave: bool,
         pub findings: Vec<lab::Finding>,
     }
 
@@ -197,12 +238,12 @@ messages! {
         pub growth: Option<i64>,
     }
 
-    /// Lines that start with ` `, `+` or `-`.
-    pub struct Diff(pub Text);
+    pub struct Diff(pub Rc<[diff::Row]>);
 
     pub struct Comparison {
         pub diff: Diff,
-        pub theirs: Figures,
-        pub ours: Figures,
+        pub figures: [Figures; 2],
+        pub gpus: [String; 2],
+        pub are_both_compiled: bool,
     }
 }

@@ -8,6 +8,7 @@ import {
   type DecorationSet,
   EditorView,
   keymap,
+  highlightSpecialChars,
   lineNumbers,
   placeholder,
 } from "@codemirror/view";
@@ -75,7 +76,8 @@ export class Editor {
       edit(this.known);
     };
     const extensions = [
-      lineNumbers(),
+      highlightSpecialChars(),
+          lineNumbers(),
       history(),
       placeholder(invitation),
       keymap.of([...defaultKeymap, ...historyKeymap, ...searchKeymap]),

@@ -20,6 +20,7 @@ impl Answer for Compile {
                 .and_then(|it| it.listing)
                 .map(Into::into),
             machine: inspect::Anatomy::of(runner),
+            is_double_wave: runner.parts().emulator.wave_size() > runner.parts().gpu.wave_size as usize,
             findings: runner.findings(),
         };
         // Pasted code runs even if the compiler refuses its shader.
@@ -33,14 +34,22 @@ impl Answer for Compile {
             None => {}
         }
         if session.run.listing.is_some() || !code.has_nir {
-            let own_lines = code.machine.lines.iter().filter(|_| runner.listing() == session.source);
-            let origins = own_lines.map(|&line| Origin(line, Form::Source as u8, line)).collect();
+            let origins = lines_in_source(runner.listing(), &session.source, &code.machine.lines);
             code.views.0[Form::Scheduled as usize] =
                 View { text: runner.listing().to_owned().into(), origins };
             code.reasons.clear();
         }
         Ok(code)
     }
+}
+
+/// Assembly keeps the lines that it has in a log or a dump, without their prefixes.
+fn lines_in_source(listing: &str, source: &str, code_lines: &[u32]) -> Vec<Origin> {
+    let pairs = (1..).zip(listing.lines().zip(source.lines()));
+    let same = pairs.filter(|(line, (ours, pasted))| {
+        code_lines.binary_search(line).is_ok() && pasted.contains(ours.trim())
+    });
+    same.map(|(line, _)| Origin(line, Form::Source as u8, line)).collect()
 }
 
 fn add_compiled(code: &mut Code, compiled: &Compiled) {

@@ -2,7 +2,7 @@
 
 mod bench;
 mod code;
-mod diff;
+mod compare;
 mod queries;
 #[cfg(test)]
 mod tests;

@@ -1,21 +1,22 @@
 //! How each query but `Compile` is answered.
 
 use lab::link::{self, Session};
-use lab::{Compiled, Compiler, NirView, Options, Result};
-use workbench::Runner;
+use lab::{Compiler, NirView, Options, Result};
+use workbench::{Language, Runner, diff};
 
-use super::code::view_of;
-use super::{Answer, Bench, diff};
+use super::{Answer, Bench};
 use crate::query::*;
 use crate::views::Form;
 
-fn compile(session: &Session, options: &Options) -> Result<Compiled> {
-    Compiler::for_run(&session.source, options, &session.run)?.compile()
-}
-
 impl Answer for Shaders {
     fn answer(self, bench: &Bench) -> Result<Self::Answer> {
-        lab::list(&bench.session.source)
+        let source = &bench.session.source;
+        let shaders = lab::list(source)?;
+        let is_code = shaders.iter().all(|shader| shader.forms.is_empty());
+        Ok(Contents {
+            shaders,
+            dumped_gpu: is_code.then(|| workbench::gpu_of_dump(source)).flatten().map(str::to_owned),
+        })
     }
 }
 
@@ -79,9 +80,11 @@ impl Answer for PassDiff {
     fn answer(self, bench: &Bench) -> Result<Diff> {
         let mut earlier = bench.passes()?.iter().rev().skip_while(|pass| pass.name != self.0);
         let Some(after) = earlier.next().and_then(|pass| pass.text.as_ref()) else {
-            return Ok(diff::between("", ""));
+            return Ok(Diff([].into()));
         };
-        Ok(diff::between(earlier.find_map(|pass| pass.text.as_deref()).unwrap_or_default(), after))
+        Ok(Diff(
+            diff::of_texts(earlier.find_map(|pass| pass.text.as_deref()).unwrap_or_default(), after).into(),
+        ))
     }
 }
 
@@ -105,35 +108,15 @@ impl Answer for Time {
     }
 }
 
-impl Answer for Compare {
-    fn answer(self, bench: &Bench) -> Result<Comparison> {
-        let session = &bench.session;
-        let ours = bench.compiled()?;
-        let (text, theirs) = if self.with_mesa {
-            let mut run = session.run.clone();
-            run.listing = lab::extract(&session.source, &session.options)?.listing;
-            let figures = Runner::new(&session.source, &session.options, &run)?.figures();
-            (run.listing.unwrap_or_default(), figures)
-        } else {
-            let pinned = compile(session, session.pinned.as_ref().unwrap_or(&session.options))?;
-            (view_of(&pinned, self.form).text.clone(), pinned.stats)
-        };
-        Ok(Comparison {
-            diff: diff::between(&text, &view_of(ours, self.form).text),
-            theirs,
-            ours: ours.stats.clone(),
-        })
-    }
-}
-
 impl Answer for AllGpus {
     fn answer(self, bench: &Bench) -> Result<Self::Answer> {
-        let gpus = lab::gpu_designs();
+        let gpus = workbench::gpu_designs();
         let on = |(done, &gpu): (u32, &&str)| {
             bench.report(format!("Compiling for {gpu}"), Some((done, gpus.len() as u32)));
             let mut options = bench.session.options.clone();
             gpu.clone_into(&mut options.gpu);
-            (gpu.to_owned(), compile(&bench.session, &options).map(|compiled| compiled.stats))
+            let compiler = Compiler::for_run(&bench.session.source, &options, &bench.session.run);
+            (gpu.to_owned(), compiler.and_then(|it| it.compile()).map(|compiled| compiled.stats))
         };
         Ok((0..).zip(&gpus).map(on).collect())
     }
@@ -202,15 +185,28 @@ impl Answer for Explain {
 }
 
 impl Answer for ReadFile {
-    fn answer(self, bench: &Bench) -> Result<String> {
-        let text = lab::decode_text(&self.0);
-        let code = text.contains('\0').then(|| lab::disassemble(&self.0, &bench.session.options).ok());
-        Ok(code.flatten().unwrap_or(text))
+    fn answer(self, _: &Bench) -> Result<File> {
+        let text = workbench::text_of_file(&self.0)?;
+        Ok(File { is_link: workbench::language(&text) == Language::Link, text })
+    }
+}
+
+impl Answer for Locate {
+    fn answer(self, bench: &Bench) -> Result<Located> {
+        let Session { source, options, .. } = &bench.session;
+        let workbench::Location { shader, instruction } = workbench::locate(source, options, self.0)?;
+        let mut options: Options = options.clone();
+        options.shader = Some(shader);
+        let runner = Runner::new(source, &options, &Default::default())?;
+        // The address may be in the filler after the code.
+        let lines = runner.parts().lines;
+        Ok(Located { shader, line: lines.get(instruction).or(lines.last()).copied().unwrap_or(1) })
     }
 }
 
 impl Answer for Disassemble {
-    fn answer(self, bench: &Bench) -> Result<String> {
-        lab::disassemble(self.0.as_bytes(), &bench.session.options)
+    fn answer(self, bench: &Bench) -> Result<Self::Answer> {
+        let is_words = workbench::language(&self.0) == Language::Words;
+        is_words.then(|| lab::disassemble(self.0.as_bytes(), &bench.session.options)).transpose()
     }
 }

@@ -41,7 +41,8 @@ fn every_answer_survives_its_message() {
         check(&bench, Verify);
         check(&bench, Reduce);
         check(&bench, Passes);
-        check(&bench, Compare { form: Form::Scheduled, with_mesa: true });
+        check(&bench, Compare { form: Form::Scheduled, sides: [Contender::Mesa, Contender::Compiled] });
+        check(&bench, CompareResults([Contender::Edited, Contender::Compiled]));
         check(&bench, AllGpus);
         check(&bench, Draw(PICTURE_SIZE - 2 * STRIP_ROWS));
         check(&bench, Debug(Default::default()));

@@ -14,7 +14,7 @@ mod widgets;
 
 use yew::prelude::*;
 
-use crate::query::{Code, Compile, Progress, Ran, ReadFile, Run};
+use crate::query::{Code, Compile, File, Progress, Ran, ReadFile, Run};
 use answer::{Answer, use_answer, use_progress};
 use chrome::{Inspector, Notices, Summary, Toolbar};
 use focus::{Focus, Pointer};
@@ -49,7 +49,7 @@ fn App() -> Html {
     }
 }
 
-/// Opens each file that is dropped or chosen. The worker reads it, since a binary has to be disassembled.
+/// Opens each file that is dropped or chosen. The worker reads it, since it has the recogniser.
 #[hook]
 fn use_file_opening(store: &Store) {
     let latest = use_mut_ref(|| store.clone());
@@ -63,8 +63,8 @@ fn use_file_opening(store: &Store) {
                 return store.dispatch(Action::Notify(Some(notice)));
             };
             let session = store.session().clone();
-            let open = move |text: lab::Result<String>| match text {
-                Ok(text) => store.dispatch(Action::OpenFile(text)),
+            let open = move |file: lab::Result<File>| match file {
+                Ok(file) => store.dispatch(Action::OpenFile(file)),
                 Err(error) => {
                     store.dispatch(Action::Notify(Some(format!("The file was not opened: {}.", error.cause))))
                 }

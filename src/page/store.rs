@@ -9,6 +9,7 @@ use yew::prelude::*;
 
 use super::shelf::{self, Work};
 use super::{examples, host};
+use crate::query::File;
 use crate::views::Place;
 
 pub const SELECTION: &str = "selection";
@@ -23,6 +24,8 @@ pub struct State {
     pub paused: bool,
     /// The session is still the one in the address bar.
     pub is_as_linked: bool,
+    /// The source was typed, pasted or read from a file, and did not come with its options.
+    pub is_source_new: bool,
 }
 
 pub enum Action {
@@ -36,8 +39,7 @@ pub enum Action {
     OpenLink(String),
     /// By its link.
     OpenReduced(String),
-    /// By its text.
-    OpenFile(String),
+    OpenFile(File),
     Notify(Option<String>),
     Pause(bool),
 }
@@ -66,8 +68,13 @@ impl State {
     pub fn at_load() -> State {
         let saved = shelf::latest();
         let paused = saved.is_some() && shelf::is_suspect();
-        let mut state =
-            State { work: saved.unwrap_or_else(examples::first), notice: None, paused, is_as_linked: false };
+        let mut state = State {
+            work: saved.unwrap_or_else(examples::first),
+            notice: None,
+            paused,
+            is_as_linked: false,
+            is_source_new: false,
+        };
         state.open_link(&host::fragment());
         state
     }
@@ -85,7 +92,7 @@ impl State {
     }
 
     fn open(&mut self, work: Work) {
-        *self = State { work, notice: None, paused: false, is_as_linked: false };
+        *self = State { work, notice: None, paused: false, is_as_linked: false, is_source_new: false };
     }
 
     fn open_link(&mut self, url: &str) {
@@ -102,8 +109,8 @@ impl State {
     }
 
     /// A file holds a source, or a link that was too long to send as one.
-    fn open_file(&mut self, text: String) {
-        if text.starts_with("http") && text.contains("#v") {
+    fn open_file(&mut self, File { text, is_link }: File) {
+        if is_link {
             self.open_link(&text);
             self.is_as_linked = false;
             return;
@@ -112,6 +119,7 @@ impl State {
         session.source = text;
         session.options.gpu.clone_from(&self.session().options.gpu);
         self.open(Work { edited: true, ..Work::new("From a file", session) });
+        self.is_source_new = true;
     }
 
     fn change(&mut self, change: impl FnOnce(&mut Session)) {
@@ -130,6 +138,7 @@ impl Reducible for State {
         match action {
             Action::Edit(change) => {
                 state.change(change);
+                state.is_source_new |= state.session().source != self.session().source;
                 if !std::mem::replace(&mut state.work.edited, true) {
                     state.work.id = js_sys::Date::now() as u64;
                 }
@@ -145,7 +154,7 @@ impl Reducible for State {
                 state.open_link(&url);
                 state.open(Work { title, edited: true, ..state.work.clone() });
             }
-            Action::OpenFile(text) => state.open_file(text),
+            Action::OpenFile(file) => state.open_file(file),
             Action::Notify(notice) => state.notice = notice,
             Action::Pause(paused) => state.paused = paused,
         }

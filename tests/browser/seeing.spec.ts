@@ -64,7 +64,7 @@ test("the code is compared with Mesa's, with pinned options, and across GPUs", a
   await lab.openExample("gradient");
   await lab.press("Compare");
   const sides = lab.page.getByRole("table", { name: "Statistics compared" }).locator("tbody tr");
-  await expect(sides.first().locator("> *")).toContainText(["Mesa", "7", "2"]);
+  await expect(sides.first().locator("> *")).toContainText(["Mesa's a630", "7", "2"]);
 
   expect((await lab.lines("Mesa's listing")).join("\n")).toBe(example("gradient.mesa.asm").trimEnd());
 
@@ -80,6 +80,43 @@ test("the code is compared with Mesa's, with pinned options, and across GPUs", a
   ).toHaveCount(13);
   await lab.press("a750");
   await expect(lab.page.getByLabel("GPU", { exact: true })).toHaveValue("a750");
+});
+
+test("a hand edit and another text are compared, and other registers are no difference", async ({ lab }) => {
+  const results = lab.page.getByRole("status", { name: "Results compared" });
+  const listing = example("gradient.mesa.asm");
+  await lab.open();
+  await lab.openExample("gradient");
+  await lab.press("Compare");
+  await expect(results).toContainText(/The results agree.*Cycles: 7/);
+  await lab.press("Edit");
+  await lab.paste(listing.replaceAll("r0.z", "r2.z").replaceAll("r0.w", "r2.w").replace("r1.y", "r3.y").replace("r1.x", "r3.x"), "Assembly");
+  await expect(lab.page.getByLabel("After")).toHaveValue("edited");
+  await expect(lab.page.getByText("No difference.")).toBeVisible();
+  await lab.paste(listing.replace("(neg)", ""), "Assembly");
+  await expect(lab.view("Differences").locator(".added")).toHaveText(/mad.f32/);
+  await expect(results).toContainText("The results differ. The edited code does not do what the NIR says");
+
+  await lab.press("Back to compiled");
+  await lab.page.getByLabel("Before").selectOption("other");
+  await lab.paste(example("gradient.nir").replace("fneg %12", "fabs %12"), "Another text");
+  await expect(results).toContainText(/The results differ.*by the other text/);
+});
+
+test("a dump opens on its GPU, and an address leads to its shader and line", async ({ lab }) => {
+  const shader = (stage: string, address: string, word: string, text: string) =>
+    `\tSP_${stage}_OBJ_START: ${address}\n\t:1:0000:0000[${word}] ${text}\n\t:0:0001:0001[03000000x_00000000x] end\n`;
+  const vertex = shader("VS", "0x4000", "204cc00dx_0000004dx", "mov.u32u32 r3.y, 77");
+  await lab.open();
+  await lab.paste(`gpu_id: 660\n${vertex}${shader("CS", "0x5000", "204cc010x_000004d2x", "mov.u32u32 r4.x, 1234")}`);
+  await expect(lab.page.getByLabel("GPU", { exact: true })).toHaveValue("a660");
+  await expect(lab.page.getByLabel("Shader").locator("option")).toHaveText([/vertex +at 0x4000/, /compute +at 0x5000/]);
+  await expect(lab.view("Scheduled")).toContainText("1234");
+  await lab.page.getByLabel("Go to address").fill("0x4004");
+  await lab.page.keyboard.press("Enter");
+  await expect(lab.view("Scheduled").locator(".selected")).toContainText("r3.y, 77");
+  await lab.paste(example("gradient.nir"));
+  await expect(lab.verdict).toContainText("Matches");
 });
 
 test("a lesson opens its shader, and its button makes the change", async ({ lab }) => {

@@ -10,6 +10,8 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
+use status::Failure;
+
 /// The compiler makes many small allocations, and the emulator gains from aligned ones.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -19,6 +21,7 @@ Examples:
   ir3lab compile shader.nir --gpu a750     the listing for an Adreno 750
   ir3lab run shader.nir                    compile, then emulate on sample inputs
   ir3lab verify log.txt --listing mesa.asm does Mesa's code do what the NIR says?
+  ir3lab diff good.log bad.log             what changed in the code, and does it matter?
   ir3lab report shaders/ -- --effort best  which shaders does a change help, and which hurt?
   ir3lab link shader.nir                   open it in the playground
 
@@ -33,5 +36,6 @@ struct Cli {
 }
 
 fn main() -> ExitCode {
-    Cli::parse().command.run().unwrap_or_else(status::Failure::report).into()
+    let outcome = Cli::try_parse().map_err(Failure::from).and_then(|cli| cli.command.run());
+    outcome.unwrap_or_else(Failure::report).into()
 }

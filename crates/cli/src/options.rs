@@ -1,16 +1,17 @@
 //! The options that every command takes.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use clap::{Args, ValueEnum};
+use clap::{Args, Parser, ValueEnum};
+use workbench::Location;
 
-use crate::files;
 use crate::status::Failure;
+use crate::{files, terminal};
 
 #[derive(Args)]
 #[command(next_help_heading = "Target")]
 pub struct OptionArgs {
-    /// The GPU, such as a750, "Adreno 650" or X1-85 [default: a630]
+    /// The GPU, such as a750, "Adreno 650" or X1-85 [default: that of a dump, or else a630]
     #[arg(long, value_name = "NAME", value_parser = gpu)]
     gpu: Option<String>,
     /// A field of the variant key, such as ucp_enables=3; repeatable
@@ -28,6 +29,9 @@ pub struct OptionArgs {
     /// Which shader of a log [default: the last whole one that is not the driver's own]
     #[arg(long, value_name = "N")]
     shader: Option<u32>,
+    /// Which shader of a dump: the one that holds this address, in hex
+    #[arg(long, value_name = "HEX", value_parser = address)]
+    address: Option<u64>,
     /// A file with what the text leaves out: any of "variant", "constant_data" and "hex"
     #[arg(long, value_name = "JSON")]
     facts: Option<PathBuf>,
@@ -41,7 +45,51 @@ enum Effort {
     Best,
 }
 
+/// The options in which a second configuration differs from the first.
+#[derive(Parser)]
+#[command(name = "ir3lab ... --", no_binary_name = true)]
+pub struct Changes {
+    #[command(flatten)]
+    pub options: OptionArgs,
+}
+
+/// A file that has been read, and the options for it.
+pub struct Opened {
+    pub source: String,
+    pub options: lab::Options,
+    /// What `--address` points at.
+    pub location: Option<Location>,
+}
+
 impl OptionArgs {
+    pub fn open(&self, path: &Path) -> Result<Opened, Failure> {
+        self.open_with(files::read_source(path)?, &[])
+    }
+
+    /// `changes` overrule these options.
+    pub fn open_with(&self, source: String, changes: &[&OptionArgs]) -> Result<Opened, Failure> {
+        let layers = || [self].into_iter().chain(changes.iter().copied());
+        let mut options =
+            layers().try_fold(lab::Options::default(), |options, layer| layer.change(options))?;
+        if layers().all(|layer| layer.gpu.is_none())
+            && let Some(gpu) = workbench::gpu_of_dump(&source).filter(|&gpu| gpu != options.gpu)
+        {
+            terminal::remark(&format!("note: the dump is read as from an {gpu}; --gpu overrules that"));
+            gpu.clone_into(&mut options.gpu);
+        }
+        let address = layers().filter_map(|layer| layer.address).next_back();
+        let location = address.map(|address| workbench::locate(&source, &options, address)).transpose()?;
+        if let Some((address, Location { shader, instruction })) = address.zip(location) {
+            terminal::remark(&format!("note: {address:#x} is instruction {instruction} of shader {shader}"));
+            options.shader = Some(shader);
+        }
+        Ok(Opened { source, options, location })
+    }
+
+    pub fn names_gpu(&self) -> bool {
+        self.gpu.is_some()
+    }
+
     pub fn read(&self) -> Result<lab::Options, Failure> {
         self.change(lab::Options::default())
     }
@@ -64,7 +112,7 @@ impl OptionArgs {
 }
 
 fn gpu(text: &str) -> Result<String, String> {
-    lab::gpu_name(text)
+    workbench::gpu_name(text)
         .map(str::to_owned)
         .ok_or_else(|| format!("choose from {}", lab::gpu_names().join(", ")))
 }
@@ -76,4 +124,8 @@ pub fn key_field(text: &str) -> Result<(String, u32), String> {
         None => number.parse(),
     };
     Ok((name.to_owned(), value.map_err(|error| error.to_string())?))
+}
+
+fn address(text: &str) -> Result<u64, std::num::ParseIntError> {
+    u64::from_str_radix(text.trim_start_matches("0x"), 16)
 }

@@ -47,6 +47,17 @@ impl From<lab::Error> for Failure {
     }
 }
 
+/// clap quotes the arguments, and a file's name may hold anything. Help is printed as clap does it.
+impl From<clap::Error> for Failure {
+    fn from(error: clap::Error) -> Failure {
+        let text = error.to_string();
+        match text.strip_prefix("error: ") {
+            Some(message) => Failure { status: Status::WrongUsage, message: message.to_owned() },
+            None => error.exit(),
+        }
+    }
+}
+
 impl From<Status> for ExitCode {
     fn from(status: Status) -> ExitCode {
         ExitCode::from(status as u8)

@@ -1,11 +1,12 @@
 //! Standard output and standard error: colour and progress on a terminal, and plain text anywhere else.
 
-use std::io::{self, ErrorKind, IsTerminal, Write};
+use std::io::{self, BufWriter, ErrorKind, IsTerminal, Write};
 use std::sync::{Mutex, MutexGuard, Once, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use anstyle::{AnsiColor, Style};
+use workbench::is_unprintable;
 
 use crate::status::Failure;
 
@@ -81,7 +82,42 @@ pub fn print_report(text: &str) -> Result<(), Failure> {
 }
 
 pub fn print_json(value: &impl serde::Serialize) -> Result<(), Failure> {
-    print(&serde_json::to_string(value).map_err(|error| Failure::refused(error.to_string()))?)
+    write_json(|output| serde_json::to_writer(output, value))
+}
+
+pub fn print_indented_json(value: &impl serde::Serialize) -> Result<(), Failure> {
+    write_json(|output| serde_json::to_writer_pretty(output, value))
+}
+
+/// JSON may be six times the size of what it holds, so it is written as it is made.
+fn write_json(write: impl FnOnce(&mut dyn Write) -> serde_json::Result<()>) -> Result<(), Failure> {
+    end_progress();
+    let mut output = Escaping(BufWriter::new(io::stdout().lock()));
+    finished(
+        write(&mut output)
+            .map_err(io::Error::from)
+            .and_then(|()| writeln!(output))
+            .and_then(|()| output.flush()),
+    )
+}
+
+/// Writes JSON with escapes for the characters that would steer a terminal. It takes whole characters at a time.
+struct Escaping<W>(W);
+
+impl<W: Write> Write for Escaping<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        for piece in String::from_utf8_lossy(bytes).split_inclusive(is_unprintable) {
+            match piece.chars().next_back().filter(|&last| is_unprintable(last)) {
+                Some(last) => write!(self.0, "{}\\u{:04x}", piece.trim_end_matches(last), u32::from(last))?,
+                None => self.0.write_all(piece.as_bytes())?,
+            }
+        }
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
+    }
 }
 
 pub fn write_bytes(bytes: &[u8]) -> Result<(), Failure> {
@@ -93,10 +129,14 @@ pub fn remark(message: &str) {
     write_to(anstream::stderr(), coloured(&as_lines(message)).as_bytes()).ok();
 }
 
-/// A reader that has gone away, as `head` does, is no failure.
 fn write_to(mut stream: impl Write, bytes: &[u8]) -> Result<(), Failure> {
     end_progress();
-    match stream.write_all(bytes).and_then(|()| stream.flush()) {
+    finished(stream.write_all(bytes).and_then(|()| stream.flush()))
+}
+
+/// A reader that has gone away, as `head` does, is no failure.
+fn finished(written: io::Result<()>) -> Result<(), Failure> {
+    match written {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => {
             Err(Failure::refused(format!("cannot write: {error}")))
         }

@@ -73,7 +73,7 @@ impl Anatomy {
         Anatomy {
             stage: driver.stage.name().to_owned(),
             hex: workbench::hex(words),
-            lines: lines.clone(),
+            lines: lines.to_vec(),
             live: live_counts(program, &touched),
             registers: registers.into_iter().map(|(name, accesses)| (name.to_string(), accesses)).collect(),
             figures: runner.figures(),

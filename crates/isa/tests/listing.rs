@@ -149,3 +149,10 @@ fn words_are_read_from_arrays_and_dumps() {
         assert!(error.line == 2 && error.cause.starts_with(cause), "{text}: {error}");
     }
 }
+
+#[test]
+fn an_attribute_without_a_name_is_known_by_its_number() {
+    let listing =
+        Listing::parse("end\n; VERT: inputs: r6.y (UNKNOWN slot=33 cm=f,il=0,b=0)", &Gpu::A630).unwrap();
+    assert_eq!(listing.program.inputs[0].slot.to_string(), "VERT_ATTRIB_GENERIC18");
+}

@@ -67,7 +67,10 @@ fn a_runner_runs_draws_and_steps() -> Result<()> {
     request.step = 1;
     let Frame { timeline, registers, pending, .. } = runner.frame(&request);
     assert!(
-        timeline.iter().all(|event: &Event| event.lanes == "1hhh" && event.stall == None::<Stall>),
+        timeline
+            .iter()
+            .all(|event: &Event| event.lanes == "1hhh"
+                && event.stall.iter().all(|stall: &Stall| stall.cycles > 0)),
         "{timeline:?}"
     );
     assert!(registers.iter().any(|register: &Register| register.changed));

@@ -11,7 +11,7 @@ pub fn assemble(text: &str, options: &Options) -> Result<Vec<u64>> {
     code.words(options.gpu()?, ErrorKind::Source)
 }
 
-/// The assembly text of words in hex, or of a raw binary.
+/// The assembly text of words in hex, of a raw binary, or of a shader in a dump.
 pub fn disassemble(input: &[u8], options: &Options) -> Result<String> {
     let (gpu, text) = (options.gpu()?, text_of_file(input)?);
     let paste = Paste::read(&text, ErrorKind::Source)?;
@@ -19,7 +19,9 @@ pub fn disassemble(input: &[u8], options: &Options) -> Result<String> {
     if paste.language == Language::Unknown {
         code.language = Language::Words;
     }
-    Ok(isa::disassemble(&code.words(gpu, ErrorKind::Source)?, gpu).text)
+    let traced = code.traced_words();
+    let words = if traced.is_empty() { code.words(gpu, ErrorKind::Source)? } else { traced };
+    Ok(isa::disassemble(&words, gpu).text)
 }
 
 /// One `hhhhhhhh_llllllll` for each word.

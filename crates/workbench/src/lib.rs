@@ -5,6 +5,7 @@
 mod assembly;
 mod check;
 mod compile;
+pub mod diff;
 mod error;
 mod facts;
 mod figures;
@@ -25,12 +26,14 @@ pub use compile::{
 };
 pub use error::{Error, ErrorKind, Result};
 pub use options::{Effort, Options, TextureShape, gpu_designs, gpu_name, gpu_names};
-pub use recognise::{Language, is_code, language, text_of_file};
+pub use recognise::{
+    Language, Location, gpu_of_dump, is_code, language, locate, options_for_pasted_code, text_of_file,
+};
 pub use reduce::{Progress, Reduction, reduce};
 pub use run::{
     Contents, DEFAULT_BUDGET, Engine, Hazard, LARGEST_PICTURE, Parts, RunOptions, RunReport, Runner, Strip,
     latencies, liveness, run, sample_inputs, word_text,
 };
 pub use shader::{Extract, NirText, NirView, Note, ShaderEntry, extract, list, nir};
-pub use text::{decode_text, printable};
+pub use text::{decode_text, is_unprintable, printable};
 pub use verify::{Tally, Trial, Verdict, Verification, verify};

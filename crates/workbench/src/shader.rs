@@ -62,6 +62,9 @@ pub struct ShaderEntry {
     /// The GPU that the paste names, or else the one that its listings fit best.
     #[ts(type = "Gpu | null")]
     pub gpu: Option<String>,
+    /// Where the GPU had it, in hex, if a dump says so.
+    #[serde(default)]
+    pub address: Option<String>,
 }
 
 /// The shaders in a paste.
@@ -99,6 +102,7 @@ fn describe(entry: &Entry) -> ShaderEntry {
         whole: true,
         default: false,
         gpu: None,
+        address: entry.address().map(|address| format!("{address:#x}")),
     };
     match entry {
         Entry::Code(code) => of_code(code.stage, &code.name, code.first_line),

@@ -14,9 +14,17 @@ pub fn decode_text(bytes: &[u8]) -> String {
     text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n").replace('\u{a0}', " ")
 }
 
-/// The text with each control character but tab and newline replaced, so that it cannot steer a terminal.
+/// The text with each control character but tab and newline replaced, so that it cannot steer a terminal. So are the
+/// marks that reorder or break a line.
 pub fn printable(text: &str) -> String {
-    text.replace(|c: char| c.is_control() && c != '\n' && c != '\t', "\u{fffd}")
+    text.replace(is_unprintable, "\u{fffd}")
+}
+
+pub fn is_unprintable(c: char) -> bool {
+    let is_direction_mark =
+        matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let is_line_break = matches!(c, '\u{2028}' | '\u{2029}');
+    c.is_control() && c != '\n' && c != '\t' || is_direction_mark || is_line_break
 }
 
 #[cfg(test)]

@@ -4,6 +4,7 @@ mod inspector;
 mod notices;
 mod open;
 mod options;
+mod picker;
 mod share;
 mod summary;
 
@@ -38,7 +39,7 @@ pub fn Toolbar() -> Html {
                 <Menu id="open" title="Open"><open::Choices /></Menu>
                 <span class="work-title">{&store.work.title}if store.work.edited { {" (edited)"} }</span>
             }
-            <open::ShaderPicker />
+            <picker::ShaderPicker />
             <span class="spacer" />
             {select("GPU", &options.gpu, lab::gpu_names().into_iter().map(|name| (name, name)), choose_gpu)}
             <Menu id="key" title={counted("Variant key", options.key.len())}><options::KeyFields /></Menu>

@@ -3,12 +3,9 @@
 use yew::prelude::*;
 
 use crate::lessons::{EXAMPLES, LESSONS};
-use crate::page::answer::use_answer;
 use crate::page::shelf::{self, Work};
 use crate::page::store::{Action, Store, act};
-use crate::page::widgets::select;
 use crate::page::{examples, host, use_shared};
-use crate::query::Shaders;
 
 #[component]
 pub fn Choices() -> Html {
@@ -65,32 +62,4 @@ pub fn Choices() -> Html {
             }
         </>
     }
-}
-
-/// Offers the shaders of a log that has several, and the GPU that the log seems to be from.
-#[component]
-pub fn ShaderPicker() -> Html {
-    let (store, shaders) = (use_shared::<Store>(), use_answer(Some(Shaders)));
-    let Some(shaders) = shaders.latest() else { return Html::default() };
-    let named = shaders.iter().map(|shader| {
-        let remark = if shader.internal {
-            " (the driver's own)"
-        } else if shader.whole {
-            ""
-        } else {
-            " (cut off)"
-        };
-        (shader.number.to_string(), format!("{}. {} {}{remark}", shader.number, shader.stage, shader.name))
-    });
-    let choose = act(&store, |number: String| {
-        Action::configure(move |session| session.options.shader = number.parse().ok())
-    });
-    let default = shaders.iter().find(|shader| shader.default).map(|shader| shader.number);
-    let chosen = store.session().options.shader.or(default).unwrap_or_default();
-    let gpu = shaders.iter().find(|shader| shader.number == chosen).and_then(|shader| shader.gpu.clone());
-    let offer = gpu.filter(|gpu| *gpu != store.session().options.gpu).map(|gpu| {
-        let label = format!("The log suggests {gpu}");
-        html! { <button onclick={act(&store, move |_| Action::choose_gpu(gpu.clone()))}>{label}</button> }
-    });
-    html! { <>if shaders.len() > 1 { {select("Shader", &chosen.to_string(), named, choose)} }{offer}</> }
 }

@@ -1,18 +1,37 @@
-//! This configuration against a pinned one, against Mesa's code, and against every other GPU.
+//! Any two programs against each other, and this configuration on every GPU.
 
+use lab::link::Session;
+use workbench::diff::{Agreement, Results};
 use yew::prelude::*;
 
 use crate::export;
 use crate::page::answer::{Answer, use_answer};
 use crate::page::store::{Action, Store, act};
 use crate::page::use_shared;
-use crate::page::widgets::{Row, Rows, answered, checkbox, coloured, diff_rows, hint, select};
-use crate::query::{AllGpus, Code, Compare, Figures};
+use crate::page::widgets::{
+    Editor, Row, Rows, answered, checkbox, coloured, diff_rows, grouped, hint, select, sentence,
+};
+use crate::query::{AllGpus, Code, Compare, CompareResults, Comparison, Contender, Figures};
 use crate::views::Form;
 
 const FORM: &str = "compare-form";
 const AS_DIFF: &str = "compare-diff";
+/// The key and the label of each side's choice.
+const SIDES: [(&str, &str); 2] = [("compare-before", "Before"), ("compare-after", "After")];
+/// Older links choose between Mesa's listing and the pinned options with this.
 const WITH_MESA: &str = "compare-mesa";
+
+/// Each with its name in links, and its title.
+const CONTENDERS: [(Contender, &str, &str); 5] = [
+    (Contender::Compiled, "ours", "Our code"),
+    (Contender::Mesa, "mesa", "Mesa's"),
+    (Contender::Edited, "edited", "Edited"),
+    (Contender::Pinned, "pinned", "Pinned options"),
+    (Contender::Other, "other", "Another text"),
+];
+
+const ADVICE: &str = "Pin the present options, then change the GPU, the key or a flag. Or choose Another text: it starts \
+                      as a copy of Source, and takes any source, log or listing.";
 
 const COLUMNS: [(&str, &str); 7] = [
     ("instrs", "slots"),
@@ -54,41 +73,127 @@ fn describe(options: &lab::Options) -> String {
         .join(" ")
 }
 
+/// The two sides that the view names, or else the most telling two that exist.
+fn sides(store: &Store, exists: impl Fn(Contender) -> bool) -> [Contender; 2] {
+    use Contender::*;
+    let [before, after] = SIDES.map(|(key, _)| {
+        let id = store.view::<String>(key)?;
+        CONTENDERS.into_iter().find(|it| it.1 == id && exists(it.0)).map(|it| it.0)
+    });
+    let likely =
+        if store.view(WITH_MESA) == Some(true) { [Mesa, Pinned, Other] } else { [Pinned, Mesa, Other] };
+    let before = before.or(likely.into_iter().find(|&side| exists(side))).unwrap_or(Compiled);
+    [before, after.unwrap_or(if before != Pinned && exists(Edited) { Edited } else { Compiled })]
+}
+
 #[component]
 pub fn Comparer() -> Html {
     let (store, code) = (use_shared::<Store>(), use_shared::<Answer<Code>>());
     let session = store.session();
-    let has_mesa = code.latest().is_some_and(|code| code.mesa_listing.is_some());
-    let with_mesa = has_mesa && store.view(WITH_MESA).unwrap_or(session.pinned.is_none());
-    let chosen = store.view::<String>(FORM).and_then(|id| Form::from_id(&id)).filter(|_| !with_mesa);
-    let form = chosen.unwrap_or(Form::Scheduled);
-    let other = if with_mesa { Some("Mesa".to_owned()) } else { session.pinned.as_ref().map(describe) };
-    let comparison = use_answer(other.as_ref().map(|_| Compare { form, with_mesa }));
-    let as_diff = !with_mesa || store.view(AS_DIFF).unwrap_or(false);
-    let pin = act(&store, |_| Action::configure(|session| session.pinned = Some(session.options.clone())));
+    let mesa_listing =
+        code.latest().and_then(|code| code.mesa_listing.as_ref()).map(|listing| listing.whole());
+    let exists = |side| match side {
+        Contender::Compiled => true,
+        Contender::Mesa => mesa_listing.is_some(),
+        Contender::Edited => {
+            session.run.listing.as_deref().is_some_and(|listing| Some(listing) != mesa_listing)
+        }
+        Contender::Pinned => session.pinned.is_some(),
+        Contender::Other => session.other.is_some(),
+    };
+    let sides = sides(&store, exists);
+    let are_two = sides[0] != sides[1];
+    let form = store.view::<String>(FORM).and_then(|id| Form::from_id(&id)).unwrap_or(Form::Scheduled);
+    let comparison = use_answer(are_two.then_some(Compare { form, sides }));
+    let results = use_answer(are_two.then_some(CompareResults(sides)));
+    let is_mesa_s_against_ours = sides == [Contender::Mesa, Contender::Compiled];
+    let as_diff = !is_mesa_s_against_ours || store.view(AS_DIFF).unwrap_or(false);
+    let pin = Callback::from({
+        let store = store.dispatcher();
+        move |_| {
+            store.dispatch(Action::configure(|session| session.pinned = Some(session.options.clone())));
+            store.dispatch(Action::View(SIDES[0].0, "pinned".to_owned()));
+            store.dispatch(Action::View(SIDES[1].0, "ours".to_owned()));
+        }
+    });
     let forms = Form::ALL[1..].iter().map(|form| (form.id(), form.title()));
+    let edit = act(&store, |text| Action::edit(|session| session.other = Some(text)));
     html! {
         <>
             <div class="controls">
+                for (key, chosen) in SIDES.into_iter().zip(sides) { {chooser(&store, key, chosen, exists)} }
                 <button onclick={pin}>{"Pin these options"}</button>
-                if has_mesa { {checkbox("With Mesa's", with_mesa, act(&store, |on: bool| Action::View(WITH_MESA, on.to_string())))} }
-                if with_mesa {
+                if is_mesa_s_against_ours {
                     {checkbox("As a diff", as_diff, act(&store, |on: bool| Action::View(AS_DIFF, on.to_string())))}
-                } else {
+                } else if are_two && comparison.latest().is_some_and(|it| it.are_both_compiled) {
                     {select("View", form.id(), forms, act(&store, |id| Action::View(FORM, id)))}
                 }
             </div>
-            if let Some(other) = other {
-                {answered(&comparison, |comparison| {
-                    let sides = [(format!("− {other}"), comparison.theirs.clone()), (format!("+ {}", describe(&session.options)), comparison.ours.clone())];
-                    let rows = sides.into_iter().map(|(name, figures)| (name.into(), Ok(figures)));
-                    let text = if as_diff { diff_rows("Differences", &comparison.diff) } else { mesas_rows(&code) };
-                    html! { <>{table("Statistics compared", rows)}{text}</> }
+            if let Some(text) = session.other.clone().filter(|_| sides.contains(&Contender::Other)) {
+                <div class="other-text">
+                    <Editor label="Another text" invitation="Paste NIR, a log or a listing." {text} marks={vec![]} {edit} />
+                </div>
+            }
+            if are_two {
+                {answered(&comparison, |comparison| html! {
+                    <>
+                        {figures(session, sides, comparison)}
+                        {agreement(&results)}
+                        {if as_diff { diff_rows("Differences", &comparison.diff) } else { mesas_rows(&code) }}
+                    </>
                 })}
             } else {
-                {hint("Pin the present options, then change the GPU, the key or a flag to see what that does to the code.")}
+                {hint(ADVICE)}
             }
         </>
+    }
+}
+
+fn chooser(
+    store: &Store,
+    (key, label): (&'static str, &str),
+    chosen: Contender,
+    exists: impl Fn(Contender) -> bool,
+) -> Html {
+    let offered = CONTENDERS.into_iter().filter(|it| it.0 == Contender::Other || exists(it.0));
+    let store = store.clone();
+    let choose = move |id: String| {
+        if id == "other" && store.session().other.is_none() {
+            store.dispatch(Action::edit(|session| session.other = Some(session.source.clone())));
+        }
+        store.dispatch(Action::View(key, id));
+    };
+    select(label, CONTENDERS[chosen as usize].1, offered.map(|(_, id, title)| (id, title)), choose.into())
+}
+
+fn figures(session: &Session, sides: [Contender; 2], comparison: &Comparison) -> Html {
+    let row = |index: usize| {
+        let about = match (sides[index], &session.pinned) {
+            (Contender::Compiled, _) => describe(&session.options),
+            (Contender::Pinned, Some(pinned)) => describe(pinned),
+            (side, _) => format!("{} {}", CONTENDERS[side as usize].2, comparison.gpus[index]),
+        };
+        (format!("{} {about}", ["−", "+"][index]).into(), Ok(comparison.figures[index].clone()))
+    };
+    html! { <div class="figures-compared" tabindex="0" role="group" aria-label="Figures">{table("Statistics compared", (0..2).map(row))}</div> }
+}
+
+fn agreement(results: &Answer<Results>) -> Html {
+    let told = results.latest().map(|Results { agreement, grounds, cycles }| {
+        let (class, verdict) = match agreement {
+            Agreement::Agree => ("good", "✓ The results agree. "),
+            Agreement::Close => ("unsure", "≈ The results are close. "),
+            Agreement::Differ => ("bad", "✕ The results differ. "),
+            Agreement::NotCompared => ("unsure", "? The results are not compared. "),
+        };
+        let cycles =
+            cycles[0].zip(cycles[1]).map(|(was, is)| format!(" Cycles: {} → {}.", grouped(was), grouped(is)));
+        html! { <><b {class}>{verdict}</b>{sentence(grounds)}{cycles}</> }
+    });
+    html! {
+        <p class="agreement" role="status" aria-label="Results compared" aria-busy={(!results.is_current).to_string()}>
+            {told}{results.error().map(|error| sentence(&error.cause))}
+        </p>
     }
 }
 

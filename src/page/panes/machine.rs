@@ -25,7 +25,7 @@ pub fn Scheduled() -> Html {
     let disassembling = use_mut_ref(|| None);
     let edit = Callback::from({
         let store = store.clone();
-        move |text| drop(disassembling.replace(edit_listing(&store, text)))
+        move |text| drop(disassembling.replace(Some(edit_listing(&store, text))))
     });
     let problems = problems(findings, error, &linked);
     let text = match &store.session().run.listing {
@@ -73,21 +73,18 @@ fn problems(findings: &[lab::Finding], error: Option<&lab::Error>, linked: &Link
 }
 
 /// Words in hex are then replaced by their text, under the tables of the listing that they were pasted over.
-fn edit_listing(store: &Store, text: String) -> Option<Ticket> {
+fn edit_listing(store: &Store, text: String) -> Ticket {
     store.dispatch(set_listing(Some(text.clone())));
-    if !text.chars().all(|c| c.is_ascii_hexdigit() || c.is_whitespace() || "_x,".contains(c)) {
-        return None;
-    }
     let before = store.session().run.listing.as_deref().unwrap_or_default();
     let tables: String =
         before.lines().filter(|line| export::is_table(line)).flat_map(|line| [line, "\n"]).collect();
     let dispatcher = store.dispatcher();
-    let replace = move |code: lab::Result<String>| {
-        if let Ok(code) = code {
+    let replace = move |code: lab::Result<Option<String>>| {
+        if let Ok(Some(code)) = code {
             dispatcher.dispatch(set_listing(Some(tables + &code)));
         }
     };
-    Some(ask(store.session().clone(), Disassemble(text), replace))
+    ask(store.session().clone(), Disassemble(text), replace)
 }
 
 fn set_listing(listing: Option<String>) -> Action {

@@ -119,8 +119,7 @@ fn Model() -> Html {
     const LONGEST_LATENCY: u64 = 100_000;
     let (store, code) = (use_shared::<Store>(), use_shared::<Answer<Code>>());
     let run = &store.session().run;
-    let has_double_waves =
-        code.latest().is_some_and(|code| ["fragment", "compute"].contains(&code.machine.stage.as_str()));
+    let has_double_waves = code.latest().is_some_and(|code| code.is_double_wave);
     let latency = |(name, estimate): (&'static str, u32)| {
         let set = act(&store, move |cycles| {
             Action::configure(move |session| {

@@ -16,7 +16,8 @@ Paste or drop any of these:
   NIR, as Mesa prints it
   a whole log, made with IR3_SHADER_DEBUG=disasm
   assembly, or its words in hex
-  a file for computerator";
+  a file for computerator
+  a devcoredump, or what cffdump or crashdec prints";
 
 #[component]
 pub fn Source() -> Html {
@@ -28,7 +29,7 @@ pub fn Source() -> Html {
         Mark::of_error(code.error().filter(|_| code.is_current && !text.is_empty()), lab::ErrorKind::Source);
     let placed_notes =
         notes.iter().filter(|(line, _)| *line > 0).map(|(line, note)| Mark::on_line(*line, note, false));
-    let is_own_code = |code: &&Code| code.views.of(Form::Scheduled).text.whole() == store.session().source;
+    let is_own_code = |code: &&Code| !code.has_nir && !code.views.of(Form::Scheduled).origins.is_empty();
     let findings =
         code.current().filter(is_own_code).into_iter().flat_map(|code| &code.findings).map(Mark::of_finding);
     let edit = act(&store, |text| Action::edit(|session| session.source = text));

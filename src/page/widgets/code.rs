@@ -1,5 +1,6 @@
 //! Coloured lines of code.
 
+use workbench::diff::{self, Change};
 use yew::prelude::*;
 
 use super::{Row, Rows};
@@ -12,6 +13,7 @@ const LONGEST_SHOWN: usize = 400;
 pub fn coloured(line: &str, marked: &str) -> Html {
     let mut text: String = line.chars().take(LONGEST_SHOWN).collect();
     text.extend((text.len() < line.len()).then_some('…'));
+    let text = lab::printable(&text);
     let marked = if line.contains(marked) { marked } else { "" }.to_owned();
     html! { <Line {text} {marked} /> }
 }
@@ -36,14 +38,19 @@ fn Line(LineProps { text, marked }: &LineProps) -> Html {
     parts.into_iter().chain([Html::from(&text[at..])]).collect()
 }
 
-pub fn diff_rows(label: &'static str, Diff(text): &Diff) -> Html {
-    let (count, text) = (text.line_count(), text.clone());
-    let row = Callback::from(move |number| {
-        let (sign, line) = text.line(number).split_at_checked(1).unwrap_or_default();
-        let class =
-            [("+", "added"), ("-", "removed"), ("@", "gap")].into_iter().find(|(known, _)| *known == sign);
-        let gutter = html! { if sign != "@" { {sign} } };
-        Row { gutter, contents: coloured(line, ""), class: class.map_or("", |(_, class)| class) }
+pub fn diff_rows(label: &'static str, Diff(rows): &Diff) -> Html {
+    let (count, rows) = (rows.len(), rows.clone());
+    let row = Callback::from(move |number: u32| {
+        let Some(diff::Row { change, text }) = rows.get((number as usize).wrapping_sub(1)) else {
+            return Row::default();
+        };
+        let class = match change {
+            Change::Gap => return Row { contents: text.into(), class: "gap", ..Row::default() },
+            Change::Same => "",
+            Change::Removed => "removed",
+            Change::Added => "added",
+        };
+        Row { gutter: change.sign().into(), contents: coloured(text, ""), class }
     });
     html! { if count == 0 { {super::hint("No difference.")} } else { <Rows {label} {count} {row} /> } }
 }

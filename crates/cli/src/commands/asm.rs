@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use crate::options::OptionArgs;
+use crate::options::{Opened, OptionArgs};
 use crate::status::{Outcome, Status};
-use crate::{files, terminal};
+use crate::terminal;
 
 /// Assemble a listing to words, one hhhhhhhh_llllllll a line
 #[derive(clap::Args)]
@@ -16,7 +16,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Outcome {
-    let words = lab::assemble(&files::read_text(&args.file)?, &args.options.read()?)?;
+    let Opened { source, options, .. } = args.options.open(&args.file)?;
+    let words = lab::assemble(&source, &options)?;
     terminal::print(&lab::hex(&words).join("\n"))?;
     Ok(Status::Fine)
 }

@@ -3,9 +3,9 @@
 use std::fmt::Write;
 use std::path::PathBuf;
 
-use crate::options::OptionArgs;
+use crate::options::{Opened, OptionArgs};
 use crate::status::{Outcome, Status};
-use crate::{files, terminal};
+use crate::terminal;
 
 /// Check a listing for hazards and illegal forms, along every path
 #[derive(clap::Args)]
@@ -20,12 +20,12 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Outcome {
-    let text = files::read_text(&args.file)?;
-    let findings = lab::check(&text, &args.options.read()?)?;
+    let Opened { source, options, .. } = args.options.open(&args.file)?;
+    let findings = lab::check(&source, &options)?;
     if args.json {
         terminal::print_json(&findings)?;
     } else {
-        terminal::print_report(&report(&findings, &text))?;
+        terminal::print_report(&report(&findings, &source))?;
     }
     Ok(if findings.iter().any(|finding| finding.is_hazard) { Status::Finding } else { Status::Fine })
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Instant;
 
-use crate::options::OptionArgs;
+use crate::options::{Opened, OptionArgs};
 use crate::status::{Outcome, Status};
 use crate::{files, terminal};
 
@@ -46,9 +46,10 @@ enum Emit {
 }
 
 pub fn run(args: Args) -> Outcome {
-    let (source, mut run) = (files::read_text(&args.file)?, lab::RunOptions::default());
+    let Opened { source, options, .. } = args.options.open(&args.file)?;
+    let mut run = lab::RunOptions::default();
     run.inputs = files::read_optional(args.inputs.as_deref())?;
-    let compiler = lab::Compiler::for_run(&source, &args.options.read()?, &run)?;
+    let compiler = lab::Compiler::for_run(&source, &options, &run)?;
     let start = Instant::now();
     let microseconds = || start.elapsed().as_secs_f64() * 1e6;
     terminal::progress("compiling");

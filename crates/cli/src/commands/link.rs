@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use lab::link::{self, Session};
 
-use crate::options::OptionArgs;
+use crate::options::{Opened, OptionArgs};
 use crate::status::{Failure, Outcome, Status};
 use crate::{files, terminal};
 
@@ -40,24 +40,22 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Outcome {
-    let text = match (&args.file, args.open.as_deref()) {
-        (Some(file), _) => make(file, &args)?,
-        (None, Some("-")) => contents(&files::read_text(Path::new("-"))?)?,
-        (None, url) => contents(url.unwrap_or_default())?,
-    };
-    terminal::print(&text)?;
+    match (&args.file, args.open.as_deref()) {
+        (Some(file), _) => terminal::print(&make(file, &args)?),
+        (None, Some("-")) => {
+            terminal::print_indented_json(&link::decode(&files::read_text(Path::new("-"))?)?)
+        }
+        (None, url) => terminal::print_indented_json(&link::decode(url.unwrap_or_default())?),
+    }?;
     Ok(Status::Fine)
 }
 
 fn make(file: &Path, args: &Args) -> Result<String, Failure> {
+    let Opened { source, options, .. } = args.options.open(file)?;
     let mut session = Session::default();
-    session.source = files::read_text(file)?;
-    session.options = args.options.read()?;
+    session.source = source;
+    session.options = options;
     session.run.inputs = files::read_optional(args.inputs.as_deref())?;
-    session.run.listing = files::read_optional(args.listing.as_deref())?;
+    session.run.listing = args.listing.as_deref().map(files::read_source).transpose()?;
     Ok(format!("{}#{}", args.base, link::encode(&link::for_sharing(session))?))
-}
-
-fn contents(url: &str) -> Result<String, Failure> {
-    serde_json::to_string_pretty(&link::decode(url)?).map_err(|error| Failure::refused(error.to_string()))
 }

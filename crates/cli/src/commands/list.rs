@@ -24,7 +24,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Outcome {
-    let shaders = lab::list(&files::read_text(&args.file)?)?;
+    let shaders = lab::list(&files::read_source(&args.file)?)?;
     if args.json {
         return terminal::print_json(&shaders).map(|()| Status::Fine);
     }
@@ -41,7 +41,12 @@ pub fn run(args: Args) -> Outcome {
 fn row(shader: &ShaderEntry) -> String {
     let ShaderEntry { number, stage, name, line, .. } = shader;
     let mut facts = shader.forms.clone();
-    facts.extend(shader.has_listing.then(|| format!("{} of Mesa's listings", shader.variants)));
+    if shader.forms.is_empty() {
+        facts.push("machine code".to_owned());
+    } else if shader.has_listing {
+        facts.push(format!("{} of Mesa's listings", shader.variants));
+    }
+    facts.extend(shader.address.as_ref().map(|address| format!("at {address}")));
     facts.extend(shader.gpu.as_ref().map(|gpu| format!("perhaps for {gpu}")));
     facts.extend(shader.internal.then(|| "the driver's own".into()));
     facts.extend((!shader.whole).then(|| "incomplete".into()));

@@ -4,6 +4,7 @@ mod asm;
 mod check;
 mod compile;
 mod completions;
+mod diff;
 mod disasm;
 mod link;
 mod list;
@@ -29,6 +30,7 @@ pub enum Command {
     Run(run::Args),
     Verify(verify::Args),
     Reduce(reduce::Args),
+    Diff(diff::Args),
     Report(report::Args),
     Completions(completions::Args),
 }
@@ -46,6 +48,7 @@ impl Command {
             Command::Check(args) => check::run(args),
             Command::Run(args) => run::run(args),
             Command::Verify(args) => verify::run(args),
+            Command::Diff(args) => diff::run(args),
             Command::Report(args) => report::run(args),
             Command::Reduce(args) => reduce::run(args),
         }

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use lab::NirView;
 
-use crate::options::OptionArgs;
+use crate::options::{Opened, OptionArgs};
 use crate::status::{Outcome, Status};
-use crate::{files, terminal};
+use crate::terminal;
 
 /// Parse and validate NIR, and print it in the syntax of Mesa 25.0
 #[derive(clap::Args)]
@@ -29,7 +29,8 @@ pub fn run(args: Args) -> Outcome {
         (_, true) => NirView::Lowered,
         _ => NirView::Plain,
     };
-    let printed = lab::nir(&files::read_text(&args.file)?, &args.options.read()?, view)?;
+    let Opened { source, options, .. } = args.options.open(&args.file)?;
+    let printed = lab::nir(&source, &options, view)?;
     printed.notes.iter().for_each(|note| terminal::remark(&format!("note: {note}")));
     terminal::print(&printed.text)?;
     Ok(Status::Fine)

@@ -6,9 +6,9 @@ use lab::link;
 
 use super::link::DEFAULT_BASE;
 use super::run::RunArgs;
-use crate::options::OptionArgs;
+use crate::options::{Opened, OptionArgs};
 use crate::status::{Outcome, Status};
-use crate::{files, terminal};
+use crate::terminal;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -33,7 +33,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Outcome {
-    let (source, options, run) = (files::read_text(&args.file)?, args.options.read()?, args.run.read()?);
+    let Opened { source, options, .. } = args.options.open(&args.file)?;
+    let run = args.run.read()?;
     let reduction =
         lab::reduce(&source, &options, &run, &mut |lab::Progress { tries, instructions, .. }| {
             terminal::progress(format!("try {tries}: {instructions} instructions left"));

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 use std::path::PathBuf;
 
-use crate::options::{OptionArgs, key_field};
+use crate::options::{Opened, OptionArgs, key_field};
 use crate::status::{Failure, Outcome, Status};
 use crate::{files, terminal};
 
@@ -64,7 +64,7 @@ impl RunArgs {
     pub fn read(&self) -> Result<lab::RunOptions, Failure> {
         let mut run = lab::RunOptions::default();
         run.inputs = files::read_optional(self.inputs.as_deref())?;
-        run.listing = files::read_optional(self.listing.as_deref())?;
+        run.listing = self.listing.as_deref().map(files::read_source).transpose()?;
         run.seed = self.seed;
         run.edge_values = self.edge_values;
         run.budget = self.budget;
@@ -74,13 +74,19 @@ impl RunArgs {
 }
 
 pub fn run(args: Args) -> Outcome {
-    let (source, options, mut run) = (files::read_text(&args.file)?, args.options.read()?, args.run.read()?);
+    let Opened { source, options, .. } = args.options.open(&args.file)?;
+    let mut run = args.run.read()?;
     if args.print_inputs {
         return terminal::print(&lab::sample_inputs(&source, &options, &run)?).map(|()| Status::Fine);
     }
     run.engine = if args.engine == "nir" { lab::Engine::Nir } else { lab::Engine::Emu };
     terminal::progress("running");
-    let report = lab::run(&source, &options, &run)?;
+    let report = lab::run(&source, &options, &run).map_err(|error| match error.kind {
+        lab::ErrorKind::Listing if run.listing.is_none() => {
+            Failure::refused(format!("in the compiled code, as `compile` prints it: {error}"))
+        }
+        _ => error.into(),
+    })?;
     if args.json {
         terminal::print_json(&report)?;
     } else {

@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use lab::Verdict;
 
 use super::run::RunArgs;
-use crate::options::OptionArgs;
+use crate::options::{Opened, OptionArgs};
 use crate::status::{Outcome, Status};
-use crate::{files, terminal};
+use crate::terminal;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -30,7 +30,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Outcome {
-    let (source, options, run) = (files::read_text(&args.file)?, args.options.read()?, args.run.read()?);
+    let Opened { source, options, .. } = args.options.open(&args.file)?;
+    let run = args.run.read()?;
     terminal::progress("verifying");
     let verification = lab::verify(&source, &options, &run)?;
     if args.json {

@@ -1,5 +1,7 @@
 //! The binary, run as a user runs it.
 
+mod diff;
+mod pastes;
 mod released;
 mod shell;
 

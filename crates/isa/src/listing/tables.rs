@@ -228,10 +228,14 @@ fn output(cursor: &mut Cursor) -> Option<Output> {
 
 /// `r0.z (VARYING_SLOT_VAR0 slot=32 cm=3,il=0,b=1)`
 fn input(cursor: &mut Cursor) -> Option<Input> {
+    const FIRST_GENERIC_ATTRIBUTE: u32 = 15;
     let (reg, _) = register(cursor)?;
     bracketed(cursor, |cursor| {
-        let slot = slot(cursor)?;
-        after::<u32>(cursor, "slot =")?;
+        let named = if cursor.eat("UNKNOWN") { None } else { Some(slot(cursor)?) };
+        let number = after::<u32>(cursor, "slot =")?;
+        // Mesa has no names for the last generic attributes of Vulkan.
+        let slot =
+            named.or_else(|| Slot::ATTRIB_GENERIC0.offset(number.checked_sub(FIRST_GENERIC_ATTRIBUTE)?))?;
         cursor.need("cm =")?;
         let mask = u8::from_str_radix(cursor.word(), 16).ok()?;
         let location = after(cursor, ", il =")?;

@@ -43,17 +43,10 @@ pub fn traced_word(line: &str) -> Option<TracedWord> {
 
 /// Whether a line is one of the statistics or rules that follow a shader.
 pub fn is_remark(cursor: Cursor) -> bool {
-    const STARTS: [&str; 10] = [
-        "Stats:",
-        "Register Stats:",
-        "- shaderdb:",
-        "- used (",
-        "- input (",
-        "- output (",
-        "- const:",
-        "- max const:",
-        "- merged",
-        "--------",
-    ];
-    STARTS.iter().any(|start| cursor.rest().starts_with(start))
+    // The dash may be gone, where it was taken for that of a diff.
+    const AFTER_DASH: [&str; 6] = ["shaderdb: ", "used (", "input (", "output (", "max const: ", "merged ("];
+    const STARTS: [&str; 5] = ["Stats:", "Register Stats:", "- const:", "- merged", "--------"];
+    let rest = cursor.rest();
+    STARTS.iter().any(|start| rest.starts_with(start))
+        || AFTER_DASH.iter().any(|start| rest.trim_start_matches("- ").starts_with(start))
 }

@@ -135,7 +135,7 @@ impl<'a> Memory<'a> {
         }
         let rest = cursor.rest().trim_end();
         self.has_gap |= rest == "*";
-        if rest.is_empty() || rest == "*" || trace::is_remark(cursor) {
+        if rest.is_empty() || rest == "*" || trace::is_remark(line.cursor()) {
             return Ok(());
         }
         let at = cursor.skip_blanks();

@@ -53,7 +53,7 @@ fn span(applies_to: fn(&Gpu) -> bool) -> String {
 }
 
 fn page() -> String {
-    let heading: Vec<&str> = [""].into_iter().chain(lab::gpu_designs()).collect();
+    let heading: Vec<&str> = [""].into_iter().chain(workbench::gpu_designs()).collect();
     let gpus = table(
         &heading,
         FEATURES

@@ -128,6 +128,9 @@ pub fn parse(paste: &str) -> Result<Parsed, Vec<Diagnostic>> {
     chosen.best_dump().parse()
 }
 
+/// Parts of the names that Turnip and Gallium give their own shaders.
+const DRIVERS_NAMES: [&str; 7] = ["TTN", "blit vs", "blit fs", "clear vs", "clear fs", "copy fs", "noop_fs"];
+
 /// Dumps of one shader share a hash. Those without one must follow each other, under a name or a banner.
 fn group(dumps: Vec<Dump>) -> Vec<PastedShader> {
     let mut shaders: Vec<PastedShader> = Vec::new();
@@ -151,6 +154,13 @@ fn group(dumps: Vec<Dump>) -> Vec<PastedShader> {
         };
         latest.insert(key, (index, had_input || is_input));
         shaders[index].dumps.push(dump);
+    }
+    // Mesa marks all that is made with its builder as internal, as tinygrad's kernels and hand-made shaders are.
+    // Where a paste has nothing else, only the name tells that a shader is the driver's.
+    if shaders.iter().all(|shader| shader.is_internal) {
+        for shader in &mut shaders {
+            shader.is_internal = DRIVERS_NAMES.iter().any(|part| shader.name.contains(part));
+        }
     }
     shaders
 }

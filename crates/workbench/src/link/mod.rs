@@ -18,6 +18,8 @@ const PREFIX: &str = "v1.";
 const DICTIONARY: &[u8] = include_bytes!("dictionary-1.txt");
 /// The limit of a paste.
 const LARGEST_CONTENT: usize = 64 << 20;
+/// An item of a list takes many times its JSON in memory.
+const MOST_SETTINGS: usize = 10_000;
 const CHUNK: usize = 64 << 10;
 
 /// Everything that the playground shows.
@@ -35,6 +37,9 @@ pub struct Session {
     /// The options that `options` are compared with.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub pinned: Option<Options>,
+    /// Another source, listing or log that `source` is compared with.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub other: Option<String>,
     /// What is open and selected. The page chooses the keys, and ignores those that it does not know.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub view: BTreeMap<String, String>,
@@ -61,8 +66,9 @@ pub fn fingerprint(hex: &[String]) -> String {
 
 /// The session with the fingerprint of its code, and with only the chosen shader if its source is a log of several.
 pub fn for_sharing(mut session: Session) -> Session {
-    let is_log = crate::list(&session.source)
-        .is_ok_and(|shaders| shaders.len() > 1 || shaders.iter().any(|shader| shader.forms.len() > 1));
+    let is_log = crate::list(&session.source).is_ok_and(|shaders| {
+        shaders.len() > 1 || shaders.iter().any(|shader| shader.forms.len() > 1 || shader.address.is_some())
+    });
     if let Some(extract) = is_log.then(|| crate::extract(&session.source, &session.options).ok()).flatten() {
         let listing = extract.listing.filter(|listing| !extract.source.contains(listing));
         session.source = extract.source + &listing.unwrap_or_default();
@@ -107,11 +113,30 @@ pub fn decode(link: &str) -> Result<Session> {
         }));
     };
     let content = inflate(&URL_SAFE_NO_PAD.decode(encoded).map_err(|_| damaged())?)?;
-    let content = String::from_utf8(content).map_err(|_| damaged())?;
-    let (head, source) = content.split_once('\n').ok_or_else(damaged)?;
-    let head = serde_json::from_str(head)
+    let mut source = String::from_utf8(content).map_err(|_| damaged())?;
+    let head_length = source.find('\n').ok_or_else(damaged)? + 1;
+    if count_items(&source[..head_length]) > MOST_SETTINGS {
+        return Err(refusal(format!("a link holds at most {MOST_SETTINGS} settings")));
+    }
+    let head = serde_json::from_str(&source[..head_length])
         .map_err(|error| refusal(format!("the link's settings are unreadable: {error}")))?;
-    Ok(Session { source: source.to_owned(), ..head })
+    source.replace_range(..head_length, "");
+    Ok(Session { source, ..head })
+}
+
+/// The commas outside the strings of a JSON text.
+fn count_items(json: &str) -> usize {
+    let (mut count, mut is_in_string) = (0, false);
+    let mut bytes = json.bytes();
+    while let Some(byte) = bytes.next() {
+        match byte {
+            b'\\' => drop(bytes.next()),
+            b'"' => is_in_string = !is_in_string,
+            b',' if !is_in_string => count += 1,
+            _ => {}
+        }
+    }
+    count
 }
 
 fn is_versioned(fragment: &str) -> bool {
@@ -185,6 +210,7 @@ mod tests {
                 ..RunOptions::default()
             },
             pinned: Some(Options::default()),
+            other: None,
             view: [("selection".to_owned(), "source:2".to_owned())].into(),
             version: env!("CARGO_PKG_VERSION").to_owned(),
             fingerprint: Some(fingerprint(&["03000000_00000000".to_owned()])),
@@ -219,6 +245,15 @@ mod tests {
     fn other_versions_and_other_fragments_are_told_apart() {
         assert!(decode("#v2.AAAA").unwrap_err().cause.contains("newer version"));
         assert!(decode("https://example.org/").unwrap_err().cause.contains("not a playground link"));
+    }
+
+    #[test]
+    fn endless_settings_are_refused_but_long_inputs_are_not() {
+        let mut session = Session::default();
+        session.run.inputs = Some(format!("\"\\{}", "0,".repeat(2 * MOST_SETTINGS)));
+        assert!(decode(&encode(&session).unwrap()).is_ok());
+        session.options.shapes = vec![Default::default(); MOST_SETTINGS];
+        assert!(decode(&encode(&session).unwrap()).unwrap_err().cause.contains("settings"));
     }
 
     #[test]

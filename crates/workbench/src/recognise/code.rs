@@ -18,11 +18,13 @@ pub(crate) struct Code {
     pub text: String,
     pub first_line: u32,
     /// How wide those prefixes were, where `text` has not kept blanks for them.
-    indent: usize,
+    pub(super) indent: usize,
     /// What a listing's banner says.
     pub stage: Option<Stage>,
     pub name: String,
     pub is_binning: bool,
+    /// Where the GPU had it, if a dump says so.
+    pub address: Option<u64>,
 }
 
 impl Code {
@@ -35,36 +37,55 @@ impl Code {
             stage: Some(listing.stage),
             name: listing.name.clone(),
             is_binning: listing.is_binning,
+            address: None,
         }
     }
 
     /// A text that is nothing but instructions, or nothing but words.
     pub(super) fn bare(text: &str) -> Option<Code> {
         let code = Code::unrecognised(text);
-        let is_statement =
-            |line: &&str| !(line.is_empty() || line.starts_with(';') || line.starts_with("//"));
-        let mut statements = code.text.lines().map(str::trim).filter(is_statement).take(LINES_JUDGED);
-        let language = statements.find_map(|line| {
+        // A dump's addresses look like the times in a log, and its `*` like a comment's, so it is read as it stands.
+        let address = first_statements(text).find_map(|line| isa::parse_words(line).ok()?.address);
+        if address.is_some() && isa::parse_words(text).is_ok() {
+            return Some(Code { address, ..Code::new(Language::Words, text.to_owned(), 1) });
+        }
+        let language = first_statements(&code.text).find_map(|line| {
             if isa::starts_words(line) {
                 return Some(Language::Words);
             }
             let assembles =
                 |gpu| isa::assemble(line, gpu).is_ok_and(|words| !words.is_empty() || line.starts_with('@'));
-            Gpu::ALL.iter().any(assembles).then_some(Language::Assembly)
-        })?;
-        Some(Code { language, ..code })
+            (isa::traced_word(line).is_some() || Gpu::ALL.iter().any(assembles)).then_some(Language::Assembly)
+        });
+        match language {
+            Some(Language::Assembly) => Some(code),
+            _ if address.is_some() => {
+                Some(Code { address, ..Code::new(Language::Words, text.to_owned(), 1) })
+            }
+            _ => Some(Code { language: language?, ..code }),
+        }
     }
 
     pub(super) fn unrecognised(text: &str) -> Code {
+        Code::new(Language::Assembly, without_prefixes(text), 1)
+    }
+
+    pub(super) fn new(language: Language, text: String, first_line: u32) -> Code {
         Code {
-            language: Language::Assembly,
-            text: without_prefixes(text),
-            first_line: 1,
+            language,
+            text,
+            first_line,
             indent: 0,
             stage: None,
             name: String::new(),
             is_binning: false,
+            address: None,
         }
+    }
+
+    /// The words that a disassembler has shown beside its text; none, if this is no such text.
+    pub fn traced_words(&self) -> Vec<u64> {
+        self.text.lines().filter_map(isa::traced_word).map(|traced| traced.word).collect()
     }
 
     /// The text with each character at the line and column that it has in the paste.
@@ -94,9 +115,16 @@ impl Code {
             Language::Words => isa::disassemble(&self.words(gpu, kind)?, gpu).text,
             _ => self.placed(),
         };
-        let listing = Listing::parse(&text, gpu).map_err(|error| Error::in_assembly(kind, &text, error))?;
+        let mut listing =
+            Listing::parse(&text, gpu).map_err(|error| Error::in_assembly(kind, &text, error))?;
+        listing.program.stage = listing.program.stage.or(self.stage);
         if listing.words.is_empty() { Err(no_instruction(&text, kind)) } else { Ok((listing, text)) }
     }
+}
+
+fn first_statements(text: &str) -> impl Iterator<Item = &str> {
+    let is_statement = |line: &&str| !(line.is_empty() || line.starts_with(';') || line.starts_with("//"));
+    text.lines().map(str::trim).filter(is_statement).take(LINES_JUDGED)
 }
 
 fn no_instruction(text: &str, kind: ErrorKind) -> Error {

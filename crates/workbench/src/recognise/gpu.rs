@@ -3,17 +3,20 @@
 use isa::check::Declared;
 use isa::{Gpu, Listing, Opcode, Stats};
 
+use super::{Code, Language};
 use crate::check::findings;
 
 /// Of GPUs that fit equally well, the first of these is taken.
 const LIKELY: [&str; 6] = ["a630", "a530", "a306", "a660", "a750", "a740"];
 /// The evidence is taken from the last listings, up to this many bytes of them.
 const EVIDENCE_BYTES: usize = 64 << 10;
+const EVIDENCE_WORDS: usize = 2048;
 
-/// The GPU that the paste names, or else the one that its listings fit best.
+/// The GPU that the paste names, or else the one that its listings fit best. `preferred` wins a tie.
 pub(super) fn guess<'a>(
     source: &str,
     listings: impl DoubleEndedIterator<Item = &'a str>,
+    preferred: Option<&Gpu>,
 ) -> Option<&'static Gpu> {
     named(source).or_else(|| {
         let mut bytes = 0;
@@ -21,7 +24,10 @@ pub(super) fn guess<'a>(
             bytes += text.len();
             bytes <= EVIDENCE_BYTES
         };
-        best_fit(&Vec::from_iter(listings.rev().filter(|text| text.len() <= EVIDENCE_BYTES).take_while(fits)))
+        best_fit(
+            &Vec::from_iter(listings.rev().filter(|text| text.len() <= EVIDENCE_BYTES).take_while(fits)),
+            preferred,
+        )
     })
 }
 
@@ -36,12 +42,35 @@ fn named(source: &str) -> Option<&'static Gpu> {
     })
 }
 
-fn best_fit(listings: &[&str]) -> Option<&'static Gpu> {
+fn best_fit(listings: &[&str], preferred: Option<&Gpu>) -> Option<&'static Gpu> {
     let rank = |gpu: &&Gpu| {
         let misfits: u32 = listings.iter().map(|text| misfits(text, gpu)).sum();
-        (misfits, LIKELY.iter().position(|&name| name == gpu.name).unwrap_or(LIKELY.len()))
+        (misfits, preferred.is_none_or(|it| it.name != gpu.name), unlikelihood(gpu))
     };
     Gpu::ALL.iter().min_by_key(rank).filter(|_| !listings.is_empty())
+}
+
+fn unlikelihood(gpu: &Gpu) -> usize {
+    LIKELY.iter().position(|&name| name == gpu.name).unwrap_or(LIKELY.len())
+}
+
+/// The GPU on which the fewest words of these shaders are no instruction.
+pub(super) fn best_decoder<'a>(shaders: impl Iterator<Item = &'a Code>) -> Option<&'static Gpu> {
+    let words_of = |code: &Code| match code.language {
+        Language::Words => isa::parse_words(&code.text).unwrap_or_default().words,
+        _ => code.traced_words(),
+    };
+    let without_filler = |mut words: Vec<u64>| {
+        let length = Gpu::ALL.iter().find_map(|gpu| isa::code_length(&words, gpu).ok());
+        words.truncate(length.unwrap_or(words.len()));
+        words
+    };
+    let words: Vec<u64> = shaders.map(words_of).flat_map(without_filler).take(EVIDENCE_WORDS).collect();
+    let rank = |gpu: &&Gpu| {
+        let undecoded = words.iter().filter(|&&word| isa::decode_word(word, gpu).is_none()).count();
+        (undecoded, unlikelihood(gpu))
+    };
+    Gpu::ALL.iter().min_by_key(rank)
 }
 
 /// In how many ways the listing is not what Mesa would make for this GPU.

@@ -20,6 +20,8 @@ pub enum Language {
     Words,
     /// The address of a playground with a session in it.
     Link,
+    /// A devcoredump of the kernel in which no shader was found.
+    CrashDump,
     SpirV,
     Glsl,
     Hlsl,
@@ -31,7 +33,8 @@ pub enum Language {
 }
 
 /// Text that gives a language away. The first language with a mark in the text is taken.
-const MARKS: [(Language, &[&str]); 7] = [
+const MARKS: [(Language, &[&str]); 8] = [
+    (Language::CrashDump, &["data: !!ascii85"]),
     (Language::SpirV, &["\x03\x02#\x07", "\x07#\x02\x03", "OpCapability", "OpEntryPoint", "; SPIR-V"]),
     (Language::Glsl, &["#version", "void main", "gl_FragColor =", "gl_Position ="]),
     (Language::Hlsl, &["SV_Target", "SV_Position", "[numthreads"]),
@@ -49,7 +52,7 @@ impl Language {
     /// Whether it is plainly no attempt at NIR or at assembly.
     pub(super) fn is_foreign(self) -> bool {
         use Language::*;
-        matches!(self, Link | SpirV | Glsl | Hlsl | Wgsl | Tgsi)
+        matches!(self, Link | CrashDump | SpirV | Glsl | Hlsl | Wgsl | Tgsi)
     }
 
     /// The byte at which the first of its marks stands.
@@ -61,6 +64,7 @@ impl Language {
     fn advice(self) -> &'static str {
         match self {
             Language::Link => "Open it in a browser, or with `ir3lab link --open`",
+            Language::CrashDump => "The kernel saves only the buffers that the driver marks for it",
             _ if self.is_foreign() => FROM_SOURCE,
             _ => FROM_LOG,
         }
@@ -74,6 +78,7 @@ impl fmt::Display for Language {
             Language::Assembly => "assembly",
             Language::Words => "machine code",
             Language::Link => "a playground link",
+            Language::CrashDump => "a crash dump in which no shader was found",
             Language::SpirV => "SPIR-V",
             Language::Glsl => "GLSL",
             Language::Hlsl => "HLSL",

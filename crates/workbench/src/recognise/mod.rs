@@ -1,9 +1,11 @@
 //! The one recogniser: what a text or a file holds. Every command and every pane starts here.
 //!
-//! A text is NIR if the log splitter finds a dump in it, and else machine code if it has a listing's banner or if one
-//! of its first lines assembles. Only then are the marks of other languages looked for, since a log may quote them.
+//! A text is NIR if the log splitter finds a dump in it, and else machine code if it has a listing's banner, if it is
+//! what a crash leaves behind, or if one of its first lines assembles. Only then are the marks of other languages looked
+//! for, since a log may quote them.
 
 mod code;
+mod dump;
 mod gpu;
 mod language;
 
@@ -11,6 +13,7 @@ use isa::Gpu;
 use nir::paste::PastedShader;
 
 pub(crate) use code::Code;
+pub use dump::{Location, locate};
 pub use language::Language;
 
 use crate::shader::refusal;
@@ -24,12 +27,35 @@ pub(crate) struct Paste<'a> {
     pub entries: Vec<Entry<'a>>,
     /// The index of the entry that is taken when none is named.
     pub default: usize,
+    /// Whether it is from a GPU's memory, so that its GPU is a fact and no choice.
+    is_dump: bool,
 }
 
 pub(crate) enum Entry<'a> {
     /// With Mesa's listings for it, if the text has those.
     Nir(PastedShader<'a>),
     Code(Code),
+}
+
+impl Entry<'_> {
+    pub fn address(&self) -> Option<u64> {
+        match self {
+            Entry::Nir(_) => None,
+            Entry::Code(code) => code.address,
+        }
+    }
+}
+
+/// The GPU that a dump of memory, of a command stream or of a crash is from. `None` for any other text.
+pub fn gpu_of_dump(text: &str) -> Option<&'static str> {
+    Some(Paste::read(text, ErrorKind::Source).ok().filter(|paste| paste.is_dump)?.gpu()?.name)
+}
+
+/// The options under which a paste's own code is read: these, but for the GPU if the code is not for this one.
+pub fn options_for_pasted_code(text: &str, options: &Options) -> Options {
+    let fitting =
+        Paste::read(text, ErrorKind::Source).ok().and_then(|paste| paste.gpu_preferring(options.gpu().ok()));
+    Options { gpu: fitting.map_or(&*options.gpu, |gpu| gpu.name).to_owned(), ..options.clone() }
 }
 
 /// What language a text is in.
@@ -66,6 +92,12 @@ impl<'a> Paste<'a> {
         let log = nir::paste::split(text).map_err(|error| Error { kind, ..refusal(text, error) })?;
         let mut code: Vec<Code> = log.loose_listings.iter().map(Code::of_listing).collect();
         if log.shaders.is_empty() && code.is_empty() {
+            let kernel_s = dump::of_kernel(text).transpose().map_err(|error| Error { kind, ..error })?;
+            if let Some(dump) = kernel_s.or_else(|| dump::of_tool(text)) {
+                let language = dump.shaders.first().map_or(Language::CrashDump, |code| code.language);
+                let entries = dump.shaders.into_iter().map(Entry::Code).collect();
+                return Ok(Paste { text, language, entries, default: dump.latest, is_dump: true });
+            }
             code.extend(Code::bare(text));
         }
         let (language, default) = match code.last() {
@@ -73,20 +105,32 @@ impl<'a> Paste<'a> {
             Some(last) => (last.language, code.iter().rposition(|code| !code.is_binning).unwrap_or(0)),
             None => (language::of_other_text(text), 0),
         };
+        let is_dump = code.iter().any(|code| code.address.is_some());
         let entries =
             log.shaders.into_iter().map(Entry::Nir).chain(code.into_iter().map(Entry::Code)).collect();
-        Ok(Paste { text, language, entries, default })
+        Ok(Paste { text, language, entries, default, is_dump })
     }
 
     /// The GPU that the text names, or else the one that its listings fit best.
     pub fn gpu(&self) -> Option<&'static Gpu> {
+        self.gpu_preferring(None)
+    }
+
+    fn gpu_preferring(&self, preferred: Option<&Gpu>) -> Option<&'static Gpu> {
+        if self.is_dump {
+            let code = self.entries.iter().filter_map(|entry| match entry {
+                Entry::Code(code) => Some(code),
+                Entry::Nir(_) => None,
+            });
+            return dump::named_gpu(self.text).or_else(|| gpu::best_decoder(code));
+        }
         let listings = self.entries.iter().flat_map(|entry| match entry {
             Entry::Nir(shader) => {
                 Vec::from_iter(shader.dumps.iter().filter_map(|dump| Some(&*dump.listing.as_ref()?.text)))
             }
             Entry::Code(code) => Vec::from_iter(code.stage.map(|_| &*code.text)),
         });
-        gpu::guess(self.text, listings)
+        gpu::guess(self.text, listings, preferred)
     }
 
     /// The entry of this number, or the default. `None` if the text has no entry at all.

@@ -69,10 +69,7 @@ pub fn live_counts(program: &Program, touched: &[Touched]) -> Vec<u32> {
             .collect::<Vec<_>>(),
     );
 
-    let mut next: Vec<Vec<usize>> = (0..code.len()).map(|index| successors(code, index).collect()).collect();
-    add_predication_edges(code, &mut next);
-    let mut before = vec![vec![]; code.len()];
-    next.iter().enumerate().for_each(|(from, targets)| targets.iter().for_each(|&to| before[to].push(from)));
+    let (next, before) = (fiber_successors(code), fiber_predecessors(code));
 
     let mut live = vec![Set::default(); code.len()];
     let mut stale: BTreeSet<_> = (0..code.len()).collect();
@@ -87,8 +84,18 @@ pub fn live_counts(program: &Program, touched: &[Touched]) -> Vec<u32> {
     live.iter().map(|set| set.0.iter().map(|bits| bits.count_ones()).sum()).collect()
 }
 
+/// The instructions from which one fiber may come to each.
+pub fn fiber_predecessors(code: &[Instr]) -> Vec<Vec<usize>> {
+    let mut before = vec![vec![]; code.len()];
+    for (from, targets) in fiber_successors(code).into_iter().enumerate() {
+        targets.into_iter().for_each(|to| before[to].push(from));
+    }
+    before
+}
+
 /// To one fiber, a predicated arm is code that it may skip.
-fn add_predication_edges(code: &[Instr], next: &mut [Vec<usize>]) {
+fn fiber_successors(code: &[Instr]) -> Vec<Vec<usize>> {
+    let mut next: Vec<Vec<usize>> = (0..code.len()).map(|index| successors(code, index).collect()).collect();
     let mut arm_start = None;
     for (index, instr) in code.iter().enumerate() {
         if matches!(instr.opcode, Opcode::PredT | Opcode::PredF | Opcode::PredE) {
@@ -96,6 +103,7 @@ fn add_predication_edges(code: &[Instr], next: &mut [Vec<usize>]) {
             arm_start = (instr.opcode != Opcode::PredE).then_some(index);
         }
     }
+    next
 }
 
 /// A bit for each full and each half per-fiber register.

@@ -9,7 +9,7 @@ use clap::Parser;
 use rayon::prelude::*;
 use walkdir::WalkDir;
 
-use crate::options::OptionArgs;
+use crate::options::{Changes, OptionArgs};
 use crate::status::{Failure, Outcome, Status};
 use crate::{files, terminal};
 use summary::{Figures, Measured};
@@ -36,13 +36,6 @@ pub struct Args {
     options: OptionArgs,
 }
 
-#[derive(Parser)]
-#[command(name = "ir3lab report DIR --", no_binary_name = true)]
-struct Changes {
-    #[command(flatten)]
-    options: OptionArgs,
-}
-
 /// Where the code of one side comes from.
 #[derive(Clone)]
 struct Side {
@@ -52,14 +45,13 @@ struct Side {
 
 pub fn run(args: Args) -> Outcome {
     let first = Side { options: args.options.read()?, is_mesas: args.mesa };
-    let options = Changes::parse_from(&args.changes).options.change(first.options.clone())?;
+    let options = Changes::try_parse_from(&args.changes)?.options.change(first.options.clone())?;
     let second = (args.mesa || !args.changes.is_empty()).then_some(Side { options, is_mesas: false });
 
     let (paths, done) = (files_in(&args.dir)?, AtomicUsize::new(0));
     let of_file = |path: &PathBuf| {
         let name = path.strip_prefix(&args.dir).ok().filter(|name| *name != Path::new("")).unwrap_or(path);
-        let measured =
-            measure_file(&name.to_string_lossy(), &files::read_text(path)?, &first, second.as_ref());
+        let measured = measure_file(&files::name(name), &files::read_text(path)?, &first, second.as_ref());
         terminal::progress(format!("{} of {} files", done.fetch_add(1, Ordering::Relaxed) + 1, paths.len()));
         measured
     };
@@ -67,7 +59,7 @@ pub fn run(args: Args) -> Outcome {
     let shaders: Vec<_> = by_file.into_iter().flatten().collect();
     if shaders.is_empty() {
         let wanted = if args.mesa { "NIR with Mesa's listing" } else { "NIR" };
-        return Err(Failure::refused(format!("no file in {} has {wanted}", args.dir.display())));
+        return Err(Failure::refused(format!("no file in {} has {wanted}", files::name(&args.dir))));
     }
     terminal::print_report(&if second.is_some() {
         summary::comparison(&shaders)
@@ -83,8 +75,9 @@ fn files_in(dir: &Path) -> Result<Vec<PathBuf>, Failure> {
         entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.')
     };
     let entries = WalkDir::new(dir).sort_by_file_name().into_iter().filter_entry(is_shown);
-    let entries =
-        entries.collect::<Result<Vec<_>, _>>().map_err(|error| Failure::refused(error.to_string()))?;
+    let entries = entries
+        .collect::<Result<Vec<_>, _>>()
+        .map_err(|error| Failure::refused(files::one_line(&error.to_string())))?;
     Ok(entries.into_iter().map(walkdir::DirEntry::into_path).filter(|path| path.is_file()).collect())
 }
 
@@ -103,7 +96,7 @@ fn measure_file(
     let measure = |entry: &lab::ShaderEntry| {
         let on = |side: &Side| match side.measure(text, entry.number) {
             Err(error) if error.kind == lab::ErrorKind::Options => Err(Failure::from(error)),
-            figures => Ok(figures.map_err(|error| error.cause)),
+            figures => Ok(figures.map_err(|error| files::one_line(&error.cause))),
         };
         let name = if entries.len() > 1 { format!("{name} #{}", entry.number) } else { name.to_owned() };
         Ok(Measured { name, before: on(first)?, after: second.map(on).transpose()? })
@@ -119,6 +112,6 @@ impl Side {
             return Ok(lab::compile(text, &options)?.stats);
         }
         run.listing = lab::extract(text, &options)?.listing;
-        Ok(lab::Runner::new(text, &options, &run)?.anatomy().figures)
+        Ok(workbench::Runner::new(text, &options, &run)?.figures())
     }
 }
