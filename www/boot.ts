@@ -28,7 +28,9 @@ try {
   const startWorker = () => {
     const worker = early.pop() ?? newWorker();
     worker.postMessage(workerModule);
-    worker.addEventListener("message", () => requestAnimationFrame(() => setTimeout(loadEditor)), { once: true });
+    worker.addEventListener("message", () => requestAnimationFrame(() => setTimeout(loadEditor)), {
+      once: true,
+    });
     return worker;
   };
   Object.assign(globalThis, { ir3labHost: { ...host, startWorker } });

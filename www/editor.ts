@@ -7,8 +7,8 @@ import {
   Decoration,
   type DecorationSet,
   EditorView,
-  keymap,
   highlightSpecialChars,
+  keymap,
   lineNumbers,
   placeholder,
 } from "@codemirror/view";
@@ -77,7 +77,7 @@ export class Editor {
     };
     const extensions = [
       highlightSpecialChars(),
-          lineNumbers(),
+      lineNumbers(),
       history(),
       placeholder(invitation),
       keymap.of([...defaultKeymap, ...historyKeymap, ...searchKeymap]),

@@ -14,7 +14,8 @@ export async function loadEditor(): Promise<void> {
   try {
     Loaded = (await import("./editor.js")).Editor;
   } catch (error) {
-    for (const editor of waiting) editor.setText(`The editor could not be loaded; reload the page.\n${error}`);
+    for (const editor of waiting)
+      editor.setText(`The editor could not be loaded; reload the page.\n${error}`);
     return;
   }
   for (const editor of waiting) editor.mount(Loaded);

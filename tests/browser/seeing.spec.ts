@@ -90,7 +90,14 @@ test("a hand edit and another text are compared, and other registers are no diff
   await lab.press("Compare");
   await expect(results).toContainText(/The results agree.*Cycles: 7/);
   await lab.press("Edit");
-  await lab.paste(listing.replaceAll("r0.z", "r2.z").replaceAll("r0.w", "r2.w").replace("r1.y", "r3.y").replace("r1.x", "r3.x"), "Assembly");
+  await lab.paste(
+    listing
+      .replaceAll("r0.z", "r2.z")
+      .replaceAll("r0.w", "r2.w")
+      .replace("r1.y", "r3.y")
+      .replace("r1.x", "r3.x"),
+    "Assembly",
+  );
   await expect(lab.page.getByLabel("After")).toHaveValue("edited");
   await expect(lab.page.getByText("No difference.")).toBeVisible();
   await lab.paste(listing.replace("(neg)", ""), "Assembly");
@@ -108,9 +115,14 @@ test("a dump opens on its GPU, and an address leads to its shader and line", asy
     `\tSP_${stage}_OBJ_START: ${address}\n\t:1:0000:0000[${word}] ${text}\n\t:0:0001:0001[03000000x_00000000x] end\n`;
   const vertex = shader("VS", "0x4000", "204cc00dx_0000004dx", "mov.u32u32 r3.y, 77");
   await lab.open();
-  await lab.paste(`gpu_id: 660\n${vertex}${shader("CS", "0x5000", "204cc010x_000004d2x", "mov.u32u32 r4.x, 1234")}`);
+  await lab.paste(
+    `gpu_id: 660\n${vertex}${shader("CS", "0x5000", "204cc010x_000004d2x", "mov.u32u32 r4.x, 1234")}`,
+  );
   await expect(lab.page.getByLabel("GPU", { exact: true })).toHaveValue("a660");
-  await expect(lab.page.getByLabel("Shader").locator("option")).toHaveText([/vertex +at 0x4000/, /compute +at 0x5000/]);
+  await expect(lab.page.getByLabel("Shader").locator("option")).toHaveText([
+    /vertex +at 0x4000/,
+    /compute +at 0x5000/,
+  ]);
   await expect(lab.view("Scheduled")).toContainText("1234");
   await lab.page.getByLabel("Go to address").fill("0x4004");
   await lab.page.keyboard.press("Enter");

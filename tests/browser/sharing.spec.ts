@@ -141,7 +141,9 @@ test("a long link shows its length, and is offered as a file that opens", async 
 });
 
 test("the link that is kept from version 1 of the format opens", async ({ lab }) => {
-  await lab.open(`./#${readFileSync("crates/workbench/src/link/version-1.link", "utf8").trim().split("#").pop()}`);
+  await lab.open(
+    `./#${readFileSync("crates/workbench/src/link/version-1.link", "utf8").trim().split("#").pop()}`,
+  );
   await expect(lab.page.getByLabel("GPU", { exact: true })).toHaveValue("a750");
   await expect(lab.editor()).toContainText("name: <é>");
 });
