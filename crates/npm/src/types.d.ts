@@ -6,7 +6,7 @@ export type Refusal = Error & Fault;
 /** Four 32-bit words for each slot; `null` was never written. */
 export type Slots = RunReport["outputs"];
 
-export type Gpu = "a306" | "a330" | "a420" | "a530" | "a618" | "a630" | "a660" | "a730" | "a740" | "a750";
+export type Gpu = "a305" | "a306" | "a320" | "a330" | "a405" | "a420" | "a430" | "a505" | "a506" | "a508" | "a509" | "a510" | "a512" | "a530" | "a540" | "a605" | "a608" | "a610" | "a612" | "a615" | "a616" | "a618" | "a619" | "a620" | "a621" | "a623" | "a630" | "a640" | "a643" | "a644" | "a650" | "a660" | "a663" | "a680" | "a690" | "a702" | "a725" | "a730" | "a735" | "a740" | "a750" | "x1-45" | "x1-85";
 
 export type Stage = "vertex" | "tess_ctrl" | "tess_eval" | "geometry" | "fragment" | "compute";
 
@@ -147,7 +147,7 @@ line: number, message: string, };
  */
 export type Options = Partial<{
 /**
- * One of [`gpu_names`]; `a630` by default.
+ * One of [`gpu_names`], in any spelling that [`gpu_name`] takes.
  */
 gpu: Gpu,
 /**
