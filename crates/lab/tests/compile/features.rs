@@ -190,3 +190,25 @@ fn a_constant_table_of_a_megabyte_stays_data() {
     );
     assert_eq!(case.stores(&[510, 511, 0, 0], "")[0], 512 * 512 - 2);
 }
+
+#[test]
+fn a_constant_table_may_hold_matrices_and_be_copied_from() {
+    const MATRICES: u32 = 16384;
+    let scalars: Vec<String> = (0..16 * MATRICES).map(|i| format!("{i}.0")).collect();
+    let header = format!(
+        "decl_var constant INTERP_MODE_NONE none mat4[{MATRICES}] table = {{ {} }}
+        decl_var shader_temp INTERP_MODE_NONE none mat4 chosen",
+        scalars.join(", ")
+    );
+    let body = format!(
+        "32 %x = mov %in.x
+        32 %table = deref_var &table (constant mat4[{MATRICES}])
+        32 %matrix = deref_array &(*%table)[%x] (constant mat4)
+        32 %chosen = deref_var &chosen (shader_temp mat4)
+        @copy_deref (%chosen, %matrix)
+        32 %column = deref_array &(*%chosen)[2] (shader_temp vec4)
+        32x4 %out = @load_deref (%column)"
+    );
+    let expected = [8, 9, 10, 11].map(|i| ((16 * 16000 + i) as f32).to_bits());
+    assert_eq!(kernel(&header, &body).stores(&[16000, 0, 0, 0], "")[..4], expected);
+}

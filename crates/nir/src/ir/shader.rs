@@ -9,7 +9,7 @@ use launch::{Slot, Stage};
 
 use rustc_hash::FxHashSet;
 
-use super::{DerefKind, Function, Inst, Opaque, OpaqueKind, Origin, ShaderInfo, TypeId, Types};
+use super::{Deref, DerefKind, Function, InstKind, Opaque, OpaqueKind, Origin, ShaderInfo, TypeId, Types};
 use crate::ops::{Access, ImageFormat, InterpMode, IntrinsicOp};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -76,15 +76,15 @@ impl Shader {
         read.map(|ubo| ubo.saturating_add(1)).fold(self.info.declared.ubos.max(1), u32::max)
     }
 
-    /// The long arrays of vectors that keep their initialiser, as nothing but loads use them. They stay data, where
-    /// other initialisers become stores.
+    /// The long arrays of numbers that keep their initialiser, as they are only ever read. They stay data, where other
+    /// initialisers become stores.
     pub(crate) fn lookup_tables(&self) -> FxHashSet<VarId> {
         /// Shorter ones are worth their stores, through which constant indices fold.
         const LEAST_SCALARS: usize = 1024;
         let is_long_array = |variable: &Variable| {
             matches!(&variable.initializer, Some(Initializer::Scalars(scalars)) if scalars.len() >= LEAST_SCALARS)
                 && (Modes::TEMPORARY | Modes::CONSTANT).contains(variable.mode)
-                && self.types.def(self.types.without_arrays(variable.ty)).is_some()
+                && self.types.scalar(variable.ty).is_some()
         };
         let mut tables: FxHashSet<_> =
             self.variables.keys().filter(|&id| is_long_array(&self.variables[id])).collect();
@@ -92,12 +92,16 @@ impl Shader {
             return tables;
         }
         for func in self.functions.values() {
-            let only_reads = |inst: &Inst| {
-                inst.as_deref().is_some_and(|deref| matches!(deref.kind, DerefKind::Array { .. }))
-                    || inst.as_intrinsic().is_some_and(|load| load.op() == IntrinsicOp::LoadDeref)
-            };
-            for inst in func.values().map(|value| &func[value]).filter(|inst| !only_reads(inst)) {
-                inst.for_each_src(|src| _ = func.deref_variable(src).map(|id| tables.remove(&id)));
+            let mut disqualify = |src| _ = func.deref_variable(src).map(|id| tables.remove(&id));
+            for value in func.values() {
+                match &func[value].kind {
+                    InstKind::Deref(Deref { kind: DerefKind::Array { .. }, .. }) => {}
+                    InstKind::Intrinsic(load) if load.op() == IntrinsicOp::LoadDeref => {}
+                    InstKind::Intrinsic(copy) if copy.op() == IntrinsicOp::CopyDeref => {
+                        disqualify(copy.srcs[0])
+                    }
+                    _ => func[value].for_each_src(&mut disqualify),
+                }
             }
         }
         tables
