@@ -27,6 +27,16 @@ bitflags::bitflags! {
         /// Descriptor sets and push constants, in the place of GL's slots.
         const VULKAN = 1 << 11;
         const DERIVATIVES = 1 << 12;
+        /// Functions with parameters and early returns.
+        const CALLS = 1 << 13;
+        /// A local array of structures, with whole copies.
+        const STRUCTS = 1 << 14;
+        /// With `MEMORY`, the SSBO is reached through a pointer too.
+        const GLOBAL = 1 << 15;
+        /// Buffers, images and textures are picked by a computed index.
+        const HANDLES = 1 << 16;
+        /// With `TEXTURES`, those of every other shape, with levels, comparisons, gathers and queries.
+        const SHAPES = 1 << 17;
     }
 }
 
@@ -38,6 +48,7 @@ impl Features {
         features.set(Features::SUBGROUPS, is_compute && gpu.has_subgroups);
         features.set(Features::DISCARD | Features::DERIVATIVES, stage == Stage::Fragment);
         features.set(Features::VULKAN, gpu.has_bindless);
+        features.set(Features::GLOBAL, gpu.has_global_memory);
         features
     }
 }

@@ -23,6 +23,9 @@ pub fn case(seed: u64, allowed: Features) -> Session {
     let stage = match rng.u32(0..8) {
         0..4 if gpu.has_compute => Stage::Compute,
         0 | 4 => Stage::Vertex,
+        5 if gpu.has_tessellation && gpu.has_geometry => {
+            [Stage::TessCtrl, Stage::TessEval, Stage::Geometry][rng.usize(0..3)]
+        }
         _ => Stage::Fragment,
     };
     let mut features = Features::from_bits_truncate(rng.u32(..));
@@ -47,11 +50,16 @@ fn options(rng: &mut Rng, gpu: &Gpu, stage: Stage) -> Options {
     let optional = backend::passes().filter(|pass| pass.optional);
     options.skip = optional.filter(|_| rng.u32(0..30) == 0).map(|pass| pass.name.to_owned()).collect();
     let fields: &[&str] = match stage {
-        Stage::Vertex => &["binning_pass", "safe_constlen"],
+        Stage::Vertex | Stage::TessEval if gpu.has_geometry => &["binning_pass", "safe_constlen", "has_gs"],
+        Stage::Vertex | Stage::Geometry => &["binning_pass", "safe_constlen"],
         Stage::Fragment => &["msaa", "rasterflat", "safe_constlen"],
         _ => &[],
     };
     options.key = fields.iter().filter(|_| rng.u32(0..8) == 0).map(|&field| (field.to_owned(), 1)).collect();
+    let feeds_tessellation = stage == Stage::Vertex && gpu.has_tessellation && rng.u32(0..8) == 0;
+    if feeds_tessellation || matches!(stage, Stage::TessCtrl | Stage::TessEval) {
+        options.key.insert("tessellation".to_owned(), rng.u32(1..=3));
+    }
     options
 }
 
@@ -130,7 +138,7 @@ mod tests {
         let signs = [
             (Features::PHIS, "} else {"),
             (Features::LOOPS, "loop {"),
-            (Features::ARRAYS, "deref_array"),
+            (Features::ARRAYS, "&table"),
             (Features::WIDTHS, "u2u16"),
             (Features::FLOATS, "fmul"),
             (Features::MEMORY, "atomic"),
@@ -140,9 +148,14 @@ mod tests {
             (Features::DISCARD, "@terminate_if"),
             (Features::DERIVATIVES, "@dd"),
             (Features::VULKAN, "@bindless_resource_ir3"),
+            (Features::CALLS, "call "),
+            (Features::STRUCTS, "deref_struct"),
+            (Features::GLOBAL, "_global"),
+            (Features::HANDLES, "(texture_offset)"),
+            (Features::SHAPES, "txs "),
         ];
         for (feature, sign) in signs {
-            let shows = |allowed| (0..200).any(|seed| case(seed, allowed).source.contains(sign));
+            let shows = |allowed| (0..400).any(|seed| case(seed, allowed).source.contains(sign));
             assert!(shows(feature) && !shows(!feature), "{feature:?}");
         }
     }

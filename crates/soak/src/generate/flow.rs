@@ -1,5 +1,7 @@
 //! Statements, and the control flow and phis between them.
 
+use launch::Stage;
+
 use super::{Features, Generator, Kind, Name, Variable};
 
 const DEEPEST: u32 = 4;
@@ -17,7 +19,7 @@ impl Generator {
         for _ in 0..most {
             let Some(fuel) = self.fuel.checked_sub(1) else { return };
             self.fuel = fuel;
-            match (self.rng.u32(0..20), exits.as_deref_mut()) {
+            match (self.rng.u32(0..25), exits.as_deref_mut()) {
                 (0..3, exits) if self.has(Features::PHIS) && depth < DEEPEST => self.branch(depth + 1, exits),
                 (3 | 4, _) if self.has(Features::LOOPS) && depth < DEEPEST - 1 => self.repeat(depth + 1),
                 (5..8, Some(exits)) => self.jump(depth + 1, exits),
@@ -34,6 +36,13 @@ impl Generator {
                 (15, _) if depth == 0 && self.has(Features::DERIVATIVES) && !self.has_terminated => {
                     self.derivative()
                 }
+                (20, _) if self.has(Features::CALLS) && depth < DEEPEST => self.call(depth + 1),
+                (21, _) if self.functions.result.is_some() => self.early_return(),
+                (22, _) if self.has_structs => self.change_struct(),
+                (10 | 11 | 23, _) if self.stage == Stage::Geometry && self.functions.result.is_none() => {
+                    self.emit_early(depth)
+                }
+                (12 | 13, _) if self.stage == Stage::TessCtrl && depth == 0 => self.exchange_outputs(),
                 _ => self.assign(),
             }
         }
@@ -52,7 +61,7 @@ impl Generator {
         }
     }
 
-    fn open_if(&mut self) {
+    pub(super) fn open_if(&mut self) {
         let condition = self.value(Kind::Bool, 2);
         self.text.line(format_args!("if {condition} {{"));
     }

@@ -1,9 +1,18 @@
 //! Random inputs for everything that a generated shader may read.
 
-use launch::{Buffer, Inputs, ResourceKind, ResourceName, Slot, Stage, TexelType, Texture, Varying, Vec4};
+use std::collections::BTreeMap;
 
-use super::resources::{IMAGE, SSBO, TEXTURE_SIZE, TEXTURES, UBOS, UNIFORM_WORDS};
+use launch::{
+    Buffer, Compare, Dim, Inputs, ResourceKind, ResourceName, Slot, Stage, TexelType, Texture, Varying, Vec4,
+};
+
+use super::geometry::INPUT_VERTICES;
+use super::resources::{IMAGES, SHAPED, SSBOS, TEXTURES, UBOS, UNIFORM_WORDS};
+use super::textures::{LAYERS, Shaped, TEXTURE_SIZE};
 use super::{Features, Generator, WORDS};
+
+/// The `n`th buffer of the inputs, from 1, is at `n` times this global address.
+const BUFFER_SPACING: u32 = 1 << 24;
 
 impl Generator {
     pub(super) fn inputs(&mut self) -> Inputs {
@@ -13,17 +22,26 @@ impl Generator {
             ..Inputs::default()
         };
         if self.has(Features::TEXTURES) {
-            inputs.textures = TEXTURES.map(|texture| self.texture(texture)).into();
+            inputs.textures = TEXTURES.map(|texture| self.texture(texture, Shaped::PLAIN)).into();
+        }
+        if self.has(Features::TEXTURES | Features::SHAPES) {
+            inputs.textures.extend(SHAPED.map(|texture| self.texture(texture, self.shaped)));
         }
         if self.has(Features::MEMORY) {
-            let data = self.words(2 * self.invocations).into_iter().flat_map(|red| [red, 0, 0, 1]).collect();
-            let size = [2, self.invocations, 1];
-            inputs.images.push(Texture { size, texel_type: TexelType::U32, data, ..self.texture(IMAGE) });
+            inputs.images = IMAGES.map(|image| self.image(image)).into();
         }
         let integers = std::array::from_fn(|_| self.any_word());
         match self.stage {
             Stage::Compute => {
-                inputs.buffers.push(self.buffer(ResourceKind::Ssbo, SSBO, WORDS * self.invocations))
+                let first_ssbo = inputs.buffers.len() as u32 + 1;
+                inputs.buffers[1].data.extend([first_ssbo * BUFFER_SPACING, 0]);
+                let words = WORDS * self.invocations;
+                inputs.buffers.extend(SSBOS.map(|ssbo| self.buffer(ResourceKind::Ssbo, ssbo, words)));
+            }
+            Stage::TessCtrl | Stage::TessEval | Stage::Geometry => {
+                inputs.vertices = (0..INPUT_VERTICES).map(|_| self.vertex()).collect();
+                inputs.varyings.insert(Slot::PATCH0, Varying::constant(integers));
+                inputs.sysvals.set("primitive_id", [self.rng.u32(0..1000)]);
             }
             Stage::Fragment => {
                 // Steps of a texel from a texel's centre, so that the pixels of the quad part ways.
@@ -32,11 +50,16 @@ impl Generator {
                 inputs.varyings.insert(Slot::VAR0, Varying { value, ddx, ddy });
                 inputs.varyings.extend(Slot::VAR0.offset(1).map(|flat| (flat, Varying::constant(integers))));
             }
-            _ => inputs
+            Stage::Vertex => inputs
                 .attributes
                 .extend(Slot::from_name("VERT_ATTRIB_GENERIC0").map(|slot| (slot, Vec4(integers)))),
         }
         inputs
+    }
+
+    fn vertex(&mut self) -> BTreeMap<Slot, Vec4> {
+        let slots = (0..2).filter_map(|number| Slot::VAR0.offset(number));
+        slots.map(|slot| (slot, Vec4(std::array::from_fn(|_| self.any_word())))).collect()
     }
 
     /// Of any magnitude and either sign.
@@ -60,10 +83,28 @@ impl Generator {
         Buffer::new(kind, self.name(resource), self.words(words))
     }
 
-    fn texture(&mut self, resource: u32) -> Texture {
+    fn image(&mut self, resource: u32) -> Texture {
         let ResourceName { set, index } = self.name(resource);
-        let data =
-            (0..4 * TEXTURE_SIZE * TEXTURE_SIZE).map(|_| f32::from(self.rng.u8(..)).to_bits()).collect();
-        Texture { set, index, size: [TEXTURE_SIZE, TEXTURE_SIZE, 1], data, ..Texture::default() }
+        let data = self.words(2 * self.invocations).into_iter().flat_map(|red| [red, 0, 0, 1]).collect();
+        let size = [2, self.invocations, 1];
+        Texture { set, index, size, texel_type: TexelType::U32, data, ..Texture::default() }
+    }
+
+    fn texture(&mut self, resource: u32, shape: Shaped) -> Texture {
+        let ResourceName { set, index } = self.name(resource);
+        let mut texture = Texture {
+            set,
+            index,
+            dim: shape.dim,
+            array: shape.array,
+            size: shape.size(),
+            levels: shape.has_levels.then_some(LAYERS),
+            samples: (shape.dim == Dim::Multisample).then_some(LAYERS),
+            compare: shape.is_shadow.then(|| self.pick(&[Compare::Less, Compare::Gequal])),
+            ..Texture::default()
+        };
+        let words = texture.words_in_levels(texture.level_count());
+        texture.data = (0..words).map(|_| f32::from(self.rng.u8(..)).to_bits()).collect();
+        texture
     }
 }

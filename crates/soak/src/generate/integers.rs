@@ -99,12 +99,14 @@ impl Generator {
 
     /// A word from memory, a texture or other invocations, if the shader may have the one that is drawn.
     fn fetched(&mut self, depth: u32) -> Option<Name> {
-        let sources = [Features::ARRAYS, Features::MEMORY, Features::TEXTURES, Features::SUBGROUPS];
+        let sources =
+            [Features::ARRAYS, Features::MEMORY, Features::TEXTURES, Features::SUBGROUPS, Features::STRUCTS];
         let sources = Vec::from_iter(sources.into_iter().filter(|&source| self.has(source)));
         match self.rng.choice(sources)? {
             Features::TEXTURES => Some(self.texel()),
             _ if self.is_uniform => None,
             Features::ARRAYS => self.load_element(),
+            Features::STRUCTS => self.load_member(),
             Features::MEMORY => Some(self.load_memory()),
             _ => Some(self.subgroup_word(depth)),
         }

@@ -1,6 +1,6 @@
-//! What a shader can write: a local array, and the invocation's own part of an SSBO, an image and workgroup memory.
+//! What a shader can write: a local array, and the invocation's own part of SSBOs, images and workgroup memory.
 
-use super::resources::{IMAGE, SSBO};
+use super::resources::{IMAGES, SSBOS};
 use super::{Features, Generator, Kind, Name, Variable, WORDS};
 
 const IMAGE_INDICES: &str = "image_dim=2D, format=r32_uint";
@@ -11,6 +11,15 @@ pub(super) struct Array {
     bits: u8,
     /// Only every `stride`th element is used, so that a long array is quick to fill.
     stride: u32,
+}
+
+/// Where an access goes.
+struct Place {
+    /// The word for it in the names of the intrinsics.
+    memory: &'static str,
+    sources: Vec<Name>,
+    /// The indices that every access to it has.
+    indices: String,
 }
 
 impl Array {
@@ -75,7 +84,7 @@ impl Generator {
 
     /// Workgroup memory starts as a copy of the SSBO.
     pub(super) fn fill_workgroup_memory(&mut self) {
-        let (buffer, part) = (self.handle(SSBO), self.part_of(self.invocation));
+        let (buffer, part) = (self.handle(SSBOS[0]), self.part_of(self.invocation));
         for offset in (0..4 * WORDS).step_by(16) {
             let address = self.text.with_word("iadd", part, offset);
             let words = self.text.load("32x4", "load_ssbo", &[buffer, address], "align_mul=16");
@@ -83,88 +92,133 @@ impl Generator {
         }
     }
 
-    /// The intrinsics' suffix, and the sources that name a place for this many words.
-    fn place(&mut self, words: u32) -> (&'static str, Vec<Name>) {
-        let address = self.own_address(words);
-        if self.one_in(2) { ("shared", vec![address]) } else { ("ssbo", vec![self.handle(SSBO), address]) }
+    fn in_workgroup_memory(address: Name) -> Place {
+        Place { memory: "shared", sources: vec![address], indices: "base=0".to_owned() }
     }
 
-    /// A place in the middle of a word, and a size that the GPU can reach there.
-    fn narrow_place(&mut self) -> (&'static str, Vec<Name>, u8) {
-        let word = self.own_address(1);
-        let (address, bits) = (self.text.with_word("iadd", word, 2), self.pick(&[16, 16, 8]));
-        if bits == 16 && self.gpu.has_16bit_storage && self.has(Features::VULKAN) {
-            ("ssbo", vec![self.handle(SSBO), address], bits)
-        } else {
-            ("shared", vec![address], bits)
+    fn in_ssbo(&mut self, address: Name) -> Place {
+        let buffer = self.choose(SSBOS);
+        Place { memory: "ssbo", sources: vec![self.handle_of(buffer), address], indices: buffer.access(&[]) }
+    }
+
+    fn behind_pointer(&mut self, offset: Name) -> Place {
+        let sources = [self.pointer(), self.text.alu(64, "u2u64", &[offset])];
+        Place { memory: "global", sources: vec![self.text.alu(64, "iadd", &sources)], indices: String::new() }
+    }
+
+    /// A place for this many words.
+    fn place(&mut self, words: u32) -> Place {
+        let address = self.own_address(words);
+        match self.rng.u32(0..3) {
+            0 => Self::in_workgroup_memory(address),
+            1 if self.has(Features::GLOBAL) => self.behind_pointer(address),
+            _ => self.in_ssbo(address),
         }
     }
 
-    /// The intrinsics' prefix, and the sources that name one of the invocation's texels.
-    fn texel_place(&mut self) -> (&'static str, Vec<Name>) {
-        let (image, column, zero) = (self.handle(IMAGE), self.index(2), self.text.word(0));
+    /// A place in the middle of a word, and a size that the GPU can reach there.
+    fn narrow_place(&mut self) -> (Place, u8) {
+        let word = self.own_address(1);
+        let address = self.text.with_word("iadd", word, 2);
+        let bits = self.pick(&[16, 16, 8]);
+        let place = match () {
+            _ if self.has(Features::GLOBAL) && self.one_in(3) => self.behind_pointer(address),
+            _ if bits == 16 && self.gpu.has_16bit_storage && self.has(Features::VULKAN) => {
+                self.in_ssbo(address)
+            }
+            _ => Self::in_workgroup_memory(address),
+        };
+        (place, bits)
+    }
+
+    /// One of the invocation's texels.
+    fn texel_place(&mut self) -> Place {
+        let image = self.choose(IMAGES);
+        let column = self.index(2);
+        let zero = self.text.word(0);
         let coordinates = self.text.vector(32, &[column, self.invocation, zero, zero]);
-        (if self.has(Features::VULKAN) { "bindless_image" } else { "image" }, vec![image, coordinates, zero])
+        Place {
+            memory: if self.has(Features::VULKAN) { "bindless_image" } else { "image" },
+            sources: vec![self.handle_of(image), coordinates, zero],
+            indices: format!("{IMAGE_INDICES}, {}", image.access(&["coherent"])),
+        }
+    }
+
+    fn load_from(&mut self, shape: &str, Place { memory, sources, indices }: Place, alignment: u32) -> Name {
+        self.text.load(
+            shape,
+            &format!("load_{memory}"),
+            &sources,
+            &format!("align_mul={alignment}, {indices}"),
+        )
+    }
+
+    fn store_to(&mut self, Place { memory, sources, indices }: Place, value: Name, more_indices: &str) {
+        let sources = [vec![value], sources].concat();
+        self.text.effect(&format!("store_{memory}"), &sources, &format!("{more_indices}, {indices}"));
     }
 
     pub(super) fn load_memory(&mut self) -> Name {
         match self.rng.u32(0..8) {
             0 => {
-                let (family, mut sources) = self.texel_place();
-                sources.push(sources[2]);
-                let indices = format!("{IMAGE_INDICES}, access=coherent, dest_type=uint32");
-                let texel = self.text.load("32x4", &format!("{family}_load"), &sources, &indices);
+                let Place { memory, mut sources, indices } = self.texel_place();
+                sources.push(self.text.word(0));
+                let indices = format!("{indices}, dest_type=uint32");
+                let texel = self.text.load("32x4", &format!("{memory}_load"), &sources, &indices);
                 self.text.component(32, texel, 0)
             }
             1 | 2 => self.atomic(),
             3 if self.has(Features::WIDTHS) => {
-                let (memory, sources, bits) = self.narrow_place();
-                let value = self.text.load(bits, &format!("load_{memory}"), &sources, "align_mul=2");
+                let (place, bits) = self.narrow_place();
+                let value = self.load_from(&bits.to_string(), place, 2);
                 self.as_word(Variable { kind: Kind::Int(bits), value })
             }
             _ => {
                 let words = self.rng.u32(1..=4);
-                let (memory, sources) = self.place(words);
-                let loaded = self.text.load(
-                    format_args!("32x{words}"),
-                    &format!("load_{memory}"),
-                    &sources,
-                    "align_mul=4",
-                );
+                let place = self.place(words);
+                let loaded = self.load_from(&format!("32x{words}"), place, 4);
                 self.text.component(32, loaded, self.rng.u32(0..words))
             }
         }
     }
 
     fn atomic(&mut self) -> Name {
-        let is_image = self.one_in(4);
-        let (family, mut sources) = if is_image { self.texel_place() } else { self.place(1) };
+        let Place { memory, mut sources, indices } =
+            if self.one_in(4) { self.texel_place() } else { self.place(1) };
         let (suffix, op, operands) =
             if self.one_in(4) { ("_swap", "cmpxchg", 2) } else { ("", self.pick(ATOMICS), 1) };
         sources.extend((0..operands).map(|_| self.word(0)));
-        let indices = format!("atomic_op={op}, {}", if is_image { IMAGE_INDICES } else { "" });
-        self.text.load(32, &format!("{family}_atomic{suffix}"), &sources, &indices)
+        self.text.load(
+            32,
+            &format!("{memory}_atomic{suffix}"),
+            &sources,
+            &format!("atomic_op={op}, {indices}"),
+        )
     }
 
     pub(super) fn store_memory(&mut self) {
         if self.one_in(6) {
-            let ((family, mut sources), word) = (self.texel_place(), self.word(1));
+            let Place { memory, mut sources, indices } = self.texel_place();
+            let word = self.word(1);
             let [zero, one] = [0, 1].map(|value| self.text.word(value));
             sources.extend([self.text.vector(32, &[word, zero, zero, one]), zero]);
-            let indices = format!("{IMAGE_INDICES}, access=coherent, src_type=uint32");
-            return self.text.effect(&format!("{family}_store"), &sources, &indices);
+            return self.text.effect(
+                &format!("{memory}_store"),
+                &sources,
+                &format!("{indices}, src_type=uint32"),
+            );
         }
         if self.has(Features::WIDTHS) && self.one_in(4) {
-            let (memory, mut sources, bits) = self.narrow_place();
-            sources.insert(0, self.value(Kind::Int(bits), 1));
-            return self.text.effect(&format!("store_{memory}"), &sources, "align_mul=2");
+            let (place, bits) = self.narrow_place();
+            let value = self.value(Kind::Int(bits), 1);
+            return self.store_to(place, value, "align_mul=2");
         }
         let words = self.rng.u32(1..=4);
         let parts = Vec::from_iter((0..words).map(|_| self.word(u32::from(words == 1))));
-        let (memory, mut sources) = self.place(words);
-        sources.insert(0, self.text.vector(32, &parts));
+        let place = self.place(words);
+        let value = self.text.vector(32, &parts);
         let indices = format!("wrmask={}, align_mul=4", self.rng.u32(1..1 << words));
-        self.text.effect(&format!("store_{memory}"), &sources, &indices);
+        self.store_to(place, value, &indices);
     }
 
     /// Between two barriers, each invocation reads the part of the one at the other end of the workgroup.

@@ -3,15 +3,19 @@
 //! A shader keeps a few variables, changes them by random statements, and writes them all out at the end. Each
 //! invocation has its own part of every writable resource, and indices are masked into range.
 
+mod calls;
 mod floats;
 mod flow;
+mod geometry;
 mod inputs;
 mod integers;
 mod lanes;
 mod memory;
 mod resources;
 mod stages;
+mod structs;
 mod text;
+mod textures;
 
 use fastrand::Rng;
 use isa::Gpu;
@@ -40,6 +44,10 @@ pub fn generate(rng: &mut Rng, gpu: &'static Gpu, stage: Stage, features: Featur
         invocation: Name::default(),
         invocations: 1,
         array: None,
+        has_structs: false,
+        shaped: textures::Shaped::pick(rng, gpu),
+        functions: calls::Functions::default(),
+        emits_left: geometry::MOST_EMITTED - 1,
         is_uniform: false,
         has_terminated: false,
         fuel: rng.u32(3..20),
@@ -48,7 +56,7 @@ pub fn generate(rng: &mut Rng, gpu: &'static Gpu, stage: Stage, features: Featur
     generator.statements(0, None);
     generator.end();
     let inputs = generator.inputs().to_json();
-    Program { source: generator.text.into_string(), inputs }
+    Program { source: generator.text.into_string() + &generator.functions.text, inputs }
 }
 
 /// What a variable holds.
@@ -89,6 +97,12 @@ struct Generator {
     invocation: Name,
     invocations: u32,
     array: Option<memory::Array>,
+    /// Whether the function under way has declared its structures.
+    has_structs: bool,
+    shaped: textures::Shaped,
+    functions: calls::Functions,
+    /// How many more vertices a geometry shader may emit before its last.
+    emits_left: u32,
     /// Whether the expression under way must be the same in all invocations, as those of a preamble are.
     is_uniform: bool,
     has_terminated: bool,

@@ -1,28 +1,69 @@
-//! What a shader only reads: UBOs, push constants and textures.
+//! The handles of resources, and the words of UBOs and push constants.
 
-use launch::Stage;
+use isa::Storage;
 
 use super::{Features, Generator, Name};
 
 /// Under Vulkan these are entries of set 0, so no two kinds share a number.
 pub(super) const UBOS: [u32; 2] = [0, 1];
-pub(super) const SSBO: u32 = 2;
-pub(super) const IMAGE: u32 = 3;
-pub(super) const TEXTURES: [u32; 2] = [4, 5];
+pub(super) const SSBOS: [u32; 2] = [2, 3];
+pub(super) const IMAGES: [u32; 2] = [4, 5];
+pub(super) const TEXTURES: [u32; 2] = [6, 7];
+/// The textures that are not plain 2D.
+pub(super) const SHAPED: [u32; 2] = [8, 9];
 /// In each UBO and in the push constants.
 pub(super) const UNIFORM_WORDS: u32 = 16;
-/// Each way. A texel holds whole numbers below 256, as floats.
-pub(super) const TEXTURE_SIZE: u32 = 4;
+
+/// One resource of a pair.
+#[derive(Clone, Copy)]
+pub(super) struct Choice {
+    pub resource: u32,
+    /// 0 or 1, to be added.
+    pub offset: Option<Name>,
+    /// Whether the invocations may differ in it.
+    pub is_divergent: bool,
+}
+
+impl Choice {
+    /// What an intrinsic's `access` must say of it, if anything, besides `other` flags.
+    pub fn access(self, other: &[&str]) -> String {
+        let flags = [other, if self.is_divergent { &["non-uniform"] } else { &[] }].concat();
+        if flags.is_empty() { "access=none".to_owned() } else { format!("access={}", flags.join("|")) }
+    }
+}
 
 impl Generator {
     /// GL numbers each kind of resource from 0.
     pub(super) fn slot(&self, resource: u32) -> u32 {
-        let first_of_kind = [UBOS[0], SSBO, IMAGE, TEXTURES[0]].into_iter().rfind(|&first| first <= resource);
+        let first_of_kind =
+            [UBOS[0], SSBOS[0], IMAGES[0], TEXTURES[0]].into_iter().rfind(|&first| first <= resource);
         resource - first_of_kind.filter(|_| !self.has(Features::VULKAN)).unwrap_or(0)
     }
 
     pub(super) fn handle(&mut self, resource: u32) -> Name {
-        let slot = self.text.word(self.slot(resource));
+        self.handle_of(Choice { resource, offset: None, is_divergent: false })
+    }
+
+    /// Only Vulkan lets the invocations differ in their choice.
+    pub(super) fn choose(&mut self, pair: [u32; 2]) -> Choice {
+        let can_compute =
+            self.has(Features::HANDLES) && (pair != IMAGES || self.gpu.storage == Storage::ByDescriptor);
+        if !can_compute || !self.one_in(3) {
+            return Choice { resource: self.pick(&pair), offset: None, is_divergent: false };
+        }
+        let is_divergent = self.has(Features::VULKAN) && !self.is_uniform && self.one_in(2);
+        let was_uniform = std::mem::replace(&mut self.is_uniform, !is_divergent);
+        let word = self.word(0);
+        self.is_uniform = was_uniform;
+        Choice { resource: pair[0], offset: Some(self.text.with_word("iand", word, 1)), is_divergent }
+    }
+
+    pub(super) fn handle_of(&mut self, choice: Choice) -> Name {
+        let first = self.slot(choice.resource);
+        let slot = match choice.offset {
+            Some(offset) => self.text.with_word("iadd", offset, first),
+            None => self.text.word(first),
+        };
         if self.has(Features::VULKAN) {
             self.text.load(32, "bindless_resource_ir3", &[slot], "desc_set=0")
         } else {
@@ -44,59 +85,16 @@ impl Generator {
             let indices = format!("range={}, align_mul=4", 4 * UNIFORM_WORDS);
             return self.text.load(32, "load_push_constant", &[offset], &indices);
         }
-        let ubo = self.pick(&UBOS);
-        let ubo = self.handle(ubo);
-        self.text.load(32, "load_ubo", &[ubo, offset], &format!("align_mul=4, {range}"))
+        let ubo = self.choose(UBOS);
+        let sources = [self.handle_of(ubo), offset];
+        self.text.load(32, "load_ubo", &sources, &format!("{}, align_mul=4, {range}", ubo.access(&[])))
     }
 
-    /// The sum of some components of a texel.
-    pub(super) fn texel(&mut self) -> Name {
-        let has_derivatives = self.stage == Stage::Fragment && !self.is_uniform;
-        let op = self.pick(if has_derivatives {
-            &["txf", "txl", "txd", "tex", "txb"][..]
-        } else {
-            &["txf", "txl", "txd"]
-        });
-        let axes = [(); 2].map(|()| {
-            let index = self.index(TEXTURE_SIZE);
-            if op == "txf" { index } else { self.texel_centre(index) }
-        });
-        let coordinates = self.text.vector(32, &axes);
-        self.sample(op, coordinates)
-    }
-
-    fn texel_centre(&mut self, index: Name) -> Name {
-        let step = 1.0 / TEXTURE_SIZE as f32;
-        let [step, half] = [step, step / 2.0].map(|value| self.text.constant(32, value));
-        let index = self.text.alu(32, "u2f32", &[index]);
-        self.text.alu(32, "ffma", &[index, step, half])
-    }
-
-    pub(super) fn sample(&mut self, op: &str, coordinates: Name) -> Name {
-        let (texture, zero) = (self.pick(&TEXTURES), self.text.word(0));
-        let named = if self.has(Features::VULKAN) {
-            format!("{0} (texture_handle), {0} (sampler_handle)", self.handle(texture))
-        } else {
-            format!("{0} (texture), {0} (sampler)", self.slot(texture))
-        };
-        let level = match op {
-            "tex" => String::new(),
-            "txd" => format!("{coordinates} (ddx), {coordinates} (ddy), "),
-            "txb" => format!("{zero} (bias), "),
-            _ => format!("{zero} (lod), "),
-        };
-        let shift = if op != "txf" && self.one_in(5) {
-            let offsets = [(); 2].map(|()| self.text.constant(32, self.rng.i32(-2..3)));
-            format!("{} (offset), ", self.text.vector(32, &offsets))
-        } else {
-            String::new()
-        };
-        let bits =
-            if self.has(Features::WIDTHS) && self.gpu.has_16bit_alu { self.pick(&[32, 16]) } else { 32 };
-        let operation = format!("(float{bits}){op} {coordinates} (coord), {level}{shift}{named}");
-        let texel = self.text.define(format_args!("{bits}x4"), operation);
-        let parts = [(); 2].map(|()| self.text.component(bits, texel, self.rng.u32(0..4)));
-        let sum = self.text.alu(bits, "fadd", &parts);
-        self.text.alu(32, "f2u32", &[sum])
+    /// The address of the first SSBO, which follows the other words of the last UBO.
+    pub(super) fn pointer(&mut self) -> Name {
+        let sources = [self.handle(UBOS[1]), self.text.word(4 * UNIFORM_WORDS)];
+        let indices = format!("align_mul=8, range_base={}, range=8", 4 * UNIFORM_WORDS);
+        let halves = self.text.load("32x2", "load_ubo", &sources, &indices);
+        self.text.alu(64, "pack_64_2x32", &[halves])
     }
 }

@@ -2,7 +2,7 @@
 
 use launch::Stage;
 
-use super::resources::SSBO;
+use super::resources::SSBOS;
 use super::{Features, Generator, Kind, Name, Variable, WORDS};
 
 impl Generator {
@@ -10,13 +10,14 @@ impl Generator {
         self.text.line(format_args!("shader: {}", self.stage.name()));
         if !self.has(Features::VULKAN) {
             self.text.line(
-                "first_ubo_is_default_ubo: true\nnum_ubos: 2\nnum_ssbos: 1\nnum_images: 1\nnum_textures: 2",
+                "first_ubo_is_default_ubo: true\nnum_ubos: 2\nnum_ssbos: 2\nnum_images: 2\nnum_textures: 4",
             );
         }
-        if self.stage == Stage::Compute {
-            self.begin_workgroup();
-        } else {
-            self.text.line("impl main {");
+        match self.stage {
+            Stage::Compute => self.begin_workgroup(),
+            Stage::TessCtrl => self.begin_patch(),
+            Stage::Geometry => self.begin_primitive(),
+            _ => self.text.line("impl main {"),
         }
         let first = self.input_word();
         self.variables.push(Variable { kind: Kind::WORD, value: first });
@@ -28,6 +29,9 @@ impl Generator {
         }
         if self.has(Features::ARRAYS) {
             self.declare_array();
+        }
+        if self.has(Features::STRUCTS) {
+            self.declare_structs();
         }
     }
 
@@ -67,6 +71,7 @@ impl Generator {
                 &format!("base=1, {}", integer("VARYING_SLOT_VAR1")),
             ),
             (Stage::Fragment, false) => self.interpolated_word(zero),
+            (Stage::TessCtrl | Stage::TessEval | Stage::Geometry, _) => self.vertex_word(component),
             (_, true) if component == 0 => self.text.load(32, "load_instance_id", &[], ""),
             _ => self.text.load(32, "load_input", &[zero], &integer("VERT_ATTRIB_GENERIC0")),
         }
@@ -78,30 +83,40 @@ impl Generator {
         let indices = format!("component={}, io location=VARYING_SLOT_VAR0 slots=1", self.pick(&[0, 2]));
         let pair = self.text.load("32x2", "load_interpolated_input", &[weights, zero], &indices);
         if self.has(Features::TEXTURES) && self.one_in(2) {
-            return self.sample("tex", pair);
+            return self.sample_2d("tex", pair);
         }
         let bits = self.text.component(32, pair, self.rng.u32(0..2));
         self.text.with_word("ushr", bits, 16)
     }
 
     pub(super) fn end(&mut self) {
+        self.give_out_variables();
+        if self.stage == Stage::TessCtrl {
+            self.end_patch(self.variables[0].value);
+        }
+        self.text.line("}");
+    }
+
+    pub(super) fn give_out_variables(&mut self) {
         let mut words = Vec::new();
-        for (place, variable) in std::mem::take(&mut self.variables).into_iter().enumerate() {
+        for (place, variable) in self.variables.clone().into_iter().enumerate() {
             let word = self.as_word(variable);
             match words.get_mut(place % WORDS as usize) {
                 Some(sum) => *sum = self.text.alu(32, "iadd", &[*sum, word]),
                 None => words.push(word),
             }
         }
-        // Outputs that are constants, or repeat a value, take other ways out.
-        while words.len() < WORDS as usize && self.one_in(2) {
+        // Outputs that are constants, or repeat a value, take other ways out. Every emitted vertex has all its words.
+        while words.len() < WORDS as usize && (self.stage == Stage::Geometry || self.one_in(2)) {
             let word = if self.one_in(2) { self.text.word(self.rng.u32(..)) } else { self.pick(&words) };
             words.insert(self.rng.usize(0..=words.len()), word);
         }
         for (words, place) in words.chunks(4).zip(0..) {
             self.give_out(words, place);
         }
-        self.text.line("}");
+        if self.stage == Stage::Geometry {
+            self.text.effect("emit_vertex", &[], "");
+        }
     }
 
     fn give_out(&mut self, words: &[Name], place: u32) {
@@ -109,9 +124,10 @@ impl Generator {
         let slot = match self.stage {
             Stage::Compute => {
                 let part = self.part_of(self.invocation);
-                let sources = [vector, self.handle(SSBO), self.text.with_word("iadd", part, 16 * place)];
+                let sources = [vector, self.handle(SSBOS[0]), self.text.with_word("iadd", part, 16 * place)];
                 return self.text.effect("store_ssbo", &sources, "align_mul=16");
             }
+            Stage::TessCtrl => return self.store_control_point(vector, place),
             Stage::Fragment => format!("FRAG_RESULT_DATA{place}"),
             _ => ["VARYING_SLOT_POS", "VARYING_SLOT_VAR0"][place as usize].to_owned(),
         };

@@ -50,6 +50,11 @@ impl Text {
         Name { number: self.names, component: None }
     }
 
+    /// A name for a variable or a function.
+    pub fn new_identifier(&mut self, stem: &str) -> String {
+        format!("{stem}{}", self.new_name().number)
+    }
+
     pub fn define(&mut self, shape: impl Display, operation: impl Display) -> Name {
         let name = self.new_name();
         self.line(format_args!("{shape} {name} = {operation}"));
