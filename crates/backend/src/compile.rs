@@ -105,6 +105,8 @@ pub(crate) fn compile_tuned(
         constant_data_size: 4 * resources.constant_data.len() as u32,
     };
     let interface = program::interface(gpu, &shader, &program, &stats, &variant, resources);
+    // A listing marks only a vertex shader as a binning pass.
+    let interface = Interface { binning: is_binning, ..interface };
     Ok(Compiled {
         estimated_cycles: compilation.allocated.cycles,
         final_nir: shader,

@@ -14,7 +14,7 @@ pub struct Interface {
     pub driver: Driver,
     /// The storage that is set aside.
     pub declared: Declared,
-    /// Whether this is the copy of a vertex shader that the binning pass runs.
+    /// Whether this is the copy of the last stage before the rasteriser that the binning pass runs.
     pub binning: bool,
     pub live_inputs: Vec<LiveInput>,
     pub inputs: Vec<Input>,
@@ -68,7 +68,7 @@ impl Interface {
     pub fn program(&self, code: Vec<Instr>) -> Program {
         Program {
             stage: Some(self.driver.stage),
-            binning: self.binning,
+            binning: self.binning && self.driver.stage == Stage::Vertex,
             name: None,
             layout: self.driver.layout.clone(),
             live_inputs: self.live_inputs.clone(),

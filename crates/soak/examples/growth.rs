@@ -7,9 +7,14 @@ use std::time::Instant;
 const SIZES: [u32; 4] = [500, 1000, 2000, 4000];
 
 /// Each part of the shader is written once for each number below `size`.
+/// A part that has a `break` goes inside a loop.
 fn shader(size: u32, parts: &[fn(u32) -> String]) -> String {
     let start = "shader: compute\nworkgroup_size: 64\n32 %zero = load_const (0)\n32x3 %id = @load_local_invocation_id\n";
-    start.to_owned() + &parts.iter().flat_map(|part| (0..size).map(part)).collect::<String>()
+    let write = |part: &fn(u32) -> String| match (0..size).map(part).collect::<String>() {
+        text if text.contains("break") => format!("loop {{\n{text}}}\n"),
+        text => text,
+    };
+    start.to_owned() + &parts.iter().map(write).collect::<String>()
 }
 
 fn load(n: u32) -> String {
@@ -22,6 +27,10 @@ fn test_of_value(n: u32) -> String {
 
 fn branch(n: u32) -> String {
     format!("if %test{n} {{\n@store_ssbo (%zero, %zero, %at{n})\n}}\n")
+}
+
+fn exit(n: u32) -> String {
+    format!("if %test{n} {{\n@store_ssbo (%zero, %zero, %at{n})\nbreak\n}}\n")
 }
 
 fn branch_on_id(n: u32) -> String {
@@ -37,12 +46,13 @@ fn measure(name: &str, parts: &[fn(u32) -> String]) -> lab::Result<()> {
         let source = shader(size, parts);
         let start = Instant::now();
         lab::compile(&source, &lab::Options::default())?;
-        println!("{size} {name} live across {size} ifs: {} ms", start.elapsed().as_millis());
+        println!("{size} {name}: {} ms", start.elapsed().as_millis());
     }
     Ok(())
 }
 
 fn main() -> lab::Result<()> {
-    measure("conditions", &[load, test_of_value, branch])?;
-    measure("values", &[load, branch_on_id, store])
+    measure("conditions live across as many ifs", &[load, test_of_value, branch])?;
+    measure("conditions live across as many breaks", &[load, test_of_value, exit])?;
+    measure("values live across as many ifs", &[load, branch_on_id, store])
 }

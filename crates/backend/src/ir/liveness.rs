@@ -10,9 +10,13 @@ use std::ops::Range;
 
 use cranelift_entity::{EntityRef, SecondaryMap};
 
-use super::regions::Regions;
+use super::regions::{Regions, SideExits};
 use super::{BlockId, File, Function, Intervals, Value};
 use crate::units::HalfRegs;
+
+/// A value that is live across this many blocks is taken to be live in the arms that `break` or `continue` there too.
+/// Each would otherwise be a hole in its range, and the work would grow with values times arms.
+const LONG_RANGE: usize = 512;
 
 /// A moment in the program. Each instruction has four, which leaves room for copies around it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -163,7 +167,8 @@ impl Liveness {
     }
 
     fn trace_uses(&mut self, func: &Function) {
-        let regions = Regions::of(func);
+        let exact = Regions::of(func, SideExits::Forbidden);
+        let loose = (func.blocks.len() > LONG_RANGE).then(|| Regions::of(func, SideExits::Allowed));
         let mut live = Intervals::default();
         let mut pending = Vec::new();
         let mut defined_in = Vec::new();
@@ -187,7 +192,9 @@ impl Liveness {
                 }
                 let after_definition =
                     defined_in[..earlier_definitions].last().map_or(0, |&defined| defined + 1);
-                let entry = regions.furthest_entry(block, after_definition);
+                let far = loose.as_ref().map(|regions| regions.furthest_entry(block, after_definition));
+                let far = far.filter(|&entry| block - entry >= LONG_RANGE);
+                let entry = far.unwrap_or_else(|| exact.furthest_entry(block, after_definition));
                 live.add(Boundary::start(entry)..needed.next());
                 pending.extend(
                     func.blocks[BlockId::new(entry)].preds.iter().map(|pred| Boundary::end(pred.index())),

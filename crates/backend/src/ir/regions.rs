@@ -3,12 +3,22 @@
 //! A region is a run of blocks in address order that is entered only at its first block, and left only for the block
 //! after it, which nothing else leads to. Regions that follow each other form a chain, and any part of a chain is a
 //! region again. A value that is not written in a region is live either all through it or not after it.
+//!
+//! A `break` or `continue` is a side exit, which ends the chain. With [`SideExits::Allowed`] it does not, and a value that
+//! is live after a region is then only *taken* to be live all through it.
 
 use cranelift_entity::EntityRef;
 
 use super::{BlockId, Function};
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum SideExits {
+    Forbidden,
+    Allowed,
+}
+
 pub struct Regions {
+    side_exits: SideExits,
     /// For each block, the first block of the shortest region that leads to it.
     entry: Vec<Option<usize>>,
     /// A block further back along the chain, at a distance that makes a search logarithmic (Myers's jump pointers).
@@ -18,10 +28,14 @@ pub struct Regions {
 }
 
 impl Regions {
-    pub fn of(func: &Function) -> Regions {
+    pub fn of(func: &Function, side_exits: SideExits) -> Regions {
         let count = func.blocks.len();
-        let mut regions =
-            Regions { entry: vec![None; count], far: (0..count).collect(), depth: vec![0; count] };
+        let mut regions = Regions {
+            side_exits,
+            entry: vec![None; count],
+            far: (0..count).collect(),
+            depth: vec![0; count],
+        };
         for exit in 0..count {
             let Some(entry) = regions.find_entry(func, exit) else { continue };
             let Regions { far, depth, .. } = &mut regions;
@@ -53,7 +67,7 @@ impl Regions {
                 }
                 None => {
                     at -= 1;
-                    for succ in &block(at).succs {
+                    for succ in block(at).succs.iter().filter(|_| self.side_exits == SideExits::Forbidden) {
                         lowest_target = lowest_target.min(Some(succ.index()).filter(|&succ| succ <= exit)?);
                     }
                 }

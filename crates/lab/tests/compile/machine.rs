@@ -348,3 +348,21 @@ fn every_arithmetic_line_of_the_transform_example_maps_to_an_instruction() {
         );
     }
 }
+
+#[test]
+fn a_value_survives_a_long_run_of_side_exits() {
+    let exit = |n: u32| {
+        let jump = if n.is_multiple_of(2) { "break" } else { "continue" };
+        format!(
+            "32 %k{n} = load_const ({n})\n1 %hit{n} = ieq %turn, %k{n}\nif %hit{n} {{\n@store_ssbo (%k{n}, %zero, %at)\n{jump}\n}}\n"
+        )
+    };
+    let exits: String = (1..=180).map(exit).collect();
+    let turns = ", %next".repeat(90);
+    let body = format!(
+        "32 %kept = imul %in, %in\n32 %five = load_const (5)\n32 %first = imul %id, %five
+        loop {{\n32 %turn = phi %first{turns}\n32 %next = iadd %turn, %five\n{exits}break\n}}
+        32 %stored = @load_ssbo (%zero, %at)\n32 %out = iadd %stored, %kept"
+    );
+    assert_has(&compute("", &body).verified(), &["br "], &[]);
+}
