@@ -38,12 +38,12 @@ impl Instr {
         }
     }
 
-    /// Whether it has the form of a store of one byte, which says four components and reads one. Only the
-    /// descriptor tells that from a store to a 16-bit texel buffer.
-    pub fn may_store_byte(&self, gpu: &Gpu) -> bool {
+    /// Whether it has the form of a load or store of one byte. Such a store says four components, and reads one.
+    /// Only the descriptor tells that from an access to a 16-bit texel buffer.
+    pub fn may_access_byte(&self, gpu: &Gpu) -> bool {
         let fields = &self.fields;
         gpu.has_8bit_storage
-            && self.opcode == Opcode::StibB
+            && matches!(self.opcode, Opcode::LdibB | Opcode::StibB)
             && fields.has(Options::TYPED)
             && (fields.ty, fields.dims) == (Type::U16, 1)
     }

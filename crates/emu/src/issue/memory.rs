@@ -43,7 +43,7 @@ impl Issue<'_, '_> {
             _ if opcode.is_store() => {
                 let addresses = self.addresses()?;
                 let is_texel = |address: &Address| matches!(address, Address::Texel(..));
-                let data = if self.instr.may_store_byte(self.gpu) && !addresses.iter().any(is_texel) {
+                let data = if self.instr.may_access_byte(self.gpu) && !addresses.iter().any(is_texel) {
                     vec![self.source(self.position_of("data").unwrap_or(0), 0)]
                 } else {
                     self.named_vector("data")
@@ -163,7 +163,10 @@ impl Issue<'_, '_> {
                     element * u64::from(unit),
                 );
             }
-            match memory.find_buffer(ResourceKind::Ssbo, names[lane]).filter(|_| issue.gpu.has_8bit_storage) {
+            match memory
+                .find_buffer(ResourceKind::Ssbo, names[lane])
+                .filter(|_| issue.instr.may_access_byte(issue.gpu))
+            {
                 Some(ssbo) => Address::Byte(ssbo, element),
                 None => {
                     let image = memory.texture(ResourceKind::Image, names[lane]);

@@ -146,7 +146,7 @@ impl Walk<'_> {
         match (instr.opcode, instr.opcode.category()) {
             (Opcode::Swz | Opcode::Gat, _) => [(number as u16, 0)].into_iter().collect(),
             (Opcode::Sct, _) => (0..4).map(|i| (i, i)).collect(),
-            (opcode, _) if instr.may_store_byte(self.gpu) && opcode.info().srcs[number] == "data" => {
+            (opcode, _) if instr.may_access_byte(self.gpu) && opcode.info().srcs[number] == "data" => {
                 [(0, 0)].into_iter().collect()
             }
             (_, Category::Texture | Category::Memory) => {
