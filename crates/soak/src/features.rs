@@ -37,6 +37,8 @@ bitflags::bitflags! {
         const HANDLES = 1 << 16;
         /// With `TEXTURES`, those of every other shape, with levels, comparisons, gathers and queries.
         const SHAPES = 1 << 17;
+        /// Tessellation and geometry shaders, and the keys that chain a stage to them.
+        const GEOMETRY = 1 << 18;
     }
 }
 

@@ -20,12 +20,11 @@ const VIEWS_EVERY: u64 = 7;
 pub fn case(seed: u64, allowed: Features) -> Session {
     let mut rng = Rng::with_seed(seed);
     let gpu = &Gpu::ALL[seed as usize % Gpu::ALL.len()];
+    let has_geometry = allowed.contains(Features::GEOMETRY) && gpu.has_tessellation && gpu.has_geometry;
     let stage = match rng.u32(0..8) {
         0..4 if gpu.has_compute => Stage::Compute,
         0 | 4 => Stage::Vertex,
-        5 if gpu.has_tessellation && gpu.has_geometry => {
-            [Stage::TessCtrl, Stage::TessEval, Stage::Geometry][rng.usize(0..3)]
-        }
+        5 if has_geometry => [Stage::TessCtrl, Stage::TessEval, Stage::Geometry][rng.usize(0..3)],
         _ => Stage::Fragment,
     };
     let mut features = Features::from_bits_truncate(rng.u32(..));
@@ -34,11 +33,11 @@ pub fn case(seed: u64, allowed: Features) -> Session {
         generate::generate(&mut rng, gpu, stage, features & allowed & Features::possible(gpu, stage));
     let mut session = Session::default();
     (session.source, session.run.inputs) = (program.source, Some(program.inputs));
-    session.options = options(&mut rng, gpu, stage);
+    session.options = options(&mut rng, gpu, stage, has_geometry);
     session
 }
 
-fn options(rng: &mut Rng, gpu: &Gpu, stage: Stage) -> Options {
+fn options(rng: &mut Rng, gpu: &Gpu, stage: Stage, has_geometry: bool) -> Options {
     let mut options = Options::default();
     options.gpu = gpu.name.to_owned();
     options.effort = if rng.u32(0..40) == 0 { Effort::Best } else { Effort::Fast };
@@ -50,13 +49,13 @@ fn options(rng: &mut Rng, gpu: &Gpu, stage: Stage) -> Options {
     let optional = backend::passes().filter(|pass| pass.optional);
     options.skip = optional.filter(|_| rng.u32(0..30) == 0).map(|pass| pass.name.to_owned()).collect();
     let fields: &[&str] = match stage {
-        Stage::Vertex | Stage::TessEval if gpu.has_geometry => &["binning_pass", "safe_constlen", "has_gs"],
+        Stage::Vertex | Stage::TessEval if has_geometry => &["binning_pass", "safe_constlen", "has_gs"],
         Stage::Vertex | Stage::Geometry => &["binning_pass", "safe_constlen"],
         Stage::Fragment => &["msaa", "rasterflat", "safe_constlen"],
         _ => &[],
     };
     options.key = fields.iter().filter(|_| rng.u32(0..8) == 0).map(|&field| (field.to_owned(), 1)).collect();
-    let feeds_tessellation = stage == Stage::Vertex && gpu.has_tessellation && rng.u32(0..8) == 0;
+    let feeds_tessellation = stage == Stage::Vertex && has_geometry && rng.u32(0..8) == 0;
     if feeds_tessellation || matches!(stage, Stage::TessCtrl | Stage::TessEval) {
         options.key.insert("tessellation".to_owned(), rng.u32(1..=3));
     }
@@ -142,7 +141,7 @@ mod tests {
             (Features::WIDTHS, "u2u16"),
             (Features::FLOATS, "fmul"),
             (Features::MEMORY, "atomic"),
-            (Features::BARRIERS, "@barrier"),
+            (Features::BARRIERS, "mem_modes=shared"),
             (Features::SUBGROUPS, "@reduce"),
             (Features::TEXTURES, "(coord)"),
             (Features::DISCARD, "@terminate_if"),
@@ -153,6 +152,7 @@ mod tests {
             (Features::GLOBAL, "_global"),
             (Features::HANDLES, "(texture_offset)"),
             (Features::SHAPES, "txs "),
+            (Features::GEOMETRY, "_per_vertex_"),
         ];
         for (feature, sign) in signs {
             let shows = |allowed| (0..400).any(|seed| case(seed, allowed).source.contains(sign));

@@ -17,7 +17,7 @@ struct Args {
     #[arg(default_value = "0..10000", value_parser = seeds)]
     seeds: Range<u64>,
     /// Leave out these features: phis, loops, arrays, widths, floats, pressure, memory, barriers, subgroups,
-    /// textures, discard, derivatives, vulkan, calls, structs, global, handles, shapes
+    /// textures, discard, derivatives, vulkan, calls, structs, global, handles, shapes, geometry
     #[arg(long, value_delimiter = ',', value_parser = feature)]
     without: Vec<Features>,
     /// How many threads to use [default: one for each core]

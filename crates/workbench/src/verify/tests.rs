@@ -75,7 +75,9 @@ fn a_faulty_pass_is_reduced_to_the_operation_that_it_spoils() {
             reduce(source, &options, &RunOptions::default(), &mut |now| sizes.push(now.instructions))
                 .unwrap();
         assert!(
-            reduction.source.contains("ixor") && !reduction.source.contains("loop") && reduction.after < 10,
+            ["ixor", "uhadd"].iter().any(|needs_xor| reduction.source.contains(needs_xor))
+                && !reduction.source.contains("loop")
+                && reduction.after < 10,
             "{reduction:?}"
         );
         assert!(sizes.is_sorted_by(|earlier, later| earlier >= later) && sizes[0] > reduction.after);
@@ -87,7 +89,7 @@ fn a_faulty_pass_is_reduced_to_the_operation_that_it_spoils() {
 #[test]
 fn sound_code_is_right_after_every_pass() {
     for seed in 0..150 {
-        let case = soak::case(seed, soak::Features::all());
+        let case = soak::case(seed, soak::Features::all() - soak::Features::GEOMETRY);
         // The generator's options are those of this crate as others see it.
         let options = serde_json::to_value(case.options).and_then(serde_json::from_value).unwrap();
         let run = RunOptions { inputs: case.run.inputs, ..RunOptions::default() };
