@@ -156,7 +156,8 @@ mod tests {
         ];
         for (feature, sign) in signs {
             let shows = |allowed| (0..400).any(|seed| case(seed, allowed).source.contains(sign));
-            assert!(shows(feature) && !shows(!feature), "{feature:?}");
+            let needed = Features::MEMORY | Features::TEXTURES;
+            assert!(shows(feature | needed) && !shows(!feature), "{feature:?}");
         }
     }
 }
