@@ -1,7 +1,6 @@
 //! Runs NIR's front end behind the same wrapper as the other passes.
 
-use launch::{ResourceName, Shape};
-use nir::{FrontEndPass, Prepared, Shader};
+use nir::{FrontEndPass, Prepared, Shader, TextureClues};
 
 use crate::error::{Error, Result};
 use crate::options::Options;
@@ -17,12 +16,10 @@ pub(crate) fn passes() -> impl Iterator<Item = Pass> {
 }
 
 /// Brings a shader that [`nir::complete`] has been over to the form that [`compile`](crate::compile) takes.
-///
-/// `texture_shapes` are those that the user has given.
 pub fn prepare(
     shader: &mut Shader,
     options: &Options,
-    texture_shapes: &[(ResourceName, Shape)],
+    textures: &TextureClues,
     observer: &mut dyn Observer,
 ) -> Result<Prepared> {
     let gpu = options.gpu;
@@ -33,7 +30,7 @@ pub fn prepare(
         has_byte_dot: gpu.has_dp4acc,
         has_signed_byte_dot: gpu.has_signed_dp4acc,
         ssbo_size_shift: gpu.ssbo_size_unit(shader.info.api == nir::Api::Vulkan).ilog2(),
-        texture_shapes,
+        textures: textures.clone(),
     };
     let (mut pipeline, mut prepared) = (Pipeline { observer, options }, Prepared::default());
     for pass in nir::front_end_for(shader.info.form) {

@@ -42,7 +42,7 @@ pub use interpret::Runnable;
 pub use ir::{Origin, Printed};
 pub use key::{Key, KeyField};
 pub use legalize::{Cause, Provenance, Wait};
-pub use lower::Note;
+pub use lower::{ConstantTable, Note, tables_of_constants};
 pub use options::{DebugFlags, Effort, Facts, Options};
 pub use pass::Pass;
 pub use pipeline::{Ir3, Observer, State, Unobserved};

@@ -52,6 +52,9 @@ pub struct Work {
     pub issue_slots: u64,
     /// Repetitions of instructions other than `nop`, times the fibers that ran them.
     pub lane_instructions: u64,
+    /// Of those, the samples and the accesses to memory.
+    pub lane_samples: u64,
+    pub lane_accesses: u64,
 }
 
 /// A finished run.

@@ -82,6 +82,8 @@ pub struct Written {
 pub struct ConstWord {
     pub word: u16,
     pub value: u32,
+    /// For a write: its place among the words that the instruction stores.
+    pub repetition: u16,
 }
 
 /// A result that has not landed.
@@ -215,7 +217,13 @@ impl Recorder {
     }
 
     pub fn note_const_writes(&mut self, first: usize, values: &[u32]) {
-        let words = || (first..).zip(values).map(|(word, &value)| ConstWord { word: word as u16, value });
+        let words = || {
+            (0..).zip(values).map(|(repetition, &value)| ConstWord {
+                word: (first as u16).wrapping_add(repetition),
+                value,
+                repetition,
+            })
+        };
         self.current.iter_mut().for_each(|step| step.const_writes.extend(words()));
     }
 

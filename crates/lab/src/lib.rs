@@ -13,11 +13,11 @@ pub use inspect::{
 };
 pub use runner::Runner;
 pub use workbench::{
-    Compiled, Compiler, Contents, DEFAULT_BUDGET, Effort, Engine, Error, ErrorKind, Extract, Finding, Hazard,
-    Line, NirText, NirView, Note, Options, Pass, Progress, Reduction, Result, RunOptions, RunReport, Setting,
-    ShaderEntry, Strip, Tally, TextureShape, Trial, Verdict, Verification, View, assemble, binary, check,
-    compile, debug_flags, decode_text, disassemble, extract, gpu_names, hex, is_code, key_fields, latencies,
-    list, nir, printable, reduce, run, sample_inputs, verify, word_text,
+    Compiled, Compiler, Contents, Coverage, DEFAULT_BUDGET, Effort, Engine, Error, ErrorKind, Extract,
+    Finding, Hazard, Line, NirText, NirView, Note, Options, Pass, Progress, Reduction, Result, RunOptions,
+    RunReport, Setting, ShaderEntry, Strip, Tally, TextureShape, Trial, Verdict, Verification, View,
+    assemble, binary, check, compile, debug_flags, decode_text, disassemble, extract, gpu_names, hex,
+    is_code, key_fields, latencies, list, nir, printable, reduce, run, sample_inputs, verify, word_text,
 };
 
 /// Playground links: a whole [`Session`](link::Session) in the fragment of a URL.

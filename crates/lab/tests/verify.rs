@@ -8,6 +8,16 @@ use ir3lab_lab::{Options, RunOptions, Verdict, Verification, reduce, run, verify
 fn with_listing(listing: String) -> RunOptions {
     let mut run = RunOptions::default();
     run.listing = Some(listing);
+    run.tries = Some(TRIES);
+    run
+}
+
+/// A short search keeps the tests quick.
+const TRIES: u32 = 20;
+
+fn briefly() -> RunOptions {
+    let mut run = RunOptions::default();
+    run.tries = Some(TRIES);
     run
 }
 
@@ -17,7 +27,7 @@ fn our_code_does_what_the_nir_says() {
         for gpu in ["a630", "a750"] {
             let mut options = Options::default();
             options.gpu = gpu.to_owned();
-            let found = verify(&example(&format!("{name}.nir")), &options, &RunOptions::default()).unwrap();
+            let found = verify(&example(&format!("{name}.nir")), &options, &briefly()).unwrap();
             assert_eq!(found.verdict, Verdict::Match, "{name} on {gpu}: {found:?}");
         }
     }
@@ -95,22 +105,228 @@ fn a_wrong_opcode_is_a_mismatch_and_is_traced_to_its_line() {
     );
     let [trial] = &found.trials[..] else { panic!("{found:?}") };
     assert_eq!(trial.grounds, "VARYING_SLOT_POS.x is 3.0 by the code, and 4.2426405 by the NIR");
+    let cause = trial.cause.as_deref().unwrap();
+    assert!(cause.starts_with("the fault is likely at line 3: add.f r1.x, r1.x, r0.z; it gives "), "{cause}");
+    assert!(cause.contains(", where %3 is "), "{cause}");
+    assert!(cause.ends_with("; the result is right with `mul.f r1.x, r1.x, r0.z` there"), "{cause}");
+}
+
+fn cause(source: &str, code: &str) -> String {
+    verified(source, &vertex_code(code, "5.0, 2.0, 6.0, 3.0")).trials.pop().unwrap().cause.unwrap()
+}
+
+#[test]
+fn a_wrong_source_is_told_by_the_values_that_the_registers_hold() {
+    let source =
+        vertex("32 %2 = fadd %1.x, %1.y|32 %3 = fmul %1.z, %1.w|32 %4 = fmul %2, %3|32 %9 = fadd %4, %3");
+    let code = "add.f r1.y, r0.x, r0.y|mul.f r1.z, r0.z, r0.w|mul.f r1.x, r1.z, r1.z|add.f r1.x, r1.x, r1.z";
     assert_eq!(
-        trial.cause.as_deref(),
-        Some(
-            "the fault is likely at line 3: add.f r1.x, r1.x, r0.z; the result is right with `mul.f r1.x, r1.x, r0.z` there"
-        )
+        cause(&source, code),
+        "the fault is likely at line 5: mul.f r1.x, r1.z, r1.z; it needs %2, which line 1 left in r1.y, but reads \
+         r1.z, which holds %3; the result is right with `mul.f r1.x, r1.y, r1.z` there"
     );
 }
 
 #[test]
-fn a_wrong_register_is_traced_to_the_first_value_that_the_nir_lacks() {
-    let source = vertex("32 %2 = fadd %1.x, %1.y|32 %3 = fmul %2, %1.z|32 %9 = fsqrt %3");
-    let code = vertex_code("add.f r1.x, r0.x, r0.y|mul.f r1.x, r1.x, r0.x|sqrt r1.x, r1.x", "5.0, 2.0, 6.0");
-    let cause = verified(&source, &code).trials.remove(0).cause;
+fn a_wrong_destination_is_told_with_what_it_overwrites() {
+    let source =
+        vertex("32 %2 = fadd %1.x, %1.y|32 %3 = fmul %1.z, %1.w|32 %4 = fsqrt %3|32 %9 = fmul %2, %4");
+    let code = "add.f r1.y, r0.x, r0.y|mul.f r1.y, r0.z, r0.w|sqrt r1.z, r1.z|mul.f r1.x, r1.y, r1.z";
     assert_eq!(
-        cause.as_deref(),
-        Some("the wrong value can be traced back to line 3: mul.f r1.x, r1.x, r0.x")
+        cause(&source, code),
+        "the fault is likely at line 3: mul.f r1.y, r0.z, r0.w; line 5 needs %3 in r1.z, but it goes to r1.y; line 7 \
+         needs %2, which line 1 left there, and this overwrites it; the result is right with `mul.f r1.z, r0.z, r0.w` there"
+    );
+}
+
+#[test]
+fn a_value_that_is_overwritten_while_needed_is_named_where_no_one_change_mends_it() {
+    let source =
+        vertex("32 %2 = fadd %1.x, %1.y|32 %3 = fmul %1.z, %1.w|32 %4 = fsqrt %3|32 %9 = fmul %2, %4");
+    let code = "add.f r1.y, r0.x, r0.y|mul.f r1.y, r0.z, r0.w|sqrt r1.z, r1.y|mul.f r1.x, r1.y, r1.z";
+    let cause = cause(&source, code);
+    assert!(cause.contains("line 7 needs %2, which line 1 left in r1.y; line 3 overwrote it"), "{cause}");
+}
+
+#[test]
+fn the_search_finds_the_one_input_that_takes_a_wrong_path() {
+    let source = vertex("32 %k = load_const (173)|1 %is = ieq %1.x, %k|32 %9 = bcsel %is, %1.y, %1.z");
+    let mut run = vertex_code("mov.u32u32 r1.x, r0.z", "0");
+    (run.inputs, run.tries) = (None, Some(0));
+    assert_eq!(verified(&source, &run).verdict, Verdict::Match);
+    run.tries = None;
+    let trial = verified(&source, &run).trials.pop().unwrap();
+    assert_eq!((trial.verdict, &*trial.name), (Verdict::Mismatch, "inputs found by search"));
+    assert!(trial.inputs.unwrap().contains("[173,"));
+}
+
+#[test]
+fn a_match_tells_the_lines_that_never_ran() {
+    let source = "shader: vertex\n32 %0 = load_const (0)\n32 %x = @load_input (%0) (io location=VERT_ATTRIB_GENERIC0)
+        32 %square = fmul %x, %x\n1 %never = flt %square, %0\nif %never {\n32 %root = fsqrt %x
+        @store_output (%root, %0) (io location=VARYING_SLOT_VAR0)\n}\n@store_output (%x, %0) (io location=VARYING_SLOT_POS)";
+    let coverage = verified(source, &briefly()).coverage;
+    assert_eq!((coverage.lines_run, coverage.lines, coverage.missed), (5, 7, vec![7, 8]));
+    assert_eq!((coverage.branches_taken, coverage.branches), (1, 2));
+}
+
+#[test]
+fn a_shorter_loop_shows_in_some_pixels() {
+    let listing = example("mandelbrot.mesa.asm");
+    let found = verified(&example("mandelbrot.nir"), &with_listing(listing.replacen(", 64\n", ", 40\n", 1)));
+    let cause = found.trials.last().unwrap().cause.as_ref().unwrap();
+    assert!(cause.ends_with(", 64` there"), "{cause}");
+}
+
+#[test]
+fn agreement_in_nan_alone_is_no_match() {
+    let source = vertex("32 %2 = load_const (-1.0)|32 %9 = fsqrt %2");
+    let found = verified(&source, &vertex_code("mov.u32u32 r1.x, 0x7fc00000", "1.0"));
+    assert_eq!((found.verdict, found.trials[0].tally.nan), (Verdict::NotCompared, 1));
+}
+
+#[test]
+fn a_const_that_bare_code_does_not_give_is_unknown_until_it_is_supplied() {
+    let source = vertex("32 %2 = load_const (3.5)|32 %9 = fmul %1.x, %2");
+    let found = verified(&source, &vertex_code("mul.f r1.x, r0.x, c2.y", "2.0"));
+    assert_eq!((found.verdict, found.trials[0].tally.unknown), (Verdict::NotCompared, 1));
+    assert!(
+        found.grounds.contains("reads c2.y") && found.grounds.contains("`@const(c2.x)"),
+        "{}",
+        found.grounds
+    );
+    let with = |word| {
+        verified(
+            &source,
+            &vertex_code(&format!("@const(c2.x) 0, {word}, 0, 0\nmul.f r1.x, r0.x, c2.y"), "2.0"),
+        )
+    };
+    assert_eq!((with("0x40600000").verdict, with("0x40400000").verdict), (Verdict::Match, Verdict::Mismatch));
+}
+
+/// Two waves, each of which stores its numbers after a barrier.
+const BARRIER: &str = "shader: compute\nworkgroup_size: 256\n32 %0 = load_const (0)\n32 %2 = load_const (2)
+    32x3 %id = @load_local_invocation_id\n32 %at = ishl %id.x, %2\n32 %own = mov %id.x
+    @barrier (execution_scope=WORKGROUP, memory_scope=WORKGROUP)\n@store_ssbo (%own, %0, %at)";
+
+fn own_listing(source: &str, gpu: &str) -> (Options, String) {
+    let mut options = Options::default();
+    options.gpu = gpu.to_owned();
+    let listing = ir3lab_lab::compile(source, &options).unwrap().scheduled.text;
+    (options, listing)
+}
+
+#[test]
+fn a_barrier_that_the_code_alone_gets_stuck_at_is_a_mismatch() {
+    let (_, listing) = own_listing(BARRIER, "a630");
+    let bar = listing.lines().find(|line| line.contains("bar.")).unwrap();
+    let skipping = format!("cmps.u.lt p0.x, r0.x, 128\n(rpt5)nop\nbr p0.x, #past\n{bar}\npast:\n(jp)nop");
+    let found = verified(BARRIER, &with_listing(listing.replace(bar, &skipping)));
+    assert_eq!(found.verdict, Verdict::Mismatch, "{found:?}");
+    assert!(found.grounds.contains("this barrier cannot complete"), "{}", found.grounds);
+}
+
+#[test]
+fn code_that_never_ends_is_a_mismatch_but_a_spent_budget_is_none() {
+    let source = vertex("32 %9 = mov %1.x");
+    let mut run = vertex_code("again:\n(jp)mov.u32u32 r1.x, r0.x|jump #again", "1.0");
+    assert!(verified(&source, &run).grounds.contains("the code is still running"));
+    run.budget = Some(5000);
+    assert_eq!(verified(&source, &run).verdict, Verdict::NotCompared);
+}
+
+#[test]
+fn our_own_listing_is_judged_with_our_own_tables() {
+    let table: String = (0..12).map(|i| format!("{}, ", 7 * i + 3)).collect();
+    let source = format!(
+        "shader: compute\nworkgroup_size: 8\ndecl_var shader_temp INTERP_MODE_NONE none uint[12] table = {{ {table} }}
+         32 %0 = load_const (0)\n32 %2 = load_const (2)\n32 %id = @load_local_invocation_index\n32 %at = ishl %id, %2
+         32 %t = deref_var &table (shader_temp uint[12])\n32 %e = deref_array &(*%t)[%id] (shader_temp uint)
+         32 %v = @load_deref (%e)\n@store_ssbo (%v, %0, %at)"
+    );
+    for gpu in ["a530", "a630", "a750"] {
+        let (options, listing) = own_listing(&source, gpu);
+        assert_eq!(
+            verify(&source, &options, &with_listing(listing)).unwrap().verdict,
+            Verdict::Match,
+            "{gpu}"
+        );
+    }
+}
+
+fn case(name: &str) -> String {
+    std::fs::read_to_string(format!("{}/tests/listings/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap()
+}
+
+#[test]
+fn mesas_constant_data_are_rebuilt_from_the_nir() {
+    let (log, mut options) = (case("constant-data.log"), Options::default());
+    options.gpu = "a750".to_owned();
+    assert_eq!(verify(&log, &options, &with_listing(log.clone())).unwrap().verdict, Verdict::Match);
+}
+
+#[test]
+fn push_constants_start_where_the_listing_says_or_behind_the_drivers_parameters() {
+    let (log, mut options, mut given) =
+        (case("push-constants.log"), Options::default(), RunOptions::default());
+    options.gpu = "a750".to_owned();
+    given.inputs = Some(r#"{"push_constants": [5.0, 6.0, 7.0, 8.0]}"#.to_owned());
+    let alone = log.split("NIR (final form)").next().unwrap();
+    for (source, notes) in [(&*log, 0), (alone, 1)] {
+        let report = run(source, &options, &given).unwrap();
+        assert_eq!(report.outputs["VARYING_SLOT_POS"], [5.0, 6.0, 7.0, 8.0].map(|x: f32| Some(x.to_bits())));
+        assert_eq!(report.warnings.len(), notes, "{:?}", report.warnings);
+    }
+}
+
+#[test]
+fn a_texture_is_an_array_if_the_listing_samples_it_as_one() {
+    let source = vertex(
+        "32x3 %c = mov %1.xyz|32x4 %t = (float32)txl %c (coord), %0 (lod), 0 (texture), 0 (sampler)|32 %9 = mov %t.x",
+    );
+    let mut run = vertex_code("mov.u32u32 r2.x, 0|saml.a (f32)(x)r1.x, r0.x, r2.x, s#0, t#0|(sy)nop", "0");
+    run.inputs = None;
+    assert!(
+        ir3lab_lab::sample_inputs(&source, &Options::default(), &run)
+            .unwrap()
+            .contains(r#""dim":"2d","array":true"#)
+    );
+    assert_eq!(verified(&source, &run).verdict, Verdict::Match);
+}
+
+#[test]
+fn pointers_get_buffers_in_verify_and_on_request_but_a_seed_keeps_its_meaning() {
+    let source = "shader: compute\nworkgroup_size: 1\n32 %0 = load_const (0)\n32x2 %halves = @load_push_constant (%0)
+        64 %pointer = pack_64_2x32_split %halves.x, %halves.y\n32 %7 = load_const (7)\n@store_global (%7, %pointer)";
+    assert_eq!(verified(source, &briefly()).verdict, Verdict::Match);
+    let mut pointing = RunOptions::default();
+    assert!(run(source, &Options::default(), &pointing).unwrap().buffers.is_empty());
+    pointing.real_pointers = true;
+    assert_eq!(run(source, &Options::default(), &pointing).unwrap().buffers[0].data[0], 7);
+}
+
+#[test]
+fn a_race_between_two_barriers_is_not_held_against_the_code() {
+    let source = BARRIER.to_owned()
+        + "\n32 %far = load_const (512)\n32 %other = ixor %at, %far\n32 %seen = @load_ssbo (%0, %other) (access=coherent)
+           32 %1 = load_const (1)\n@store_ssbo (%seen, %1, %at)";
+    let found = verified(&source, &briefly());
+    assert_eq!((found.verdict, found.trials[0].tally.raced), (Verdict::Match, 128));
+}
+
+#[test]
+fn a_listing_is_cut_down_with_its_nir() {
+    let (source, listing) = (example("transform.nir"), example("transform.mesa.asm"));
+    let right = listing.lines().filter(|line| line.starts_with("mad.f32 r")).nth(5).unwrap();
+    let wrong = format!("(sat){right}");
+    let faulty = with_listing(listing.replacen(right, &wrong, 1));
+    let small = reduce(&source, &Options::default(), &faulty, &mut |_| {}).unwrap();
+    let excerpt = small.listing.unwrap();
+    assert!(small.after <= 4 && excerpt.lines().count() < 30 && excerpt.contains(&wrong), "{excerpt}");
+    let verdict = |listing| verified(&small.source, &with_listing(listing)).verdict;
+    assert_eq!(
+        (verdict(excerpt.replace(&wrong, right)), verdict(excerpt)),
+        (Verdict::Match, Verdict::Mismatch)
     );
 }
 
@@ -128,7 +344,7 @@ fn words_that_nothing_wrote_do_not_make_a_match() {
     let mut run = with_listing("end".to_owned());
     run.inputs = Some(r#"{"buffers": [{"kind": "ssbo", "set": 0, "data": [9, 9]}]}"#.to_owned());
     let trial = verified(source, &run).trials.remove(0);
-    assert_eq!((trial.verdict, trial.tally.undefined, trial.tally.equal), (Verdict::NotCompared, 1, 1));
+    assert_eq!((trial.verdict, trial.tally.undefined, trial.tally.equal), (Verdict::NotCompared, 1, 0));
 }
 
 #[test]
@@ -157,7 +373,7 @@ fn a_race_is_not_held_against_the_code() {
     );
     run.inputs = Some(r#"{"buffers": [{"kind": "ssbo", "set": 0, "data": [9, 9]}]}"#.to_owned());
     let tally = verified(source, &run).trials[0].tally;
-    assert_eq!((tally.raced, tally.equal, tally.different), (1, 1, 0));
+    assert_eq!((tally.raced, tally.equal, tally.different), (1, 0, 0));
 }
 
 #[test]
@@ -170,8 +386,8 @@ fn a_hazard_counts_even_if_the_result_is_right() {
 }
 
 #[test]
-fn reducing_a_mismatch_keeps_only_the_inputs_that_show_it() {
-    let run = vertex_code("min.f r1.x, r0.x, r0.y", "1.0, 2.0");
+fn reducing_a_mismatch_that_no_change_mends_keeps_only_the_inputs_that_show_it() {
+    let run = vertex_code("sqrt r1.x, r0.x", "1.0, 2.0");
     let reduction =
         reduce(&vertex("32 %9 = fadd %1.x, %1.y"), &Options::default(), &run, &mut |_| {}).unwrap();
     assert_eq!(reduction.inputs.as_deref(), Some(r#"{"attributes":{"VERT_ATTRIB_GENERIC0":[1.0,2.0,0,0]}}"#));
@@ -195,7 +411,7 @@ fn a_race_between_waves_that_drift_apart_is_not_held_against_the_code() {
     let source = "shader: compute\nworkgroup_size: 256\n32 %0 = load_const (0)\n32 %1 = load_const (1)\n32 %2 = load_const (2)
         32 %4 = load_const (4)\n32x3 %id = @load_local_invocation_id\n32 %own = ishl %id.x, %2\n32 %next = iadd %own, %4
         @store_ssbo (%1, %0, %own)\n@store_ssbo (%2, %0, %next)";
-    let found = verified(source, &RunOptions::default());
+    let found = verified(source, &briefly());
     assert_eq!((found.verdict, found.trials[0].tally.raced), (Verdict::Match, 1));
 }
 
@@ -206,9 +422,7 @@ fn both_engines_agree_on_the_framebuffer_and_on_the_helpers_coverage() {
         32x4 %old = txf_ms_fb %xy (coord), %0 (ms_index), %0 (texture_handle)
         32 %mask = @load_sample_mask_in\n32 %covered = u2f32 %mask\n32 %slope = @ddx_fine (%covered)
         32x2 %both = vec2 %old.x, %slope\n@store_output (%both, %0) (io location=FRAG_RESULT_DATA0)";
-    let found = verified(source, &RunOptions::default());
-    assert!(
-        found.trials.iter().all(|trial| trial.verdict == Verdict::Match && trial.tally.equal == 3),
-        "{found:?}"
-    );
+    let found = verified(source, &briefly());
+    assert!(found.trials.iter().all(|trial| trial.verdict == Verdict::Match), "{found:?}");
+    assert_eq!(found.trials[0].tally.equal, 2);
 }

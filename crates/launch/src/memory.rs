@@ -13,7 +13,7 @@ const MAX_WARNINGS: usize = 32;
 static NO_TEXTURE: std::sync::LazyLock<Texture> = std::sync::LazyLock::new(Texture::default);
 
 /// A buffer of a [`Memory`]. One that the inputs lack has no bytes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct BufferId(usize);
 
 /// A texture or image of a [`Memory`]. One that the inputs lack has no texels.
@@ -289,11 +289,11 @@ fn mark(written: &mut Vec<bool>, words: std::ops::Range<usize>) {
     written[words].fill(true);
 }
 
-/// The word, shift and mask of an access.
+/// The word, shift and mask of an access. A byte offset has 32 bits, also where code counts in larger units.
 fn field(offset: u64, bytes: u32) -> (usize, u32, u32) {
     let bytes = bytes.clamp(1, 4);
     let shift = (offset % 4) as u32 / bytes * bytes * 8;
-    (usize::try_from(offset / 4).unwrap_or(usize::MAX), shift, u32::MAX >> (32 - 8 * bytes))
+    (offset as u32 as usize / 4, shift, u32::MAX >> (32 - 8 * bytes))
 }
 
 #[cfg(test)]

@@ -56,6 +56,23 @@ export type Contents = { index: number,
  */
 set: number | null, data: Array<number>, };
 
+/**
+ * How much of the NIR ran on the inputs for which the results matched.
+ */
+export type Coverage = {
+/**
+ * Lines with an instruction.
+ */
+lines: number, lines_run: number,
+/**
+ * Arms of `if`s: two for each.
+ */
+branches: number, branches_taken: number,
+/**
+ * The lines of the paste that did not run.
+ */
+missed: Array<number>, };
+
 export type Effort = "fast" | "best";
 
 /**
@@ -186,7 +203,11 @@ inputs: string | null,
 /**
  * Without inputs, which samples to make, and whether to mix in zeros, infinities and the like.
  */
-seed: number, edge_values: boolean, engine: Engine,
+seed: number, edge_values: boolean,
+/**
+ * Whether each pointer among the samples gets a buffer. They always do in [`verify`](crate::verify()).
+ */
+real_pointers: boolean, engine: Engine,
 /**
  * Code to run in the place of ours.
  */
@@ -195,6 +216,10 @@ listing: string | null,
  * The cycles after which a run is stopped, if not the default.
  */
 budget: number | null,
+/**
+ * How many sets of inputs [`verify`](crate::verify()) searches beyond the samples, if not as many as it sees fit.
+ */
+tries: number | null,
 /**
  * The latencies that differ from the estimates, by the names of [`latencies`].
  */
@@ -208,6 +233,10 @@ export type RunReport = { outputs: { [key in string]: [number | null, number | n
  * The control points of a tessellation control shader, or the vertices that a geometry shader emitted.
  */
 vertices: Array<{ [key in string]: [number | null, number | null, number | null, number | null] }>,
+/**
+ * What became of each pixel of the inputs' `more_quads`, quad by quad; `None` if it was discarded.
+ */
+pixels: Array<{ [key in string]: [number | null, number | null, number | null, number | null] } | null>,
 /**
  * The SSBOs.
  */
@@ -263,7 +292,7 @@ gpu: Gpu | null,
 address: string | null, };
 
 /**
- * How many words of a result fell into each class.
+ * How many of the written words of a result fell into each class.
  */
 export type Tally = { equal: number,
 /**
@@ -277,7 +306,15 @@ undefined: number,
 /**
  * They depend on the order of the invocations.
  */
-raced: number, different: number, };
+raced: number, different: number,
+/**
+ * NaN by both the NIR and the code, which is no evidence that they agree.
+ */
+nan: number,
+/**
+ * They differ, but may depend on something that the paste does not give.
+ */
+unknown: number, };
 
 /**
  * The shape of one texture, which is named as in a run's inputs.
@@ -323,13 +360,17 @@ export type Verdict = "not_compared" | "match" | "hazard" | "mismatch";
  */
 export type Verification = { verdict: Verdict,
 /**
- * One for each set of inputs, up to the first mismatch.
+ * One for the given inputs and for each set of samples, and one for all sets of the search, up to the first mismatch.
  */
 trials: Array<Trial>,
 /**
  * The hazards that the static check found in the code.
  */
-hazards: Array<Finding>, };
+hazards: Array<Finding>,
+/**
+ * The chief reason for the verdict, in a sentence.
+ */
+grounds: string, coverage: Coverage, };
 
 export type View = { text: string,
 /**

@@ -90,7 +90,10 @@ fn check_views(case: &Session) -> Result<(), String> {
 
 /// Says what is wrong with the code of a case. On the case's own inputs, no word may differ for any reason.
 pub fn judge(case: &Session) -> Result<(), String> {
-    let verified = Runner::new(&case.source, &case.options, &case.run).and_then(|runner| runner.verify());
+    // Another generated shader finds more than a search for inputs would in the same time.
+    let mut run = case.run.clone();
+    run.tries = Some(0);
+    let verified = Runner::new(&case.source, &case.options, &run).and_then(|runner| runner.verify());
     let verification = verified.map_err(|error| format!("refused: {error}"))?;
     if let Some(hazard) = verification.hazards.first() {
         return Err(format!("hazard: line {}: {}", hazard.line, hazard.message));

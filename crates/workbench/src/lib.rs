@@ -4,6 +4,7 @@
 
 mod assembly;
 mod check;
+mod clues;
 mod compile;
 pub mod diff;
 mod error;
@@ -36,4 +37,4 @@ pub use run::{
 };
 pub use shader::{Extract, NirText, NirView, Note, ShaderEntry, extract, list, nir};
 pub use text::{decode_text, is_unprintable, printable};
-pub use verify::{Tally, Trial, Verdict, Verification, verify};
+pub use verify::{Coverage, NirValue, Tally, TiedValue, Trial, ValueMap, Verdict, Verification, verify};

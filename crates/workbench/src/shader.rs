@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::recognise::{Code, Entry, Paste};
-use crate::{Error, ErrorKind, Options, Result, TextureShape, printable};
+use crate::{Error, ErrorKind, Options, Result, TextureShape, clues, printable};
 
 /// Marks the dump after it as one that Mesa has lowered for a variant.
 pub(crate) const FINAL_BANNER: &str = "NIR (final form):\n";
@@ -173,7 +173,7 @@ pub struct NirText {
 pub fn nir(source: &str, options: &Options, view: NirView) -> Result<NirText> {
     let paste = Paste::read(source, ErrorKind::Source)?;
     let (shader, notes) = if view == NirView::Lowered {
-        load(&paste, options).map(|loaded| (loaded.shader, loaded.notes))?
+        load(&paste, options, None).map(|loaded| (loaded.shader, loaded.notes))?
     } else {
         parse(&paste, options).map(|parsed| (parsed.shader, parsed.notes))?
     };
@@ -194,6 +194,9 @@ pub(crate) struct Loaded {
     pub shader: Shader,
     /// Pass a driver's aliases through [`nir::Bindings::redirect`] before a run.
     pub placement: nir::Placement,
+    pub textures: nir::TextureClues,
+    /// Whether it had to be guessed if a texture is an array.
+    pub may_mistake_arrays: bool,
     pub notes: Vec<Note>,
     /// Mesa's code for it, if the paste has that.
     pub listing: Option<Code>,
@@ -209,26 +212,36 @@ struct Parsed {
 }
 
 /// Picks the shader, and brings it to the form that the back end takes.
-pub(crate) fn load(paste: &Paste, options: &Options) -> Result<Loaded> {
+///
+/// What its text leaves out may be read off `code`, or else off the listing that the paste has for it.
+pub(crate) fn load(paste: &Paste, options: &Options, code: Option<&Code>) -> Result<Loaded> {
     let gpu = options.gpu()?;
     let Parsed { shader: mut pasted, mut notes, listing, is_final } = parse(paste, options)?;
     let ssbo_size_shift = gpu.ssbo_size_unit(pasted.info.api == nir::Api::Vulkan).ilog2();
     let assumed = nir::complete(&mut pasted, ssbo_size_shift).map_err(|error| refusal(paste.text, error))?;
-    let (shader, prepared) = run_front_end(paste.text, &pasted, options, &mut Unobserved { views: false })?;
-    notes.extend(assumed.into_iter().chain(prepared.assumptions).map(Note::from));
-    Ok(Loaded { pasted, shader, placement: prepared.placement, notes, listing, is_final })
+    let code = listing.as_ref().or(code);
+    if !is_final {
+        notes.extend(clues::rebase_push_constants(&mut pasted, code, gpu));
+    }
+    let sampled = clues::sampled_textures(&pasted, code, gpu);
+    let textures = nir::TextureClues { given: options.texture_shapes()?, sampled };
+    let (shader, prepared) =
+        run_front_end(paste.text, &pasted, &textures, options, &mut Unobserved { views: false })?;
+    let nir::Prepared { assumptions, placement, may_mistake_arrays } = prepared;
+    notes.extend(assumed.into_iter().chain(assumptions).map(Note::from));
+    Ok(Loaded { pasted, shader, placement, textures, may_mistake_arrays, notes, listing, is_final })
 }
 
 pub(crate) fn run_front_end(
     source: &str,
     pasted: &Shader,
+    textures: &nir::TextureClues,
     options: &Options,
     observer: &mut dyn Observer,
 ) -> Result<(Shader, nir::Prepared)> {
     let mut shader = pasted.clone();
-    let prepared =
-        backend::prepare(&mut shader, &options.for_front_end()?, &options.texture_shapes()?, observer)
-            .map_err(|error| refusal(source, Diagnostic::new(error.origin, error.message)))?;
+    let prepared = backend::prepare(&mut shader, &options.for_front_end()?, textures, observer)
+        .map_err(|error| refusal(source, Diagnostic::new(error.origin, error.message)))?;
     Ok((shader, prepared))
 }
 

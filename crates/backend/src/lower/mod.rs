@@ -9,6 +9,7 @@ mod stage_io;
 use launch::Stage;
 use nir::{Builder, Family, Function, Intrinsic, IntrinsicOp, Rewrite, Role, Shader, Value, passes};
 
+pub use self::memory::locals::{ConstantTable, tables_of_constants};
 use crate::error::{Error, Result, require};
 use crate::options::Facts;
 use crate::pass::Pass;

@@ -39,7 +39,9 @@ pub fn run(args: Args) -> Outcome {
         lab::reduce(&source, &options, &run, &mut |lab::Progress { tries, instructions, .. }| {
             terminal::progress(format!("try {tries}: {instructions} instructions left"));
         })?;
-    if args.json { terminal::print_json(&reduction) } else { terminal::print(&reduction.source) }?;
+    // A listing follows its NIR, as in a log, so the output serves as both arguments of `verify`.
+    let text = [&reduction.source, reduction.listing.as_deref().unwrap_or_default().trim_start()].concat();
+    if args.json { terminal::print_json(&reduction) } else { terminal::print(&text) }?;
     let lab::Reduction { before, after, failure, .. } = &reduction;
     terminal::remark(&format!("{after} of {before} instructions are left, and fail so: {failure}"));
     terminal::remark(&format!(

@@ -49,6 +49,9 @@ pub struct RunArgs {
     /// Mix zeros, infinities, NaNs and extreme integers into the sample inputs
     #[arg(long)]
     edge_values: bool,
+    /// Give each pointer among the sample inputs a buffer; verify always does
+    #[arg(long)]
+    real_pointers: bool,
     /// Run this code in the place of ours
     #[arg(long, value_name = "ASM")]
     listing: Option<PathBuf>,
@@ -67,6 +70,7 @@ impl RunArgs {
         run.listing = self.listing.as_deref().map(files::read_source).transpose()?;
         run.seed = self.seed;
         run.edge_values = self.edge_values;
+        run.real_pointers = self.real_pointers;
         run.budget = self.budget;
         run.latencies = self.latency.iter().cloned().collect();
         Ok(run)
@@ -99,7 +103,9 @@ fn describe(report: &lab::RunReport) -> Result<String, std::fmt::Error> {
     let mut text = String::new();
     let vertices =
         report.vertices.iter().enumerate().map(|(number, slots)| (format!("vertex {number} "), slots));
-    for (prefix, slots) in [(String::new(), &report.outputs)].into_iter().chain(vertices) {
+    let pixels = report.pixels.iter().enumerate();
+    let pixels = pixels.filter_map(|(number, slots)| Some((format!("pixel {number} "), slots.as_ref()?)));
+    for (prefix, slots) in [(String::new(), &report.outputs)].into_iter().chain(vertices).chain(pixels) {
         for (slot, words) in slots {
             let words = words.map(|word| word.map_or("-".to_owned(), lab::word_text));
             writeln!(text, "{prefix}{slot}: {}", words.join(", "))?;

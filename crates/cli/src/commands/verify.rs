@@ -23,6 +23,9 @@ pub struct Args {
     /// Print the result as JSON, with the inputs of a failure
     #[arg(long)]
     json: bool,
+    /// Search this many sets of inputs beyond the samples [default: as many as take half a second]
+    #[arg(long, value_name = "N")]
+    tries: Option<u32>,
     #[command(flatten)]
     run: RunArgs,
     #[command(flatten)]
@@ -31,7 +34,8 @@ pub struct Args {
 
 pub fn run(args: Args) -> Outcome {
     let Opened { source, options, .. } = args.options.open(&args.file)?;
-    let run = args.run.read()?;
+    let mut run = args.run.read()?;
+    run.tries = args.tries;
     terminal::progress("verifying");
     let verification = lab::verify(&source, &options, &run)?;
     if args.json {
@@ -57,21 +61,25 @@ fn name(verdict: Verdict) -> &'static str {
 
 /// The verdict with its chief reason, then all that was tried.
 fn describe(verification: &lab::Verification) -> String {
-    let lab::Verification { verdict, trials, hazards, .. } = verification;
+    let lab::Verification { verdict, trials, hazards, grounds, coverage, .. } = verification;
     let hazards = hazards.iter().map(|hazard| format!("line {}: {}", hazard.line, hazard.message));
-    let reason = match verdict {
-        Verdict::Match => {
-            let matches = trials.iter().filter(|trial| trial.verdict == Verdict::Match).count();
-            Some(format!("the code does what the NIR says on {matches} of {} sets of inputs", trials.len()))
-        }
-        _ => trials.iter().find(|trial| trial.verdict == *verdict).map(|trial| trial.grounds.clone()),
-    };
-    let mut lines =
-        vec![format!("{}: {}", name(*verdict), reason.or(hazards.clone().next()).unwrap_or_default())];
+    let mut lines = vec![format!("{}: {grounds}", name(*verdict))];
     lines.extend(trials.iter().filter_map(|trial| trial.cause.clone()));
     lines.extend(
         trials.iter().map(|trial| format!("  {}: {} ({})", trial.name, name(trial.verdict), trial.grounds)),
     );
     lines.extend(hazards.map(|hazard| format!("  hazard at {hazard}")));
+    if *verdict == Verdict::Match && !coverage.missed.is_empty() {
+        lines.push(format!("  lines that never ran: {}", ranges(&coverage.missed)));
+    }
     lines.join("\n")
+}
+
+/// Rising numbers, with runs of them joined.
+fn ranges(numbers: &[u32]) -> String {
+    let range = |run: &[u32]| match run {
+        [first, .., last] => format!("{first}-{last}"),
+        _ => run[0].to_string(),
+    };
+    numbers.chunk_by(|one, next| one + 1 == *next).map(range).collect::<Vec<_>>().join(", ")
 }

@@ -38,7 +38,7 @@ impl Issue<'_, '_> {
         };
         let value = value.unwrap_or(GARBAGE);
         if let Some(recorder) = &mut self.machine.recorder {
-            recorder.note_const_read(ConstWord { word: word as u16, value });
+            recorder.note_const_read(ConstWord { word: word as u16, value, repetition: self.repetition });
         }
         if half { narrow_const(self.instr, value) } else { value }
     }

@@ -143,6 +143,11 @@ impl<'r, 'a> Issue<'r, 'a> {
         } else if self.instr.opcode != Opcode::Shps {
             machine.cycles += cycles;
             machine.work.issue_slots += u64::from(self.op.repetitions) + u64::from(self.instr.nop);
+            match self.op.category {
+                Category::Texture => machine.work.lane_samples += u64::from(self.lanes.count_ones()),
+                Category::Memory => machine.work.lane_accesses += u64::from(self.lanes.count_ones()),
+                _ => {}
+            }
             if self.instr.opcode != Opcode::Nop {
                 machine.work.lane_instructions += u64::from(self.op.repetitions * self.lanes.count_ones());
             }

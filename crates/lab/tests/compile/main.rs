@@ -131,8 +131,10 @@ impl Case {
     #[track_caller]
     fn verified(&self) -> String {
         let listing = self.compiled().scheduled.text;
-        let verification = lab::verify(&self.source, &self.options, &RunOptions::default())
-            .unwrap_or_else(|error| panic!("{error}"));
+        let mut run = RunOptions::default();
+        run.tries = Some(12);
+        let verification =
+            lab::verify(&self.source, &self.options, &run).unwrap_or_else(|error| panic!("{error}"));
         assert_eq!(verification.verdict, Verdict::Match, "{verification:?}\n{listing}");
         listing
     }

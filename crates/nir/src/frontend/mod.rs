@@ -22,9 +22,8 @@ mod textures;
 mod units;
 
 pub use descriptors::Bindings;
-use launch::{ResourceName, Shape};
 pub use placement::Placement;
-pub use shapes::texture_name;
+pub use shapes::{Sampled, TextureClues, texture_name};
 
 use crate::InputForm::{Lowered, PartlyLowered, Source};
 use crate::passes::*;
@@ -36,8 +35,8 @@ const ASSUMED_WORKGROUP: u32 = 64;
 type Result<T = ()> = std::result::Result<T, Diagnostic>;
 
 /// The little that ir3's input form has of the GPU and the pipeline.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Target<'a> {
+#[derive(Clone, Debug, Default)]
+pub struct Target {
     /// Whether the hardware rounds an array texture's layer; otherwise the NIR adds 0.5 to it.
     pub rounds_layers: bool,
     /// Whether `load_instance_id` includes the base instance.
@@ -49,8 +48,7 @@ pub struct Target<'a> {
     pub has_signed_byte_dot: bool,
     /// `get_ssbo_size` gives bytes shifted right by this.
     pub ssbo_size_shift: u32,
-    /// Those that the user has given.
-    pub texture_shapes: &'a [(ResourceName, Shape)],
+    pub textures: TextureClues,
 }
 
 /// What the passes had to decide.
@@ -59,6 +57,8 @@ pub struct Prepared {
     /// What the text did not say, and what was taken for it.
     pub assumptions: Vec<Diagnostic>,
     pub placement: Placement,
+    /// Whether it had to guess if a texture is an array. Code from elsewhere may have been made for the other.
+    pub may_mistake_arrays: bool,
 }
 
 impl Prepared {
@@ -212,7 +212,7 @@ fn adopt_conventions(shader: &mut Shader, target: &Target, prepared: &mut Prepar
         _ => !target.has_byte_dot,
     });
     units::convert_ssbo_sizes(func, target);
-    shapes::resolve(shader, target.texture_shapes, &mut prepared.assumptions);
+    shapes::resolve(shader, &target.textures, prepared);
 }
 
 /// [`Function::rewrite`] for a pass that can refuse an instruction, and says why.

@@ -2,6 +2,7 @@
 
 use launch::{Dim, ResourceName, Shape};
 
+use super::Prepared;
 use crate::*;
 
 /// The texture that an instruction reads, or the first that it may read if it picks one at run time.
@@ -10,9 +11,44 @@ pub fn texture_name(func: &Function, tex: &Tex) -> ResourceName {
     handle.unwrap_or(ResourceName::slot(tex.texture_index))
 }
 
-/// Fills in [`Tex::shape`]: from `given`, else from the declared type, else by the number of coordinates.
-pub fn resolve(shader: &mut Shader, given: &[(ResourceName, Shape)], assumptions: &mut Vec<Diagnostic>) {
-    let given = |wanted| given.iter().find(|(name, _)| *name == wanted).map(|&(_, shape)| shape);
+/// One sample of machine code for the shader.
+#[derive(Clone, Copy, Debug)]
+pub struct Sampled {
+    /// `None` if a register picks the texture.
+    pub name: Option<ResourceName>,
+    pub is_array: bool,
+}
+
+/// What is known of textures beside the NIR.
+#[derive(Clone, Debug, Default)]
+pub struct TextureClues {
+    pub given: Vec<(ResourceName, Shape)>,
+    pub sampled: Vec<Sampled>,
+}
+
+impl TextureClues {
+    fn given(&self, wanted: ResourceName) -> Option<Shape> {
+        self.given.iter().find(|(name, _)| *name == wanted).map(|&(_, shape)| shape)
+    }
+
+    /// By the samples of that texture, or else by those whose texture is not known, if they agree.
+    fn is_array(&self, wanted: ResourceName) -> Option<bool> {
+        let name = self.sampled.iter().any(|sample| sample.name == Some(wanted)).then_some(wanted);
+        let mut samples =
+            self.sampled.iter().filter(|sample| sample.name == name).map(|sample| sample.is_array);
+        samples.next().filter(|&first| samples.all(|other| other == first))
+    }
+}
+
+/// Keeps the shapes that are `wanted`, unless that leaves none.
+fn narrow(shapes: &mut Vec<Shape>, wanted: impl Fn(&Shape) -> bool) {
+    if shapes.iter().any(&wanted) {
+        shapes.retain(wanted);
+    }
+}
+
+/// Fills in [`Tex::shape`]: as given, else from the declared type, else by the code and the number of coordinates.
+pub fn resolve(shader: &mut Shader, clues: &TextureClues, prepared: &mut Prepared) {
     let func = shader.entry();
     let accesses: Vec<_> = func.values().filter_map(|value| Some((value, func[value].as_tex()?))).collect();
     let mut shapes = Vec::new();
@@ -23,21 +59,23 @@ pub fn resolve(shader: &mut Shader, given: &[(ResourceName, Shape)], assumptions
         CANDIDATES.into_iter().filter(|&shape| opaques().any(|opaque| opaque.shape() == shape)).collect();
     for &(value, tex) in accesses.iter().filter(|(_, tex)| tex.shape.is_none()) {
         let name = texture_name(func, tex);
-        let possible: Vec<_> =
+        let mut possible: Vec<_> =
             CANDIDATES.into_iter().filter(|&shape| fits(func, value, tex, shape)).collect();
         let in_slot = name.set.is_none().then(|| in_slots.get(name.index)).flatten().map(Opaque::shape);
-        let stated = [given(name), in_slot].into_iter().flatten().find(|shape| possible.contains(shape));
+        let stated =
+            [clues.given(name), in_slot].into_iter().flatten().find(|shape| possible.contains(shape));
         let shape = stated.unwrap_or_else(|| {
             // A bindless texture cannot be matched with its variable, but the variables narrow the choice.
-            let likely: Vec<_> = possible.iter().copied().filter(|shape| declared.contains(shape)).collect();
-            let choices = if likely.is_empty() { &possible } else { &likely };
-            let shape = choices.first().copied().unwrap_or_default();
-            if choices.len() > 1 && shape != Shape::default() {
+            narrow(&mut possible, |shape| declared.contains(shape));
+            narrow(&mut possible, |shape| Some(shape.array) == clues.is_array(name));
+            let shape = possible.first().copied().unwrap_or_default();
+            if possible.len() > 1 && shape != Shape::default() {
+                prepared.may_mistake_arrays |= possible.iter().any(|other| other.array != shape.array);
                 let message = format!(
                     "the shape of texture {name} is not printed, so it is assumed to be {}",
                     describe(shape)
                 );
-                diagnostic::note(assumptions, func[value].origin, message);
+                prepared.assume(func[value].origin, message);
             }
             shape
         });

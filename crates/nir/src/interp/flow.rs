@@ -79,15 +79,14 @@ impl Machine<'_> {
     /// Sets the phis of `to`, all at once.
     fn cross_edge(&mut self, from: BlockId, to: BlockId, active: &[Lane]) {
         let func = self.func;
-        let copies: Vec<_> =
-            func.phis(to).filter_map(|phi| Some((phi, func[phi].as_phi()?.src(from)?))).collect();
-        let mut incoming = Vec::with_capacity(copies.len());
-        for &lane in active.iter().filter(|_| !copies.is_empty()) {
-            incoming.extend(copies.iter().map(|&(_, source)| self.vector(source, lane)));
-            copies
-                .iter()
-                .zip(incoming.drain(..))
-                .for_each(|(&(phi, _), vector)| self.set(phi, lane, &vector));
+        let copies = func.phis(to).filter_map(|phi| Some((phi, func[phi].as_phi()?.src(from)?)));
+        let mut incoming = Vec::new();
+        for (phi, source) in copies {
+            for scalar in func.channels(phi) {
+                let (from, to) = (self.row(source.channel(scalar.component)).start, self.row(scalar).start);
+                incoming.extend(active.iter().map(|&lane| (to + lane, self.file[from + lane])));
+            }
         }
+        incoming.into_iter().for_each(|(place, raw)| self.file[place] = raw);
     }
 }

@@ -43,12 +43,30 @@ impl Liberty {
     }
 }
 
+/// Whether any liberty can change what an instruction gives.
+fn has_freedom(inst: &Inst) -> bool {
+    match &inst.kind {
+        InstKind::Alu(alu) => {
+            alu.op.info().output.ty.base == BaseType::Float
+                || alu.float_sources().next().is_some()
+                || matches!(alu.op, AluOp::B2b1 | AluOp::Amul)
+        }
+        InstKind::Intrinsic(load) => {
+            load.op() == IntrinsicOp::LoadInterpolatedInput && inst.def.bit_size == 16
+        }
+        kind => matches!(kind, InstKind::Tex(_) | InstKind::Undef),
+    }
+}
+
 impl Machine<'_> {
     /// Changes the value that an instruction has just defined, as far as the liberty allows.
     pub(super) fn take_liberty(&mut self, value: Value, active: &[Lane]) {
         let (Liberty::Rounding(seed) | Liberty::Undefined(seed)) = self.options.liberty else { return };
         let (rounds, bits) =
             (matches!(self.options.liberty, Liberty::Rounding(_)), self.func.bit_size(value));
+        if !has_freedom(&self.func[value]) {
+            return;
+        }
         for scalar in self.func.channels(value) {
             let row = self.row(scalar).start;
             for &lane in active {
@@ -68,6 +86,8 @@ impl Machine<'_> {
                     InstKind::Tex(tex) if rounds && tex.dest_type.base == BaseType::Float => {
                         self.moved(scalar, lane, 0.0, noise).filter(|_| !self.looks_exact(scalar, lane))
                     }
+                    // Code may keep more bits of a varying than its precision asks for.
+                    InstKind::Intrinsic(_) if rounds => self.moved(scalar, lane, 0.0, noise),
                     InstKind::Undef if !rounds => Some(any_value(bits, seed, noise)),
                     _ => None,
                 };
@@ -134,15 +154,20 @@ impl Machine<'_> {
             let wide = alu.srcs[0].channel(result.component);
             return ![0, number::mask(self.func.bit_size(wide.value))].contains(&self.get(wide, lane));
         }
+        if alu.op == AluOp::Amul {
+            // A product for an address may be worked out at 24 bits.
+            let factor = |src: &AluSrc| number::to_int(self.get(src.channel(result.component), lane), 32);
+            return alu.srcs.iter().any(|src| factor(src).unsigned_abs() >= 1 << 23);
+        }
         let output = alu.op.info().output.ty.base;
         // A float outside an integer's range has no defined conversion.
-        let limit =
-            libm::exp2(f64::from(self.func.bit_size(result.value) - u8::from(output == BaseType::Int)));
-        let range = if output == BaseType::Int { -limit..limit } else { -0.999..limit };
         let overflows = |source| {
-            alu.op.is_conversion()
-                && matches!(output, BaseType::Int | BaseType::Uint)
-                && !range.contains(&self.float(source, lane))
+            alu.op.is_conversion() && matches!(output, BaseType::Int | BaseType::Uint) && {
+                let limit =
+                    (1u128 << (self.func.bit_size(result.value) - u8::from(output == BaseType::Int))) as f64;
+                !(if output == BaseType::Int { -limit } else { -0.999 }..limit)
+                    .contains(&self.float(source, lane))
+            }
         };
         output == BaseType::Float && is_irregular(result)
             || self.float_sources(result, alu).any(|source| is_irregular(source) || overflows(source))

@@ -60,7 +60,16 @@ impl Machine<'_> {
         let intrinsic = at.intrinsic;
         let offset = u64::from((self.source(at, Role::Offset) as u32).wrapping_add_signed(intrinsic.base()));
         Some(match intrinsic.op() {
-            LoadUbo => (Space::Buffer(self.buffer(at, ResourceKind::Ubo)), offset),
+            LoadUbo => {
+                // A compiler may keep only this range at hand.
+                let (first, size) = (u64::from(intrinsic.range_base()), u64::from(intrinsic.range()));
+                if size != 0 && !(first..first + size).contains(&offset) {
+                    let message =
+                        format_args!("a load at byte {offset} of a UBO is outside the range that it states");
+                    self.memory.warn("range", message);
+                }
+                (Space::Buffer(self.buffer(at, ResourceKind::Ubo)), offset)
+            }
             LoadUniform => {
                 (Space::Buffer(self.memory.buffer(ResourceKind::Ubo, ResourceName::slot(0))), offset * 4)
             }
@@ -206,6 +215,7 @@ impl Machine<'_> {
         if bytes == 8 {
             return self.load(space, lane, address, 4) | self.load(space, lane, address + 4, 4) << 32;
         }
+        self.note_access(space, lane, address, false);
         let index = usize::try_from(address / 4).unwrap_or(usize::MAX);
         let (word, name) = match space {
             Space::Buffer(buffer) => return self.memory.load(buffer, address, bytes as u32).into(),
@@ -225,6 +235,14 @@ impl Machine<'_> {
     }
 
     pub(super) fn store(&mut self, space: Space, lane: Lane, address: u64, bytes: u64, raw: u64) {
+        if bytes < 8
+            && matches!(space, Space::Shared | Space::Buffer(_))
+            && let Some(races) = self.races.take()
+        {
+            let changes = self.load(space, lane, address, bytes) != raw & number::mask(8 * bytes as u8);
+            self.races = Some(races);
+            self.note_access(space, lane, address, changes);
+        }
         match space {
             _ if bytes == 8 => {
                 self.store(space, lane, address, 4, raw);

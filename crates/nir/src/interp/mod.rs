@@ -14,6 +14,7 @@ mod liberty;
 mod memory;
 mod pointer;
 mod private;
+mod races;
 mod subgroup;
 mod system;
 mod texture;
@@ -150,6 +151,8 @@ struct Machine<'a> {
     /// One set for each fragment. In other stages there is only one.
     outputs: Vec<Outputs>,
     vertices: Vec<Outputs>,
+    /// Only under [`Liberty::Order`], and not during an atomic.
+    races: Option<races::Races>,
     watcher: Option<&'a mut dyn Watcher>,
 }
 
@@ -203,6 +206,8 @@ impl<'a> Machine<'a> {
             outputs: vec![Outputs::new(); if shader.info.stage == Stage::Fragment { lanes } else { 1 }],
             fragments,
             vertices: Vec::new(),
+            races: (matches!(options.liberty, Liberty::Order(_)) && has_barrier(shader))
+                .then(Default::default),
             watcher: None,
         })
     }
@@ -277,8 +282,8 @@ impl<'a> Machine<'a> {
             .map_err(|_| self.dispatch_too_large())?;
         self.initialise_variables(None, &Vec::from_iter(0..self.lanes));
         // With no barrier to hold them together, one wave may run to its end before another starts.
-        let is_staggered = matches!(self.options.liberty, Liberty::Order(seed) if seed >= 2)
-            && !self.func.has_intrinsic(IntrinsicOp::Barrier);
+        let is_staggered =
+            matches!(self.options.liberty, Liberty::Order(seed) if seed >= 2) && !has_barrier(self.shader);
         let together = if is_staggered { self.wave_size() } else { self.lanes.max(1) };
         let count = self.lanes.div_ceil(together);
         for turn in 0..count {
@@ -291,6 +296,7 @@ impl<'a> Machine<'a> {
             self.run_function(lanes)?;
         }
         self.groups_run += 1;
+        self.races.iter_mut().for_each(races::Races::pass_barrier);
         Ok(())
     }
 
@@ -380,9 +386,16 @@ impl<'a> Machine<'a> {
         let inst = &self.func[value];
         match &inst.kind {
             InstKind::Alu(alu) => self.alu(value, alu, active),
-            InstKind::Const(raw) => active.iter().for_each(|&lane| self.set(value, lane, raw)),
+            InstKind::Const(raw) => {
+                for (scalar, &raw) in self.func.channels(value).zip(raw) {
+                    let row = self.row(scalar);
+                    self.file[row].fill(raw & number::mask(inst.def.bit_size));
+                }
+            }
             InstKind::Intrinsic(intrinsic) => {
-                self.intrinsic(value, intrinsic, active).ok_or_else(|| unsupported(inst))?
+                let paused = self.races.take_if(|_| intrinsic.op().is(Family::ATOMIC));
+                self.intrinsic(value, intrinsic, active).ok_or_else(|| unsupported(inst))?;
+                self.races = self.races.take().or(paused);
             }
             InstKind::Tex(tex) => self.tex(value, tex, active),
             InstKind::Call(call) => self.call(call, inst.origin, active)?,
@@ -403,8 +416,9 @@ impl<'a> Machine<'a> {
                 self.is_helper[lane] |= discards;
                 !discards || matches!(intrinsic.op(), Demote | DemoteIf)
             }),
-            Barrier if intrinsic.execution_scope() >= Scope::Workgroup && active.len() < self.lanes => {
-                if self.shader.info.stage == Stage::Compute {
+            Barrier if intrinsic.execution_scope() >= Scope::Workgroup => {
+                self.races.iter_mut().for_each(races::Races::pass_barrier);
+                if self.shader.info.stage == Stage::Compute && active.len() < self.lanes {
                     let message = format_args!("only some invocations of a workgroup reach a barrier");
                     self.memory.warn("barrier", message);
                 }
@@ -477,6 +491,10 @@ impl Invocation<'_> {
         };
         (0..MAX_COMPONENTS).filter(move |i| mask >> i & 1 != 0)
     }
+}
+
+fn has_barrier(shader: &Shader) -> bool {
+    shader.functions.values().any(|func| func.has_intrinsic(IntrinsicOp::Barrier))
 }
 
 fn unsupported(inst: &Inst) -> Diagnostic {

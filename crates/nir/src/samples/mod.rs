@@ -1,14 +1,21 @@
 //! Makes inputs for a shader from what it reads, so that any paste can be run at once.
+//!
+//! Links hold a seed in the place of its inputs, so what [`sample_inputs`] gives for a seed must never change.
 
+mod explore;
 mod needs;
 mod numbers;
+mod pointers;
+mod style;
 mod test_card;
 mod usage;
 
 use launch::{Buffer, Driver, Inputs, ResourceKind, Varying, Vec4};
 
+pub use self::explore::{Explorer, Substitution};
 use self::needs::{Needs, Words};
 use self::numbers::Numbers;
+pub use self::pointers::point_at_buffers;
 use self::usage::Usage;
 use crate::*;
 
@@ -125,12 +132,16 @@ struct Filler {
 
 impl Filler {
     fn fill(self, words: &Words, numbers: &mut Numbers) -> Vec<u32> {
+        self.fill_to(words.length, words, numbers)
+    }
+
+    fn fill_to(self, length: usize, words: &Words, numbers: &mut Numbers) -> Vec<u32> {
         let word = |i| match words.usage(i) {
             _ if words.is_only_written == Some(true) => 0,
             usage if usage.is_invocation_bound() => self.bound,
             usage => numbers.word(usage),
         };
-        let mut data: Vec<u32> = (0..words.length).map(word).collect();
+        let mut data: Vec<u32> = (0..length).map(word).collect();
         if self.has_matrices {
             make_matrices(&mut data, words, numbers);
         }

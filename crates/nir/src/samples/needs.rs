@@ -1,6 +1,6 @@
 //! Lists what a shader reads and writes: which words of which buffers, which textures and which slots.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use launch::{Driver, Overrun, PushConsts, PushKind, RegionKind, ResourceKind, ResourceName, Shape};
 
@@ -38,6 +38,13 @@ impl Words {
         self.fixed.get(&word).copied().unwrap_or_else(periodic)
     }
 
+    /// The same, where the second word of a pointer that is read whole is marked too.
+    pub fn usage_with_pointers(&self, word: usize) -> Usage {
+        let follows_pointer =
+            word.checked_sub(1).is_some_and(|first| self.usage(first).contains(Usage::POINTER));
+        if follows_pointer { Usage::POINTER_HIGH } else { self.usage(word) }
+    }
+
     fn reach(&mut self, end: usize) {
         self.length = self.length.max(end.min(MAX_WORDS).next_multiple_of(4));
     }
@@ -62,8 +69,12 @@ pub struct TextureNeed {
 pub struct Needs {
     pub buffers: BTreeMap<(ResourceKind, ResourceName), Words>,
     pub push_constants: Words,
+    /// What is read through pointers, as if all of them led to one array.
+    pub global: Words,
     pub textures: BTreeMap<(ResourceKind, ResourceName), TextureNeed>,
     pub slots: BTreeMap<Slot, [Usage; 4]>,
+    /// The slots that are read without interpolation.
+    flat: BTreeSet<Slot>,
     /// The number of invocations.
     pub bound: u32,
     /// Whether it reaches into an SSBO, a texture or an image at a place that is no constant.
@@ -112,6 +123,11 @@ impl Needs {
             needs.buffers.remove(&(ResourceKind::Ubo, ResourceName::slot(own)));
         }
         needs
+    }
+
+    /// Whether a varying must be the same in all pixels. For colours that is up to the variant key.
+    pub fn is_flat(&self, slot: Slot) -> bool {
+        self.flat.contains(&slot) || (Slot::COL0..Slot::FOGC).contains(&slot)
     }
 
     /// Makes room for the accesses that a run found none for, and says whether that changed anything.
@@ -201,6 +217,11 @@ impl Needs {
                     .into_iter()
                     .for_each(|words| note_access(words, func, intrinsic, usage, def, bound));
             }
+        } else if intrinsic.src(Role::Address).is_some() {
+            let atomic = op.is(Family::ATOMIC).then_some(Usage::INTEGER);
+            let pointers = Usage::POINTER | Usage::POINTER_LOW | Usage::POINTER_HIGH;
+            *self.global.periodic.entry((1, 0)).or_default() |=
+                usage.iter().copied().chain(atomic).collect::<Usage>() - pointers;
         } else if op == LoadPushConstant {
             note_access(&mut self.push_constants, func, intrinsic, usage, def, 0);
         } else if op == LoadConstIr3 {
@@ -221,6 +242,7 @@ impl Needs {
         let offsets = offset.map_or(0..slots.into(), |offset| offset..offset.saturating_add(1));
         for slot in offsets.filter_map(|offset| location.offset(offset)) {
             let is_float = load.op() == IntrinsicOp::LoadInterpolatedInput;
+            self.flat.extend((!is_float).then_some(slot));
             let known = self.slots.entry(slot).or_default()[load.component() as usize..].iter_mut();
             known.zip(usage).for_each(|(known, &usage)| {
                 *known |= if is_float { Usage::FLOAT } else { usage - Usage::HALVES }

@@ -5,7 +5,7 @@ use super::usage::Usage;
 
 const EDGE_FLOATS: [f32; 10] =
     [0.0, -0.0, 1.0, -1.0, 0.5, 65504.0, -1e30, f32::INFINITY, f32::NEG_INFINITY, f32::NAN];
-const EDGE_INTEGERS: [u32; 10] =
+pub const EDGE_INTEGERS: [u32; 10] =
     [0, 1, 31, 32, 0xffff, 0x1_0000, 0x100_0001, 0x7fff_ffff, 0x8000_0000, u32::MAX];
 
 pub struct Numbers {
@@ -24,6 +24,15 @@ impl Numbers {
         let mixed = (self.state ^ (self.state >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
         let mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
         (mixed >> 32) as u32 % limit
+    }
+
+    pub fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
+        choices[self.below(choices.len() as u32) as usize]
+    }
+
+    /// Above 0, and at most 1.
+    pub fn fraction(&mut self) -> f32 {
+        (1 + self.below(1 << 24)) as f32 / (1 << 24) as f32
     }
 
     pub fn wants_edge(&mut self) -> bool {

@@ -7,7 +7,7 @@ use crate::*;
 
 bitflags! {
     #[derive(Clone, Copy, PartialEq, Debug, Default)]
-    pub struct Usage: u8 {
+    pub struct Usage: u16 {
         const FLOAT = 1;
         const INTEGER = 1 << 1;
         /// Fields are cut out of it.
@@ -22,6 +22,10 @@ bitflags! {
         const INVOCATION_BOUND = 1 << 6;
         /// It is 0 or all ones.
         const BOOLEAN = 1 << 7;
+        /// It is a global address of 64 bits, or one half of one.
+        const POINTER = 1 << 8;
+        const POINTER_LOW = 1 << 9;
+        const POINTER_HIGH = 1 << 10;
     }
 }
 
@@ -100,6 +104,30 @@ impl<'a> Usages<'a> {
         self.func.channels(value).for_each(|scalar| self.add(scalar, usage));
     }
 
+    /// `parts` are a pointer, or its two halves.
+    fn add_pointer(&mut self, parts: &[Scalar]) {
+        let usages: &[_] =
+            if parts.len() == 1 { &[Usage::POINTER] } else { &[Usage::POINTER_LOW, Usage::POINTER_HIGH] };
+        parts.iter().zip(usages).for_each(|(&part, &usage)| self.add(part, usage));
+    }
+
+    /// Follows a pointer back through sums, and through its being split and joined.
+    fn spread_pointer(&mut self, alu: &Alu, result: Scalar) {
+        use AluOp::*;
+        let own = self.get(result) & (Usage::POINTER | Usage::POINTER_LOW | Usage::POINTER_HIGH);
+        let source = |i: usize| alu.srcs[i].channel(result.component);
+        match alu.op {
+            _ if own.is_empty() => {}
+            Iadd => [0, 1].into_iter().for_each(|i| self.add(source(i), own)),
+            Isub => self.add(source(0), own),
+            Pack64From2x32Split => self.add_pointer(&[source(0), source(1)]),
+            Pack64From2x32 => self.add_pointer(&[alu.srcs[0].channel(0), alu.srcs[0].channel(1)]),
+            Unpack64To2x32SplitY => self.add_pointer(&[source(0)]),
+            Unpack64To2x32 => self.add_pointer(&[alu.srcs[0].channel(0)]),
+            _ => {}
+        }
+    }
+
     fn spread(&mut self, value: Value) {
         let func = self.func;
         let index = Usage::INTEGER | Usage::INDEX;
@@ -146,6 +174,9 @@ impl<'a> Usages<'a> {
                         _ => index,
                     };
                     self.add_all(src, usage);
+                    if role == Role::Address {
+                        self.add_pointer(&Vec::from_iter(func.channels(src)));
+                    }
                 }
             }
             _ => {}
@@ -158,6 +189,7 @@ impl<'a> Usages<'a> {
         if alu.op.is_vec() {
             return self.add(alu.srcs[usize::from(result.component)].channel(0), own);
         }
+        self.spread_pointer(alu, result);
         let steers = own & (Usage::INDEX | Usage::LOOP_BOUND);
         for (i, (src, input)) in
             alu.srcs.iter().zip(alu.op.info().inputs).enumerate().filter(|_| alu.op.is_per_component())

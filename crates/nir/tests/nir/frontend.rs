@@ -157,7 +157,8 @@ fn a_shape_is_given_declared_or_assumed() {
         let mut shader =
             parsed(&format!("{header}\n32x3 %c = undefined\n32x4 %t = tex %c (coord), 1 (texture)"));
         let given = Vec::from_iter(given.map(|shape| (launch::ResourceName::slot(1), shape)));
-        let target = Target { texture_shapes: &given, ..Target::default() };
+        let target =
+            Target { textures: TextureClues { given, ..TextureClues::default() }, ..Target::default() };
         let assumed = prepare(&mut shader, &target).unwrap().assumptions.len();
         (
             shader.entry()[shader.entry().values().last().unwrap()].as_tex().unwrap().shape.unwrap().dim,

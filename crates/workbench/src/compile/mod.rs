@@ -69,7 +69,7 @@ pub struct Compiler<'a> {
 
 impl<'a> Compiler<'a> {
     pub fn new(source: &'a str, options: &Options) -> Result<Self> {
-        let loaded = shader::load(&Paste::read(source, ErrorKind::Source)?, options)?;
+        let loaded = shader::load(&Paste::read(source, ErrorKind::Source)?, options, None)?;
         Ok(Compiler { source, given: options.clone(), options: options.for_backend(&loaded)?, loaded })
     }
 
@@ -101,7 +101,13 @@ impl<'a> Compiler<'a> {
     /// The program after each pass. `clock` tells the time in microseconds, since nothing here does I/O.
     pub fn passes(&self, clock: &dyn Fn() -> f64) -> Result<Vec<Pass>> {
         let mut recorder = passes::Recorder::new(&self.loaded.pasted, clock, self.options.gpu);
-        shader::run_front_end(self.source, &self.loaded.pasted, &self.given, &mut recorder)?;
+        shader::run_front_end(
+            self.source,
+            &self.loaded.pasted,
+            &self.loaded.textures,
+            &self.given,
+            &mut recorder,
+        )?;
         self.build(&mut recorder)?;
         Ok(recorder.finish(&self.options.skip))
     }

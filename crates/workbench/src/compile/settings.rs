@@ -1,7 +1,7 @@
 //! The variant key and the debug flags: their tables, and reading them for the back end.
 
 use backend::{DebugFlags, Key};
-use isa::{Gpu, Listing};
+use isa::Gpu;
 use launch::Stage;
 use serde::{Deserialize, Serialize};
 
@@ -117,17 +117,15 @@ impl Options {
         options.effort =
             if self.effort == Effort::Best { backend::Effort::Best } else { backend::Effort::Fast };
         let facts = self.facts()?;
-        // A listing for another GPU may not assemble for this one, but its header reads the same.
-        let header = loaded.listing.as_ref().filter(|_| loaded.is_final).map(|listing| {
-            listing.text.lines().filter(|line| line.starts_with(';')).collect::<Vec<_>>().join("\n") + "\nend"
-        });
         options.facts = backend::Facts {
             variant: facts.variant,
             constant_data: facts.constant_data.unwrap_or_default(),
             is_final: loaded.is_final,
-            layout: header
-                .and_then(|header| Listing::parse(&header, options.gpu).ok())
-                .map(|listing| listing.program.layout),
+            layout: loaded
+                .listing
+                .as_ref()
+                .filter(|_| loaded.is_final)
+                .and_then(|listing| listing.layout(options.gpu)),
         };
         Ok(options)
     }

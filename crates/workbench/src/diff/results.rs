@@ -59,15 +59,14 @@ pub(super) fn compare(old: &Program, new: &Program) -> Result<Results> {
 
 /// `None` if the verdicts leave it open, as when both are wrong.
 fn by_nir(old: &Program, new: &Program) -> Result<Option<Judgement>> {
-    let (before, after) = (old.runner.verify()?, new.runner.verify()?);
+    let (before, after) = (old.runner.verify_with(false)?, new.runner.verify_with(false)?);
     // A hazard is counted among the figures. Here only the results matter.
     let of_results = |verification: &Verification| match verification.verdict {
         Verdict::Hazard => Verdict::Match,
         verdict => verdict,
     };
     let blame = |agreement, program: &Program, verification: &Verification, what: &str| {
-        let trial = verification.trials.iter().find(|trial| trial.verdict == verification.verdict);
-        let grounds = format!("{} {what}: {}", program.name, trial.map_or("", |trial| &trial.grounds));
+        let grounds = format!("{} {what}: {}", program.name, verification.grounds);
         Some(Judgement { agreement, grounds })
     };
     let (wrong, unknown) = ("does not do what the NIR says", "cannot be compared with the NIR");

@@ -86,7 +86,11 @@ pub fn of_reduction(reduction: &Reduction, options: &Options, run: &RunOptions) 
     for_sharing(Session {
         source: reduction.source.clone(),
         options: Options { shader: None, ..options.clone() },
-        run: RunOptions { inputs: reduction.inputs.clone(), ..run.clone() },
+        run: RunOptions {
+            inputs: reduction.inputs.clone(),
+            listing: reduction.listing.clone(),
+            ..run.clone()
+        },
         ..Session::default()
     })
 }

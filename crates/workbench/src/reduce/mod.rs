@@ -1,5 +1,6 @@
 //! `reduce`: makes a failing shader and its inputs smaller, for as long as it fails in the same way.
 
+mod excerpt;
 mod inputs;
 mod shader;
 
@@ -24,6 +25,9 @@ pub struct Reduction {
     /// How many instructions the shader had, and has now, constants aside.
     pub before: u32,
     pub after: u32,
+    /// If a listing was given: the code for `source`.
+    #[serde(default)]
+    pub listing: Option<String>,
 }
 
 /// How far a reduction has come.
@@ -47,23 +51,25 @@ struct Failure {
     inputs: Option<String>,
 }
 
-/// Shrinks a shader that fails [`crate::verify`], or fails to compile. A listing belongs to its shader as it is, so
-/// with one only the inputs shrink.
+/// Shrinks a shader that fails [`crate::verify()`], or fails to compile. A listing is cut down with its shader, if a
+/// change to one instruction mends it; otherwise only the inputs shrink.
 pub fn reduce(
     source: &str,
     options: &Options,
     run: &RunOptions,
     progress: &mut dyn FnMut(Progress),
 ) -> Result<Reduction> {
-    let (text, mut run) = (crate::nir(source, options, NirView::Plain)?.text, run.clone());
-    let pasted = crate::extract(source, options)?;
-    let options = Options { shader: None, ..options.clone() };
-    // Final NIR takes its const layout from the listing that follows it.
-    let layout = pasted.listing.filter(|_| pasted.source.starts_with(crate::shader::FINAL_BANNER));
-    let whole = |text: &str| {
-        layout
-            .as_ref()
-            .map_or_else(|| text.to_owned(), |listing| [crate::shader::FINAL_BANNER, text, listing].concat())
+    let (text, pasted) =
+        (crate::nir(source, options, NirView::Plain)?.text, crate::extract(source, options)?);
+    // If the listing is a log too, which of its shaders is meant must be settled before the number is dropped.
+    let listing = run.given_code(options)?.map(|code| code.placed());
+    let (mut run, options) =
+        (RunOptions { listing, ..run.clone() }, Options { shader: None, ..options.clone() });
+    // A listing says where the consts of final NIR lie, and what other NIR leaves open.
+    let is_final = pasted.source.starts_with(crate::shader::FINAL_BANNER);
+    let whole = |text: &str| match pasted.listing.as_ref().filter(|_| is_final) {
+        Some(listing) => [crate::shader::FINAL_BANNER, text, listing].concat(),
+        None => text.to_owned(),
     };
 
     let first = first_failure(&whole(&text), &options, &run)?.ok_or_else(|| {
@@ -73,6 +79,15 @@ pub fn reduce(
         )
     })?;
     run.inputs = first.inputs.or(run.inputs);
+    if run.listing.is_some()
+        && first.way == Way::Judged(Verdict::Mismatch)
+        && let Ok(judge) = Runner::new(&whole(&text), &options, &run)?.judge(crate::DEFAULT_BUDGET)
+        && let Some(excerpt::Excerpt { source, listing, failure }) = excerpt::cut(&judge, &options)
+    {
+        let (before, after) = (shader::size(&text), shader::size(&source));
+        let inputs = Some(Inputs::default().to_json());
+        return Ok(Reduction { source, inputs, failure, before, after, listing: Some(listing) });
+    }
     let (before, mut tries) = (shader::size(&text), 0);
     let mut still_fails = |text: &str, run: &RunOptions, instructions: u32| {
         tries += 1;
@@ -92,7 +107,7 @@ pub fn reduce(
     }
     let source = whole(&text);
     let failure = failure(&source, &options, &run).map_or(first.sentence, |failure| failure.sentence);
-    Ok(Reduction { source, inputs: run.inputs, failure, before, after })
+    Ok(Reduction { source, inputs: run.inputs, failure, before, after, listing: run.listing })
 }
 
 fn refused(error: Error) -> Failure {
@@ -102,7 +117,7 @@ fn refused(error: Error) -> Failure {
 
 /// How the shader fails on any of the inputs that `verify` tries.
 fn first_failure(source: &str, options: &Options, run: &RunOptions) -> Result<Option<Failure>> {
-    let verification = match crate::verify(source, options, run) {
+    let verification = match Runner::new(source, options, run).and_then(|runner| runner.verify_with(false)) {
         Ok(verification) => verification,
         Err(error) if error.kind == ErrorKind::Source => return Ok(Some(refused(error))),
         Err(error) => return Err(error),
@@ -119,7 +134,10 @@ fn failure(source: &str, options: &Options, run: &RunOptions) -> Option<Failure>
         Ok(runner) => runner,
         Err(error) => return Some(refused(error)),
     };
-    let trial = runner.trial(None, &runner.inputs, run.budget.unwrap_or(SAMPLE_BUDGET)).ok()?;
+    let trial = match runner.judge(run.budget.unwrap_or(SAMPLE_BUDGET)) {
+        Ok(judge) => judge.rule().ok()?.trial,
+        Err(trial) => *trial,
+    };
     let (verdict, sentence) = match runner.hazards().into_iter().next() {
         Some(hazard) if trial.verdict < Verdict::Hazard => (Verdict::Hazard, hazard.message),
         _ => (trial.verdict, trial.grounds),

@@ -5,8 +5,10 @@ use isa::{Gpu, Instr, Interface, Listing, Opcode, Value};
 use launch::Inputs;
 use nir::Shader;
 
+use super::unknowns::Unknowns;
 use super::{RunOptions, Subject, infer};
 use crate::recognise::Code;
+use crate::shader::Loaded;
 use crate::{Error, ErrorKind, Options, Result};
 
 pub(crate) struct Executable {
@@ -15,6 +17,7 @@ pub(crate) struct Executable {
     /// Decoded from the words, so that what runs is what they say.
     pub code: Vec<Instr>,
     pub interface: Interface,
+    pub unknowns: Unknowns,
     /// The listing that messages point into, and the line of each word in it.
     pub text: String,
     pub lines: Vec<u32>,
@@ -23,10 +26,37 @@ pub(crate) struct Executable {
 }
 
 impl Executable {
-    /// Somebody else's code for `shader`, whose interface has to be inferred.
-    pub fn of_code(code: &Code, shader: &Shader, options: &Options, kind: ErrorKind) -> Result<Executable> {
+    /// Pasted code for a shader, whose interface has to be inferred.
+    pub fn of_code(code: &Code, loaded: &Loaded, options: &Options, kind: ErrorKind) -> Result<Executable> {
         let (listing, text) = code.listing(options.gpu()?, kind)?;
-        Executable::of_listing(listing, text, shader, options, kind)
+        let mut pasted = Executable::of_listing(listing, text, &loaded.shader, options, kind)?;
+        pasted.unknowns.missing.extend(loaded.may_mistake_arrays.then_some(Unknowns::TEXTURE_SHAPE));
+        // Mesa's banner names the shader's hash. Code without one may be ours, as it was or edited.
+        let banner = code.text.lines().find(|line| line.contains("Native code for"));
+        if !banner.is_some_and(|banner| banner.contains(" with "))
+            && let Ok(own) = Executable::compiled("", loaded, options)
+        {
+            pasted.adopt_conventions_of(own.interface, banner.is_some());
+        }
+        Ok(pasted)
+    }
+
+    /// Takes over what our compiler would have told the driver, and a listing does not show.
+    fn adopt_conventions_of(&mut self, own: Interface, has_banner: bool) {
+        let interface = &mut self.interface;
+        if has_banner
+            && (&own.driver.layout, &own.immediates) == (&interface.driver.layout, &interface.immediates)
+        {
+            let sets = own.prefetches.iter().map(|fetch| fetch.set);
+            interface.prefetches.iter_mut().zip(sets).for_each(|(fetch, set)| fetch.set = set);
+            interface.driver = launch::Driver { subgroup_size: interface.driver.subgroup_size, ..own.driver };
+            interface.linkage = own.linkage;
+            self.unknowns.missing.clear();
+        } else {
+            // Where the NIR has slots and the GPU descriptors, or the other way round, names of that kind are free.
+            let changes_kind = |alias: &launch::Alias| alias.name.set.is_some() != alias.target.set.is_some();
+            interface.driver.aliases.extend(own.driver.aliases.into_iter().filter(changes_kind));
+        }
     }
 
     /// `text` is what `listing` was read from.
@@ -46,16 +76,16 @@ impl Executable {
             return Err(Error::new(kind, cause).at(&text, 1, 1));
         }
         let facts = options.facts()?;
-        let interface = infer::interface(&listing, shader, gpu, &options.variant_key()?, &facts);
+        let (interface, unknowns) = infer::interface(&listing, shader, gpu, &options.variant_key()?, &facts);
         let Listing { program, words, lines, .. } = listing;
         let mut code = program.code;
         for (instr, word) in code.iter_mut().zip(facts.words()?.unwrap_or_default()) {
             restore_rounded_float(instr, word, gpu);
         }
-        Ok(Executable { gpu, words, code, interface, text, lines, fault_kind: kind })
+        Ok(Executable { gpu, words, code, interface, unknowns, text, lines, fault_kind: kind })
     }
 
-    pub fn compiled(source: &str, loaded: &crate::shader::Loaded, options: &Options) -> Result<Executable> {
+    pub fn compiled(source: &str, loaded: &Loaded, options: &Options) -> Result<Executable> {
         let built =
             crate::compile::build(source, loaded, options, &mut backend::Unobserved { views: false })?;
         Executable::of_built(built, options.gpu()?)
@@ -67,7 +97,16 @@ impl Executable {
         let backend::Compiled { words, interface, .. } = built;
         let code = isa::decode(&words, gpu)
             .map_err(|error| Error::new(ErrorKind::Source, format!("internal error: {error}")))?;
-        Ok(Executable { gpu, words, code, interface, text, lines, fault_kind: ErrorKind::Listing })
+        Ok(Executable {
+            gpu,
+            words,
+            code,
+            interface,
+            unknowns: Unknowns::default(),
+            text,
+            lines,
+            fault_kind: ErrorKind::Listing,
+        })
     }
 
     /// Front-end NIR finds its resources by binding, so an emulator is made for one set of inputs.

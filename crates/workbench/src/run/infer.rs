@@ -7,6 +7,8 @@ use launch::linkage::TableUbos;
 use launch::{Alias, PushKind, RegionKind, ResourceKind, ResourceName, Stage};
 use nir::{Access, Function, Intrinsic, IntrinsicOp, Shader, TexOp, TexSrc};
 
+use super::constant_data;
+use super::unknowns::Unknowns;
 use crate::facts::Facts;
 
 /// No GPU has more images in a stage.
@@ -19,9 +21,18 @@ pub(super) fn interface(
     gpu: &Gpu,
     key: &Key,
     facts: &Facts,
-) -> Interface {
+) -> (Interface, Unknowns) {
     let info = &shader.info;
-    let variant = facts.variant.clone().unwrap_or_else(|| likely_variant(listing, shader, gpu));
+    let is_given = facts.constant_data.as_ref().is_some_and(|data| !data.is_empty());
+    let constant_data = match &facts.constant_data {
+        Some(data) if is_given => data.clone(),
+        // A final dump has the size of its data, and not the tables that they came from.
+        _ if info.constant_data_size > 0 => Vec::new(),
+        _ => constant_data::rebuild(shader),
+    };
+    let has_constant_data = info.constant_data_size > 0 || !constant_data.is_empty();
+    let variant =
+        facts.variant.clone().unwrap_or_else(|| likely_variant(listing, shader, gpu, has_constant_data));
     let mut interface = Interface {
         declared: Declared::new(listing.reported, facts.variant.as_ref()),
         output_formats: abi::output_formats(shader),
@@ -31,25 +42,62 @@ pub(super) fn interface(
     abi::describe_shader(&mut interface, shader, gpu);
     let shared_size = (info.shared_size > 0).then_some(info.shared_size);
     interface.declared.workgroup_bytes = interface.declared.workgroup_bytes.max(shared_size);
-    interface.driver.constant_data = facts.constant_data.clone().unwrap_or_default();
-    interface.driver.aliases = image_slots(shader, gpu);
+    interface.driver.constant_data = constant_data;
+    interface.driver.aliases = [image_slots(shader, gpu), framebuffer_descriptors(shader, gpu)].concat();
     interface.linkage.table_ubos = table_ubos(shader, &variant).filter(|_| gpu.loads_consts_by_preamble);
     find_prefetch_sets(&mut interface.prefetches, shader);
-    interface
+    let unknowns = unknowns(listing, shader, gpu, &interface, facts.variant.is_some());
+    (interface, unknowns)
+}
+
+fn unknowns(
+    listing: &Listing,
+    shader: &Shader,
+    gpu: &Gpu,
+    interface: &Interface,
+    has_variant: bool,
+) -> Unknowns {
+    let (program, driver) = (&listing.program, &interface.driver);
+    let ranges = || program.layout.ubo_ranges.iter();
+    let data_bytes = 4 * driver.constant_data.len() as u32;
+    let is_of_data = |range: &&launch::UboRange| driver.consts_ubo.map(ResourceName::slot) == Some(range.ubo);
+    // Ranges are whole units of upload, which are at most 256 bytes.
+    let lacks_data = driver.consts_ubo.is_some()
+        && (data_bytes == 0 || ranges().filter(is_of_data).any(|range| range.end > data_bytes + 256));
+    let crosses_lanes = |intrinsic: &Intrinsic| {
+        let op = intrinsic.op();
+        op.info().effect == nir::Effect::Convergent && !op.is(nir::Family::DERIVATIVE)
+            || op == IntrinsicOp::LoadSubgroupSize
+    };
+    let lacks_wave_size = !has_variant
+        && gpu.has_double_waves
+        && matches!(driver.stage, Stage::Fragment | Stage::Compute)
+        && stated_double_wave(listing, shader, gpu).is_none()
+        && intrinsics(shader.entry()).any(crosses_lanes);
+    Unknowns {
+        missing: Vec::from_iter(lacks_data.then_some(Unknowns::CONSTANT_DATA)),
+        other_wave_size: lacks_wave_size
+            .then(|| if driver.subgroup_size == gpu.wave_size { 2 * gpu.wave_size } else { gpu.wave_size }),
+        lacks_tables: program.name.is_none()
+            && listing.reported.constlen.is_none()
+            && program.layout == Default::default(),
+        layout: program.layout.clone(),
+    }
+}
+
+fn stated_double_wave(listing: &Listing, shader: &Shader, gpu: &Gpu) -> Option<bool> {
+    let shown = listing.reported.double_threadsize.or(mask_width(&listing.program, gpu));
+    shown.or(abi::requires_double_wave(&shader.info, gpu))
 }
 
 /// What Mesa would most likely have told the driver about this code.
-fn likely_variant(listing: &Listing, shader: &Shader, gpu: &Gpu) -> Variant {
+fn likely_variant(listing: &Listing, shader: &Shader, gpu: &Gpu, has_constant_data: bool) -> Variant {
     let (info, program) = (&shader.info, &listing.program);
     let uses = |opcode| program.code.iter().any(|instr| instr.opcode == opcode);
     let needs = Needs {
         full_regs: listing.reported.full_regs.unwrap_or(0),
         workgroup_fibers: (!info.workgroup_size_is_variable).then(|| info.workgroup_invocations()),
-        double_threadsize: listing
-            .reported
-            .double_threadsize
-            .or(mask_width(program, gpu))
-            .or(backend::abi::requires_double_wave(info, gpu)),
+        double_threadsize: stated_double_wave(listing, shader, gpu),
         ..Needs::default()
     };
     let push = match program.layout.region(RegionKind::PushConsts) {
@@ -59,7 +107,7 @@ fn likely_variant(listing: &Listing, shader: &Shader, gpu: &Gpu) -> Variant {
         None => PushKind::None,
     };
     let mut spare = spare_ubos(shader);
-    let consts_ubo = if info.constant_data_size > 0 { spare.next() } else { None };
+    let consts_ubo = if has_constant_data { spare.next() } else { None };
     // A stage that reads vertices from memory has its two tables before the driver params.
     let tables = if matches!(info.stage, Stage::Fragment | Stage::Compute) { 0 } else { 2 };
     let has_params = gpu.loads_consts_by_preamble && info.stage != Stage::Vertex;
@@ -122,6 +170,22 @@ fn image_slots(shader: &Shader, gpu: &Gpu) -> Vec<Alias> {
     stored
         .chain((0..).zip(sampled).map(|pair| alias(ResourceKind::Texture, info.declared.textures, pair)))
         .collect()
+}
+
+/// Under GL, the render targets that a shader fetches from lie near the end of the fragment stage's set.
+fn framebuffer_descriptors(shader: &Shader, gpu: &Gpu) -> Vec<Alias> {
+    const SET: u32 = 4;
+    const FIRST: u32 = 55;
+    let function = shader.entry();
+    let fetches =
+        function.values().filter_map(|value| function[value].as_tex()).filter(|tex| tex.op == TexOp::TxfMsFb);
+    let alias = |target: ResourceName| Alias {
+        kind: ResourceKind::Texture,
+        name: ResourceName::bindless(SET, FIRST.saturating_add(target.index)),
+        target_kind: ResourceKind::Texture,
+        target,
+    };
+    fetches.filter(|_| gpu.has_bindless).map(|tex| alias(nir::texture_name(function, tex))).collect()
 }
 
 /// The UBO numbers that the driver can use for itself.

@@ -1,5 +1,7 @@
 //! Running the NIR itself, and making inputs for it.
 
+use std::collections::BTreeMap;
+
 use launch::{CONST_WORDS, Driver, Inputs, PushConsts, PushKind, RegionKind, RunResult, Stage};
 use nir::{Diagnostic, IntrinsicOp, Shader};
 
@@ -17,16 +19,33 @@ pub(crate) struct Subject {
     /// What the NIR, as opposed to any code for it, expects of the driver.
     pub driver: Driver,
     pub inputs: Inputs,
+    /// What the paste calls the value that each of its lines defines.
+    names: BTreeMap<u32, String>,
 }
 
 impl Subject {
     pub fn new(paste: &Paste, options: &Options, run: &RunOptions) -> Result<Subject> {
         let given = run.given_inputs()?;
         let options = given.as_ref().map_or_else(|| options.clone(), |inputs| options.with_shapes_of(inputs));
-        let loaded = load(paste, &options)?;
-        let driver = driver(&loaded, &options)?;
-        let inputs = given.unwrap_or_else(|| nir::sample_inputs(&loaded.shader, &driver, run.sampling()));
-        Ok(Subject { loaded, options, driver, inputs })
+        let loaded = load(paste, &options, run.given_code(&options)?.as_ref())?;
+        let (driver, names) = (driver(&loaded, &options)?, value_names(paste.text, &loaded.pasted));
+        let subject = Subject { loaded, options, driver, inputs: Inputs::default(), names };
+        Ok(Subject {
+            inputs: given.unwrap_or_else(|| subject.sample_inputs(run.sampling(), run.real_pointers)),
+            ..subject
+        })
+    }
+
+    pub fn sample_inputs(&self, sampling: nir::Sampling, with_real_pointers: bool) -> Inputs {
+        let mut inputs = nir::sample_inputs(&self.loaded.shader, &self.driver, sampling);
+        if with_real_pointers {
+            nir::point_at_buffers(&self.loaded.shader, &self.driver, sampling, &mut inputs);
+        }
+        inputs
+    }
+
+    pub fn name_at(&self, line: u32) -> Option<&str> {
+        self.names.get(&line).map(String::as_str)
     }
 
     pub fn interpret(&self, source: &str, run: &RunOptions) -> Result<RunResult> {
@@ -86,13 +105,22 @@ impl Subject {
     }
 }
 
+fn value_names(paste: &str, shader: &Shader) -> BTreeMap<u32, String> {
+    let lines =
+        || shader.functions.values().flat_map(|func| func.insts.values()).map(|inst| inst.origin.line);
+    let (first, last) = (lines().min().unwrap_or(0), lines().max().unwrap_or(0));
+    let name = |text: &str| Some(text.split_once(" = ")?.0.split_whitespace().next_back()?.to_owned());
+    let own = (1..=last).zip(paste.lines()).filter(|&(line, _)| line >= first);
+    own.filter_map(|(line, text)| Some((line, name(text)?))).collect()
+}
+
 /// Final NIR has its listing's const layout. Before that, the const file holds push constants alone.
 fn driver(loaded: &Loaded, options: &Options) -> Result<Driver> {
     let (shader, facts) = (&loaded.shader, options.facts()?);
     if let Some(listing) = loaded.listing.as_ref().filter(|_| loaded.is_final) {
         return Ok(Driver {
             aliases: Vec::new(),
-            ..Executable::of_code(listing, shader, options, ErrorKind::Source)?.interface.driver
+            ..Executable::of_code(listing, loaded, options, ErrorKind::Source)?.interface.driver
         });
     }
     let func = shader.entry();

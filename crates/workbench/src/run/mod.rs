@@ -1,5 +1,6 @@
 //! `run`: a shader's code on the emulator.
 
+mod constant_data;
 mod executable;
 mod infer;
 mod interpreter;
@@ -7,6 +8,7 @@ pub mod liveness;
 mod picture;
 mod report;
 mod runner;
+mod unknowns;
 
 use std::collections::BTreeMap;
 
@@ -20,6 +22,7 @@ pub use interpreter::sample_inputs;
 pub use picture::{LARGEST_PICTURE, Strip};
 pub use report::{Contents, Hazard, RunReport, word_text};
 pub use runner::{Parts, Runner};
+pub(crate) use unknowns::Unknowns;
 
 use crate::recognise::{Code, Paste};
 use crate::{Error, ErrorKind, Options, Result};
@@ -40,6 +43,9 @@ pub struct RunOptions {
     pub seed: u64,
     #[serde(skip_serializing_if = "is_default")]
     pub edge_values: bool,
+    /// Whether each pointer among the samples gets a buffer. They always do in [`verify`](crate::verify()).
+    #[serde(skip_serializing_if = "is_default")]
+    pub real_pointers: bool,
     #[serde(skip_serializing_if = "is_default")]
     pub engine: Engine,
     /// Code to run in the place of ours.
@@ -48,6 +54,9 @@ pub struct RunOptions {
     /// The cycles after which a run is stopped, if not the default.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub budget: Option<u64>,
+    /// How many sets of inputs [`verify`](crate::verify()) searches beyond the samples, if not as many as it sees fit.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tries: Option<u32>,
     /// The latencies that differ from the estimates, by the names of [`latencies`].
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub latencies: BTreeMap<String, u32>,
@@ -88,7 +97,7 @@ pub fn run(source: &str, options: &Options, run: &RunOptions) -> Result<RunRepor
 
 impl RunOptions {
     /// The code of `listing`. If that is a log too, it is of the same shader as the source.
-    fn given_code(&self, options: &Options) -> Result<Option<Code>> {
+    pub(crate) fn given_code(&self, options: &Options) -> Result<Option<Code>> {
         let read =
             |text: &String| Paste::read(text, ErrorKind::Listing)?.code(options.shader, ErrorKind::Listing);
         self.listing.as_ref().map(read).transpose()

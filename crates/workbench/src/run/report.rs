@@ -18,6 +18,9 @@ pub struct RunReport {
     pub outputs: Slots,
     /// The control points of a tessellation control shader, or the vertices that a geometry shader emitted.
     pub vertices: Vec<Slots>,
+    /// What became of each pixel of the inputs' `more_quads`, quad by quad; `None` if it was discarded.
+    #[serde(default)]
+    pub pixels: Vec<Option<Slots>>,
     /// The SSBOs.
     pub buffers: Vec<Contents>,
     pub images: Vec<Contents>,
@@ -57,6 +60,7 @@ impl RunReport {
         let RunResult {
             outputs,
             vertices,
+            pixels,
             buffers,
             images,
             discarded,
@@ -76,6 +80,7 @@ impl RunReport {
         RunReport {
             outputs: named(outputs),
             vertices: vertices.into_iter().map(named).collect(),
+            pixels: pixels.into_iter().map(|pixel| pixel.map(named)).collect(),
             buffers: public(buffers),
             images: public(images),
             discarded,

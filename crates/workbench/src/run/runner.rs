@@ -54,7 +54,7 @@ impl Runner {
         }
         let subject = Subject::new(paste, options, run)?;
         let executable = match &given {
-            Some(code) => Executable::of_code(code, &subject.loaded.shader, options, ErrorKind::Listing)?,
+            Some(code) => Executable::of_code(code, &subject.loaded, options, ErrorKind::Listing)?,
             None => Executable::compiled(paste.text, &subject.loaded, options)?,
         };
         Runner::of(subject, executable, run)
@@ -99,6 +99,7 @@ impl Runner {
     pub(crate) fn emulator_with(
         &self,
         code: Vec<isa::Instr>,
+        lines: Vec<u32>,
         mut interface: isa::Interface,
         inputs: &Inputs,
         budget: u64,
@@ -107,7 +108,7 @@ impl Runner {
             subject.loaded.placement.bindings.redirect(&mut interface.driver.aliases, inputs)
         });
         let settings = emu::Settings { budget, ..self.run.settings(self.executable.gpu, &interface)? };
-        Ok(Emulator::new(self.executable.gpu, code, Vec::new(), interface, settings))
+        Ok(Emulator::new(self.executable.gpu, code, lines, interface, settings))
     }
 
     /// Runs the code on the emulator.

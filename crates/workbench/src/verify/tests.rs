@@ -1,7 +1,6 @@
 //! Faults put into the compiler's passes must be found, named and reduced.
 
-use super::judge::Judge;
-use super::passes;
+use super::blame::passes;
 use crate::{Options, RunOptions, Runner, Verdict, reduce, verify};
 
 /// It has a loop, an array and work for the preamble, and an exclusive or for a pass to spoil.
@@ -66,7 +65,8 @@ fn a_fault_in_any_pass_is_traced_to_that_pass() {
 fn a_faulty_pass_is_reduced_to_the_operation_that_it_spoils() {
     let options = sabotaged("a630", "schedule");
     let fails = |source: &String| {
-        verify(source, &options, &RunOptions::default()).unwrap().verdict == Verdict::Mismatch
+        verify(source, &options, &RunOptions { tries: Some(0), ..RunOptions::default() }).unwrap().verdict
+            == Verdict::Mismatch
     };
     let generated = (0..100).map(|seed| soak::case(seed, soak::Features::LOOPS).source).filter(fails).take(3);
     for source in generated.chain([SHADER.to_owned()]) {
@@ -94,10 +94,7 @@ fn sound_code_is_right_after_every_pass() {
         let options = serde_json::to_value(case.options).and_then(serde_json::from_value).unwrap();
         let run = RunOptions { inputs: case.run.inputs, ..RunOptions::default() };
         let runner = Runner::new(&case.source, &options, &run).unwrap();
-        let passes = passes::follow(
-            &Judge::new(&runner, runner.subject.as_ref().unwrap(), &runner.inputs, crate::DEFAULT_BUDGET)
-                .unwrap(),
-        );
+        let passes = passes::follow(&runner.judge(crate::DEFAULT_BUDGET).unwrap());
         assert!(passes.iter().all(|pass| pass.1 == Some(true)), "seed {seed}: {passes:?}");
         assert_eq!(passes.last().map(|pass| pass.0), Some("legalize"));
     }

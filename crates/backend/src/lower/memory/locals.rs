@@ -167,6 +167,20 @@ fn constant_tables(shader: &Shader) -> SecondaryMap<VarId, Option<Table>> {
     tables
 }
 
+/// A local array that holds nothing but constants.
+pub struct ConstantTable {
+    pub element: Def,
+    /// Element by element.
+    pub scalars: Vec<u64>,
+}
+
+/// The arrays that a compiler may move to the constant data.
+pub fn tables_of_constants(shader: &Shader) -> Vec<ConstantTable> {
+    let tables = constant_tables(shader);
+    let read = tables.values().flatten().filter(|table| table.is_constant && table.is_read);
+    read.map(|table| ConstantTable { element: table.shape.element, scalars: table.scalars.clone() }).collect()
+}
+
 pub fn lower_constant_tables(cx: &mut Lowering) -> Result<()> {
     lower_constant_loads(cx);
     if !may_use(cx.func(), is_access) {

@@ -10,7 +10,7 @@ use nir::{
 use super::{clip, helpers};
 use crate::error::Result;
 use crate::lower::consts::preamble;
-use crate::lower::{Lowering, rewrite_intrinsics};
+use crate::lower::{Lowering, intrinsics, rewrite_intrinsics};
 
 pub fn lower_inputs(cx: &mut Lowering) -> Result<()> {
     let target = cx.target;
@@ -42,6 +42,11 @@ pub fn lower_inputs(cx: &mut Lowering) -> Result<()> {
                 | Op::LoadHelperInvocation
         )
     };
+    let planes =
+        if target.stage == Stage::Fragment { Barycentrics::for_offsets(cx.func()) } else { Vec::new() };
+    let barycentrics_at = |b: &mut Builder, mode, offset| {
+        planes.iter().find(|(known, _)| *known == mode).map(|(_, barycentrics)| barycentrics.at(b, offset))
+    };
     rewrite_intrinsics(cx.func(), is_handled, |b, value, load| {
         let def = b[value].def;
         Rewrite::from(match load.op() {
@@ -54,10 +59,10 @@ pub fn lower_inputs(cx: &mut Lowering) -> Result<()> {
             Op::LoadBarycentricCentroid | Op::LoadBarycentricSample => {
                 is_single_sampled.then(|| b.intrinsic(load.converted(Op::LoadBarycentricPixel, &[]), def))
             }
-            Op::LoadBarycentricAtOffset => Some(barycentrics_at(b, load.interp_mode(), load.srcs[0])),
+            Op::LoadBarycentricAtOffset => barycentrics_at(b, load.interp_mode(), load.srcs[0]),
             Op::LoadBarycentricAtSample => {
                 let offset = b.load(Op::LoadSamplePosFromId, &load.srcs, Def::new(2, 32));
-                Some(barycentrics_at(b, load.interp_mode(), offset))
+                barycentrics_at(b, load.interp_mode(), offset)
             }
             Op::LoadPixelCoord => {
                 let position = b.load(Op::LoadFragCoord, &[], Def::new(4, 32));
@@ -127,26 +132,71 @@ fn select_slot(b: &mut Builder, load: &Intrinsic, def: Def) -> Option<Value> {
     })
 }
 
-/// Steps from the pixel's centre along the derivatives. With perspective, what is linear on the
-/// screen is the barycentrics over w.
-fn barycentrics_at(b: &mut Builder, mode: InterpMode, offset: Value) -> Value {
-    let step = |b: &mut Builder, centre: Value| {
-        [Op::Ddx, Op::Ddy].into_iter().zip(0..).fold(centre, |moved, (derivative, axis)| {
-            let slope = b.load(derivative, &[centre], b[centre].def);
-            b.ffma(offset.channel(axis), slope, moved)
-        })
-    };
-    let centre =
-        b.intrinsic(Intrinsic::new(Op::LoadBarycentricPixel, &[]).with_interp_mode(mode), Def::new(2, 32));
-    if mode == InterpMode::NoPerspective {
-        return step(b, centre);
+/// A value at the pixel's centre, with its change from pixel to pixel.
+#[derive(Clone, Copy)]
+struct Plane {
+    centre: Value,
+    slopes: [Value; 2],
+}
+
+impl Plane {
+    fn new(b: &mut Builder, centre: Value) -> Plane {
+        Plane {
+            centre,
+            slopes: [Op::Ddx, Op::Ddy].map(|derivative| b.load(derivative, &[centre], b[centre].def)),
+        }
     }
-    let rhw = b.load(Op::LoadPerspCenterRhwIr3, &[], Def::WORD);
-    let weight = b.frcp(rhw);
-    let weighted = b.fmul(centre, weight);
-    let (weighted, weight) = (step(b, weighted), step(b, weight));
-    let scale = b.frcp(weight);
-    b.fmul(weighted, scale)
+
+    fn at(self, b: &mut Builder, offset: Value) -> Value {
+        (0..)
+            .zip(self.slopes)
+            .fold(self.centre, |moved, (axis, slope)| b.ffma(offset.channel(axis), slope, moved))
+    }
+}
+
+/// What gives the barycentrics anywhere in a pixel. With perspective, what is linear on the screen is the
+/// barycentrics over w, and one over w.
+#[derive(Clone, Copy)]
+struct Barycentrics {
+    weighted: Plane,
+    weight: Option<Plane>,
+}
+
+impl Barycentrics {
+    /// For each mode that is used away from the centre. They are made at the start: such a read may stand in a branch
+    /// that only some of a quad take, where there are no derivatives.
+    fn for_offsets(func: &mut Function) -> Vec<(InterpMode, Barycentrics)> {
+        let is_moved = |load: &&Intrinsic| {
+            matches!(load.op(), Op::LoadBarycentricAtOffset | Op::LoadBarycentricAtSample)
+        };
+        let mut all: Vec<(InterpMode, Barycentrics)> = Vec::new();
+        let modes = intrinsics(func).map(|(_, load)| load).filter(is_moved).map(Intrinsic::interp_mode);
+        for mode in Vec::from_iter(modes) {
+            if all.iter().all(|(known, _)| *known != mode) {
+                all.push((mode, func.build(Cursor::Start, |b| Barycentrics::new(b, mode))));
+            }
+        }
+        all
+    }
+
+    fn new(b: &mut Builder, mode: InterpMode) -> Barycentrics {
+        let centre = b
+            .intrinsic(Intrinsic::new(Op::LoadBarycentricPixel, &[]).with_interp_mode(mode), Def::new(2, 32));
+        if mode == InterpMode::NoPerspective {
+            return Barycentrics { weighted: Plane::new(b, centre), weight: None };
+        }
+        let rhw = b.load(Op::LoadPerspCenterRhwIr3, &[], Def::WORD);
+        let weight = b.frcp(rhw);
+        let weighted = b.fmul(centre, weight);
+        Barycentrics { weighted: Plane::new(b, weighted), weight: Some(Plane::new(b, weight)) }
+    }
+
+    fn at(self, b: &mut Builder, offset: Value) -> Value {
+        let weighted = self.weighted.at(b, offset);
+        let Some(weight) = self.weight.map(|weight| weight.at(b, offset)) else { return weighted };
+        let scale = b.frcp(weight);
+        b.fmul(weighted, scale)
+    }
 }
 
 /// Varying storage is released by the last read, which every fiber must reach before any kill.

@@ -6,7 +6,7 @@ use isa::Interface;
 use isa::check::Declared;
 use launch::{Driver, RunResult};
 
-use super::judge::Judge;
+use crate::verify::Judge;
 
 /// Code before scheduling waits for every result, so it is given this many times the budget.
 const UNSCHEDULED_SLOWDOWN: u64 = 16;
@@ -24,16 +24,16 @@ impl Observer for Watch<'_> {
         }
         let runner = self.judge.runner;
         let is_right = match state {
-            State::Source(shader) => self.run_source(shader).map(|result| self.judge.accepts(&result)),
+            State::Source(shader) => {
+                self.judge.interpret(shader, nir::Liberty::None).map(|result| self.judge.accepts(&result))
+            }
             State::Nir(shader, resources) => {
                 self.run_nir(shader, resources).map(|result| self.judge.accepts(&result))
             }
             State::Ir3(func) => {
                 func.runnable(runner.executable.gpu).and_then(|code| self.is_right(self.emulator(code)?))
             }
-            State::Code(_) => {
-                runner.emulator_for(self.judge.inputs).ok().and_then(|emulator| self.is_right(emulator))
-            }
+            State::Code(_) => self.judge.emulator().ok().and_then(|emulator| self.is_right(emulator)),
         };
         self.passes.push((pass.name, is_right));
     }
@@ -44,13 +44,6 @@ impl Observer for Watch<'_> {
 }
 
 impl Watch<'_> {
-    fn run_source(&self, shader: &nir::Shader) -> Option<RunResult> {
-        let Judge { runner, subject, inputs, .. } = self.judge;
-        let subgroup_size = runner.executable.interface.driver.subgroup_size;
-        let driver = Driver { subgroup_size, ..subject.driver.clone() };
-        subject.interpret_as(shader, driver, inputs, nir::RunOptions::default()).ok()
-    }
-
     /// Some forms, such as that of a stage chained to the next, are beyond the interpreter.
     fn run_nir(&self, shader: &nir::Shader, resources: &Resources) -> Option<RunResult> {
         let Judge { runner, inputs, .. } = self.judge;
@@ -81,21 +74,36 @@ impl Watch<'_> {
             ..finished
         };
         let budget = runner.run.budget.unwrap_or(crate::DEFAULT_BUDGET).saturating_mul(UNSCHEDULED_SLOWDOWN);
-        Some(runner.emulator_with(program.code, interface, inputs, budget).ok()?.with_transfers(transfers))
+        Some(
+            runner
+                .emulator_with(program.code, Vec::new(), interface, inputs, budget)
+                .ok()?
+                .with_transfers(transfers),
+        )
     }
 
     fn is_right(&self, emulator: Emulator) -> Option<bool> {
-        match emulator.run(self.judge.inputs) {
+        match emulator.run(&self.judge.inputs) {
             Ok(outcome) => Some(self.judge.accepts(&outcome.result)),
-            Err(fault) => matches!(fault.cause, Cause::OutOfBudget(_) | Cause::NoEnd).then_some(false),
+            Err(fault) => {
+                matches!(fault.cause, Cause::OutOfBudget(_) | Cause::NoEnd | Cause::StuckBarrier { .. })
+                    .then_some(false)
+            }
         }
     }
 }
 
 /// Each pass up to the first after which the result is wrong, and whether it was right, if that could be told.
-pub(super) fn follow(judge: &Judge<'_>) -> Vec<(&'static str, Option<bool>)> {
+pub(crate) fn follow(judge: &Judge<'_>) -> Vec<(&'static str, Option<bool>)> {
     let (subject, mut watch) = (judge.subject, Watch { judge, passes: Vec::new() });
-    crate::shader::run_front_end("", &subject.loaded.pasted, &subject.options, &mut watch).ok();
+    crate::shader::run_front_end(
+        "",
+        &subject.loaded.pasted,
+        &subject.loaded.textures,
+        &subject.options,
+        &mut watch,
+    )
+    .ok();
     crate::compile::build("", &subject.loaded, &subject.options, &mut watch).ok();
     watch.passes
 }
