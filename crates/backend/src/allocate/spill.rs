@@ -43,7 +43,8 @@ impl Room {
 /// Returns whether anything could be spilled. Values from `first_temporary` on are left alone: they
 /// come from earlier spills, and are as short-lived as can be.
 pub fn spill(func: &mut Function, room: Room, first_temporary: usize, has_private_memory: bool) -> bool {
-    let usage = Usage::of(func);
+    // With no room at all, everything is to be spilled, and a preamble is not worth slowing down for that.
+    let usage = Usage::of(func, room.total == HalfRegs(0));
     let may_spill = |value: Value| {
         let info = func.values[value];
         let is_plain = info.class.file == File::Fiber && info.reg.is_none() && !usage.pinned[value];
@@ -78,12 +79,12 @@ struct Usage {
     cost: SecondaryMap<Value, u32>,
     writes: SecondaryMap<Value, u32>,
     constant_moves: SecondaryMap<Value, Option<Inst>>,
-    /// Arrays, and what the preamble or a tied operand uses.
+    /// Arrays, what a tied operand uses, and perhaps what the preamble does.
     pinned: SecondaryMap<Value, bool>,
 }
 
 impl Usage {
-    fn of(func: &Function) -> Usage {
+    fn of(func: &Function, spares_preamble: bool) -> Usage {
         let mut usage = Usage::default();
         for block in func.blocks.values() {
             for inst in &block.insts {
@@ -91,7 +92,7 @@ impl Usage {
                     usage.cost[value] = usage.cost[value].saturating_add(block.frequency(6));
                 }
                 for place in inst.srcs.iter().map(|src| src.place).chain(inst.dsts.iter().copied()) {
-                    let in_preamble = block.in_preamble && !inst.is_launch();
+                    let in_preamble = spares_preamble && block.in_preamble && !inst.is_launch();
                     let is_tied = inst.is_tied() && inst.dsts.contains(&place);
                     if let Some(value) = place.value() {
                         usage.pinned[value] |= in_preamble || is_tied || place.scalar().is_none();

@@ -88,3 +88,32 @@ fn the_release_waits_for_flat_varyings() {
     );
     assert_has(&case.on("a420").verified(), &["ldlv", "(ei)"], &[]);
 }
+
+#[test]
+fn a_preamble_spills_where_a_barrier_leaves_few_registers() {
+    const WORDS: u32 = 60;
+    let load = |n| {
+        format!(
+            "32 %at{n} = load_const ({})\n32 %u{n} = @load_ubo (%zero, %at{n})\n32 %w{n} = imul %u{n}, %u{n}\n",
+            4 * n
+        )
+    };
+    // Every square is needed for the sum, and again after it.
+    let add = |n| format!("32 %sum{} = iadd %sum{n}, %w{n}\n", n + 1);
+    let mix = |n| format!("32 %d{n} = ixor %sum{WORDS}, %w{n}\n32 %mix{} = iadd %mix{n}, %d{n}\n", n + 1);
+    let lines: String = (0..WORDS).map(load).chain((0..WORDS).map(add)).chain((0..WORDS).map(mix)).collect();
+    let body = format!(
+        "32 %sum0 = load_const (1)\n32 %mix0 = load_const (2)\n{lines}
+        @barrier (execution_scope=WORKGROUP, memory_scope=NONE)\n32 %out = mov %mix{WORDS}"
+    );
+    let case = kernel("workgroup_size: 2048\nfirst_ubo_is_default_ubo: true", &body);
+    let listing = case.compiled().scheduled.text;
+    assert_has(listing.split("shpe").next().unwrap_or_default(), &["shps", "stp"], &[]);
+    let words: Vec<u32> = (1..=WORDS).collect();
+    let sum = 1 + words.iter().map(|word| word * word).sum::<u32>();
+    let expected = 2 + words.iter().map(|word| sum ^ (word * word)).sum::<u32>();
+    let buffers = format!(r#"[{{"kind": "ssbo", "data": [0]}}, {{"kind": "ubo", "data": {words:?}}}]"#);
+    let report =
+        serde_json::to_value(case.run(&format!(r#"{{"buffers": {buffers}}}"#))).expect("it is plain data");
+    assert_eq!(report["buffers"][0]["data"][0], expected);
+}

@@ -4,13 +4,14 @@ use isa::Storage;
 
 use super::{Features, Generator, Name};
 
-/// Under Vulkan these are entries of set 0, so no two kinds share a number.
+/// Under Vulkan these are entries of set 0, so no two kinds share a number. Sample inputs take a computed
+/// index to reach a few entries on from its base, so the pairs lie well apart.
 pub(super) const UBOS: [u32; 2] = [0, 1];
-pub(super) const SSBOS: [u32; 2] = [2, 3];
-pub(super) const IMAGES: [u32; 2] = [4, 5];
-pub(super) const TEXTURES: [u32; 2] = [6, 7];
+pub(super) const SSBOS: [u32; 2] = [8, 9];
+pub(super) const IMAGES: [u32; 2] = [16, 17];
+pub(super) const TEXTURES: [u32; 2] = [24, 25];
 /// The textures that are not plain 2D.
-pub(super) const SHAPED: [u32; 2] = [8, 9];
+pub(super) const SHAPED: [u32; 2] = [32, 33];
 /// In each UBO and in the push constants.
 pub(super) const UNIFORM_WORDS: u32 = 16;
 

@@ -10,7 +10,7 @@ impl Generator {
         self.text.line(format_args!("shader: {}", self.stage.name()));
         if !self.has(Features::VULKAN) {
             self.text.line(
-                "first_ubo_is_default_ubo: true\nnum_ubos: 2\nnum_ssbos: 2\nnum_images: 2\nnum_textures: 4",
+                "first_ubo_is_default_ubo: true\nnum_ubos: 2\nnum_ssbos: 2\nnum_images: 2\nnum_textures: 10",
             );
         }
         match self.stage {
