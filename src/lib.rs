@@ -1,10 +1,11 @@
-//! What the playground's two WebAssembly modules share: the questions of [`query`], and their [`answers`].
+//! What the playground's WebAssembly modules share: the questions of [`query`], and their [`answers`].
 //!
-//! The page (`src/main.rs`) only asks and draws. The worker (`src/worker.rs`) alone calls [`answers`], so the
-//! compiler is linked into that module only.
+//! The page (`src/main.rs`) only asks and draws. The workers (`src/bin`) alone call [`answers`], so the compiler is
+//! linked only into their modules.
 
 pub mod answers;
 pub mod query;
+pub mod ties;
 pub mod views;
 
 /// Smaller and quicker than the standard one.

@@ -1,11 +1,12 @@
 //! The page's WebAssembly module. It draws what the worker answers, and holds no compiler.
 
+mod bug_report;
 mod export;
 mod lessons;
 mod page;
 mod syntax;
 
-use playground::{query, views};
+use playground::{query, ties, views};
 
 fn main() {
     console_error_panic_hook::set_once();

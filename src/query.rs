@@ -8,6 +8,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use workbench::diff;
 
+use crate::ties::Ties;
 use crate::views::{Form, Text, Views};
 
 /// The picture is a square of this side, and is drawn in strips of so many rows.
@@ -48,57 +49,85 @@ pub trait Query: Clone + PartialEq + Into<Request> + 'static {
     type Answer: Serialize + DeserializeOwned;
 }
 
+/// Each has a WebAssembly module and a thread of its own.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Role {
+    /// Compiles and runs: all that the user waits for.
+    Worker,
+    /// Work that takes many runs. It is fetched after the first result, and holds up no keystroke.
+    Verifier,
+}
+
 macro_rules! queries {
-    ($($query:ident -> $answer:ty, $activity:literal;)*) => {
+    ($($role:ident by $answerer:ident { $($query:ident -> $answer:ty, $activity:literal;)* })*) => {
         #[derive(Clone, Serialize, Deserialize)]
-        pub enum Request { $($query($query),)* }
+        pub enum Request { $($($query($query),)*)* }
 
         impl Request {
             /// What the page says while it waits.
             pub fn activity(&self) -> &'static str {
-                match self { $(Request::$query(_) => $activity,)* }
+                match self { $($(Request::$query(_) => $activity,)*)* }
             }
 
-            /// Answers by the query's [`crate::answers::Answer`].
-            pub fn answer(self, bench: &crate::answers::Bench) -> Vec<u8> {
-                use crate::answers::Answer;
-                match self { $(Request::$query(query) => encode(&query.answer(bench)),)* }
+            pub fn role(&self) -> Role {
+                match self { $($(Request::$query(_) => Role::$role,)*)* }
             }
+
+            $(
+                /// Answers the requests of one role by their [`crate::answers::Answer`]. A module holds only the
+                /// code that its own function leads to.
+                pub fn $answerer(self, bench: &crate::answers::Bench) -> Option<Vec<u8>> {
+                    use crate::answers::Answer;
+                    match self {
+                        $(Request::$query(query) => Some(encode(&query.answer(bench))),)*
+                        _ => None,
+                    }
+                }
+            )*
         }
 
-        $(
+        $($(
             impl Query for $query { type Answer = $answer; }
 
             impl From<$query> for Request {
                 fn from(query: $query) -> Request { Request::$query(query) }
             }
-        )*
+        )*)*
     };
 }
 
 queries! {
-    Compile -> Code, "Compiling";
-    Shaders -> Contents, "Reading the log";
-    Run -> Ran, "Running";
-    Verify -> lab::Verification, "Verifying";
-    Reduce -> Reduced, "Reducing";
-    SampleInputs -> String, "Making inputs";
-    Legacy -> Text, "Converting";
-    Passes -> Vec<Pass>, "Recording the passes";
-    PassDiff -> Diff, "Comparing";
-    Time -> f64, "Timing the compiler";
-    Compare -> Comparison, "Comparing";
-    CompareResults -> diff::Results, "Running both";
-    AllGpus -> Vec<(String, lab::Result<Figures>)>, "Compiling for every GPU";
-    Draw -> Drawn, "Drawing";
-    Debug -> inspect::Frame, "Tracing";
-    Link -> String, "Making the link";
-    Computerator -> String, "Making the file";
-    Binary -> Vec<u8>, "Making the file";
-    Explain -> Explanation, "Explaining";
-    ReadFile -> File, "Reading the file";
-    Locate -> Located, "Looking for the address";
-    Disassemble -> Option<String>, "Disassembling";
+    Worker by answer_as_worker {
+        Compile -> Code, "Compiling";
+        Shaders -> Contents, "Reading the log";
+        Run -> Ran, "Running";
+        Writer -> Option<u64>, "Tracing";
+        SampleInputs -> String, "Making inputs";
+        Legacy -> Text, "Converting";
+        Passes -> Vec<Pass>, "Recording the passes";
+        PassDiff -> Diff, "Comparing";
+        Time -> f64, "Timing the compiler";
+        AllGpus -> Vec<(String, lab::Result<Figures>)>, "Compiling for every GPU";
+        Draw -> Drawn, "Drawing";
+        Debug -> inspect::Frame, "Tracing";
+        Link -> String, "Making the link";
+        Computerator -> String, "Making the file";
+        Binary -> Vec<u8>, "Making the file";
+        Explain -> Explanation, "Explaining";
+        ReadFile -> File, "Reading the file";
+        Locate -> Located, "Looking for the address";
+        Disassemble -> Option<String>, "Disassembling";
+    }
+    Verifier by answer_as_verifier {
+        Verify -> lab::Verification, "Verifying";
+        VerifyMesa -> MesaVerification, "Verifying";
+        Tie -> Ties, "Naming the values";
+        NirValues -> Vec<inspect::LineValues>, "Interpreting";
+        FirstDifference -> Option<inspect::Moment>, "Looking for the first difference";
+        Reduce -> Reduced, "Reducing";
+        Compare -> Comparison, "Comparing";
+        CompareResults -> diff::Results, "Running both";
+    }
 }
 
 macro_rules! messages {
@@ -113,6 +142,21 @@ messages! {
     pub struct Shaders;
     pub struct Run;
     pub struct Verify;
+    /// Of the listing that follows the NIR in the paste, at its lines there.
+    pub struct VerifyMesa;
+    pub struct Tie;
+    /// What the NIR computes in one fiber.
+    pub struct NirValues {
+        pub wave: inspect::Wave,
+        pub lane: u32,
+    }
+    pub struct FirstDifference;
+    /// The last step before a moment that wrote this register in this fiber.
+    pub struct Writer {
+        pub moment: inspect::Moment,
+        pub lane: u32,
+        pub register: String,
+    }
     pub struct Reduce;
     /// As JSON.
     pub struct SampleInputs;
@@ -208,9 +252,19 @@ messages! {
         pub fingerprint: Option<String>,
         /// The listing that follows the NIR in the paste.
         pub mesa_listing: Option<Text>,
+        /// How many lines of the source come before that.
+        pub lines_before_mesa: u32,
+        /// As Mesa prints it, with the name of its kind.
+        pub hash: Option<String>,
         pub machine: inspect::Anatomy,
         pub is_double_wave: bool,
         pub findings: Vec<lab::Finding>,
+    }
+
+    pub struct MesaVerification {
+        /// The one that the listing is for.
+        pub gpu: String,
+        pub verification: lab::Verification,
     }
 
     pub struct Ran {

@@ -7,9 +7,12 @@ import start from "./page.js";
 /** The editor is fetched once the first code is on the screen, or else after this long. */
 const EDITOR_PATIENCE_MS = 1000;
 
-/** Compiles the module that a link in the page's head names, as it arrives. A published one is packed. */
-async function compile(linkId: string): Promise<WebAssembly.Module> {
-  const address = (document.getElementById(linkId) as HTMLLinkElement).href;
+/** The address that a link in the page's head has for a module. */
+const addressOf = (name: string) => (document.getElementById(`${name}-module`) as HTMLLinkElement).href;
+
+/** Compiles a module as it arrives. A published one is packed. */
+async function compile(name: string): Promise<WebAssembly.Module> {
+  const address = addressOf(name);
   const { ok, status, body } = await fetch(address);
   if (!ok || !body) throw new Error(`the host answered ${status} for ${address}`);
   const bytes = address.endsWith(".xz") ? new XzReadableStream(body) : body;
@@ -17,14 +20,30 @@ async function compile(linkId: string): Promise<WebAssembly.Module> {
   return WebAssembly.compileStreaming(new Response(bytes, { headers }));
 }
 
-const newWorker = () => new Worker(new URL("worker-boot.js", import.meta.url), { type: "module" });
+const newWorker = (name = "worker") => new Worker(new URL(`${name}-boot.js`, import.meta.url), { type: "module" });
+
+let verifierModule: Promise<WebAssembly.Module> | undefined;
+
+/** The module is fetched on first use, and again after a failure. */
+function startVerifier(): Worker {
+  const verifier = newWorker("verifier");
+  verifierModule ??= compile("verifier");
+  verifierModule.then(
+    (module) => verifier.postMessage(module),
+    () => {
+      verifierModule = undefined;
+      verifier.dispatchEvent(new Event("error"));
+    },
+  );
+  return verifier;
+}
 
 try {
   // The first worker loads its scripts while the modules are on its way.
   const early = [newWorker()];
   early[0]?.addEventListener("error", () => early.pop());
   // The worker's module is kept here, so that a worker which was cancelled restarts without a compile.
-  const [pageModule, workerModule] = await Promise.all([compile("page-module"), compile("worker-module")]);
+  const [pageModule, workerModule] = await Promise.all([compile("page"), compile("worker")]);
   const startWorker = () => {
     const worker = early.pop() ?? newWorker();
     worker.postMessage(workerModule);
@@ -33,7 +52,7 @@ try {
     });
     return worker;
   };
-  Object.assign(globalThis, { ir3labHost: { ...host, startWorker } });
+  Object.assign(globalThis, { ir3labHost: { ...host, startWorker, startVerifier } });
   host.scrollTwinsTogether();
   await start({ module_or_path: pageModule });
   setTimeout(loadEditor, EDITOR_PATIENCE_MS);

@@ -28,14 +28,20 @@ interface Mark {
 /** The start, end and class of each token of a line. */
 type Colour = (line: string) => [number, number, string][];
 
-const relate = StateEffect.define<DecorationSet>();
+/** Decorations that follow the text's changes, until an effect replaces them. */
+function replaceableDecorations() {
+  const replace = StateEffect.define<DecorationSet>();
+  const field = StateField.define<DecorationSet>({
+    create: () => Decoration.none,
+    update: (lines, change) =>
+      change.effects.find((effect) => effect.is(replace))?.value ?? lines.map(change.changes),
+    provide: (self) => EditorView.decorations.from(self),
+  });
+  return { replace, field };
+}
 
-const related = StateField.define<DecorationSet>({
-  create: () => Decoration.none,
-  update: (lines, change) =>
-    change.effects.find((effect) => effect.is(relate))?.value ?? lines.map(change.changes),
-  provide: (field) => EditorView.decorations.from(field),
-});
+const related = replaceableDecorations();
+const notes = replaceableDecorations();
 
 function colouring(colour: Colour) {
   return EditorView.decorations.of((view) => {
@@ -81,7 +87,8 @@ export class Editor {
       history(),
       placeholder(invitation),
       keymap.of([...defaultKeymap, ...historyKeymap, ...searchKeymap]),
-      related,
+      related.field,
+      notes.field,
       colouring(colour),
       EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
       EditorView.updateListener.of(({ docChanged, selectionSet, state }) => {
@@ -112,6 +119,8 @@ export class Editor {
     this.view.setState(this.freshState(text));
     const start = startOfCode(this.view.state.doc.sliceString(0, LONGEST_HEADER));
     this.view.dispatch({ effects: EditorView.scrollIntoView(start, { y: "start", yMargin: 0 }) });
+    // Measuring carries that out, so that a line which is revealed next does not cancel it.
+    this.view.coordsAtPos(start);
   }
 
   setMarks(json: string): void {
@@ -132,7 +141,16 @@ export class Editor {
     const lines = Decoration.set(starts.map((start) => Decoration.line({ class: "related" }).range(start)));
     const shown = reveal ? starts.slice(0, 1) : [];
     const scroll = shown.map((start) => EditorView.scrollIntoView(start, { y: "nearest", yMargin: 40 }));
-    this.view.dispatch({ effects: [relate.of(lines), ...scroll] });
+    this.view.dispatch({ effects: [related.replace.of(lines), ...scroll] });
+  }
+
+  /** Takes pairs of a line and a text, in order. */
+  setNotes(json: string): void {
+    const { doc } = this.view.state;
+    const noted = (JSON.parse(json) as [number, string][]).map(([line, text]) =>
+      Decoration.line({ attributes: { "data-note": text } }).range(lineOf(doc, line).from),
+    );
+    this.view.dispatch({ effects: notes.replace.of(Decoration.set(noted)) });
   }
 
   destroy(): void {

@@ -63,6 +63,10 @@ export class LateEditor {
     this.tell("marks", (editor) => editor.setMarks(json));
   }
 
+  setNotes(json: string): void {
+    this.tell("notes", (editor) => editor.setNotes(json));
+  }
+
   setRelated(numbers: Uint32Array, reveal: boolean): void {
     // The numbers are a view of the module's memory, which lasts only for this call.
     const copy = numbers.slice();

@@ -9,16 +9,17 @@ use crate::views::{Form, Origin, View, Views};
 impl Answer for Compile {
     fn answer(self, bench: &Bench) -> Result<Code> {
         let (session, runner) = (&bench.session, bench.runner()?);
+        let extract = lab::extract(&session.source, &session.options).ok();
+        let placed = workbench::listing_text(&session.source, &session.options).unwrap_or_default();
         let mut code = Code {
             views: Views::default(),
             has_nir: bench.has_nir(),
             reasons: vec![],
             notes: vec![],
             fingerprint: None,
-            mesa_listing: lab::extract(&session.source, &session.options)
-                .ok()
-                .and_then(|it| it.listing)
-                .map(Into::into),
+            hash: extract.as_ref().and_then(hash),
+            mesa_listing: extract.and_then(|it| it.listing).map(Into::into),
+            lines_before_mesa: placed.bytes().take_while(|&byte| byte == b'\n').count() as u32,
             machine: inspect::Anatomy::of(runner),
             is_double_wave: runner.parts().emulator.wave_size() > runner.parts().gpu.wave_size as usize,
             findings: runner.findings(),
@@ -41,6 +42,14 @@ impl Answer for Compile {
         }
         Ok(code)
     }
+}
+
+/// That in the banner of Mesa's listing names the variant, as an override does. Else that of the NIR's source is taken.
+fn hash(lab::Extract { source, listing, .. }: &lab::Extract) -> Option<String> {
+    let banner = listing.as_ref().unwrap_or(source).lines().next().unwrap_or_default();
+    let of_variant = banner.rsplit_once(" with ").filter(|_| banner.contains("Native code for"));
+    let of_source = || source.lines().map(str::trim).find(|line| line.starts_with("source_"));
+    of_variant.map(|(_, hash)| hash.trim_end_matches(':')).or_else(of_source).map(str::to_owned)
 }
 
 /// Assembly keeps the lines that it has in a log or a dump, without their prefixes.

@@ -1,13 +1,17 @@
-//! Answers the page's queries about its session. Nothing here knows of the browser.
+//! Answers the page's queries about its session. Only `serve` knows of the browser.
 
 mod bench;
 mod code;
 mod compare;
+mod debugging;
 mod queries;
+mod serve;
 #[cfg(test)]
 mod tests;
+mod verifying;
 
 pub use bench::{Bench, Surroundings};
+pub use serve::serve;
 
 use crate::query::Query;
 

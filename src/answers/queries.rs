@@ -23,18 +23,12 @@ impl Answer for Shaders {
 impl Answer for Run {
     fn answer(self, bench: &Bench) -> Result<Ran> {
         let runner = bench.runner()?;
-        let (emulated, trial) = (runner.run()?, runner.compare()?);
+        let (emulated, trial) = (runner.run()?, runner.compare_without_cause()?);
         let mut interpreting = bench.session.run.clone();
         (interpreting.engine, interpreting.listing) = (lab::Engine::Nir, None);
         let interpreted =
             bench.has_nir().then(|| lab::run(&bench.session.source, &bench.session.options, &interpreting));
         Ok(Ran { emulated, interpreted, trial })
-    }
-}
-
-impl Answer for Verify {
-    fn answer(self, bench: &Bench) -> Result<Self::Answer> {
-        bench.runner()?.verify()
     }
 }
 
@@ -141,12 +135,6 @@ impl Answer for Draw {
             }
         }
         Ok(drawn)
-    }
-}
-
-impl Answer for Debug {
-    fn answer(self, bench: &Bench) -> Result<Self::Answer> {
-        Ok(bench.debugger()?.frame(&self.0))
     }
 }
 

@@ -9,7 +9,8 @@ use crate::views::Form;
 /// Asks as the page does, through the bytes of both messages.
 fn ask<Q: Query>(bench: &Bench, query: Q) -> lab::Result<Q::Answer> {
     let request: Request = decode(&encode(&query.into())).expect("the request can be read");
-    decode(&request.answer(bench)).expect("the answer can be read")
+    let answer = request.clone().answer_as_worker(bench).or_else(|| request.answer_as_verifier(bench));
+    decode(&answer.expect("one of them answers")).expect("the answer can be read")
 }
 
 /// A field that serde leaves out would shift all that follows it.
@@ -39,6 +40,10 @@ fn every_answer_survives_its_message() {
         check(&bench, Shaders);
         check(&bench, Run);
         check(&bench, Verify);
+        check(&bench, VerifyMesa);
+        check(&bench, Tie);
+        check(&bench, FirstDifference);
+        check(&bench, NirValues { wave: inspect::Wave::Number(0), lane: 0 });
         check(&bench, Reduce);
         check(&bench, Passes);
         check(&bench, Compare { form: Form::Scheduled, sides: [Contender::Mesa, Contender::Compiled] });
@@ -46,5 +51,25 @@ fn every_answer_survives_its_message() {
         check(&bench, AllGpus);
         check(&bench, Draw(PICTURE_SIZE - 2 * STRIP_ROWS));
         check(&bench, Debug(Default::default()));
+    }
+}
+
+#[test]
+fn the_nir_s_values_are_those_of_the_pixel_that_the_lane_draws() {
+    let mut session = Session::default();
+    session.source = include_str!("../../static/examples/gradient.nir").to_owned();
+    let bench = Bench::new(session, Surroundings::default());
+    let mut request = inspect::FrameRequest::default();
+    request.wave = inspect::Wave::Pixel(99, 101);
+    request.step = u64::MAX;
+    let frame = ask(&bench, Debug(request.clone())).unwrap();
+    for lane in [frame.lane, 5] {
+        let lines = ask(&bench, NirValues { wave: request.wave, lane }).unwrap();
+        let varying = lines.iter().flat_map(|line| &line.values).find(|value| value.name == "%40.x").unwrap();
+        let in_registers = frame.registers.iter().map(|register| register.values[lane as usize]);
+        assert!(
+            Vec::from_iter(in_registers).contains(&varying.word),
+            "lane {lane}"
+        );
     }
 }

@@ -1,4 +1,4 @@
-//! Owns the worker: queues requests, gives up on those that nobody waits for, and survives its death.
+//! Owns the workers: queues requests, gives up on those that nobody waits for, and survives a worker's death.
 
 use std::cell::RefCell;
 use std::collections::VecDeque;
@@ -13,7 +13,7 @@ use web_sys::{ErrorEvent, MessageEvent, Worker};
 use yew::Callback;
 
 use super::{host, shelf};
-use crate::query::{self, Message, Progress, Query, Reply, Request};
+use crate::query::{self, Message, Progress, Query, Reply, Request, Role};
 
 /// A restart costs about this much, so work that nobody waits for may run this long.
 const PATIENCE_MS: u32 = 150;
@@ -25,15 +25,22 @@ const SUSPICIOUS_MS: u32 = 5000;
 const LONG_ANSWER_BYTES: usize = 100_000;
 
 thread_local! {
-    static ENGINE: RefCell<Engine> = RefCell::default();
+    static ENGINES: RefCell<[Engine; 2]> = RefCell::default();
+}
+
+fn with_engine<T>(role: Role, act: impl FnOnce(&mut Engine) -> T) -> T {
+    ENGINES.with_borrow_mut(|engines| act(&mut engines[role as usize]))
 }
 
 pub fn show_progress_with(show: Callback<Option<Progress>>) {
-    ENGINE.with_borrow_mut(|engine| engine.show = show);
+    ENGINES.with_borrow_mut(|engines| engines.iter_mut().for_each(|engine| engine.show = show.clone()));
 }
 
 /// Dropping it withdraws the request.
-pub struct Ticket(u64);
+pub struct Ticket {
+    role: Role,
+    number: u64,
+}
 
 pub fn ask<Q: Query>(
     session: Rc<Session>,
@@ -55,12 +62,13 @@ pub fn ask<Q: Query>(
 }
 
 fn enqueue(session: Rc<Session>, request: Request, receiver: Receiver) -> Ticket {
-    ENGINE.with_borrow_mut(|engine| {
+    let role = request.role();
+    with_engine(role, |engine| {
         engine.tickets += 1;
         engine.queue.push_back(Job { ticket: engine.tickets, session, request, receiver: Some(receiver) });
         // One change makes several panes ask, and the most urgent of them must go first.
-        wasm_bindgen_futures::spawn_local(async { ENGINE.with_borrow_mut(Engine::advance) });
-        Ticket(engine.tickets)
+        wasm_bindgen_futures::spawn_local(async move { with_engine(role, Engine::advance) });
+        Ticket { role, number: engine.tickets }
     })
 }
 
@@ -72,11 +80,12 @@ fn failure(cause: &str) -> lab::Error {
 
 impl Drop for Ticket {
     fn drop(&mut self) {
-        ENGINE.with_borrow_mut(|engine| {
-            engine.queue.retain(|job| job.ticket != self.0);
-            if let Some(running) = engine.running.as_mut().filter(|running| running.job.ticket == self.0) {
+        let Ticket { role, number } = *self;
+        with_engine(role, |engine| {
+            engine.queue.retain(|job| job.ticket != number);
+            if let Some(running) = engine.running.as_mut().filter(|running| running.job.ticket == number) {
                 running.job.receiver = None;
-                running.timers.push(Timeout::new(PATIENCE_MS, || finish(Err("cancelled"))));
+                running.timers.push(Timeout::new(PATIENCE_MS, move || finish(role, Err("cancelled"))));
             }
         });
     }
@@ -117,25 +126,38 @@ struct Engine {
 }
 
 impl Thread {
-    fn start() -> Thread {
-        let worker = host::start_worker();
-        let on_message = EventListener::new(&worker, "message", |event| {
+    fn start(role: Role) -> Thread {
+        let worker = match role {
+            Role::Worker => host::start_worker(),
+            Role::Verifier => host::start_verifier(),
+        };
+        let on_message = EventListener::new(&worker, "message", move |event| {
             let bytes = event.unchecked_ref::<MessageEvent>().data().unchecked_into::<Uint8Array>().to_vec();
             match query::decode(&bytes) {
-                Some(Reply::Progress(progress)) => update_running(|running| running.progress = progress),
-                Some(Reply::Answer(answer)) => finish(Ok(answer)),
-                None => finish(Err("the worker's message is unreadable")),
+                Some(Reply::Progress(progress)) => {
+                    update_running(role, |running| running.progress = progress)
+                }
+                Some(Reply::Answer(answer)) => finish(role, Ok(answer)),
+                None => finish(role, Err("the worker's message is unreadable")),
             }
         });
         // Only a script that ran gives an `ErrorEvent`.
-        let on_error = EventListener::new(&worker, "error", |event| {
+        let on_error = EventListener::new(&worker, "error", move |event| {
             if event.has_type::<ErrorEvent>() {
-                shelf::set_suspect(true);
-                finish(Err(
-                    "the compiler crashed on this input, and has been restarted; please report it with a link",
-                ));
+                if role == Role::Worker {
+                    shelf::set_suspect(true);
+                }
+                finish(
+                    role,
+                    Err(
+                        "the compiler crashed on this input, and has been restarted; please report it with a link",
+                    ),
+                );
             } else {
-                finish(Err("the compiler could not be loaded; check the connection and reload the page"));
+                finish(
+                    role,
+                    Err("the compiler could not be loaded; check the connection and reload the page"),
+                );
             }
         });
         Thread { worker, session: None, _listeners: [on_message, on_error] }
@@ -157,7 +179,7 @@ impl Engine {
         else {
             return;
         };
-        let thread = self.thread.get_or_insert_with(Thread::start);
+        let thread = self.thread.get_or_insert_with(|| Thread::start(job.request.role()));
         let is_new = thread.session.replace(job.session.clone()).is_none_or(|sent| sent != job.session);
         let session = is_new.then(|| serde_json::to_string(&*job.session).unwrap_or_default());
         let message = query::encode(&Message { session, request: job.request.clone() });
@@ -172,11 +194,15 @@ impl Running {
             running.is_suspected = true;
             shelf::set_suspect(true);
         };
-        let mut timers =
-            vec![Timeout::new(NOTICEABLE_MS, || update_running(|running| running.is_noticeable = true))];
-        // A reduction is meant to take long, and never starts by itself.
-        if !matches!(job.request, Request::Reduce(_)) {
-            timers.push(Timeout::new(SUSPICIOUS_MS, move || update_running(suspect)));
+        let role = job.request.role();
+        let notice = move || update_running(role, |running| running.is_noticeable = true);
+        let mut timers = vec![];
+        // The verifier's work holds up nothing, and of it only a reduction is waited for.
+        if role == Role::Worker || matches!(job.request, Request::Reduce(_)) {
+            timers.push(Timeout::new(NOTICEABLE_MS, notice));
+        }
+        if role == Role::Worker {
+            timers.push(Timeout::new(SUSPICIOUS_MS, move || update_running(role, suspect)));
         }
         let progress = Progress { activity: job.request.activity().to_owned(), share: None };
         Running { job, timers, progress, is_noticeable: false, is_suspected: false }
@@ -185,26 +211,26 @@ impl Running {
 
 fn rank(request: &Request) -> u8 {
     match request {
-        Request::Compile(_) => 0,
-        Request::Run(_) => 1,
-        Request::Draw(_) => 3,
+        Request::Compile(_) | Request::Compare(_) | Request::NirValues(_) | Request::FirstDifference(_) => 0,
+        Request::Run(_) | Request::CompareResults(_) | Request::Reduce(_) => 1,
+        Request::Draw(_) | Request::Tie(_) => 3,
         _ => 2,
     }
 }
 
 /// Changes the running job, and shows how it stands.
-fn update_running(change: impl FnOnce(&mut Running)) {
-    let (show, progress) = ENGINE.with_borrow_mut(|engine| {
+fn update_running(role: Role, change: impl FnOnce(&mut Running)) {
+    let (show, progress) = with_engine(role, |engine| {
         engine.running.as_mut().map(change);
         let noticeable = engine.running.as_ref().filter(|running| running.is_noticeable);
         (engine.show.clone(), noticeable.map(|running| running.progress.clone()))
     });
-    show.emit(progress);
+    progress.into_iter().for_each(|progress| show.emit(Some(progress)));
 }
 
 /// Ends the running job. Without an answer the worker is replaced. The receiver comes last, as it may ask again.
-fn finish(answer: Result<&[u8], &str>) {
-    let (running, show) = ENGINE.with_borrow_mut(|engine| {
+fn finish(role: Role, answer: Result<&[u8], &str>) {
+    let (running, show) = with_engine(role, |engine| {
         if answer.is_err() {
             engine.thread = None;
         }
@@ -212,8 +238,10 @@ fn finish(answer: Result<&[u8], &str>) {
         engine.advance();
         (running, engine.show.clone())
     });
-    show.emit(None);
-    let Some(Running { job, is_suspected, .. }) = running else { return };
+    let Some(Running { job, is_suspected, is_noticeable, .. }) = running else { return };
+    if is_noticeable {
+        show.emit(None);
+    }
     if answer.is_ok() && (is_suspected || matches!(job.request, Request::Compile(_))) {
         shelf::set_suspect(false);
     }

@@ -8,6 +8,7 @@ use super::answer::Answer;
 use super::store::{Action, Store, act};
 use super::use_shared;
 use crate::query::Code;
+use crate::ties::Ties;
 use crate::views::{Form, Place};
 
 pub type Focus = UseReducerHandle<Pointer>;
@@ -43,11 +44,31 @@ pub struct Linked {
     pub select: Callback<u32>,
 }
 
+impl Linked {
+    /// For a view of the lines after the first `skipped`, which numbers them from 1.
+    pub fn after(self, skipped: u32) -> Linked {
+        let own = move |line: u32| line.checked_sub(skipped).filter(|&line| line > 0);
+        Linked {
+            related: self.related.iter().copied().filter_map(own).collect(),
+            selected: self.selected.and_then(own),
+            point: self
+                .point
+                .reform(move |(line, token)| (if line == 0 { 0 } else { line + skipped }, token)),
+            select: self.select.reform(move |line| line + skipped),
+            ..self
+        }
+    }
+}
+
 #[hook]
 pub fn use_linked(form: Form) -> Linked {
     let (store, pointer, code) = (use_shared::<Store>(), use_shared::<Focus>(), use_shared::<Answer<Code>>());
     let place = pointer.place.or(store.selection());
-    let relatives = code.current().zip(place).map(|(code, place)| code.views.relatives(place, form));
+    let ties = use_shared::<Answer<Ties>>();
+    let relatives = code.current().zip(place).map(|(code, place)| match ties.current() {
+        Some(ties) => ties.relatives(&code.views, place, form),
+        None => code.views.relatives(place, form),
+    });
     let is_pointed_at = pointer.place.is_some_and(|place| place.form == form);
     let dispatcher = pointer.dispatcher();
     let on_select = act(&store, move |line| Action::Select(Place { form, line }));

@@ -11,6 +11,8 @@ pub const LARGEST_FILE_MB: u32 = 64;
 extern "C" {
     #[wasm_bindgen(js_name = startWorker)]
     pub fn start_worker() -> Worker;
+    #[wasm_bindgen(js_name = startVerifier)]
+    pub fn start_verifier() -> Worker;
     pub fn download(name: &str, bytes: &[u8]);
     pub fn copy(text: &str) -> Promise;
     #[wasm_bindgen(js_name = onFile)]
@@ -35,6 +37,8 @@ extern "C" {
     pub fn set_text(this: &Editor, text: &str);
     #[wasm_bindgen(method, js_name = setMarks)]
     pub fn set_marks(this: &Editor, json: &str);
+    #[wasm_bindgen(method, js_name = setNotes)]
+    pub fn set_notes(this: &Editor, json: &str);
     #[wasm_bindgen(method, js_name = setRelated)]
     pub fn set_related(this: &Editor, lines: &[u32], reveal: bool);
     #[wasm_bindgen(method)]

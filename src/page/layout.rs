@@ -16,6 +16,7 @@ const SOURCE: &[Tab] = &[("source", "Source", || html! { <Source /> })];
 const INPUTS: &[Tab] = &[
     ("inputs", "Inputs", || html! { <Inputs /> }),
     ("inputs-json", "JSON", || html! { <InputsJson /> }),
+    ("facts", "Facts", || html! { <Facts /> }),
     ("lesson", "Lessons", || html! { <Lesson /> }),
 ];
 const NIR: &[Tab] = &[

@@ -10,15 +10,18 @@ mod layout;
 mod panes;
 mod shelf;
 mod store;
+mod verdicts;
 mod widgets;
 
 use yew::prelude::*;
 
-use crate::query::{Code, Compile, File, Progress, Ran, ReadFile, Run};
+use crate::query::{Code, Compile, File, Progress, Ran, ReadFile, Run, Tie};
+use crate::ties::Ties;
 use answer::{Answer, use_answer, use_progress};
 use chrome::{Inspector, Notices, Summary, Toolbar};
 use focus::{Focus, Pointer};
 use store::{Action, State, Store};
+use verdicts::{Verdicts, use_verdicts};
 
 pub fn start() {
     yew::Renderer::<App>::new().render();
@@ -74,16 +77,23 @@ fn use_file_opening(store: &Store) {
     });
 }
 
-/// Provides what most panes need: the two main answers, the pointer and the worker's progress.
+/// Provides what most panes need: the main answers, the pointer and the worker's progress.
 #[component]
 fn Workbench() -> Html {
     let code = use_answer(Some(Compile));
-    let is_blank = use_shared::<Store>().session().source.is_empty();
+    let store = use_shared::<Store>();
+    let is_blank = store.session().source.is_empty();
     let ran = use_answer(Some(Run));
+    let verdicts = use_verdicts(&store, &code, &ran);
+    let has_others_code =
+        |code: &Code| code.has_nir && (code.mesa_listing.is_some() || store.session().run.listing.is_some());
+    let ties = use_answer(code.current().is_some_and(has_others_code).then_some(Tie));
     let (pointer, progress) = (use_reducer_eq(Pointer::default), use_progress());
     html! {
         <ContextProvider<Answer<Code>> context={code}>
         <ContextProvider<Answer<Ran>> context={ran}>
+        <ContextProvider<Verdicts> context={verdicts}>
+        <ContextProvider<Answer<Ties>> context={ties}>
         <ContextProvider<Focus> context={pointer}>
         <ContextProvider<Option<Progress>> context={progress}>
             <div class={classes!("app", is_blank.then_some("blank"))}>
@@ -93,6 +103,8 @@ fn Workbench() -> Html {
             </div>
         </ContextProvider<Option<Progress>>>
         </ContextProvider<Focus>>
+        </ContextProvider<Answer<Ties>>>
+        </ContextProvider<Verdicts>>
         </ContextProvider<Answer<Ran>>>
         </ContextProvider<Answer<Code>>>
     }

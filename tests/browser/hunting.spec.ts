@@ -22,6 +22,55 @@ test("Mesa's miscompile is found, and its reduced case still fails for a strange
   await expect(stranger.verdict).toContainText("Differs");
 });
 
+const VOTE_LOG = (example("vote-in-branch.nir") + example("vote-in-branch.mesa.asm")).replace(/^/gm, "MESA: info: ");
+
+test("a log's listing is judged as soon as it is pasted, and the bug report quotes it", async ({ lab, context }) => {
+  await context.grantPermissions(["clipboard-read", "clipboard-write"]);
+  await lab.open();
+  await expect(lab.mesaVerdict).toHaveText("✓ Mesa's matches");
+  await lab.paste(VOTE_LOG);
+  await expect(lab.mesaVerdict).toHaveText("✕ Mesa's differs");
+  await expect(lab.verdict).toContainText("Matches");
+  await lab.mesaVerdict.click();
+  await expect(lab.view("Verification")).toContainText(/Our code.*Matches.*lines.*Mesa's listing, for a630.*SSBO/);
+  await lab.press(/^Show line \d+/);
+  await expect(lab.editor().locator(".related").last()).toContainText(/pred|stib/);
+
+  await lab.press("Share");
+  await lab.press("Copy bug report");
+  await expect(lab.page.getByText("Copied")).toBeVisible();
+  const report = await lab.page.evaluate(() => navigator.clipboard.readText());
+  expect(report).toMatch(/compute shader, sha1 [0-9a-f]{40}.*Mesa's listing on a630:\s+mismatch: .*by the code.*code +\d+ \| /s);
+});
+
+test("Mesa's instructions have the NIR's names, and light up with its lines", async ({ lab }) => {
+  await lab.open();
+  await lab.openExample("ripple");
+  await lab.press("Run Mesa's");
+  const sine = await lab.row("Scheduled", "sin ");
+  await expect(sine).toHaveAttribute("data-note", /^%\d+$/);
+  await expect(sine.getByTitle("Live registers")).toHaveText(/\d/);
+  await sine.click();
+  await expect(lab.editor().locator(".related").first()).toContainText("fsin");
+  await expect(lab.view("Final NIR").locator(".related").first()).toBeVisible();
+  await expect(lab.inspector).toContainText(/from line \d+ of the source/);
+});
+
+test("the debugger shows values and consts, finds the first difference and who wrote a register", async ({ lab }) => {
+  const status = lab.view("The wave").getByRole("status");
+  await lab.open();
+  await lab.paste(example("gradient.nir"));
+  await lab.press("Edit");
+  await lab.paste(example("gradient.mesa.asm").replace("(neg)", ""), "Assembly");
+  await lab.press("Debugger");
+  await expect(lab.editor().locator(".cm-line", { hasText: "= fneg" })).toHaveAttribute("data-note", /^-0\.\d+$/);
+  await lab.press("First difference");
+  await expect(status).toContainText("mad.f32");
+  await expect(lab.page.getByLabel("Consts that are read next")).toHaveText("c0.x = 1.0");
+  await lab.press("r0.w");
+  await expect(status).toContainText("bary.f");
+});
+
 test("a refused shader is reduced as the command line reduces it", async ({ lab }) => {
   const source = example("histogram.nir");
   await lab.open();
@@ -42,7 +91,7 @@ test("a long reduction shows how far it is, and can be stopped", async ({ lab })
   await lab.press("Edit");
   await lab.paste(example("gradient.mesa.asm").replace("(rpt1)nop\n", ""), "Assembly");
   await lab.press("Verify");
-  await lab.stallWorkerAtProgress();
+  await lab.stallWorkerAtProgress("verifier");
   await lab.press("Reduce");
   await expect(lab.page.getByRole("region", { name: "Reduction" })).toContainText(/after \d+ tries/);
   await lab.press("Stop");

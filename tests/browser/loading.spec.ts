@@ -11,31 +11,35 @@ test.use({ serviceWorkers: "block" });
 
 test("a link to NIR fetches at most 1.3 MB gzipped before it shows its code", async ({ lab, baseURL }) => {
   test.skip(process.env.IR3LAB_PROFILE !== "web", "only the published build is made small");
-  // Everything that is requested counts, but for the editor: it is held back, to show that the code needs none.
+  // Everything that is requested counts, but for the editor and the verifier. They are held back, to show that the
+  // code and its first result need neither.
+  const LATE = /\/(editor|verifier)[^/]*$/;
   const files = new Set<string>();
   const context = lab.page.context();
   context.on("request", (request) => {
     const address = request.url().split("#")[0] ?? "";
-    if (!address.endsWith("/editor.js")) files.add(address.slice(baseURL?.length) || "index.html");
+    if (!LATE.test(address)) files.add(address.slice(baseURL?.length) || "index.html");
   });
-  let releaseEditor = () => {};
+  let releaseLate = () => {};
   const released = new Promise<void>((release) => {
-    releaseEditor = release;
+    releaseLate = release;
   });
-  await context.route("**/editor.js", (route) => released.then(() => route.continue()));
+  await context.route(LATE, (route) => released.then(() => route.continue()));
   await lab.page.goto(ir3lab(["link", "-", "--base", baseURL ?? ""], example("ripple.nir")).trim());
   await expect(lab.view("Scheduled")).toContainText("sam");
   await expect(lab.page.getByRole("region", { name: "Source" })).toContainText("impl main");
+  await expect(lab.verdict).toContainText("Matches");
   const sizes = [...files].map((file) => gzipSync(readFileSync(join("dist", file))).length);
   const total = sizes.reduce((sum, size) => sum + size);
   console.log(`${total} bytes gzipped, in ${files.size} files`);
   expect([...files].join()).toContain("worker_bg.wasm");
   expect(total).toBeLessThanOrEqual(MOST_BYTES_BEFORE_CODE);
-  releaseEditor();
+  releaseLate();
   await expect(lab.editor()).toContainText("impl main");
+  await expect(lab.verdict).toHaveAttribute("title", /sets of inputs/);
 });
 
-test("the compiler is in the worker's module alone", async () => {
+test("the compiler is not in the page's module", async () => {
   const { XzReadableStream } = (await import("xz-decompress")).default;
   const assets = join("dist", readdirSync("dist").find((name) => name.startsWith("assets-")) ?? "");
   const contents = async (module: string) => {

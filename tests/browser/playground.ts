@@ -31,6 +31,10 @@ export class Playground {
     return this.page.locator(".verdict");
   }
 
+  get mesaVerdict(): Locator {
+    return this.page.locator(".mesa-verdict");
+  }
+
   get inspector(): Locator {
     return this.page.getByLabel("Explanation");
   }
@@ -126,10 +130,14 @@ export class Playground {
     return Number(text.replace(/\D/g, ""));
   }
 
+  private worker(role: string) {
+    return this.page.workers().findLast((worker) => worker.url().endsWith(`/${role}-boot.js`));
+  }
+
   /** Makes the worker fail on its next answer, and asks for one. */
   async crashWorker(): Promise<void> {
     await expect(this.page.locator("figure")).toHaveAttribute("aria-busy", "false");
-    await this.page.workers()[0]?.evaluate(() => {
+    await this.worker("worker")?.evaluate(() => {
       self.postMessage = () => {
         throw new Error("simulated crash");
       };
@@ -139,9 +147,9 @@ export class Playground {
   }
 
   /** Makes the next work that reports progress endless, so that it is long on a machine of any speed. */
-  async stallWorkerAtProgress(): Promise<void> {
+  async stallWorkerAtProgress(role = "worker"): Promise<void> {
     await this.settled();
-    await this.page.workers()[0]?.evaluate(() => {
+    await this.worker(role)?.evaluate(() => {
       const PROGRESS_TAG = 0;
       const send = self.postMessage.bind(self);
       self.postMessage = (reply: Uint8Array) => {

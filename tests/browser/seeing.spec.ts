@@ -120,8 +120,8 @@ test("a dump opens on its GPU, and an address leads to its shader and line", asy
   );
   await expect(lab.page.getByLabel("GPU", { exact: true })).toHaveValue("a660");
   await expect(lab.page.getByLabel("Shader").locator("option")).toHaveText([
-    /vertex +at 0x4000/,
-    /compute +at 0x5000/,
+    "1. 0x4000 vertex",
+    "2. 0x5000 compute",
   ]);
   await expect(lab.view("Scheduled")).toContainText("1234");
   await lab.page.getByLabel("Go to address").fill("0x4004");

@@ -13,7 +13,7 @@ use crate::shell::{command, npm, root, run};
 use crate::tools;
 use crate::wasm::{self, Profile};
 
-const MODULES: [&str; 2] = ["assets/page_bg.wasm", "assets/worker_bg.wasm"];
+const MODULES: [&str; 3] = ["assets/page_bg.wasm", "assets/verifier_bg.wasm", "assets/worker_bg.wasm"];
 
 fn folder() -> PathBuf {
     root().join("dist")

@@ -164,6 +164,7 @@ impl Emulator {
         };
         let mut recorder = machine.recorder.unwrap_or_else(|| Recorder::new(self.gpu, request));
         (recorder.trace.waves, recorder.trace.fault) = (machine.work.waves, ended.err());
+        recorder.trace.consts = machine.consts.to_vec();
         recorder
     }
 

@@ -108,6 +108,8 @@ pub struct Trace {
     /// How many waves the run launched.
     pub waves: u64,
     pub fault: Option<Fault>,
+    /// The const file when the run ended. `None` is a word that nothing has loaded.
+    pub consts: Vec<Option<u32>>,
     gpu: &'static Gpu,
     /// The register file before the first step recorded.
     start: Vec<Row>,
@@ -175,6 +177,7 @@ impl Recorder {
             first_step,
             steps: Vec::new(),
             total_steps: 0,
+            consts: Vec::new(),
             width: 0,
             waves: 0,
             fault: None,

@@ -8,12 +8,14 @@ use std::rc::Rc;
 
 use emu::{Emulator, Mask, Step, Tile, Trace, TraceRequest, Traced};
 use isa::check::{Name, input_registers};
+use isa::{Gpu, Instr, Operand, Value};
 use workbench::{LARGEST_PICTURE, Runner};
 
-use crate::{Event, Frame, FrameRequest, Lane, PendingWrite, Register, Stall, Wait, Wave};
+use crate::{Const, Event, Frame, FrameRequest, Lane, Moment, PendingWrite, Register, Stall, Wait, Wave};
 
 /// How many steps are recorded at once, at most.
 const STRETCH: u64 = 8192;
+const MOST_WAVES_SEARCHED: u64 = 16;
 const LONGEST_REACH: u32 = 1024;
 
 /// A runner, and the stretch of its run that was looked at last.
@@ -37,11 +39,7 @@ impl Debugger {
 
     /// The state of a wave at one moment. Moments near the last one cost no new run.
     pub fn frame(&self, request: &FrameRequest) -> Frame {
-        let wave = match request.wave {
-            Wave::Preamble => Traced::Preamble,
-            Wave::Number(number) => Traced::Wave(number),
-            Wave::Pixel(x, y) => Traced::Pixel { x: x.min(LARGEST_PICTURE), y: y.min(LARGEST_PICTURE) },
-        };
+        let wave = traced(request.wave);
         let total_steps = self.stretch(wave, request.step, 0).total_steps;
         let step = self.seek(wave, request, total_steps);
         let reach = u64::from(request.reach.min(LONGEST_REACH));
@@ -76,8 +74,40 @@ impl Debugger {
                 .flat_map(|last| &last.pending)
                 .map(|pending| self.pending_write(pending))
                 .collect(),
+            consts: self.consts(&trace, trace.steps.get(done)),
             fault: trace.fault.as_ref().map(ToString::to_string),
         }
+    }
+
+    /// The last step before a moment that wrote a register, or a part of it, in this fiber.
+    pub fn writer(&self, moment: Moment, lane: u32, register: &str) -> Option<u64> {
+        let (wave, gpu) = (traced(moment.wave), self.runner.parts().gpu);
+        let mut trace = self.stretch(wave, moment.step, 0);
+        let wanted =
+            self.register_names(&trace).into_iter().find(|name| name.to_string() == register)?.cell(gpu)?;
+        let overlaps = |write: &emu::Written| {
+            let is_in_lane = write.lanes.checked_shr(lane).is_some_and(|lanes| lanes & 1 == 1);
+            (is_in_lane || write.name.reg.is_shared())
+                && write.name.cell(gpu).is_some_and(|cell| cell.overlaps(wanted))
+        };
+        let mut end = moment.step;
+        loop {
+            let earlier = &trace.steps[..trace.steps.len().min(end.checked_sub(trace.first_step)? as usize)];
+            if let Some(index) = earlier.iter().rposition(|step| step.writes.iter().any(overlaps)) {
+                return Some(trace.first_step + index as u64);
+            }
+            end = Some(trace.first_step).filter(|&first| 0 < first && first < end)?;
+            trace = self.stretch(wave, end, 0);
+        }
+    }
+
+    /// If the results differ from the NIR's: the first step that writes a wrong value, in the first wave that has one.
+    pub fn first_difference(&self) -> Option<Moment> {
+        let waves = self.stretch(Traced::Wave(0), 0, 0).waves.min(MOST_WAVES_SEARCHED);
+        let in_wave = |number| {
+            Some(Moment { wave: Wave::Number(number), step: self.runner.value_map(number).first_difference? })
+        };
+        (0..waves).find_map(in_wave)
     }
 
     /// A record that has the steps within `reach` of `step`, and the one before, as far as they exist.
@@ -147,7 +177,8 @@ impl Debugger {
         }
     }
 
-    fn registers(&self, trace: &Trace, done: usize, last: Option<&Step>) -> Vec<Register> {
+    /// The full ones first.
+    fn register_names(&self, trace: &Trace) -> Vec<Name> {
         let program = self.emulator().program();
         let written = program.code.iter().flat_map(|instr| {
             let firsts = instr.dsts.iter().filter_map(|dst| Some(Name { reg: dst.reg()?, half: dst.half }));
@@ -156,11 +187,35 @@ impl Debugger {
         let indexed = trace.steps.iter().flat_map(|step| &step.writes).map(|write| write.name);
         let names: BTreeSet<_> =
             input_registers(program).chain(written).chain(indexed).map(|name| (name.half, name)).collect();
-        let register = |(is_half, name): (bool, Name)| {
+        names.into_iter().map(|(_, name)| name).collect()
+    }
+
+    fn registers(&self, trace: &Trace, done: usize, last: Option<&Step>) -> Vec<Register> {
+        let register = |name: Name| {
             let changed = last.is_some_and(|last| last.writes.iter().any(|write| write.name == name));
-            Some(Register { name: name.to_string(), is_half, changed, values: trace.register(done, name)? })
+            Some(Register {
+                name: name.to_string(),
+                is_half: name.half,
+                changed,
+                values: trace.register(done, name)?,
+            })
         };
-        names.into_iter().filter_map(register).collect()
+        self.register_names(trace).into_iter().filter_map(register).collect()
+    }
+
+    fn consts(&self, trace: &Trace, next: Option<&Step>) -> Vec<Const> {
+        let (code, gpu) = (&self.emulator().program().code, self.runner.parts().gpu);
+        let named: BTreeSet<u16> = code.iter().flat_map(|instr| consts_read(instr, gpu)).collect();
+        let read_next = next.map(|step| consts_read(&code[step.index], gpu)).unwrap_or_default();
+        let describe = |word: u16| {
+            let name = Operand::new(Value::Const(word), false);
+            Some(Const {
+                name: name.to_string(),
+                value: *trace.consts.get(usize::from(word))?,
+                is_read_next: read_next.contains(&word),
+            })
+        };
+        named.into_iter().filter_map(describe).collect()
     }
 
     fn pending_write(&self, pending: &emu::Pending) -> PendingWrite {
@@ -170,4 +225,21 @@ impl Debugger {
         };
         PendingWrite { register: pending.name.to_string(), producer_line: self.line(pending.producer), needs }
     }
+}
+
+fn traced(wave: Wave) -> Traced {
+    match wave {
+        Wave::Preamble => Traced::Preamble,
+        Wave::Number(number) => Traced::Wave(number),
+        Wave::Pixel(x, y) => Traced::Pixel { x: x.min(LARGEST_PICTURE), y: y.min(LARGEST_PICTURE) },
+    }
+}
+
+/// The words of the const file that an instruction names directly.
+fn consts_read(instr: &Instr, gpu: &Gpu) -> Vec<u16> {
+    let words = |(index, src): (usize, &Operand)| match src.value {
+        Value::Const(first) => first..first + instr.src_len(index, gpu),
+        _ => 0..0,
+    };
+    instr.srcs.iter().enumerate().flat_map(words).collect()
 }

@@ -56,6 +56,8 @@ pub struct Frame {
     /// Those that the code names and that hold a value, with the pending writes counted in.
     pub registers: Vec<Register>,
     pub pending: Vec<PendingWrite>,
+    /// Those that the code names, as the preamble leaves them.
+    pub consts: Vec<Const>,
     /// Why the run did not finish.
     pub fault: Option<String>,
 }
@@ -103,6 +105,22 @@ pub struct PendingWrite {
     /// `None` for a texture prefetch.
     pub producer_line: Option<u32>,
     pub needs: Wait,
+}
+
+/// A wave after so many of its steps.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Moment {
+    pub wave: Wave,
+    pub step: u64,
+}
+
+/// A word of the const file.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Const {
+    pub name: String,
+    /// `None` if nothing has loaded it.
+    pub value: Option<u32>,
+    pub is_read_next: bool,
 }
 
 /// A fiber's part in an instruction.

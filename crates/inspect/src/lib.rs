@@ -8,8 +8,12 @@ mod debugger;
 mod explain;
 mod frame;
 pub mod inputs;
+mod values;
 
 pub use anatomy::{Accesses, Anatomy, Block, ConstRegion};
 pub use debugger::Debugger;
 pub use explain::{BitField, bit_fields, explain_assembly, explain_nir};
-pub use frame::{Event, Frame, FrameRequest, Lane, PendingWrite, Register, Stall, SyncFlags, Wait, Wave};
+pub use frame::{
+    Const, Event, Frame, FrameRequest, Lane, Moment, PendingWrite, Register, Stall, SyncFlags, Wait, Wave,
+};
+pub use values::{LineValues, Value, inputs_of_lane, nir_values};

@@ -24,6 +24,15 @@ pub fn disassemble(input: &[u8], options: &Options) -> Result<String> {
     Ok(isa::disassemble(&words, gpu).text)
 }
 
+/// The text that the lines of a paste's code count in. Assembly keeps its lines, and words are disassembled.
+pub fn listing_text(text: &str, options: &Options) -> Result<String> {
+    let code = Paste::read(text, ErrorKind::Source)?.code(options.shader, ErrorKind::Source)?;
+    match code.language {
+        Language::Words => Ok(code.listing(options.gpu()?, ErrorKind::Source)?.1),
+        _ => Ok(code.placed()),
+    }
+}
+
 /// One `hhhhhhhh_llllllll` for each word.
 pub fn hex(words: &[u64]) -> Vec<String> {
     words.iter().map(|&word| HexWord(word).to_string()).collect()

@@ -20,7 +20,7 @@ mod standalone;
 mod text;
 mod verify;
 
-pub use assembly::{assemble, binary, disassemble, hex};
+pub use assembly::{assemble, binary, disassemble, hex, listing_text};
 pub use check::{Finding, check};
 pub use compile::{
     Compiled, Compiler, Line, Pass, Setting, View, compile, debug_flags, key_fields, present_name,

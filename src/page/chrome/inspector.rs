@@ -9,6 +9,7 @@ use crate::page::use_shared;
 use crate::page::widgets::{hint, with_code};
 use crate::query::{Code, Explain, Explanation};
 use crate::syntax::{self, Class};
+use crate::ties::Ties;
 use crate::views::{Form, Place};
 
 const LINES_LISTED: usize = 12;
@@ -26,6 +27,7 @@ const LEGEND: [(&str, &str); 4] = [
 /// The line in focus, with the text that it is part of.
 struct Subject<'a> {
     code: &'a Code,
+    ties: Option<&'a Ties>,
     text: &'a str,
     place: Place,
     /// The token under the pointer, or nothing.
@@ -37,12 +39,13 @@ pub fn Inspector() -> Html {
     let store = use_shared::<Store>();
     let pointer = use_shared::<Focus>();
     let code = use_shared::<Answer<Code>>();
+    let ties = use_shared::<Answer<Ties>>();
     let subject = pointer.place.or(store.selection()).zip(code.current()).map(|(place, code)| {
         let text = match place.form {
             Form::Source => &store.session().source,
             form => code.views.of(form).text.whole(),
         };
-        Subject { code, text, place, pointed: &pointer.token }
+        Subject { code, ties: ties.current(), text, place, pointed: &pointer.token }
     });
     let explanation = use_answer(subject.as_ref().map(Subject::query));
     let is_busy = subject.is_some() && !explanation.is_current;
@@ -84,7 +87,13 @@ impl Subject<'_> {
 
     fn query(&self) -> Explain {
         let tokens = self.telling_tokens().into_iter().chain([self.pointed]).map(str::to_owned).collect();
-        Explain { form: self.place.form, tokens, word: self.word().cloned() }
+        let is_in_listing = self.code.mesa_listing.is_some() && self.place.line > self.code.lines_before_mesa;
+        let is_assembly = self.place.form == Form::Source && (is_in_listing || !self.code.has_nir);
+        Explain {
+            form: if is_assembly { Form::Scheduled } else { self.place.form },
+            tokens,
+            word: self.word().cloned(),
+        }
     }
 
     /// Terms with their meanings: of the token under the pointer; or else, as for the keyboard, of the whole line.
@@ -95,6 +104,11 @@ impl Subject<'_> {
             None => self.telling_tokens().into_iter().filter_map(entry).collect(),
         };
         entries.dedup();
+        let tied = self.ties.map(|ties| ties.at(self.place)).unwrap_or_default();
+        let named = |tie: &workbench::TiedValue| {
+            (tie.name.clone(), format!("In {}; from line {} of the source.", tie.location, tie.source_line))
+        };
+        entries.splice(0..0, tied.iter().map(named));
         let is_here = |line| self.place == Place { form: Form::Scheduled, line };
         if let Some((_, reason)) = self.code.reasons.iter().find(|(line, _)| is_here(*line)) {
             entries.insert(0, ("Why".to_owned(), reason.clone()));

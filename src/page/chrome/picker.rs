@@ -40,13 +40,14 @@ pub fn ShaderPicker() -> Html {
 }
 
 fn title(shader: &ShaderEntry) -> String {
-    let remark = match &shader.address {
-        Some(address) => format!(" at {address}"),
-        None if shader.internal => " (the driver's own)".to_owned(),
-        None if shader.whole => String::new(),
-        None => " (cut off)".to_owned(),
-    };
-    format!("{}. {} {}{remark}", shader.number, shader.stage, shader.name)
+    let parts = [
+        shader.address.as_deref(),
+        Some(&*shader.stage).filter(|&stage| stage != "unknown"),
+        Some(&*shader.name),
+        shader.internal.then_some("(the driver's own)"),
+        (!shader.whole).then_some("(cut off)"),
+    ];
+    format!("{}. {}", shader.number, Vec::from_iter(parts.into_iter().flatten()).join(" ").trim())
 }
 
 /// Switches to the GPU of a dump when that comes in. What a link or stored work has chosen is left alone.

@@ -2,18 +2,29 @@
 
 use yew::prelude::*;
 
+use crate::bug_report::{self, Findings};
 use crate::export;
 use crate::page::answer::{Answer, use_answer};
 use crate::page::store::Store;
+use crate::page::verdicts::Verdicts;
 use crate::page::widgets::{CopyButton, answered, hint, link_field};
 use crate::page::{host, use_shared};
 use crate::query::{Binary, Code, Computerator, Link, Ran};
+use crate::ties::Ties;
 use crate::views::Form;
 
 #[component]
 pub fn Share() -> Html {
     let (store, code, ran) =
         (use_shared::<Store>(), use_shared::<Answer<Code>>(), use_shared::<Answer<Ran>>());
+    let (verdicts, ties) = (use_shared::<Verdicts>(), use_shared::<Answer<Ties>>());
+    let findings = Findings {
+        code: code.result.as_deref().filter(|_| code.is_current),
+        ran: ran.result.as_deref().filter(|_| ran.is_current),
+        verification: verdicts.running.current(),
+        mesa: verdicts.mesa.as_ref().and_then(Answer::current),
+        ties: ties.current(),
+    };
     let link = use_answer(Some(Link { view: store.work.view.clone() }));
     let binary = use_answer(Some(Binary));
     let computerator = use_answer(Some(Computerator));
@@ -23,7 +34,7 @@ pub fn Share() -> Html {
             r#"<iframe src="{}?embed#{fragment}" width="100%" height="640" title="ir3lab"></iframe>"#,
             host::address()
         );
-        let report = export::bug_report(store.session(), code.result.as_deref(), ran.current(), &url);
+        let report = bug_report::markdown(store.session(), &findings, &url);
         link_field(
             &url,
             html! { <><CopyButton label="Copy bug report" text={report} /><CopyButton label="Copy embed code" text={frame} /></> },

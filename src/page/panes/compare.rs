@@ -4,15 +4,18 @@ use lab::link::Session;
 use workbench::diff::{Agreement, Results};
 use yew::prelude::*;
 
+use super::machine::names_at;
 use crate::export;
 use crate::page::answer::{Answer, use_answer};
+use crate::page::focus::use_linked;
 use crate::page::store::{Action, Store, act};
 use crate::page::use_shared;
 use crate::page::widgets::{
     Editor, Row, Rows, answered, checkbox, coloured, diff_rows, grouped, hint, select, sentence,
 };
 use crate::query::{AllGpus, Code, Compare, CompareResults, Comparison, Contender, Figures};
-use crate::views::Form;
+use crate::ties::Ties;
+use crate::views::{Form, Place};
 
 const FORM: &str = "compare-form";
 const AS_DIFF: &str = "compare-diff";
@@ -119,10 +122,10 @@ pub fn Comparer() -> Html {
     let forms = Form::ALL[1..].iter().map(|form| (form.id(), form.title()));
     let edit = act(&store, |text| Action::edit(|session| session.other = Some(text)));
     html! {
-        <>
+        <div class="pane comparer">
             <div class="controls">
                 for (key, chosen) in SIDES.into_iter().zip(sides) { {chooser(&store, key, chosen, exists)} }
-                <button onclick={pin}>{"Pin these options"}</button>
+                <button aria-label="Pin these options" title="Pin these options" onclick={pin}>{"Pin"}</button>
                 if is_mesa_s_against_ours {
                     {checkbox("As a diff", as_diff, act(&store, |on: bool| Action::View(AS_DIFF, on.to_string())))}
                 } else if are_two && comparison.latest().is_some_and(|it| it.are_both_compiled) {
@@ -139,13 +142,13 @@ pub fn Comparer() -> Html {
                     <>
                         {figures(session, sides, comparison)}
                         {agreement(&results)}
-                        {if as_diff { diff_rows("Differences", &comparison.diff) } else { mesas_rows(&code) }}
+                        {if as_diff { diff_rows("Differences", &comparison.diff) } else { html! { <MesaRows /> } }}
                     </>
                 })}
             } else {
                 {hint(ADVICE)}
             }
-        </>
+        </div>
     }
 }
 
@@ -198,15 +201,25 @@ fn agreement(results: &Answer<Results>) -> Html {
 }
 
 /// Two compilers' code has few lines in common, so Mesa's is shown whole, to be read beside ours.
-fn mesas_rows(code: &Answer<Code>) -> Html {
-    let Some(listing) = code.latest().and_then(|code| code.mesa_listing.as_ref()) else {
+#[component]
+fn MesaRows() -> Html {
+    let (code, ties, linked) =
+        (use_shared::<Answer<Code>>(), use_shared::<Answer<Ties>>(), use_linked(Form::Source));
+    let Some(Code { mesa_listing: Some(listing), lines_before_mesa, .. }) = code.latest() else {
         return Html::default();
     };
-    let row = code.rows(|code, line| {
-        Row::numbered(line, coloured(code.mesa_listing.as_ref().map_or("", |text| text.line(line)), ""))
+    let row = code.rows(move |code, number| {
+        let (text, line) = (
+            code.mesa_listing.as_ref().map_or("", |text| text.line(number)),
+            number + code.lines_before_mesa,
+        );
+        Row {
+            note: names_at(&ties, Place { form: Form::Source, line }),
+            ..Row::numbered(line, coloured(text, ""))
+        }
     });
     let start = listing.first_line(|line| !export::is_table(line));
-    html! { <Rows label="Mesa's listing" count={listing.line_count()} {row} {start} /> }
+    html! { <Rows label="Mesa's listing" count={listing.line_count()} {row} {start} linked={linked.after(*lines_before_mesa)} /> }
 }
 
 #[component]

@@ -11,7 +11,7 @@ use crate::page::answer::{Answer, use_answer};
 use crate::page::store::{Action, Store, act};
 use crate::page::use_shared;
 use crate::page::widgets::{Editor, Mark, hint, number_field, select, value_of};
-use crate::query::{Ran, SampleInputs};
+use crate::query::{Code, Ran, SampleInputs};
 
 const WORDS_ON_A_PAGE: usize = 32;
 
@@ -128,4 +128,22 @@ pub fn InputsJson() -> Html {
     let marks: Vec<_> =
         Mark::of_error(ran.error().filter(|_| ran.is_current), lab::ErrorKind::Inputs).collect();
     html! { <Editor label="Inputs as JSON" invitation="{}" {text} {marks} edit={act(&store, |json| set_inputs(Some(json)))} /> }
+}
+
+const ABOUT_FACTS: &str = r#"What a paste leaves out, as JSON with any of these:
+
+  "constant_data": [the words that Mesa's code reads]
+  "variant": {"double_threadsize": 1, ...}
+  "hex": ["the listing's exact words", ...]"#;
+
+#[component]
+pub fn Facts() -> Html {
+    let (store, code) = (use_shared::<Store>(), use_shared::<Answer<Code>>());
+    let text = store.session().options.facts.clone().unwrap_or_default();
+    let marks: Vec<_> =
+        Mark::of_error(code.error().filter(|_| code.is_current), lab::ErrorKind::Facts).collect();
+    let edit = act(&store, |json: String| {
+        Action::edit(|session| session.options.facts = Some(json).filter(|json| !json.trim().is_empty()))
+    });
+    html! { <Editor label="Facts as JSON" invitation={ABOUT_FACTS} {text} {marks} {edit} /> }
 }

@@ -9,10 +9,14 @@ use crate::page::engine::{Ticket, ask};
 use crate::page::focus::{Linked, use_linked};
 use crate::page::store::{Action, Store, act};
 use crate::page::use_shared;
+use crate::page::verdicts::{Verdicts, is_mesa_running};
 use crate::page::widgets::{Editor, Mark, Row, Rows, answered, coloured};
 use crate::query::{Code, Disassemble, Ran};
-use crate::views::Form;
+use crate::ties::Ties;
+use crate::views::{Form, Place};
 
+/// Whether code that runs in place of ours is shown in the editor. Mesa's is not at first, and any other is.
+const IS_EDITING: &str = "editing";
 const MOST_PROBLEMS: usize = 100;
 
 #[component]
@@ -20,6 +24,9 @@ pub fn Scheduled() -> Html {
     let (store, code, ran) =
         (use_shared::<Store>(), use_shared::<Answer<Code>>(), use_shared::<Answer<Ran>>());
     let linked = use_linked(Form::Scheduled);
+    let (ties, verdicts) = (use_shared::<Answer<Ties>>(), use_shared::<Verdicts>());
+    let is_mesa_s = code.latest().is_some_and(|code| is_mesa_running(&store, code));
+    let is_editing = code.error().is_some() || store.view(IS_EDITING).unwrap_or(!is_mesa_s);
     let findings = code.current().map(|code| code.findings.as_slice()).unwrap_or_default();
     let error = code.error().or(ran.error()).filter(|error| error.kind == lab::ErrorKind::Listing);
     let disassembling = use_mut_ref(|| None);
@@ -28,32 +35,72 @@ pub fn Scheduled() -> Html {
         move |text| drop(disassembling.replace(Some(edit_listing(&store, text))))
     });
     let problems = problems(findings, error, &linked);
-    let text = match &store.session().run.listing {
+    let text = match store.session().run.listing.as_ref().filter(|_| is_editing) {
         Some(listing) => {
             let faults = Mark::of_error(error.filter(|_| code.is_current), lab::ErrorKind::Listing);
             let marks: Vec<_> = findings.iter().map(Mark::of_finding).chain(faults).collect();
             html! { <Editor label="Assembly" invitation="Type or paste assembly, or words in hex." text={listing.clone()} {marks} {edit} {linked} /> }
         }
-        None => listing_rows(&code, linked, Breakpoints::of(&store)),
+        None => listing_rows(&code, ties, linked, Breakpoints::of(&store)),
     };
-    html! { <><div class="actions">{actions(&store, &code)}</div>{text}{problems}</> }
+    let mesa_s_gpu = verdicts.mesa.as_ref().and_then(Answer::current).map(|mesa| mesa.gpu.clone());
+    html! { <><div class="actions">{actions(&store, &code, is_editing, mesa_s_gpu)}</div>{text}{problems}</> }
 }
 
-/// The buttons that choose whose code runs.
-fn actions(store: &Store, code: &Answer<Code>) -> Html {
-    let button = |label: &str, listing: fn(&Code) -> Option<String>| {
-        let code = code.clone();
-        html! { <button onclick={act(store, move |_| set_listing(code.latest().and_then(listing)))}>{label}</button> }
-    };
-    html! {
-        if store.session().run.listing.is_some() {
-            <span>{"This text is what runs"}</span>
-            {button("Back to compiled", |_| None)}
-        } else if let Some(shown) = code.latest() {
-            if shown.mesa_listing.is_some() { {button("Run Mesa's", |code| code.mesa_listing.clone().map(String::from))} }
-            {button("Edit", |code| Some(code.views.of(Form::Scheduled).text.whole().to_owned()))}
+/// The buttons that choose whose code runs, and how it is shown.
+fn actions(store: &Store, code: &Answer<Code>, is_editing: bool, mesa_s_gpu: Option<String>) -> Html {
+    let edit = Callback::from({
+        let (store, code) = (store.clone(), code.clone());
+        move |_| {
+            let shown = code.latest().map(|code| code.views.of(Form::Scheduled).text.whole().to_owned());
+            if store.session().run.listing.is_none() {
+                store.dispatch(set_listing(shown));
+            }
+            store.dispatch(Action::View(IS_EDITING, true.to_string()));
         }
+    });
+    let is_pasted = store.session().run.listing.is_some();
+    html! {
+        <>
+            if is_pasted {
+                <button onclick={act(store, |_| set_listing(None))}>{"Back to compiled"}</button>
+            } else if code.latest().is_some_and(|code| code.mesa_listing.is_some()) {
+                <button onclick={run_mesa_s(store, code, mesa_s_gpu, None)}>{"Run Mesa's"}</button>
+            }
+            if is_pasted && is_editing {
+                <button title="Shows the live registers, the names of values and the breakpoints" disabled={code.error().is_some()}
+                    onclick={act(store, |_| Action::View(IS_EDITING, false.to_string()))}>{"Done"}</button>
+            } else if code.latest().is_some() {
+                <button onclick={edit}>{"Edit"}</button>
+            }
+        </>
     }
+}
+
+/// Puts Mesa's listing in the place of our code, and may set its GPU and the inputs too.
+pub fn run_mesa_s(
+    store: &Store,
+    code: &Answer<Code>,
+    gpu: Option<String>,
+    inputs: Option<String>,
+) -> Callback<MouseEvent> {
+    let (store, code) = (store.dispatcher(), code.clone());
+    Callback::from(move |_| {
+        let listing = code.latest().and_then(|code| code.mesa_listing.clone()).map(String::from);
+        let (gpu, inputs) = (gpu.clone(), inputs.clone());
+        store.dispatch(Action::View(IS_EDITING, String::new()));
+        store.dispatch(Action::edit(|session| {
+            session.run.listing = listing;
+            session.run.inputs = inputs.or(session.run.inputs.take());
+            session.options.gpu = gpu.unwrap_or_else(|| session.options.gpu.clone());
+        }));
+    })
+}
+
+/// The names that the NIR has for what a line writes.
+pub fn names_at(ties: &Answer<Ties>, place: Place) -> String {
+    let tied = ties.current().map(|ties| ties.at(place)).unwrap_or_default();
+    Vec::from_iter(tied.iter().map(|tie| &*tie.name)).join(" ")
 }
 
 fn problems(findings: &[lab::Finding], error: Option<&lab::Error>, linked: &Linked) -> Html {
@@ -91,7 +138,7 @@ fn set_listing(listing: Option<String>) -> Action {
     Action::edit(|session| session.run.listing = listing)
 }
 
-fn listing_rows(code: &Answer<Code>, linked: Linked, breakpoints: Breakpoints) -> Html {
+fn listing_rows(code: &Answer<Code>, ties: Answer<Ties>, linked: Linked, breakpoints: Breakpoints) -> Html {
     answered(code, |shown| {
         let (token, most_live) =
             (linked.token.clone(), shown.machine.live.iter().copied().max().unwrap_or(0).max(1));
@@ -107,6 +154,7 @@ fn listing_rows(code: &Answer<Code>, linked: Linked, breakpoints: Breakpoints) -
             Row {
                 gutter,
                 contents: coloured(code.views.of(Form::Scheduled).text.line(line), &token),
+                note: names_at(&ties, Place { form: Form::Scheduled, line }),
                 class: "",
             }
         });

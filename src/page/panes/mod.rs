@@ -17,7 +17,7 @@ mod words;
 pub use compare::{Comparer, GpuTable};
 pub use debugger::Debugger;
 pub use flow::Flow;
-pub use inputs::{Inputs, InputsJson};
+pub use inputs::{Facts, Inputs, InputsJson};
 pub use lesson::Lesson;
 pub use machine::{Hex, Scheduled};
 pub use passes::PassList;

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use lab::RunReport;
+use lab::{RunReport, Verdict};
 use yew::prelude::*;
 
 use super::picture::Picture;
@@ -10,6 +10,7 @@ use super::words::Format;
 use crate::page::answer::Answer;
 use crate::page::store::{Action, Store, act};
 use crate::page::use_shared;
+use crate::page::verdicts::Verdicts;
 use crate::page::widgets::{answered, grouped, hint, number_field, sentence};
 use crate::query::{Code, Ran};
 
@@ -19,6 +20,9 @@ const MOST_ROWS: usize = 96;
 pub fn Results() -> Html {
     let (store, code, ran) =
         (use_shared::<Store>(), use_shared::<Answer<Code>>(), use_shared::<Answer<Ran>>());
+    let verdicts = use_shared::<Verdicts>();
+    let cause =
+        verdicts.running.current().and_then(|it| it.trials.iter().find_map(|trial| trial.cause.as_deref()));
     let format = Format::of(&store);
     let is_fragment = code.latest().is_some_and(|code| code.machine.stage == "fragment");
     let report = answered(&ran, |ran| {
@@ -28,7 +32,7 @@ pub fn Results() -> Html {
             [*cycles, *issue_slots, cycles.saturating_sub(*issue_slots), *preamble_cycles].map(grouped);
         html! {
             <div class="scroll" tabindex="0" role="group" aria-label="Outputs">
-                <p>{sentence(&ran.trial.grounds)}{" "}{ran.trial.cause.as_deref().filter(|_| hazards.is_empty()).map(sentence)}if *discarded { {" The fragment was discarded."} }</p>
+                <p>{sentence(&ran.trial.grounds)}{" "}{cause.filter(|_| ran.trial.verdict == Verdict::Mismatch && hazards.is_empty()).map(sentence)}if *discarded { {" The fragment was discarded."} }</p>
                 <p class="hint">
                     {format!("{all} cycles: {issuing} issuing and {stalled} stalled.")}
                     if *preamble_cycles > 0 { {format!(" The preamble takes {preamble} more.")} }

@@ -2,6 +2,7 @@
 
 use yew::prelude::*;
 
+use super::debugger::use_nir_values;
 use crate::page::answer::{Answer, use_answer};
 use crate::page::focus::use_linked;
 use crate::page::store::{Action, Store, act};
@@ -24,6 +25,7 @@ pub fn Source() -> Html {
     let (store, code, linked) =
         (use_shared::<Store>(), use_shared::<Answer<Code>>(), use_linked(Form::Source));
     let text = use_memo(store.session().clone(), |session| AttrValue::from(session.source.clone()));
+    let values = use_nir_values();
     let notes = code.current().map(|code| code.notes.as_slice()).unwrap_or_default();
     let errors =
         Mark::of_error(code.error().filter(|_| code.is_current && !text.is_empty()), lab::ErrorKind::Source);
@@ -35,7 +37,7 @@ pub fn Source() -> Html {
     let edit = act(&store, |text| Action::edit(|session| session.source = text));
     html! {
         <>
-            <Editor label="NIR source" invitation={INVITATION} text={(*text).clone()} marks={errors.chain(placed_notes).chain(findings).collect::<Vec<_>>()} {edit} {linked} />
+            <Editor label="NIR source" invitation={INVITATION} text={(*text).clone()} marks={errors.chain(placed_notes).chain(findings).collect::<Vec<_>>()} notes={values} {edit} {linked} />
             if !notes.is_empty() {
                 <ul class="findings" tabindex="0" aria-label="Assumptions">
                     for (line, note) in notes { <li>if *line > 0 { <b>{format!("Line {line} ")}</b> }{note}</li> }

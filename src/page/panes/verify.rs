@@ -3,24 +3,90 @@
 use lab::{Trial, Verdict, Verification};
 use yew::prelude::*;
 
+use super::machine::run_mesa_s;
+use crate::bug_report::lines_named;
 use crate::page::answer::{Answer, use_answer};
 use crate::page::store::{Action, Store, act};
+use crate::page::verdicts::{Verdicts, is_mesa_running};
 use crate::page::widgets::{answered, hint, link_field, progress_bar, sentence, verdict_badge};
 use crate::page::{host, use_shared};
-use crate::query::{Code, Progress, Reduce, Reduced, Verify};
+use crate::query::{Code, MesaVerification, Progress, Reduce, Reduced};
+use crate::views::{Form, Place};
+
+const MISSED_LINES_SHOWN: usize = 12;
 
 #[component]
 pub fn Verifier() -> Html {
-    let (store, code, verification) =
-        (use_shared::<Store>(), use_shared::<Answer<Code>>(), use_answer(Some(Verify)));
-    let has_failed = verification.latest().is_none_or(|it| it.verdict > Verdict::Match);
-    let can_reduce = verification.is_current && has_failed && code.latest().is_none_or(|code| code.has_nir);
+    let (store, code) = (use_shared::<Store>(), use_shared::<Answer<Code>>());
+    let Verdicts { running, mesa } = use_shared::<Verdicts>();
+    let has_failed = running.latest().is_none_or(|it| it.verdict > Verdict::Match);
+    let can_reduce = running.is_current && has_failed && code.latest().is_none_or(|code| code.has_nir);
+    let title = match code.latest() {
+        Some(code) if is_mesa_running(&store, code) => "Mesa's listing",
+        Some(code) if code.has_nir && store.session().run.listing.is_none() => "Our code",
+        _ => "The code in Scheduled",
+    };
     html! {
         <div class="scroll verify" tabindex="0" role="group" aria-label="Verification">
             if can_reduce { <Reducer /> }
-            {answered(&verification, |verification| trials(&store, verification))}
+            <h3>{title}</h3>
+            if running.result.is_none() && !store.paused { {hint("Verifying…")} }
+            {answered(&running, |verification| conclusion(&store, verification, Form::Scheduled))}
+            if let Some(mesa) = mesa {
+                <section aria-label="Mesa's listing verified">
+                    <h3>{"Mesa's listing"}{mesa.latest().map(|mesa| format!(", for {}", mesa.gpu))}</h3>
+                    {answered(&mesa, |mesa| of_mesa(&store, &code, mesa))}
+                </section>
+            }
+            if let Some(verification) = running.latest() {
+                <h3>{format!("{title}, by sets of inputs")}</h3>
+                {answered(&running, |_| trials(&store, verification))}
+            }
         </div>
     }
+}
+
+fn line_button(store: &Store, place: Place, label: String) -> Html {
+    html! { <button onclick={act(store, move |_| Action::Select(place))}>{label}</button> }
+}
+
+/// The verdict with its grounds and its cause. The listing's lines are those of `form`.
+fn conclusion(store: &Store, verification: &Verification, form: Form) -> Html {
+    let Verification { verdict, grounds, coverage, trials, .. } = verification;
+    let (class, badge) = verdict_badge(*verdict);
+    let cause = trials.iter().find_map(|trial| trial.cause.as_deref());
+    let is_of_listing = form == Form::Source || store.session().run.listing.is_some();
+    let at_fault =
+        lines_named(cause.unwrap_or(grounds)).next().filter(|_| is_of_listing && *verdict > Verdict::Match);
+    let missed = |&line: &u32| line_button(store, Place { form: Form::Source, line }, line.to_string());
+    html! {
+        <>
+            <p><b {class}>{badge}{". "}</b>{sentence(grounds)}</p>
+            if let Some(cause) = cause { <p>{sentence(cause)}</p> }
+            <div class="remedies">
+                {at_fault.map(|line| line_button(store, Place { form, line }, format!("Show line {line}")))}
+                if *verdict == Verdict::NotCompared && is_of_listing {
+                    <button onclick={act(store, |_| Action::View("inputs", "facts".to_owned()))}>{"Add facts that the paste lacks"}</button>
+                }
+                if *verdict == Verdict::Match && !coverage.missed.is_empty() {
+                    <span>{"Lines of the source that never ran:"}</span>
+                    {for coverage.missed.iter().take(MISSED_LINES_SHOWN).map(missed)}
+                    if coverage.missed.len() > MISSED_LINES_SHOWN { <span>{"and more"}</span> }
+                }
+            </div>
+        </>
+    }
+}
+
+fn of_mesa(store: &Store, code: &Answer<Code>, mesa: &MesaVerification) -> Html {
+    let inputs = failing_inputs(&mesa.verification).cloned();
+    let label = if inputs.is_some() { "Run it on those inputs" } else { "Run it" };
+    let onclick = run_mesa_s(store, code, Some(mesa.gpu.clone()), inputs);
+    html! { <>{conclusion(store, &mesa.verification, Form::Source)}<div class="remedies"><button {onclick}>{label}</button></div></> }
+}
+
+pub fn failing_inputs(verification: &Verification) -> Option<&String> {
+    verification.trials.iter().rev().find_map(|trial| trial.inputs.as_ref())
 }
 
 fn trials(store: &Store, verification: &Verification) -> Html {
@@ -34,7 +100,6 @@ fn trials(store: &Store, verification: &Verification) -> Html {
             <li>
                 <p><b {class}>{verdict}</b>{" on "}{&trial.name}</p>
                 <p class="hint">{sentence(&trial.grounds)}</p>
-                if let Some(cause) = &trial.cause { <p>{sentence(cause)}</p> }
                 if trial.inputs.is_some() && trial.inputs != store.session().run.inputs {
                     <button onclick={adopt}>{"Use these inputs"}</button>
                 }
@@ -80,10 +145,7 @@ fn Reducer() -> Html {
 
 fn outcome(store: &Store, Reduced { reduction, fragment }: &Reduced) -> Html {
     let url = format!("{}#{fragment}", host::address());
-    let size = match store.session().run.listing {
-        Some(_) => "Pasted code is kept whole, so only the inputs were reduced. ".to_owned(),
-        None => format!("{} of {} instructions are left. ", reduction.after, reduction.before),
-    };
+    let size = format!("{} of {} instructions are left. ", reduction.after, reduction.before);
     let open = act(store, {
         let url = url.clone();
         move |_| Action::OpenReduced(url.clone())

@@ -50,7 +50,7 @@ pub fn diff_rows(label: &'static str, Diff(rows): &Diff) -> Html {
             Change::Removed => "removed",
             Change::Added => "added",
         };
-        Row { gutter: change.sign().into(), contents: coloured(text, ""), class }
+        Row { gutter: change.sign().into(), contents: coloured(text, ""), class, ..Row::default() }
     });
     html! { if count == 0 { {super::hint("No difference.")} } else { <Rows {label} {count} {row} /> } }
 }

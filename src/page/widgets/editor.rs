@@ -53,6 +53,9 @@ pub struct Props {
     pub text: AttrValue,
     pub marks: Vec<Mark>,
     pub edit: Callback<String>,
+    /// Lines in order, each with a text that is shown at its right edge.
+    #[prop_or_default]
+    pub notes: Rc<Vec<(u32, String)>>,
     #[prop_or_default]
     pub linked: Linked,
 }
@@ -116,6 +119,10 @@ pub fn Editor(props: &Props) -> Html {
     use_effect_with(props.text.clone(), move |text| set_text(&|editor| editor.set_text(text)));
     use_effect_with(props.marks.clone(), move |marks| {
         set_marks(&|editor| editor.set_marks(&serde_json::to_string(marks).unwrap_or_default()));
+    });
+    let set_notes = with_editor();
+    use_effect_with(props.notes.clone(), move |notes| {
+        set_notes(&|editor| editor.set_notes(&serde_json::to_string(notes).unwrap_or_default()));
     });
     let reveal = props.linked.reveal;
     use_effect_with(props.linked.related.clone(), move |lines| {

@@ -15,12 +15,14 @@ const ROWS_BEYOND_VIEW: i32 = 4;
 pub struct Row {
     pub gutter: Html,
     pub contents: Html,
+    /// Shown at the right edge, and no part of the text.
+    pub note: String,
     pub class: &'static str,
 }
 
 impl Row {
     pub fn numbered(number: u32, contents: Html) -> Row {
-        Row { gutter: html! { {number} }, contents, class: "" }
+        Row { gutter: html! { {number} }, contents, ..Row::default() }
     }
 }
 
@@ -67,10 +69,10 @@ pub fn Rows(props: &Props) -> Html {
     let first = (*top - ROWS_BEYOND_VIEW).clamp(0, count);
     let end = (*top + *height / ROW_HEIGHT + ROWS_BEYOND_VIEW).clamp(first, count);
     let rows = (first as u32 + 1..=end as u32).map(|number| {
-        let Row { gutter, contents, class } = props.row.emit(number);
+        let Row { gutter, contents, note, class } = props.row.emit(number);
         let states = [(related.binary_search(&number).is_ok(), "related"), (selected == Some(number), "selected")];
         let class = classes!("row", class, super::classes_where(states));
-        html! { <div key={number} {class} data-row={number.to_string()}><span class="gutter">{gutter}</span><code>{contents}</code></div> }
+        html! { <div key={number} {class} data-row={number.to_string()} data-note={Some(note).filter(|note| !note.is_empty())}><span class="gutter">{gutter}</span><code>{contents}</code></div> }
     });
     let onscroll = {
         let top = top.setter();

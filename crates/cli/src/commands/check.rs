@@ -25,7 +25,7 @@ pub fn run(args: Args) -> Outcome {
     if args.json {
         terminal::print_json(&findings)?;
     } else {
-        terminal::print_report(&report(&findings, &source))?;
+        terminal::print_report(&report(&findings, &workbench::listing_text(&source, &options)?))?;
     }
     Ok(if findings.iter().any(|finding| finding.is_hazard) { Status::Finding } else { Status::Fine })
 }

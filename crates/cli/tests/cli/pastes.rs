@@ -65,5 +65,7 @@ fn a_dump_sets_the_gpu_and_an_address_picks_the_shader() {
     let (_, text, notes) = ir3lab(&["disasm", "-", "--address", "0x8008"], dump);
     assert_eq!(text, "nop\nend\t; <- the address\n");
     assert!(notes.contains("from an a530") && notes.contains("instruction 1 of shader 1"), "{notes}");
+    let report = ir3lab(&["check", "-"], b"1000: 0000004d 204cc00d 2009000d 4210000e 00000000 03000000").1;
+    assert!(report.contains("2 | add.u r3.z, r3.y, 9"), "{report}");
     assert_eq!(ir3lab(&["check", "-"], &[0, 0, 0, 0, 0, 0, 0, 3]).1, "0 hazards, 0 notes\n");
 }

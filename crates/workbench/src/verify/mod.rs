@@ -70,9 +70,18 @@ pub fn verify(source: &str, options: &Options, run: &RunOptions) -> Result<Verif
 impl Runner {
     /// Compares the interpreter and the emulator on this runner's inputs.
     pub fn compare(&self) -> Result<Trial> {
+        self.compare_by(|judge, name, ruling| judge.report(name, ruling, true))
+    }
+
+    /// The same, less the cause and the inputs. It takes few runs, and needs none of the code that finds a cause.
+    pub fn compare_without_cause(&self) -> Result<Trial> {
+        self.compare_by(|_, name, ruling| Trial { name: name.to_owned(), ..ruling.trial })
+    }
+
+    fn compare_by(&self, report: impl FnOnce(&Judge, &str, Ruling) -> Trial) -> Result<Trial> {
         let name = if self.run.inputs.is_some() { "the given inputs" } else { "the samples" };
         Ok(match self.judge(self.run.budget.unwrap_or(crate::DEFAULT_BUDGET)) {
-            Ok(judge) => judge.report(name, judge.rule()?, true),
+            Ok(judge) => report(&judge, name, judge.rule()?),
             Err(trial) => Trial { name: name.to_owned(), ..*trial },
         })
     }

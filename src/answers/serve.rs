@@ -1,15 +1,16 @@
-//! The worker's WebAssembly module: it keeps the page's session, and answers each message about it.
+//! A Web Worker's life: it keeps the page's session, and answers each message about it.
 
 use std::cell::RefCell;
 
 use gloo_events::EventListener;
 use js_sys::Uint8Array;
-use playground::answers::{Bench, Surroundings};
-use playground::query::{self, Message, Reply};
 use wasm_bindgen::{JsCast, UnwrapThrowExt};
 use web_sys::{DedicatedWorkerGlobalScope, MessageEvent};
 
-fn main() {
+use super::{Bench, Surroundings};
+use crate::query::{self, Message, Reply, Request};
+
+pub fn serve(answer: fn(Request, &Bench) -> Option<Vec<u8>>) {
     console_error_panic_hook::set_once();
     let surroundings = Surroundings {
         microseconds: || scope().performance().map_or(0.0, |clock| clock.now() * 1000.0),
@@ -23,7 +24,7 @@ fn main() {
         if let Some(json) = session {
             bench.replace(Bench::new(serde_json::from_str(&json).unwrap_throw(), surroundings));
         }
-        send(&Reply::Answer(&request.answer(&bench.borrow())));
+        send(&Reply::Answer(&answer(request, &bench.borrow()).unwrap_throw()));
     });
     listener.forget();
 }

@@ -1,18 +1,24 @@
 //! One wave, a step at a time. Its position is part of the view, so a link holds it.
 
+mod values;
+
 use std::collections::BTreeSet;
 
-use inspect::{Event, Frame, FrameRequest, Lane, Stall, Wave};
+use inspect::{Event, Frame, FrameRequest, Lane, Moment, Stall, Wave};
+use lab::Verdict;
 use yew::prelude::*;
 
-use super::words::Format;
+pub use values::use_nir_values;
+
+use super::verify::failing_inputs;
 use crate::page::answer::{Answer, use_answer};
 use crate::page::engine::ask;
 use crate::page::focus::{Linked, use_linked};
 use crate::page::store::{Action, Store, act};
 use crate::page::use_shared;
+use crate::page::verdicts::Verdicts;
 use crate::page::widgets::{answered, classes_where, coloured, grouped, hint, number_field, select};
-use crate::query::{Code, Debug};
+use crate::query::{Code, Debug, FirstDifference, Ran};
 use crate::views::{Form, Place};
 
 const WAVE: &str = "wave";
@@ -20,8 +26,9 @@ const STEP: &str = "step";
 const LANE: &str = "lane";
 const BREAKPOINTS: &str = "breakpoints";
 const TIMELINE_REACH: u32 = 32;
-const LANES_SHOWN: usize = 4;
 const MOST_WAVES_LISTED: u64 = 64;
+const NO_WRONG_VALUE: &str =
+    "No single step could be shown to be the first wrong one. Verify says how the results differ.";
 
 /// Lines of the listing.
 pub struct Breakpoints(pub BTreeSet<u32>);
@@ -53,6 +60,10 @@ fn choose_wave(store: &Store, id: String) {
 fn wave_of(id: &str) -> Wave {
     let pixel = || id.split_once(',').and_then(|(x, y)| Some(Wave::Pixel(x.parse().ok()?, y.parse().ok()?)));
     if id == "preamble" { Wave::Preamble } else { pixel().unwrap_or(Wave::Number(id.parse().unwrap_or(0))) }
+}
+
+fn chosen_wave(store: &Store) -> Wave {
+    wave_of(&store.view::<String>(WAVE).unwrap_or_default())
 }
 
 fn go_to(step: u64) -> Action {
@@ -108,10 +119,42 @@ pub fn Debugger() -> Html {
                 {stepper("Step", (step + 1).min(end))}
                 {seeker("Continue", false, end)}
                 {breakpoint}
+                <ToFirstDifference />
             </div>
             {answered(&frame, |frame| state(&store, frame, code.latest(), &linked))}
         </>
     }
+}
+
+/// Offered where the code is wrong. If it is so only on other inputs, those are taken first.
+#[component]
+fn ToFirstDifference() -> Html {
+    let (store, ran, verdicts) =
+        (use_shared::<Store>(), use_shared::<Answer<Ran>>(), use_shared::<Verdicts>());
+    let asking = use_mut_ref(|| None);
+    let is_wrong_here = ran.current().is_some_and(|ran| ran.trial.verdict == Verdict::Mismatch);
+    let failed = verdicts.running.current().filter(|it| it.verdict == Verdict::Mismatch && !is_wrong_here);
+    let other_inputs = failed.and_then(failing_inputs).cloned();
+    if !is_wrong_here && other_inputs.is_none() {
+        return Html::default();
+    }
+    let onclick = move |_| {
+        let mut session = store.session().clone();
+        if let Some(inputs) = other_inputs.clone() {
+            std::rc::Rc::make_mut(&mut session).run.inputs = Some(inputs.clone());
+            store.dispatch(Action::edit(|session| session.run.inputs = Some(inputs)));
+        }
+        let store = store.clone();
+        let go = move |found: lab::Result<Option<Moment>>| match found {
+            Ok(Some(Moment { wave: Wave::Number(number), step })) => {
+                choose_wave(&store, number.to_string());
+                store.dispatch(go_to(step));
+            }
+            _ => store.dispatch(Action::Notify(Some(NO_WRONG_VALUE.to_owned()))),
+        };
+        asking.replace(Some(ask(session, FirstDifference, go)));
+    };
+    html! { <button {onclick}>{"First difference"}</button> }
 }
 
 /// The instruction that is about to issue.
@@ -133,6 +176,7 @@ fn state(store: &Store, frame: &Frame, code: Option<&Code>, linked: &Linked) -> 
         return hint(frame.fault.as_deref().unwrap_or("This run has no such wave."));
     };
     let lane = store.view(LANE).unwrap_or(frame.lane).min(frame.lanes.saturating_sub(1)) as usize;
+    let moment = Moment { wave: chosen_wave(store), step: frame.step };
     let pending = frame
         .pending
         .iter()
@@ -154,7 +198,9 @@ fn state(store: &Store, frame: &Frame, code: Option<&Code>, linked: &Linked) -> 
                 for event in &frame.timeline { {timeline_event(store, event, frame.step, linked)} }
             </div>
             {lanes(store, &latest.lanes, lane)}
-            {registers(frame, lane - lane % LANES_SHOWN, Format::of(store))}
+            {values::consts_read_next(store, frame)}
+            <values::Registers registers={frame.registers.clone()} {moment} lane={lane as u32} lanes={frame.lanes} />
+            {values::consts(store, frame)}
             if !frame.pending.is_empty() { {hint(&format!("On the way: {}.", Vec::from_iter(pending).join("; ")))} }
         </div>
     }
@@ -208,24 +254,5 @@ fn lanes(store: &Store, states: &[Lane], chosen: usize) -> Html {
             <div class="lanes" aria-hidden="true">{for states.iter().enumerate().map(lane)}</div>
             <span>{format!("{} active, {} helpers", count(Lane::Active), count(Lane::Helper))}</span>
         </div>
-    }
-}
-
-fn registers(frame: &Frame, first_lane: usize, format: Format) -> Html {
-    let lanes = first_lane..(first_lane + LANES_SHOWN).min(frame.lanes as usize);
-    html! {
-        <table aria-label="Registers">
-            <thead><tr><td />for lane in lanes.clone() { <th scope="col">{format!("lane {lane}")}</th> }</tr></thead>
-            <tbody>
-                for row in &frame.registers {
-                    <tr class={classes_where([(row.changed, "related")])}>
-                        <th scope="row">{&row.name}if row.changed { {" ←"} }</th>
-                        for &word in row.values.get(lanes.clone()).unwrap_or_default() {
-                            <td>{if row.is_half { format.show_half(word) } else { format.show(word) }}</td>
-                        }
-                    </tr>
-                }
-            </tbody>
-        </table>
     }
 }
