@@ -113,6 +113,8 @@ const END: u64 = 0x0300_0000_0000_0000;
 fn words_are_read_from_arrays_and_dumps() {
     const MOV: u64 = 0x204c_c001_0000_007c;
     let texts = [
+        ("code = [0x7c, 0x204cc001, 0, 0, 0, 0, 0, 0, 0, 0x3000000]", None),
+        ("0x204cc0010000007c, 0x0, 0, 0, 0x300000000000000", None),
         ("0x204cc0010000007cull, 0, 0, 0, 03000000_00000000", None),
         (
             "static const uint32_t fs[] = { /* a\n é */ 0x0000007cu, 0x204cc001,\n0, 0, 0, 0x0, 0, 0, // nops\n0,\n0x3000000 };",
@@ -136,6 +138,7 @@ fn words_are_read_from_arrays_and_dumps() {
             Some(0),
         ),
     ];
+    assert_eq!(parse_words("7c 00 00 00 01 c0 4c 20").unwrap().words, [MOV]);
     for (text, address) in texts {
         assert_eq!(parse_words(text), Ok(Words { words: vec![MOV, 0, 0, 0, END], address }), "{text}");
     }

@@ -38,11 +38,12 @@ pub struct Words {
 /// - Rows of a dump after their address, as cffdump, crashdec, gdb, `xxd` and `hexdump -C` print them.
 /// - Disassembly with each word in brackets before its text, which is not read.
 pub fn parse_words(text: &str) -> Result<Words, TextError> {
-    let mut memory = Memory::default();
     let mut is_in_comment = false;
-    for line in lines(text) {
-        let blanked = without_c_syntax(line.without_comment().whole(), &mut is_in_comment);
-        memory.read(Cursor::new(&blanked), line).map_err(|fault| line.error(fault))?;
+    let blank = |line: Line| without_c_syntax(line.without_comment().whole(), &mut is_in_comment);
+    let blanked: Vec<String> = lines(text).map(blank).collect();
+    let mut memory = Memory { digits: width_of_literals(&blanked), ..Memory::default() };
+    for (line, blanked) in lines(text).zip(&blanked) {
+        memory.read(Cursor::new(blanked), line).map_err(|fault| line.error(fault))?;
     }
     let (words, rest) = memory.bytes.as_chunks::<WORD_BYTES>();
     if let Some(line) = memory.last_line.filter(|_| !rest.is_empty()) {
@@ -60,6 +61,19 @@ pub fn starts_words(line: &str) -> bool {
     traced_word(line.text).is_none()
         && memory.read(Cursor::new(&blanked), line).is_ok()
         && !memory.bytes.is_empty()
+}
+
+/// In an array a literal may lack its leading zeros, so the longest tells whether they are bytes, dwords or words.
+fn width_of_literals(lines: &[String]) -> Option<usize> {
+    let listed = lines.iter().filter(|line| row_address(&mut Cursor::new(line)).is_none());
+    let digits = |literal: &str| {
+        literal.chars().take_while(|c| c.is_ascii_hexdigit() || *c == '_').filter(|&c| c != '_').count()
+    };
+    let longest = listed
+        .flat_map(|line| line.split([' ', '\t', ',']).filter_map(|token| token.strip_prefix("0x")))
+        .map(digits)
+        .max()?;
+    [2, HALF_DIGITS, 2 * HALF_DIGITS].into_iter().find(|&width| longest <= width)
 }
 
 /// The line with blanks for C's comments, braces and declaration, so that every byte stays in its place.
@@ -85,7 +99,7 @@ fn without_c_syntax(line: &str, is_in_comment: &mut bool) -> String {
     let is_length = kept.contains("_len =");
     let declaration_end = kept.find('=').map(|at| if is_length { kept.len() } else { at + 1 });
     let (declaration, numbers) = kept.split_at(declaration_end.unwrap_or(0));
-    blanks(declaration) + &numbers.replace(['{', '}'], " ")
+    blanks(declaration) + &numbers.replace(['{', '}', '[', ']'], " ")
 }
 
 /// Where a row of a dump starts.
@@ -188,15 +202,13 @@ impl<'a> Memory<'a> {
             16 => true,
             8 => !is_grouped,
             4 => is_in_row && !is_literal,
-            2 => is_in_row || is_literal,
+            2 => is_in_row || is_literal || cursor.whole().split_whitespace().count() >= WORD_BYTES,
             _ => false,
         };
         if is_known_width {
             self.digits.get_or_insert(digits.len());
         }
-        // In an array of dwords or bytes, a literal may lack its leading zeros.
-        let is_short =
-            |width| digits == "0" || is_literal && !is_grouped && width < 16 && digits.len() < width;
+        let is_short = |width| digits == "0" || is_literal && !is_grouped && digits.len() < width;
         let width = self.digits.filter(|&width| is_known_width && digits.len() == width || is_short(width));
         let (Some(width), Ok(value)) = (width, u64::from_str_radix(&digits, 16)) else {
             let cause = match self.digits {
