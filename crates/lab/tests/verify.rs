@@ -426,3 +426,14 @@ fn both_engines_agree_on_the_framebuffer_and_on_the_helpers_coverage() {
     assert!(found.trials.iter().all(|trial| trial.verdict == Verdict::Match), "{found:?}");
     assert_eq!(found.trials[0].tally.equal, 2);
 }
+
+#[test]
+fn no_fix_is_suggested_that_would_fail_verification() {
+    // The first has one hazard fewer than Mesa's. In the second, writing a constant for a vote mends most inputs.
+    let ended = example("vote-in-branch.mesa.asm").replace("predf\nend", "predf\nprede\nend");
+    for listing in [ended.clone(), ended.replacen("prede", "nop", 1)] {
+        let found = verified(&example("vote-in-branch.nir"), &with_listing(listing));
+        let cause = found.trials.last().and_then(|trial| trial.cause.clone()).unwrap_or_default();
+        assert!(found.verdict == Verdict::Mismatch && !cause.contains("is right with"), "{cause}");
+    }
+}

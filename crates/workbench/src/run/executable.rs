@@ -11,6 +11,7 @@ use crate::recognise::Code;
 use crate::shader::Loaded;
 use crate::{Error, ErrorKind, Options, Result};
 
+#[derive(Clone)]
 pub(crate) struct Executable {
     pub gpu: &'static Gpu,
     pub words: Vec<u64>,

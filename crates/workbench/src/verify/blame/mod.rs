@@ -19,7 +19,8 @@ use repair::Witness;
 pub(crate) use story::first_divergence;
 use ties::Examination;
 
-use super::Judge;
+use super::{Judge, Verdict};
+use crate::Runner;
 
 /// A repair must hold on this many more sets of inputs, as far as this much work goes.
 const WITNESSES: usize = 48;
@@ -31,9 +32,21 @@ pub(super) fn cause(judge: &Judge) -> Option<String> {
         return passes::blame(judge);
     }
     diagnose(judge, |faulty, repaired| match repaired {
-        Some((repair, mended)) => Some(faulty.tell_of_repair(mended, repair)),
+        Some((repair, mended)) => {
+            Some(faulty.tell_of_repair(mended, repair, is_whole_cure(judge.runner, repair)))
+        }
         None => faulty.tell_of_trace(),
     })
+}
+
+/// Whether the repaired code passes the hazard check and a whole verification. The witnesses alone may all miss a
+/// case that only the search reaches.
+fn is_whole_cure(runner: &Runner, repair: &Repair) -> bool {
+    let mut executable = runner.executable.clone();
+    executable.code[repair.index] = repair.instr.clone();
+    Runner::assemble(runner.subject.clone(), executable, runner.inputs.clone(), Vec::new(), &runner.run)
+        .and_then(|repaired| repaired.verify_with(false))
+        .is_ok_and(|verification| verification.verdict == Verdict::Match)
 }
 
 /// Examines a failing run of a listing, and looks for a repair. `conclude` gets that run, and the run with the repair.

@@ -34,7 +34,12 @@ impl Examination<'_> {
     }
 
     /// This is the faulty run, and `mended` the one with the repair.
-    pub(super) fn tell_of_repair(&self, mended: &Examination, repair: &Repair) -> String {
+    pub(super) fn tell_of_repair(
+        &self,
+        mended: &Examination,
+        repair: &Repair,
+        is_whole_cure: bool,
+    ) -> String {
         let gpu = self.judge.runner.executable.gpu;
         let what = first_divergence(&self.flow, &mended.flow)
             .filter(|&step| self.flow.steps[step].index == repair.index)
@@ -42,12 +47,19 @@ impl Examination<'_> {
         let rival = repair.rival.map(|rival| {
             format!(", or with a change to line {} that matches", self.judge.runner.executable.lines[rival])
         });
+        let cure = if is_whole_cure {
+            format!(
+                "the result is right with `{}` there{}",
+                repair.instr.text(gpu),
+                rival.unwrap_or_default()
+            )
+        } else {
+            "a change to that line mends these inputs, but leaves the code wrong in another way".to_owned()
+        };
         format!(
-            "the fault is likely at {}; {}the result is right with `{}` there{}",
+            "the fault is likely at {}; {}{cure}",
             self.quote(repair.index),
-            what.map(|what| what + "; ").unwrap_or_default(),
-            repair.instr.text(gpu),
-            rival.unwrap_or_default()
+            what.map(|what| what + "; ").unwrap_or_default()
         )
     }
 
