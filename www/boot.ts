@@ -20,7 +20,8 @@ async function compile(name: string): Promise<WebAssembly.Module> {
   return WebAssembly.compileStreaming(new Response(bytes, { headers }));
 }
 
-const newWorker = (name = "worker") => new Worker(new URL(`${name}-boot.js`, import.meta.url), { type: "module" });
+const newWorker = (name = "worker") =>
+  new Worker(new URL(`${name}-boot.js`, import.meta.url), { type: "module" });
 
 let verifierModule: Promise<WebAssembly.Module> | undefined;
 

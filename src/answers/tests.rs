@@ -67,9 +67,6 @@ fn the_nir_s_values_are_those_of_the_pixel_that_the_lane_draws() {
         let lines = ask(&bench, NirValues { wave: request.wave, lane }).unwrap();
         let varying = lines.iter().flat_map(|line| &line.values).find(|value| value.name == "%40.x").unwrap();
         let in_registers = frame.registers.iter().map(|register| register.values[lane as usize]);
-        assert!(
-            Vec::from_iter(in_registers).contains(&varying.word),
-            "lane {lane}"
-        );
+        assert!(Vec::from_iter(in_registers).contains(&varying.word), "lane {lane}");
     }
 }

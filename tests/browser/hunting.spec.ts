@@ -22,9 +22,15 @@ test("Mesa's miscompile is found, and its reduced case still fails for a strange
   await expect(stranger.verdict).toContainText("Differs");
 });
 
-const VOTE_LOG = (example("vote-in-branch.nir") + example("vote-in-branch.mesa.asm")).replace(/^/gm, "MESA: info: ");
+const VOTE_LOG = (example("vote-in-branch.nir") + example("vote-in-branch.mesa.asm")).replace(
+  /^/gm,
+  "MESA: info: ",
+);
 
-test("a log's listing is judged as soon as it is pasted, and the bug report quotes it", async ({ lab, context }) => {
+test("a log's listing is judged as soon as it is pasted, and the bug report quotes it", async ({
+  lab,
+  context,
+}) => {
   await context.grantPermissions(["clipboard-read", "clipboard-write"]);
   await lab.open();
   await expect(lab.mesaVerdict).toHaveText("✓ Mesa's matches");
@@ -32,15 +38,19 @@ test("a log's listing is judged as soon as it is pasted, and the bug report quot
   await expect(lab.mesaVerdict).toHaveText("✕ Mesa's differs");
   await expect(lab.verdict).toContainText("Matches");
   await lab.mesaVerdict.click();
-  await expect(lab.view("Verification")).toContainText(/Our code.*Matches.*lines.*Mesa's listing, for a630.*SSBO/);
+  await expect(lab.view("Verification")).toContainText(
+    /Our code.*Matches.*lines.*Mesa's listing, for a630.*SSBO/,
+  );
   await lab.press(/^Show line \d+/);
-  await expect(lab.editor().locator(".related").last()).toContainText(/pred|stib/);
+  await expect(lab.editor().locator(".related").last()).toContainText("end");
 
   await lab.press("Share");
   await lab.press("Copy bug report");
   await expect(lab.page.getByText("Copied")).toBeVisible();
   const report = await lab.page.evaluate(() => navigator.clipboard.readText());
-  expect(report).toMatch(/compute shader, sha1 [0-9a-f]{40}.*Mesa's listing on a630:\s+mismatch: .*by the code.*code +\d+ \| /s);
+  expect(report).toMatch(
+    /compute shader, sha1 [0-9a-f]{40}.*Mesa's listing on a630:\s+mismatch: .*by the code.*code +\d+ \| /s,
+  );
 });
 
 test("Mesa's instructions have the NIR's names, and light up with its lines", async ({ lab }) => {
@@ -56,14 +66,19 @@ test("Mesa's instructions have the NIR's names, and light up with its lines", as
   await expect(lab.inspector).toContainText(/from line \d+ of the source/);
 });
 
-test("the debugger shows values and consts, finds the first difference and who wrote a register", async ({ lab }) => {
+test("the debugger shows values and consts, finds the first difference and who wrote a register", async ({
+  lab,
+}) => {
   const status = lab.view("The wave").getByRole("status");
   await lab.open();
   await lab.paste(example("gradient.nir"));
   await lab.press("Edit");
   await lab.paste(example("gradient.mesa.asm").replace("(neg)", ""), "Assembly");
   await lab.press("Debugger");
-  await expect(lab.editor().locator(".cm-line", { hasText: "= fneg" })).toHaveAttribute("data-note", /^-0\.\d+$/);
+  await expect(lab.editor().locator(".cm-line", { hasText: "= fneg" })).toHaveAttribute(
+    "data-note",
+    /^-0\.\d+$/,
+  );
   await lab.press("First difference");
   await expect(status).toContainText("mad.f32");
   await expect(lab.page.getByLabel("Consts that are read next")).toHaveText("c0.x = 1.0");

@@ -26,6 +26,7 @@ test("a link holds inputs, assembly, open views and the selection", async ({ lab
   );
   await expect(stranger.view("Final NIR").locator(".selected")).toContainText("@store_output");
   await expect(stranger.page.getByRole("alert")).toHaveCount(0);
+  await stranger.press("Edit");
   expect(await stranger.text("Assembly")).toBe(example("gradient.mesa.asm").trimEnd());
 });
 

@@ -118,7 +118,7 @@ pub fn Debugger() -> Html {
                 {stepper("Back", step.saturating_sub(1))}
                 {stepper("Step", (step + 1).min(end))}
                 {seeker("Continue", false, end)}
-                {breakpoint}
+                if let Some(button) = breakpoint { {button} }
                 <ToFirstDifference />
             </div>
             {answered(&frame, |frame| state(&store, frame, code.latest(), &linked))}
