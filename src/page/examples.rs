@@ -16,12 +16,12 @@ pub fn first() -> Work {
 }
 
 pub fn example(example: &Example) -> Work {
-    Work::new(example.name, example.session())
+    Work::fresh(example.name, example.session())
 }
 
 pub fn lesson(index: usize) -> Work {
     let lesson = &LESSONS[index];
-    let mut work = Work::new(lesson.title, lesson.session());
+    let mut work = Work::fresh(lesson.title, lesson.session());
     let tabs =
         [("lesson", index.to_string()), ("inputs", "lesson".to_owned()), ("split-inputs", "58".to_owned())];
     work.view.extend(tabs.map(|(key, value)| (key.to_owned(), value)));
@@ -29,5 +29,5 @@ pub fn lesson(index: usize) -> Work {
 }
 
 pub fn blank() -> Work {
-    Work::new("Pasted", Session::default())
+    Work::fresh("Pasted", Session::default())
 }

@@ -41,6 +41,12 @@ impl Work {
         }
     }
 
+    /// Work that no link or stored piece has settled, so that its samples can give pointers real buffers.
+    pub fn fresh(title: &str, mut session: Session) -> Work {
+        session.run.real_pointers = true;
+        Work::new(title, session)
+    }
+
     /// All that was not edited shares one entry.
     fn key(&self) -> String {
         format!("{PREFIX}{}", if self.edited { self.id } else { 0 })

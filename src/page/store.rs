@@ -118,7 +118,7 @@ impl State {
         let mut session = Session::default();
         session.source = text;
         session.options.gpu.clone_from(&self.session().options.gpu);
-        self.open(Work { edited: true, ..Work::new("From a file", session) });
+        self.open(Work { edited: true, ..Work::fresh("From a file", session) });
         self.is_source_new = true;
     }
 

@@ -131,9 +131,9 @@ test("code that was typed against version 0.1.0 still compiles", () => {
       Fits<now.Compiled, then.Compiled>, Fits<now.RunReport, then.RunReport>, Fits<now.Verification, then.Verification>,
       Fits<now.Finding, then.Finding>, Fits<now.Refusal, then.Refusal>, Fits<now.View, then.View>,
       Fits<now.Slots, then.Slots>, Fits<now.Contents, then.Contents>, Fits<now.Verdict, then.Verdict>,
-      Fits<now.Gpu, then.Gpu>, Fits<now.Stage, then.Stage>,
-      // Machine code, which was not listed then, may be of an unknown stage.
-      Fits<now.ShaderEntry & { stage: now.Stage }, then.ShaderEntry>,
+      Fits<then.Gpu, now.Gpu>, Fits<now.Stage, then.Stage>,
+      // Machine code, which was not listed then, may be of an unknown stage. And there are more GPUs.
+      Fits<now.ShaderEntry & { stage: now.Stage; gpu: then.Gpu | null }, then.ShaderEntry>,
     ];`;
   expect(compileTypeScript("fits.ts", program)).toBe("");
 });
