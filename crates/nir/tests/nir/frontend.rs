@@ -319,3 +319,14 @@ fn a_combined_sampler_is_read_through_its_casts() {
         r#"{"textures": [{"binding": 5, "size": [2, 1, 1], "data": [0, 0, 0, 0, 1.0, 2.0, 3.0, 4.0]}]}"#;
     assert_eq!(floats(&run(text, inputs), Slot::DATA0), [1.0, 2.0, 3.0, 4.0]);
 }
+
+#[test]
+fn functions_keep_their_order_when_they_are_called_before_they_are_declared() {
+    let function = |(name, body)| format!("decl_function {name} ()\nimpl {name} {{\n{body}\n}}\n");
+    let functions =
+        [("main", "call outer\ncall other"), ("inner", ""), ("other", ""), ("outer", "call inner")];
+    let text = print(&parsed(&format!("shader: compute\n{}", functions.map(function).concat()))).text;
+    let order: Vec<_> = text.lines().filter_map(|line| line.strip_prefix("impl ")).collect();
+    assert_eq!(order, ["main {", "inner {", "other {", "outer {"]);
+    assert_eq!(print(&parsed(&text)).text, text);
+}

@@ -187,7 +187,19 @@ impl<'a> Parser<'a> {
         variable::renumber_old_varyings(&mut self.shader);
     }
 
+    /// Functions are numbered, and so printed, in the order of their declarations, even if a call comes first.
     fn function_named(&mut self, name: &'a str) -> FuncId {
+        if self.functions.len() == 1 && !self.functions.contains_key(name) {
+            for mut line in self.lines.iter().map(|&line| Scanner::new(line)) {
+                if line.eat_word("decl_function") {
+                    self.enter_function(line.chunk());
+                }
+            }
+        }
+        self.enter_function(name)
+    }
+
+    fn enter_function(&mut self, name: &'a str) -> FuncId {
         *self.functions.entry(name).or_insert_with(|| self.shader.functions.push(Function::new(name)))
     }
 
