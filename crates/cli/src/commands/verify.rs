@@ -23,7 +23,7 @@ pub struct Args {
     /// Print the result as JSON, with the inputs of a failure
     #[arg(long)]
     json: bool,
-    /// Search this many sets of inputs beyond the samples [default: as many as take half a second]
+    /// Search this many sets of inputs beyond the samples [default: as many as take up to a second]
     #[arg(long, value_name = "N")]
     tries: Option<u32>,
     #[command(flatten)]

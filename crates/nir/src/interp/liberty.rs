@@ -64,6 +64,9 @@ impl Machine<'_> {
         let (Liberty::Rounding(seed) | Liberty::Undefined(seed)) = self.options.liberty else { return };
         let (rounds, bits) =
             (matches!(self.options.liberty, Liberty::Rounding(_)), self.func.bit_size(value));
+        if !rounds {
+            self.spoil_divergent_read(value, active);
+        }
         if !has_freedom(&self.func[value]) {
             return;
         }
@@ -92,6 +95,27 @@ impl Machine<'_> {
                     _ => None,
                 };
                 self.file[row + lane] = changed.unwrap_or(self.file[row + lane]);
+            }
+        }
+    }
+
+    /// Unless a read says that its resource may differ within a wave, the hardware takes the first lane's for all.
+    fn spoil_divergent_read(&mut self, value: Value, active: &[Lane]) {
+        let resource = match &self.func[value].kind {
+            InstKind::Tex(tex) if !tex.flags.contains(TexFlags::TEXTURE_NON_UNIFORM) => {
+                tex.src(TexSrc::TextureHandle).or(tex.src(TexSrc::TextureOffset))
+            }
+            InstKind::Intrinsic(read) if !read.access().contains(Access::NON_UNIFORM) => {
+                read.src(Role::Buffer).or(read.src(Role::Image))
+            }
+            _ => None,
+        };
+        let (Some(resource), size) = (resource, self.wave_size()) else { return };
+        for wave in active.chunk_by(|one, next| one / size == next / size) {
+            if wave.iter().any(|&lane| self.get(resource, lane) != self.get(resource, wave[0])) {
+                wave.iter().for_each(|&lane| {
+                    self.set(value, lane, &self.undefined(self.func.bit_size(value), lane))
+                });
             }
         }
     }
@@ -219,11 +243,13 @@ impl Machine<'_> {
     }
 }
 
-/// A float of modest size, which as an integer is any at all. Under the first seeds, all booleans are alike.
+/// A float of modest size, which as an integer is any at all. Under the first seeds all booleans are alike, and under
+/// some all numbers are 0, as a flushed denormal is.
 fn any_value(bits: u8, seed: u32, noise: u64) -> u64 {
     match bits {
         1 if seed < 2 => seed.into(),
         1 | 8 => noise & number::mask(bits),
+        _ if seed % 4 == 2 => 0,
         _ => number::from_float(4.0 * fraction(noise), bits),
     }
 }

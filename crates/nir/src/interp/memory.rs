@@ -234,14 +234,16 @@ impl Machine<'_> {
         u64::from(word.unwrap_or(0) >> (address % 4 * 8))
     }
 
-    pub(super) fn store(&mut self, space: Space, lane: Lane, address: u64, bytes: u64, raw: u64) {
+    pub(super) fn store(&mut self, space: Space, lane: Lane, address: u64, bytes: u64, mut raw: u64) {
         if bytes < 8
             && matches!(space, Space::Shared | Space::Buffer(_))
             && let Some(races) = self.races.take()
         {
             let changes = self.load(space, lane, address, bytes) != raw & number::mask(8 * bytes as u8);
             self.races = Some(races);
-            self.note_access(space, lane, address, changes);
+            if changes && self.note_access(space, lane, address, true) {
+                raw = !raw;
+            }
         }
         match space {
             _ if bytes == 8 => {

@@ -206,8 +206,7 @@ impl<'a> Machine<'a> {
             outputs: vec![Outputs::new(); if shader.info.stage == Stage::Fragment { lanes } else { 1 }],
             fragments,
             vertices: Vec::new(),
-            races: (matches!(options.liberty, Liberty::Order(_)) && has_barrier(shader))
-                .then(Default::default),
+            races: matches!(options.liberty, Liberty::Order(_)).then(Default::default),
             watcher: None,
         })
     }

@@ -191,13 +191,22 @@ impl Explorer {
         true
     }
 
-    /// Which invocations run, and their system values.
+    /// Which invocations run, their system values, and the lengths of buffers that the shader asks the size of.
     fn redraw_launch(&mut self, inputs: &mut Inputs, style: Style) {
         let numbers = &mut self.numbers;
         match self.stage {
             Stage::Compute => {
-                inputs.workgroups =
-                    numbers.pick(&[[1, 1, 1], [2, 1, 1], [2, 1, 1], [3, 1, 1], [1, 2, 2], [2, 2, 1]]);
+                // A large workgroup has several waves of its own.
+                let is_alone = numbers.below(8) < if self.needs.bound > 64 { 6 } else { 2 };
+                let several = numbers.pick(&[[2, 1, 1], [2, 1, 1], [3, 1, 1], [1, 2, 2], [2, 2, 1]]);
+                inputs.workgroups = if is_alone { [1; 3] } else { several };
+                for buffer in &mut inputs.buffers {
+                    let words = self.needs.buffers.get(&(buffer.kind, buffer.descriptor().name));
+                    if words.is_some_and(|words| words.is_measured) && numbers.below(4) != 0 {
+                        let most = numbers.pick(&[12, 24, 64]);
+                        buffer.data.truncate(4 + 4 * numbers.below(most) as usize);
+                    }
+                }
             }
             Stage::Fragment => {
                 let side = if self.needs.is_near_origin { NEAR_ORIGIN } else { PICTURE_SIZE };

@@ -21,6 +21,8 @@ const CHOICES: u32 = 4;
 pub struct Words {
     pub length: usize,
     pub is_only_written: Option<bool>,
+    /// Whether the shader asks for its size.
+    pub is_measured: bool,
     fixed: BTreeMap<usize, Usage>,
     /// Words read at a variable offset: the period, and the place within it.
     periodic: BTreeMap<(usize, usize), Usage>,
@@ -280,6 +282,7 @@ fn note_access(
     invocations: u32,
 ) {
     let Some(offset) = access.src(Role::Element).or(access.src(Role::Offset)) else {
+        words.is_measured = true;
         return words.reach(ELEMENTS as usize);
     };
     let data = access.src(Role::Value).map_or(def, |value| func[value].def);

@@ -59,6 +59,7 @@ impl Style {
                 Width::Data,
                 Width::Data,
                 Width::Indices,
+                Width::Indices,
             ]),
             bound,
         }
@@ -83,9 +84,12 @@ impl Style {
             Width::Data => !steers,
             Width::Indices => !usage.contains(Usage::LOOP_BOUND),
         };
+        // A loop that the invocations share out runs to a count of that order too.
+        let is_count = usage.contains(Usage::INVOCATION_BOUND)
+            || usage.contains(Usage::LOOP_BOUND) && numbers.below(4) == 0;
         if usage.contains(Usage::BOOLEAN) {
             numbers.below(2).wrapping_neg()
-        } else if usage.is_integer() && usage.contains(Usage::INVOCATION_BOUND) {
+        } else if usage.is_integer() && is_count {
             let some = 1 + numbers.below(2 * self.bound);
             numbers.pick(&[small, some, some, self.bound, 4 * self.bound])
         } else if usage.contains(Usage::HALVES) && !steers {

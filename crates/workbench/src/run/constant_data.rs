@@ -24,11 +24,37 @@ fn bytes_of(table: &ConstantTable) -> Vec<u8> {
     bytes
 }
 
+/// Whether Mesa packs the whole table into one immediate: four or more whole numbers, of 64 bits together.
+fn is_packed(table: &ConstantTable) -> bool {
+    let bits = table.element.bit_size;
+    let as_whole = |&raw: &u64| {
+        let float = (bits >= 16).then(|| nir::number::to_float(raw, bits))?;
+        (float >= 0.0 && float.fract() == 0.0).then_some(float as u64)
+    };
+    let numbers = table
+        .scalars
+        .iter()
+        .map(as_whole)
+        .collect::<Option<Vec<_>>>()
+        .unwrap_or_else(|| table.scalars.clone());
+    let widest =
+        numbers.iter().map(|number| (u64::BITS - number.leading_zeros()) as usize).max().unwrap_or(0);
+    table.element.components == 1 && numbers.len() >= 4 && widest.next_power_of_two() * numbers.len() <= 64
+}
+
+pub(super) struct Rebuilt {
+    pub words: Vec<u32>,
+    /// With several tables, each one's place hangs on which others this version of Mesa takes.
+    pub is_certain: bool,
+}
+
 /// The tables lie one after another, ordered by size and then by content, and equal ones lie there once.
-pub(super) fn rebuild(shader: &Shader) -> Vec<u32> {
-    let mut tables: Vec<_> = tables_of_constants(shader).iter().map(bytes_of).collect();
+pub(super) fn rebuild(shader: &Shader) -> Rebuilt {
+    let all = tables_of_constants(shader);
+    let mut tables: Vec<_> = all.iter().filter(|table| !is_packed(table)).map(bytes_of).collect();
     tables.retain(|bytes| bytes.len() > LARGEST_IN_REGISTERS);
     tables.sort_by(|one, other| (one.len(), one).cmp(&(other.len(), other)));
     tables.dedup();
-    tables.concat().as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect()
+    let words = tables.concat().as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect();
+    Rebuilt { words, is_certain: all.len() <= 1 }
 }

@@ -7,7 +7,7 @@ use launch::linkage::TableUbos;
 use launch::{Alias, PushKind, RegionKind, ResourceKind, ResourceName, Stage};
 use nir::{Access, Function, Intrinsic, IntrinsicOp, Shader, TexOp, TexSrc};
 
-use super::constant_data;
+use super::constant_data::{self, Rebuilt};
 use super::unknowns::Unknowns;
 use crate::facts::Facts;
 
@@ -23,13 +23,13 @@ pub(super) fn interface(
     facts: &Facts,
 ) -> (Interface, Unknowns) {
     let info = &shader.info;
-    let is_given = facts.constant_data.as_ref().is_some_and(|data| !data.is_empty());
-    let constant_data = match &facts.constant_data {
-        Some(data) if is_given => data.clone(),
-        // A final dump has the size of its data, and not the tables that they came from.
-        _ if info.constant_data_size > 0 => Vec::new(),
-        _ => constant_data::rebuild(shader),
-    };
+    let Rebuilt { words: constant_data, is_certain } =
+        match facts.constant_data.as_ref().filter(|data| !data.is_empty()) {
+            Some(data) => Rebuilt { words: data.clone(), is_certain: true },
+            // A final dump has the size of its data, and not the tables that they came from.
+            None if info.constant_data_size > 0 => Rebuilt { words: Vec::new(), is_certain: false },
+            None => constant_data::rebuild(shader),
+        };
     let has_constant_data = info.constant_data_size > 0 || !constant_data.is_empty();
     let variant =
         facts.variant.clone().unwrap_or_else(|| likely_variant(listing, shader, gpu, has_constant_data));
@@ -46,7 +46,10 @@ pub(super) fn interface(
     interface.driver.aliases = [image_slots(shader, gpu), framebuffer_descriptors(shader, gpu)].concat();
     interface.linkage.table_ubos = table_ubos(shader, &variant).filter(|_| gpu.loads_consts_by_preamble);
     find_prefetch_sets(&mut interface.prefetches, shader);
-    let unknowns = unknowns(listing, shader, gpu, &interface, facts.variant.is_some());
+    let mut unknowns = unknowns(listing, shader, gpu, &interface, facts.variant.is_some());
+    let lacks_data =
+        variant.consts_ubo.is_some() && (!is_certain || interface.driver.constant_data.is_empty());
+    unknowns.missing.extend(lacks_data.then_some(Unknowns::CONSTANT_DATA));
     (interface, unknowns)
 }
 
@@ -58,12 +61,6 @@ fn unknowns(
     has_variant: bool,
 ) -> Unknowns {
     let (program, driver) = (&listing.program, &interface.driver);
-    let ranges = || program.layout.ubo_ranges.iter();
-    let data_bytes = 4 * driver.constant_data.len() as u32;
-    let is_of_data = |range: &&launch::UboRange| driver.consts_ubo.map(ResourceName::slot) == Some(range.ubo);
-    // Ranges are whole units of upload, which are at most 256 bytes.
-    let lacks_data = driver.consts_ubo.is_some()
-        && (data_bytes == 0 || ranges().filter(is_of_data).any(|range| range.end > data_bytes + 256));
     let crosses_lanes = |intrinsic: &Intrinsic| {
         let op = intrinsic.op();
         op.info().effect == nir::Effect::Convergent && !op.is(nir::Family::DERIVATIVE)
@@ -75,7 +72,7 @@ fn unknowns(
         && stated_double_wave(listing, shader, gpu).is_none()
         && intrinsics(shader.entry()).any(crosses_lanes);
     Unknowns {
-        missing: Vec::from_iter(lacks_data.then_some(Unknowns::CONSTANT_DATA)),
+        missing: Vec::new(),
         other_wave_size: lacks_wave_size
             .then(|| if driver.subgroup_size == gpu.wave_size { 2 * gpu.wave_size } else { gpu.wave_size }),
         lacks_tables: program.name.is_none()

@@ -17,7 +17,7 @@ pub(crate) struct Unknowns {
 
 impl Unknowns {
     pub const CONSTANT_DATA: &str = "the code reads constant data, which a listing does not hold and this NIR does not \
-        give away; supply them as `constant_data` among the facts";
+        settle; supply them as `constant_data` among the facts";
     pub const TEXTURE_SHAPE: &str = "neither the NIR nor the listing says whether a texture is an array; supply inputs \
         with a texture of the right shape";
     pub const WAVE_SIZE: &str = "the listing does not say how wide its waves are, and the results differ at one size \

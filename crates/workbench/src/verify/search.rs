@@ -13,14 +13,16 @@ use super::{Tally, Trial, Verdict};
 use crate::run::Subject;
 use crate::{Result, Runner};
 
-/// Unless told how many sets of inputs to try, the search ends after this much work, which takes about half a second.
-const WORK: u64 = 60_000_000;
+/// Unless told how many sets of inputs to try, the search ends after this much work, which takes about a second.
+const WORK: u64 = 120_000_000;
 /// It ends sooner once this many sets in a row have reached nothing new.
 const PATIENCE: u32 = 300;
 /// With all lines and branches covered, it also ends after this much work that reaches nothing new.
 const WORK_WHEN_COVERED: u64 = 25_000_000;
-/// The interpreter's budget for one set. Inputs that need more teach little for their time.
-const BUDGET: u64 = 40_000;
+/// The interpreter's budget for one set. Inputs that need much teach little for their time, so it starts low, and grows
+/// while most sets pass it. Now and then a set gets the largest.
+const FIRST_BUDGET: u64 = 4_000;
+const LARGEST_BUDGET: u64 = 64_000;
 /// A mismatch counts if it is still there each time that the floats are moved a little.
 const NUDGES: u32 = 2;
 
@@ -34,6 +36,9 @@ pub(super) struct Search<'a> {
     reached: Reached,
     matched: Reached,
     work: u64,
+    budget: u64,
+    /// How many more sets have passed that budget than have kept to it.
+    overspent: i32,
     /// The first trial in which the code could not be judged.
     pub doubt: Option<Trial>,
 }
@@ -50,6 +55,8 @@ impl<'a> Search<'a> {
             reached,
             matched,
             work: 0,
+            budget: FIRST_BUDGET,
+            overspent: 0,
             doubt: None,
         }
     }
@@ -155,8 +162,10 @@ impl<'a> Search<'a> {
         if self.pool.is_empty() || self.explorer.choose(3) == 0 {
             return self.explorer.fresh();
         }
-        // Later members of the pool have come further.
-        let place = self.explorer.choose(self.pool.len()).max(self.explorer.choose(self.pool.len()));
+        // Later members of the pool have come further, and quicker ones can be varied more often.
+        let [one, other, third] = [(); 3].map(|()| self.explorer.choose(self.pool.len()));
+        let later = one.max(other);
+        let place = if 3 * self.pool[third].1.work < self.pool[later].1.work { third } else { later };
         let (parent, profile) = &self.pool[place];
         let substitutions: Vec<Substitution> = profile.substitutions(&self.reached);
         self.explorer.varied(parent, &substitutions)
@@ -164,8 +173,14 @@ impl<'a> Search<'a> {
 
     /// Runs the NIR, once more with larger resources if it went past their ends.
     fn judge_fitted(&mut self, inputs: Inputs) -> std::result::Result<Judge<'a>, Unfinished> {
-        let budget = self.runner.run.budget.unwrap_or(BUDGET);
-        let judge = Judge::new(self.runner, self.subject, inputs, budget)?;
+        let own = if self.explorer.choose(16) == 0 { LARGEST_BUDGET } else { self.budget };
+        let budget = self.runner.run.budget.unwrap_or(own);
+        let judge = Judge::new(self.runner, self.subject, inputs, budget);
+        self.overspent = (self.overspent + if judge.is_err() { 1 } else { -2 }).max(-4);
+        if self.overspent >= 3 {
+            (self.budget, self.overspent) = ((2 * self.budget).min(LARGEST_BUDGET), 0);
+        }
+        let judge = judge?;
         if judge.expected.overruns.is_empty() {
             return Ok(judge);
         }
@@ -181,7 +196,7 @@ impl<'a> Search<'a> {
     pub fn run(&mut self, tries: Option<u32>) -> Result<(Vec<Trial>, u32)> {
         let (mut count, mut matches, mut fruitless, mut limit) = (0, 0, 0, WORK);
         let (mut tally, mut last_grounds, mut failure) = (Tally::default(), String::new(), None);
-        self.work /= 2;
+        self.work = 0;
         while tries.map_or(self.work < limit && fruitless < PATIENCE, |tries| count < tries) {
             let inputs = self.next_inputs();
             self.work += inputs.buffers.iter().map(|buffer| buffer.data.len() as u64).sum::<u64>()

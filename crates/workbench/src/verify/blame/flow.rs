@@ -51,7 +51,7 @@ pub(crate) struct Node {
     pub reads: Vec<Read>,
     pub writes: std::ops::Range<usize>,
     /// Whether each write comes only of the reads of its own repetition.
-    is_elementwise: bool,
+    pub is_elementwise: bool,
 }
 
 /// Steps and writes are named by their places here.

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::ties::Examination;
-use crate::verify::{Judge, SAMPLE_BUDGET, Verdict};
+use crate::verify::{Judge, SAMPLE_BUDGET};
 use crate::{Runner, printable};
 
 /// How many sets of inputs are run to find what each instruction computes.
@@ -95,12 +95,11 @@ impl Runner {
                 values,
             }
         };
-        let differs = judge.rule().is_ok_and(|ruling| ruling.trial.verdict == Verdict::Mismatch);
         let flow = &examination.flow;
         let step_of = |write: usize| flow.writes[write].step.saturating_sub(flow.preamble_steps) as u64;
         ValueMap {
             values: first_runs.into_values().map(value).collect(),
-            first_difference: differs.then(|| examination.first_wrong_write()).flatten().map(step_of),
+            first_difference: examination.first_wrong_write().map(step_of),
         }
     }
 }

@@ -125,11 +125,17 @@ impl Examination<'_> {
         let wrong = self.first_wrong_write()?;
         let step = self.flow.writes[wrong].step;
         self.tell_of_lost_value(wrong).or_else(|| {
-            let held = |read: &super::flow::Read| Some(format!("{} ({})", read.location, self.holds(*read.producers.first()?)?));
+            let held = |read: &super::flow::Read| {
+                Some(format!("{} ({})", read.location, self.holds(*read.producers.first()?)?))
+            };
             let sources: Vec<_> = self.flow.sources(wrong).filter_map(held).collect();
-            let from = if sources.is_empty() { String::new() } else { format!(", from {}", sources.join(" and ")) };
+            let from = if sources.is_empty() {
+                String::new()
+            } else {
+                format!("; it reads {}", sources.join(" and "))
+            };
             Some(format!(
-                "the wrong value can be traced back to {}; it is the first to give what the NIR never computes{from}",
+                "the wrong value can be traced back to {}{from}",
                 self.quote(self.flow.steps[step].index)
             ))
         })

@@ -4,6 +4,7 @@
 //! sequence. The others are in doubt. A fault shows first in a doubtful value none of whose inputs is doubtful, and
 //! lies there or in an instruction that feeds it, or in one whose result nobody reads since it went astray.
 
+use super::flow::Location;
 use super::ties::{Examination, Relation};
 
 /// How unlikely each kind of suspect is, in no particular unit.
@@ -79,18 +80,36 @@ impl Examination<'_> {
         indices
     }
 
-    /// The first write that is unlike any value of the NIR, leads to no right one, and comes of right ones alone.
+    /// The write that gave the run's first wrong word its value, if that is in this wave.
+    fn last_wrong_write(&self) -> Option<usize> {
+        let found = self.judge.rule().ok()?.difference?.found?;
+        let leaves = |&step: &usize| self.flow.steps[step].writes.is_empty();
+        self.flow.writes.iter().rposition(|write| {
+            let is_half = matches!(write.location, Location::Register(name) if name.half);
+            let widened = |value: u32| {
+                if is_half { half::f16::from_bits(value as u16).to_f32().to_bits() } else { value }
+            };
+            let holds = |(lane, &value): (usize, &u32)| {
+                write.lanes >> lane & 1 == 1 && [value, widened(value)].contains(&found)
+            };
+            write.readers.iter().any(leaves) && write.values.iter().enumerate().any(holds)
+        })
+    }
+
+    /// Follows the wrong word back through doubtful values, to where the longest chain of untied ones begins.
     pub fn first_wrong_write(&self) -> Option<usize> {
-        let doubt = self.doubt();
-        let roots = (0..doubt.len()).filter(|&write| doubt[write] == Some(0) && self.ties[write].is_none());
-        // Right code has such values too, in addresses and masks. The one that most others come of is taken.
-        let mut reach = vec![0usize; doubt.len()];
-        for write in (0..doubt.len()).rev().filter(|&write| doubt[write].is_some()) {
-            let further = self.flow.consumers(write).map(|consumer| reach[consumer]).max().unwrap_or(0);
-            reach[write] = further + usize::from(self.ties[write].is_none());
-        }
-        roots
-            .filter(|&write| !self.flow.writes[write].readers.is_empty())
-            .min_by_key(|&write| std::cmp::Reverse(reach[write]))
+        let (doubt, last) = (self.doubt(), self.last_wrong_write()?);
+        let length = |write: usize| {
+            Some(doubt[write]? + u32::from(self.ties[write].is_none())).filter(|&length| length > 0)
+        };
+        // An address is worked out in the hardware's units, so what was loaded from it is the better evidence.
+        let earlier = |&write: &usize| {
+            let inputs = self
+                .flow
+                .inputs(write)
+                .filter(|_| self.flow.steps[self.flow.writes[write].step].is_elementwise);
+            inputs.filter(|&input| length(input).is_some()).max_by_key(|&input| length(input))
+        };
+        std::iter::successors(Some(last), earlier).last()
     }
 }
