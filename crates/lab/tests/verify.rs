@@ -437,3 +437,32 @@ fn no_fix_is_suggested_that_would_fail_verification() {
         assert!(found.verdict == Verdict::Mismatch && !cause.contains("is right with"), "{cause}");
     }
 }
+
+#[test]
+fn what_no_api_defines_is_not_held_against_the_code() {
+    let compute = |body: &str| {
+        format!(
+            "shader: compute\nworkgroup_size: 64\n32 %0 = load_const (0)\n32 %1 = load_const (1)\n32 %2 = load_const (2)
+             32 %id = @load_local_invocation_index\n32 %at = ishl %id, %2\n{body}\n@store_ssbo (%out, %1, %at)"
+        )
+    };
+    let past_the_wave = compute("32 %far = @load_ssbo (%0, %at)\n32 %out = @shuffle_up (%id, %far)");
+    let denormal = compute(
+        "32 %tiny = iadd %id, %1\n32 %size = fabs %tiny\n1 %is = fneu %size, %0 // preserve:inf,nan\n32 %out = b2i32 %is",
+    );
+    let too_many =
+        "shader: geometry\ninput_primitive: POINTS\nvertices_in: 1\nvertices_out: 1\n32 %0 = load_const (0)
+        @store_output (%0, %0) (io location=VARYING_SLOT_VAR0)\n@emit_vertex\n@emit_vertex";
+    for source in [&past_the_wave, &denormal, too_many] {
+        let found = verified(source, &briefly());
+        assert!(found.verdict <= Verdict::Match, "{source}\n{found:?}");
+    }
+}
+
+#[test]
+fn a_nan_that_the_nir_preserves_is_held_against_the_code() {
+    let source = |flags| vertex(&format!("1 %2 = fneu %1.x, %1.x{flags}|32 %9 = b2f32 %2"));
+    let run = vertex_code("mov.u32u32 r1.x, 0", r#""nan""#);
+    assert_eq!(verified(&source(" // preserve:nan"), &run).trials[0].verdict, Verdict::Mismatch);
+    assert_eq!(verified(&source(""), &run).trials[0].verdict, Verdict::NotCompared);
+}

@@ -56,6 +56,14 @@ impl Machine<'_> {
                 continue;
             };
             let shape = descriptor.map(|descriptor| descriptor.opaque.shape()).or(tex.shape);
+            let given = self.memory.texels(id).shape();
+            if tex.src(TexSrc::Coord).is_some()
+                && shape.is_some_and(|shape| {
+                    (shape.coordinates(), shape.array) != (given.coordinates(), given.array)
+                })
+            {
+                self.memory.warn("shape", format_args!("a texture is read as one of another shape"));
+            }
             let words = self.texel(tex, id, shape, active, lane);
             let mut result = Vector::default();
             result[..4].copy_from_slice(&words.map(|word| narrow(word, tex.dest_type, tex.dest_type.bits)));

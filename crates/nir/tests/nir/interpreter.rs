@@ -147,3 +147,22 @@ fn a_workgroup_without_a_size_still_runs() {
         assert_eq!(run(&format!("shader: {header}\n{store}"), inputs).buffers[0].data, [7]);
     }
 }
+
+#[test]
+fn the_third_tessellation_coordinate_follows_from_the_domain() {
+    let coord = |mode: u32| {
+        let text = format!(
+            "shader: tess_eval\nprimitive_mode: {mode}\n32 %0 = load_const (0)\n32x3 %c = @load_tess_coord
+             @store_output (%c, %0) (io location=VARYING_SLOT_VAR0)"
+        );
+        floats(&run(&text, r#"{"sysvals": {"tess_coord": [0.5, 0.125]}}"#), Slot::VAR0)
+    };
+    assert_eq!((coord(1), coord(2)), (vec![0.5, 0.125, 0.375], vec![0.5, 0.125, 0.0]));
+}
+
+#[test]
+fn a_dispatch_that_cannot_fit_the_budget_is_refused_before_it_starts() {
+    let error =
+        try_run("shader: compute\nworkgroup_size: 1", r#"{"workgroups": [65535, 65535, 2]}"#).unwrap_err();
+    assert!(error.message.starts_with("the dispatch passes"), "{error}");
+}

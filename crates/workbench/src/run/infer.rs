@@ -43,7 +43,8 @@ pub(super) fn interface(
     let shared_size = (info.shared_size > 0).then_some(info.shared_size);
     interface.declared.workgroup_bytes = interface.declared.workgroup_bytes.max(shared_size);
     interface.driver.constant_data = constant_data;
-    interface.driver.aliases = [image_slots(shader, gpu), framebuffer_descriptors(shader, gpu)].concat();
+    interface.driver.aliases =
+        [image_slots(shader, gpu), framebuffer_descriptors(shader, gpu), astc_copies(shader, key)].concat();
     interface.linkage.table_ubos = table_ubos(shader, &variant).filter(|_| gpu.loads_consts_by_preamble);
     find_prefetch_sets(&mut interface.prefetches, shader);
     let mut unknowns = unknowns(listing, shader, gpu, &interface, facts.variant.is_some());
@@ -75,7 +76,8 @@ fn unknowns(
         missing: Vec::new(),
         other_wave_size: lacks_wave_size
             .then(|| if driver.subgroup_size == gpu.wave_size { 2 * gpu.wave_size } else { gpu.wave_size }),
-        lacks_tables: program.name.is_none()
+        lacks_tables: program.code.iter().flat_map(|instr| &instr.srcs).any(|src| src.is_const())
+            && program.name.is_none()
             && listing.reported.constlen.is_none()
             && program.layout == Default::default(),
         layout: program.layout.clone(),
@@ -167,6 +169,27 @@ fn image_slots(shader: &Shader, gpu: &Gpu) -> Vec<Alias> {
     stored
         .chain((0..).zip(sampled).map(|pair| alias(ResourceKind::Texture, info.declared.textures, pair)))
         .collect()
+}
+
+/// The alpha of an sRGB ASTC texture is sampled from a second view of it. Those follow the last texture, in the order
+/// of their first use.
+fn astc_copies(shader: &Shader, key: &Key) -> Vec<Alias> {
+    let function = shader.entry();
+    let astc = if shader.info.stage == Stage::Vertex { key.vastc_srgb } else { key.fastc_srgb };
+    let used: Vec<u32> =
+        function.values().filter_map(|value| Some(function[value].as_tex()?.texture_index)).collect();
+    let mut copied = Vec::new();
+    for &texture in used.iter().filter(|&&texture| texture < 16 && astc >> texture & 1 == 1) {
+        copied.extend((!copied.contains(&texture)).then_some(texture));
+    }
+    let alias = |(slot, texture)| Alias {
+        kind: ResourceKind::Texture,
+        name: ResourceName::slot(slot),
+        target_kind: ResourceKind::Texture,
+        target: ResourceName::slot(texture),
+    };
+    let first = used.iter().max().map_or(0, |last| last.saturating_add(1));
+    (first..u32::MAX).zip(copied).map(alias).collect()
 }
 
 /// Under GL, the render targets that a shader fetches from lie near the end of the fragment stage's set.
