@@ -162,7 +162,10 @@ fn the_third_tessellation_coordinate_follows_from_the_domain() {
 
 #[test]
 fn a_dispatch_that_cannot_fit_the_budget_is_refused_before_it_starts() {
-    let error =
-        try_run("shader: compute\nworkgroup_size: 1", r#"{"workgroups": [65535, 65535, 2]}"#).unwrap_err();
+    let error = try_run(
+        "shader: compute\nworkgroup_size: 1\n32 %0 = load_const (0)",
+        r#"{"workgroups": [65535, 65535, 2]}"#,
+    )
+    .unwrap_err();
     assert!(error.message.starts_with("the dispatch passes"), "{error}");
 }
