@@ -2,6 +2,13 @@
 import { defineConfig } from "@playwright/test";
 
 const QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"];
+const CHROMIUM = { launchOptions: { executablePath: process.env.CHROMIUM, args: QUIET } };
+/** An ordinary Firefox is driven by WebDriver BiDi. Without one, Playwright's own copy is taken. */
+const FIREFOX = {
+  browserName: "firefox",
+  channel: process.env.FIREFOX && "moz-firefox",
+  launchOptions: { executablePath: process.env.FIREFOX },
+} as const;
 
 export default defineConfig({
   testDir: "tests/browser",
@@ -15,10 +22,10 @@ export default defineConfig({
   use: {
     baseURL: process.env.IR3LAB_URL,
     viewport: { width: 1440, height: 900 },
-    launchOptions: { executablePath: process.env.CHROMIUM, args: QUIET },
   },
   projects: [
-    { name: "tests", testMatch: "*.spec.ts" },
-    { name: "bench", testMatch: "*.bench.ts" },
+    { name: "chromium", testMatch: "*.spec.ts", use: CHROMIUM },
+    { name: "firefox", testMatch: "*.spec.ts", grep: /@main/, use: FIREFOX },
+    { name: "bench", testMatch: "*.bench.ts", use: CHROMIUM },
   ],
 });

@@ -26,7 +26,7 @@ pub fn markdown(session: &Session, findings: &Findings, url: &str) -> String {
     match findings.code {
         Some(Ok(code)) => facts.extend(about_code(session, code, findings)),
         Some(Err(error)) => facts.push(error.to_string()),
-        None => {}
+        None => facts.push("The compile did not end: it was stopped, or was still going.".to_owned()),
     }
     // Indented, so that nothing from the paste can become markup.
     let text = lab::printable(&facts.join("\n"));
@@ -54,15 +54,13 @@ fn about_code(session: &Session, code: &Code, findings: &Findings) -> Vec<String
         }
         _ => "The pasted code",
     };
-    let mut said = match (findings.verification, findings.ran) {
-        (Some(verification), _) => sentences(verification),
-        (None, Some(Ok(ran))) => {
-            vec![ran.trial.grounds.clone()]
-        }
-        _ => vec![],
-    };
-    if let Some(Err(error)) = findings.ran {
-        said.push(format!("the run fails at line {}: {}", error.line, error.cause));
+    let mut said = findings.verification.map(sentences).unwrap_or_default();
+    match findings.ran {
+        Some(Ok(ran)) if findings.verification.is_some_and(|all| all.verdict == ran.trial.verdict) => {}
+        Some(Ok(ran)) => said.push(format!("on the link's inputs: {}", ran.trial.grounds)),
+        Some(Err(error)) if error.line == 0 => said.push(format!("the run fails: {}", error.cause)),
+        Some(Err(error)) => said.push(format!("the run fails at line {}: {}", error.line, error.cause)),
+        None => said.push("the run did not end: it was stopped, or was still going".to_owned()),
     }
     let hazards = code.findings.iter().filter(|finding| finding.is_hazard && findings.verification.is_none());
     said.extend(hazards.take(MOST_HAZARDS).map(|hazard| format!("line {}: {}", hazard.line, hazard.message)));

@@ -47,13 +47,16 @@ pub fn decode<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> Option<T> {
 
 pub trait Query: Clone + PartialEq + Into<Request> + 'static {
     type Answer: Serialize + DeserializeOwned;
+    const ROLE: Role;
 }
 
-/// Each has a WebAssembly module and a thread of its own.
+/// Each has a thread of its own.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Role {
     /// Compiles and runs: all that the user waits for.
     Worker,
+    /// Short errands that compile nothing, so that they are done even while a shader hangs. It runs the worker's module.
+    Clerk,
     /// Work that takes many runs. It is fetched after the first result, and holds up no keystroke.
     Verifier,
 }
@@ -87,7 +90,10 @@ macro_rules! queries {
         }
 
         $($(
-            impl Query for $query { type Answer = $answer; }
+            impl Query for $query {
+                type Answer = $answer;
+                const ROLE: Role = Role::$role;
+            }
 
             impl From<$query> for Request {
                 fn from(query: $query) -> Request { Request::$query(query) }
@@ -110,13 +116,15 @@ queries! {
         AllGpus -> Vec<(String, lab::Result<Figures>)>, "Compiling for every GPU";
         Draw -> Drawn, "Drawing";
         Debug -> inspect::Frame, "Tracing";
-        Link -> String, "Making the link";
         Computerator -> String, "Making the file";
         Binary -> Vec<u8>, "Making the file";
         Explain -> Explanation, "Explaining";
-        ReadFile -> File, "Reading the file";
         Locate -> Located, "Looking for the address";
         Disassemble -> Option<String>, "Disassembling";
+    }
+    Clerk by answer_as_clerk {
+        Link -> String, "Making the link";
+        ReadFile -> String, "Reading the file";
     }
     Verifier by answer_as_verifier {
         Verify -> lab::Verification, "Verifying";
@@ -223,20 +231,19 @@ messages! {
         pub line: u32,
     }
 
-    pub struct File {
-        pub text: String,
-        pub is_link: bool,
-    }
-
     /// What the source holds.
     pub struct Contents {
         pub shaders: Vec<lab::ShaderEntry>,
         /// Of a dump, whose words mean nothing on another.
         pub dumped_gpu: Option<String>,
+        /// Whether the source's listings may be for the chosen GPU.
+        pub fits_gpu: bool,
     }
 
     pub struct Link {
         pub view: BTreeMap<String, String>,
+        /// Of the compiler's code, if that is known.
+        pub fingerprint: Option<String>,
     }
 
     /// The compiler's work. Where assembly has been edited, `Scheduled` and all that follows from it are of that.

@@ -3,6 +3,7 @@ import { XzReadableStream } from "xz-decompress";
 import * as host from "./host.ts";
 import { loadEditor } from "./late-editor.ts";
 import start from "./page.js";
+import { Shelf } from "./shelf/index.ts";
 
 /** The editor is fetched once the first code is on the screen, or else after this long. */
 const EDITOR_PATIENCE_MS = 1000;
@@ -40,6 +41,7 @@ function startVerifier(): Worker {
 }
 
 try {
+  const shelf = new Shelf(host.isEmbedded());
   // The first worker loads its scripts while the modules are on its way.
   const early = [newWorker()];
   early[0]?.addEventListener("error", () => early.pop());
@@ -53,7 +55,7 @@ try {
     });
     return worker;
   };
-  Object.assign(globalThis, { ir3labHost: { ...host, startWorker, startVerifier } });
+  Object.assign(globalThis, { ir3labHost: { ...host, shelf, startWorker, startVerifier } });
   host.scrollTwinsTogether();
   await start({ module_or_path: pageModule });
   setTimeout(loadEditor, EDITOR_PATIENCE_MS);

@@ -1,7 +1,7 @@
 // What the Rust app asks of the browser where JavaScript says it more briefly. Its other side is src/page/host.rs.
 export { LateEditor as Editor } from "./late-editor.ts";
 
-export function download(name: string, bytes: Uint8Array<ArrayBuffer>): void {
+export function download(name: string, bytes: Uint8Array<ArrayBuffer> | Blob): void {
   const link = document.createElement("a");
   link.href = URL.createObjectURL(new Blob([bytes]));
   link.download = name;
@@ -13,27 +13,29 @@ export async function copy(text: string): Promise<void> {
   await navigator.clipboard.writeText(text);
 }
 
-/** Hands over each file that is dropped on the page or chosen in a file input, unless it is over the limit. */
-export function onFile(limit: number, open: (bytes: Uint8Array | undefined) => void): void {
-  const read = async (file: File) =>
-    open(file.size > limit ? undefined : new Uint8Array(await file.arrayBuffer()));
+/** Hands over the files that are dropped or chosen anywhere but in an element with `data-takes-files`. */
+export function onFiles(open: (files: File[]) => void): void {
+  const isTaken = ({ target }: Event) => target instanceof Element && target.closest("[data-takes-files]");
   addEventListener("dragover", (event) => {
     if (event.dataTransfer?.types.includes("Files")) event.preventDefault();
   });
   const drop = (event: DragEvent) => {
-    const file = event.dataTransfer?.files[0];
-    if (!file) return;
+    if (!event.dataTransfer?.files.length) return;
     event.preventDefault();
+    if (isTaken(event)) return;
     event.stopPropagation();
-    void read(file);
+    open([...event.dataTransfer.files]);
   };
   addEventListener("drop", drop, { capture: true });
-  addEventListener("change", ({ target }) => {
-    if (!(target instanceof HTMLInputElement && target.files?.[0])) return;
-    void read(target.files[0]);
+  addEventListener("change", (event) => {
+    const { target } = event;
+    if (!(target instanceof HTMLInputElement && target.files?.length) || isTaken(event)) return;
+    open([...target.files]);
     target.value = "";
   });
 }
+
+export const isEmbedded = () => new URLSearchParams(location.search).has("embed");
 
 /** Reports the element's height now and whenever it changes. Returns a function that stops that. */
 export function watchHeight(element: Element, report: (height: number) => void): () => void {

@@ -10,11 +10,16 @@ use crate::views::Form;
 
 impl Answer for Shaders {
     fn answer(self, bench: &Bench) -> Result<Self::Answer> {
-        let source = &bench.session.source;
+        let Session { source, options, .. } = &bench.session;
         let shaders = lab::list(source)?;
+        let is_suggested =
+            |gpu: &String| shaders.iter().all(|shader| shader.gpu.as_ref().is_none_or(|it| it == gpu));
+        let fits_gpu = is_suggested(&options.gpu)
+            || workbench::options_for_pasted_code(source, options).gpu == options.gpu;
         let is_code = shaders.iter().all(|shader| shader.forms.is_empty());
         Ok(Contents {
             shaders,
+            fits_gpu,
             dumped_gpu: is_code.then(|| workbench::gpu_of_dump(source)).flatten().map(str::to_owned),
         })
     }
@@ -141,8 +146,8 @@ impl Answer for Draw {
 impl Answer for Link {
     fn answer(self, bench: &Bench) -> Result<String> {
         let mut session = bench.session.clone();
-        session.view = self.view;
-        link::encode(&link::for_sharing(session))
+        (session.view, session.fingerprint) = (self.view, self.fingerprint);
+        link::encode(&workbench::link::with_one_shader(session))
     }
 }
 
@@ -173,9 +178,8 @@ impl Answer for Explain {
 }
 
 impl Answer for ReadFile {
-    fn answer(self, _: &Bench) -> Result<File> {
-        let text = workbench::text_of_file(&self.0)?;
-        Ok(File { is_link: workbench::language(&text) == Language::Link, text })
+    fn answer(self, _: &Bench) -> Result<String> {
+        workbench::text_of_file(&self.0)
     }
 }
 

@@ -7,7 +7,7 @@ use yew::prelude::*;
 use super::engine::{ask, show_progress_with};
 use super::store::Store;
 use super::use_shared;
-use crate::query::{Progress, Query};
+use crate::query::{Progress, Query, Role};
 
 /// The latest answer to a query. While a newer one is on its way, it is not `is_current`.
 pub struct Answer<T> {
@@ -51,20 +51,21 @@ impl<T> PartialEq for Answer<T> {
     }
 }
 
-/// Keeps a query about the store's session answered.
+/// Keeps a query about the store's session answered. An answer about another piece is not even shown as stale.
 #[hook]
 pub fn use_answer<Q: Query>(query: Option<Q>) -> Answer<Q::Answer> {
     let store = use_shared::<Store>();
-    let asked = query.filter(|_| !store.paused).map(|query| (store.session().clone(), query));
+    let is_allowed = !store.paused || Q::ROLE == Role::Clerk;
+    let asked = query.filter(|_| is_allowed).map(|query| (store.visit, store.session().clone(), query));
     let answered = use_state(|| None);
     // Not an effect, so that the worker need not wait until the page is drawn.
     let _ticket = use_memo(asked.clone(), |asked| {
-        asked.clone().map(|(session, query)| {
-            let (question, answered) = ((session.clone(), query.clone()), answered.setter());
+        asked.clone().map(|question| {
+            let ((_, session, query), answered) = (question.clone(), answered.setter());
             ask(session, query, move |result| answered.set(Some((question, Rc::new(result)))))
         })
     });
-    let (question, result) = (*answered).clone().unzip();
+    let (question, result) = (*answered).clone().filter(|((visit, ..), _)| *visit == store.visit).unzip();
     Answer { result, is_current: asked.is_some() && question == asked }
 }
 

@@ -12,7 +12,8 @@ use wasm_bindgen::JsCast;
 use web_sys::{ErrorEvent, MessageEvent, Worker};
 use yew::Callback;
 
-use super::{host, shelf};
+use super::host;
+use super::work::suspect;
 use crate::query::{self, Message, Progress, Query, Reply, Request, Role};
 
 /// A restart costs about this much, so work that nobody waits for may run this long.
@@ -25,7 +26,7 @@ const SUSPICIOUS_MS: u32 = 5000;
 const LONG_ANSWER_BYTES: usize = 100_000;
 
 thread_local! {
-    static ENGINES: RefCell<[Engine; 2]> = RefCell::default();
+    static ENGINES: RefCell<[Engine; 3]> = RefCell::default();
 }
 
 fn with_engine<T>(role: Role, act: impl FnOnce(&mut Engine) -> T) -> T {
@@ -59,6 +60,12 @@ pub fn ask<Q: Query>(
         }
     };
     enqueue(session, query.into(), Box::new(receive))
+}
+
+pub async fn answer_to<Q: Query>(session: Rc<Session>, query: Q) -> lab::Result<Q::Answer> {
+    let (sender, receiver) = yew::platform::pinned::oneshot::channel();
+    let _ticket = ask(session, query, move |answer| drop(sender.send(answer)));
+    receiver.await.unwrap_or_else(|_| Err(failure("cancelled")))
 }
 
 fn enqueue(session: Rc<Session>, request: Request, receiver: Receiver) -> Ticket {
@@ -128,7 +135,7 @@ struct Engine {
 impl Thread {
     fn start(role: Role) -> Thread {
         let worker = match role {
-            Role::Worker => host::start_worker(),
+            Role::Worker | Role::Clerk => host::start_worker(),
             Role::Verifier => host::start_verifier(),
         };
         let on_message = EventListener::new(&worker, "message", move |event| {
@@ -145,7 +152,7 @@ impl Thread {
         let on_error = EventListener::new(&worker, "error", move |event| {
             if event.has_type::<ErrorEvent>() {
                 if role == Role::Worker {
-                    shelf::set_suspect(true);
+                    suspect::mark_shown(true);
                 }
                 finish(
                     role,
@@ -190,9 +197,9 @@ impl Engine {
 
 impl Running {
     fn new(job: Job) -> Running {
-        let suspect = |running: &mut Running| {
+        let mark = |running: &mut Running| {
             running.is_suspected = true;
-            shelf::set_suspect(true);
+            suspect::mark_shown(true);
         };
         let role = job.request.role();
         let notice = move || update_running(role, |running| running.is_noticeable = true);
@@ -202,7 +209,7 @@ impl Running {
             timers.push(Timeout::new(NOTICEABLE_MS, notice));
         }
         if role == Role::Worker {
-            timers.push(Timeout::new(SUSPICIOUS_MS, move || update_running(role, suspect)));
+            timers.push(Timeout::new(SUSPICIOUS_MS, move || update_running(role, mark)));
         }
         let progress = Progress { activity: job.request.activity().to_owned(), share: None };
         Running { job, timers, progress, is_noticeable: false, is_suspected: false }
@@ -243,7 +250,7 @@ fn finish(role: Role, answer: Result<&[u8], &str>) {
         show.emit(None);
     }
     if answer.is_ok() && (is_suspected || matches!(job.request, Request::Compile(_))) {
-        shelf::set_suspect(false);
+        suspect::mark_shown(false);
     }
     if let Some(receiver) = job.receiver {
         receiver(answer);

@@ -2,8 +2,8 @@
 
 use lab::link::Session;
 
-use super::shelf::Work;
 use super::store::SELECTION;
+use super::work::Work;
 use crate::lessons::{EXAMPLES, Example, LESSONS};
 use crate::views::{Form, Place, Text};
 
@@ -16,12 +16,12 @@ pub fn first() -> Work {
 }
 
 pub fn example(example: &Example) -> Work {
-    Work::fresh(example.name, example.session())
+    Work::fresh(example.name, example.session()).original("example", example.name)
 }
 
 pub fn lesson(index: usize) -> Work {
     let lesson = &LESSONS[index];
-    let mut work = Work::fresh(lesson.title, lesson.session());
+    let mut work = Work::fresh(lesson.title, lesson.session()).original("example", format!("lesson {index}"));
     let tabs =
         [("lesson", index.to_string()), ("inputs", "lesson".to_owned()), ("split-inputs", "58".to_owned())];
     work.view.extend(tabs.map(|(key, value)| (key.to_owned(), value)));
@@ -29,5 +29,5 @@ pub fn lesson(index: usize) -> Work {
 }
 
 pub fn blank() -> Work {
-    Work::fresh("Pasted", Session::default())
+    Work::fresh("", Session::default())
 }

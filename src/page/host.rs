@@ -4,9 +4,6 @@ use js_sys::{Array, Function, Promise};
 use wasm_bindgen::prelude::*;
 use web_sys::{Element, Storage, Window, Worker};
 
-/// The limit of a paste, in megabytes.
-pub const LARGEST_FILE_MB: u32 = 64;
-
 #[wasm_bindgen(js_namespace = ir3labHost)]
 extern "C" {
     #[wasm_bindgen(js_name = startWorker)]
@@ -15,8 +12,10 @@ extern "C" {
     pub fn start_verifier() -> Worker;
     pub fn download(name: &str, bytes: &[u8]);
     pub fn copy(text: &str) -> Promise;
-    #[wasm_bindgen(js_name = onFile)]
-    fn on_file_within(limit: u32, open: JsValue);
+    #[wasm_bindgen(js_name = onFiles)]
+    fn listen_for_files(open: JsValue);
+    #[wasm_bindgen(js_name = isEmbedded)]
+    pub fn is_embedded() -> bool;
     #[wasm_bindgen(js_name = watchHeight)]
     pub fn watch_height(element: &Element, report: &Closure<dyn Fn(i32)>) -> Function;
     #[wasm_bindgen(js_name = closePopovers)]
@@ -45,9 +44,25 @@ extern "C" {
     pub fn destroy(this: &Editor);
 }
 
-/// `open` gets `None` for a file that is too large.
-pub fn on_file(open: impl Fn(Option<Vec<u8>>) + 'static) {
-    on_file_within(LARGEST_FILE_MB << 20, Closure::<dyn Fn(_)>::new(open).into_js_value());
+#[wasm_bindgen]
+extern "C" {
+    pub type File;
+    #[wasm_bindgen(method, getter)]
+    pub fn name(this: &File) -> String;
+    #[wasm_bindgen(method, getter)]
+    pub fn size(this: &File) -> f64;
+    #[wasm_bindgen(method, js_name = arrayBuffer)]
+    pub fn array_buffer(this: &File) -> Promise;
+}
+
+/// `open` gets the [`File`]s of each drop or choice.
+pub fn on_files(open: impl Fn(Array) + 'static) {
+    listen_for_files(Closure::<dyn Fn(_)>::new(open).into_js_value());
+}
+
+/// The message of what was thrown.
+pub fn cause(error: JsValue) -> String {
+    String::from(error.unchecked_into::<js_sys::Error>().message()).trim_end_matches('.').to_owned()
 }
 
 pub fn window() -> Window {
@@ -66,16 +81,4 @@ pub fn fragment() -> String {
 /// The page's address without query and fragment.
 pub fn address() -> String {
     window().location().href().unwrap_or_default().split(['?', '#']).next().unwrap_or_default().to_owned()
-}
-
-pub fn is_embedded() -> bool {
-    window().location().search().is_ok_and(|query| query == "?embed")
-}
-
-/// Once the work differs from its link, a reload must bring back the work.
-pub fn forget_fragment() {
-    let (history, query) = (window().history(), window().location().search().unwrap_or_default());
-    history
-        .and_then(|history| history.replace_state_with_url(&JsValue::NULL, "", Some(&(address() + &query))))
-        .ok();
 }

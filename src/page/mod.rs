@@ -1,6 +1,7 @@
 //! The Yew app. It draws what the worker answers, and computes little itself.
 
 mod answer;
+mod arrival;
 mod chrome;
 mod engine;
 mod examples;
@@ -8,73 +9,45 @@ mod focus;
 mod host;
 mod layout;
 mod panes;
-mod shelf;
 mod store;
 mod verdicts;
 mod widgets;
+mod work;
 
 use yew::prelude::*;
 
-use crate::query::{Code, Compile, File, Progress, Ran, ReadFile, Run, Tie};
+use crate::query::{Code, Compile, Progress, Ran, Run, Tie};
 use crate::ties::Ties;
 use answer::{Answer, use_answer, use_progress};
 use chrome::{Inspector, Notices, Summary, Toolbar};
 use focus::{Focus, Pointer};
-use store::{Action, State, Store};
+use store::{State, Store};
 use verdicts::{Verdicts, use_verdicts};
 
 pub fn start() {
-    yew::Renderer::<App>::new().render();
+    wasm_bindgen_futures::spawn_local(async {
+        yew::Renderer::<App>::with_props(AppProps { first: arrival::first_state().await }).render();
+    });
+}
+
+#[derive(Properties, PartialEq)]
+struct AppProps {
+    first: State,
 }
 
 #[component]
-fn App() -> Html {
-    let store = use_reducer(State::at_load);
-    use_effect_with((), {
-        let store = store.dispatcher();
-        move |()| {
-            let listener = gloo_events::EventListener::new(&host::window(), "hashchange", move |_| {
-                store.dispatch(Action::OpenLink(host::fragment()));
-            });
-            move || drop(listener)
-        }
-    });
-    use_file_opening(&store);
-    use_effect_with(store.is_as_linked, |is_as_linked| {
-        if !is_as_linked {
-            host::forget_fragment();
-        }
+fn App(AppProps { first }: &AppProps) -> Html {
+    let store = use_reducer(|| first.clone());
+    arrival::use_arrivals(&store);
+    // The history's menu shows this title.
+    use_effect_with(store.work.name().to_owned(), |name| {
+        host::window().document().inspect(|page| page.set_title(&format!("{name} · ir3lab")));
     });
     html! {
         <ContextProvider<Store> context={store}>
             <Workbench />
         </ContextProvider<Store>>
     }
-}
-
-/// Opens each file that is dropped or chosen. The worker reads it, since it has the recogniser.
-#[hook]
-fn use_file_opening(store: &Store) {
-    let latest = use_mut_ref(|| store.clone());
-    latest.replace(store.clone());
-    let reading = use_mut_ref(|| None);
-    use_effect_with((), move |()| {
-        host::on_file(move |bytes| {
-            let store = latest.borrow().clone();
-            let Some(bytes) = bytes else {
-                let notice = format!("The file is over the limit of {} MB.", host::LARGEST_FILE_MB);
-                return store.dispatch(Action::Notify(Some(notice)));
-            };
-            let session = store.session().clone();
-            let open = move |file: lab::Result<File>| match file {
-                Ok(file) => store.dispatch(Action::OpenFile(file)),
-                Err(error) => {
-                    store.dispatch(Action::Notify(Some(format!("The file was not opened: {}.", error.cause))))
-                }
-            };
-            reading.replace(Some(engine::ask(session, ReadFile(bytes), open)));
-        });
-    });
 }
 
 /// Provides what most panes need: the main answers, the pointer and the worker's progress.

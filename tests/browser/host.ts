@@ -12,7 +12,10 @@ const TYPES: Record<string, string> = {
 };
 
 export class Host {
+  health: "good" | "failing" | "hanging" = "good";
   private readonly server: Server = createServer(({ url }, response) => {
+    if (this.health === "failing") response.writeHead(503).end("Service unavailable");
+    if (this.health !== "good") return;
     const { pathname } = new URL(url ?? "", this.url);
     const file = join(this.folder, pathname.slice(this.path.length) || "index.html");
     const isFound = pathname.startsWith(this.path) && existsSync(file);

@@ -2,6 +2,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
+import { ASSETS, asset } from "./other-build.ts";
 import { example, expect, ir3lab, test } from "./playground.ts";
 
 const MOST_BYTES_BEFORE_CODE = 1_300_000;
@@ -40,13 +41,9 @@ test("a link to NIR fetches at most 1.3 MB gzipped before it shows its code", as
 });
 
 test("the compiler is not in the page's module", async () => {
-  const { XzReadableStream } = (await import("xz-decompress")).default;
-  const assets = join("dist", readdirSync("dist").find((name) => name.startsWith("assets-")) ?? "");
-  const contents = async (module: string) => {
-    const file = readdirSync(assets).find((name) => name.startsWith(`${module}_bg.wasm`)) ?? "";
-    const stream = new Blob([readFileSync(join(assets, file))]).stream();
-    return new Response(file.endsWith(".xz") ? new XzReadableStream(stream) : stream).text();
-  };
+  const files = readdirSync(join("dist", ASSETS));
+  const contents = (module: string) =>
+    asset(files.find((name) => name.startsWith(`${module}_bg.wasm`)) ?? "");
   const page = await contents("page");
   const worker = await contents("worker");
   // From the tables of NIR's operations, of the passes and of the instructions.

@@ -1,38 +1,37 @@
-import { cpSync, readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+// The site without its host, and across an update.
 import { Host } from "./host.ts";
-import { example, expect, Playground, test } from "./playground.ts";
-
-const ASSETS = readdirSync("dist").find((name) => name.startsWith("assets-")) ?? "";
-
-/** A copy of the site as another build would be: no file of it has the name of one in this build. */
-function olderBuild(folder: string): string {
-  cpSync("dist", folder, { recursive: true });
-  renameSync(join(folder, ASSETS), join(folder, "assets-older"));
-  for (const file of ["index.html", "service-worker.js"].map((name) => join(folder, name))) {
-    writeFileSync(file, readFileSync(file, "utf8").replaceAll(ASSETS, "assets-older"));
-  }
-  return folder;
-}
+import { otherBuild } from "./other-build.ts";
+import { example, expect, MAIN_PATH, Playground, test } from "./playground.ts";
 
 const buildOf = ({ page }: Playground) => page.locator("script").getAttribute("src");
+const isKept = ({ page }: Playground) =>
+  page.waitForFunction(() => navigator.serviceWorker.controller !== null);
 
-test("the page works offline after one visit", async ({ lab, context }) => {
-  await lab.open();
-  await lab.page.waitForFunction(() => navigator.serviceWorker.controller !== null);
-  await context.setOffline(true);
-  await lab.page.reload();
+test("after one visit the page works when its host fails, hangs or is gone", MAIN_PATH, async ({ page }) => {
+  const [host, lab] = [await Host.serve("dist"), new Playground(page)];
+  await lab.open(host.url);
+  await isKept(lab);
+  for (const health of ["failing", "hanging"] as const) {
+    host.health = health;
+    await page.reload();
+    await expect(lab.verdict, health).toContainText("Matches");
+  }
+  await host.stop();
+  await page.reload();
   await lab.openExample("ripple");
   await expect(lab.verdict).toContainText("Matches");
 });
 
+// IR3LAB_OLDER_SITE may name the `dist` folder of a real release.
 test("an update keeps the work, spares an open tab, and is what runs offline", async ({ context }, info) => {
-  const host = await Host.serve(olderBuild(info.outputPath("older")));
+  const host = await Host.serve(
+    process.env.IR3LAB_OLDER_SITE ?? (await otherBuild(info.outputPath("older"))),
+  );
   const [open, fresh] = [new Playground(await context.newPage()), new Playground(await context.newPage())];
   await open.open(host.url);
   await open.paste(`// my own work\n${example("gradient.nir")}`);
-  await open.page.waitForFunction(() => navigator.serviceWorker.controller !== null);
-  expect(await buildOf(open)).toContain("assets-older");
+  await isKept(open);
+  const older = await buildOf(open);
 
   host.folder = "dist";
   const replaced = open.page.evaluate(
@@ -42,7 +41,8 @@ test("an update keeps the work, spares an open tab, and is what runs offline", a
       ),
   );
   await fresh.open(host.url);
-  expect(await buildOf(fresh)).toContain(ASSETS);
+  const newer = await buildOf(fresh);
+  expect(newer).not.toBe(older);
   expect(await fresh.text()).toContain("my own work");
   await replaced;
 
@@ -53,7 +53,10 @@ test("an update keeps the work, spares an open tab, and is what runs offline", a
 
   await host.stop();
   await fresh.page.reload();
-  expect(await buildOf(fresh)).toContain(ASSETS);
+  expect(await buildOf(fresh)).toBe(newer);
   await fresh.openExample("ripple");
   await expect(fresh.verdict).toContainText("Matches");
+  await open.page.reload();
+  expect(await buildOf(open)).toBe(newer);
+  await expect(open.page.getByLabel("GPU", { exact: true })).toHaveValue("a530");
 });

@@ -5,6 +5,9 @@ import { test as base, expect, type Locator, type Page } from "@playwright/test"
 
 export { expect };
 
+/** For the tests that run in Firefox too. */
+export const MAIN_PATH = { tag: "@main" };
+
 export const example = (file: string) => readFileSync(`static/examples/${file}`, "utf8");
 
 /** The gradient with a chain of so many more instructions. */
@@ -131,7 +134,8 @@ export class Playground {
   }
 
   private worker(role: string) {
-    return this.page.workers().findLast((worker) => worker.url().endsWith(`/${role}-boot.js`));
+    // The clerk has the same script as the worker, and starts later.
+    return this.page.workers().find((worker) => worker.url().endsWith(`/${role}-boot.js`));
   }
 
   /** Makes the worker fail on its next answer, and asks for one. */
@@ -144,6 +148,14 @@ export class Playground {
     });
     await this.page.getByLabel("GPU", { exact: true }).selectOption("a750");
     await expect(this.page.getByText("the compiler crashed").first()).toBeVisible();
+  }
+
+  /** Makes the worker's next job endless. */
+  async hangWorker(): Promise<void> {
+    await expect(this.page.locator("figure")).toHaveAttribute("aria-busy", "false");
+    await this.worker("worker")?.evaluate(() => {
+      self.postMessage = () => {};
+    });
   }
 
   /** Makes the next work that reports progress endless, so that it is long on a machine of any speed. */

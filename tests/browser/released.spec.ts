@@ -1,6 +1,6 @@
 // The links and the stored work of version 0.1.0, from tests/released.
 import { readFileSync } from "node:fs";
-import { expect, type Playground, test } from "./playground.ts";
+import { expect, MAIN_PATH, type Playground, test } from "./playground.ts";
 
 const fixture = (name: string) => JSON.parse(readFileSync(`tests/released/${name}`, "utf8"));
 const LINKS = fixture("links.json");
@@ -39,11 +39,12 @@ test("every key of a link's view has its effect", async ({ lab }) => {
   expect(await widthOf(lab, "Lessons")).toBeCloseTo(0.7 * 1440, -1);
 });
 
-test("stored work opens as it was left, and older pieces are under Open", async ({ lab }) => {
-  await lab.page.addInitScript((entries: Record<string, string>) => {
-    for (const [key, value] of Object.entries(entries)) localStorage.setItem(key, value);
-  }, fixture("storage.json"));
+test("stored work opens as it was left, and older pieces are under Open", MAIN_PATH, async ({ lab }) => {
+  await lab.page.goto("service-worker.js");
+  await lab.page.evaluate((entries) => void Object.assign(localStorage, entries), fixture("storage.json"));
   await lab.open();
+  expect((await lab.page.evaluate(() => Object.keys(localStorage))).join()).not.toContain("ir3lab.work");
+  await lab.page.reload();
   await expect(lab.verdict).toContainText("Matches");
   await expect(lab.page.getByLabel("GPU", { exact: true })).toHaveValue("a750");
   await expect(region(lab, "Flow")).toBeVisible();

@@ -1,6 +1,7 @@
-import { readFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { deflateSync } from "node:zlib";
-import { example, expect, ir3lab, longShader, test } from "./playground.ts";
+import { Host } from "./host.ts";
+import { example, expect, ir3lab, longShader, MAIN_PATH, test } from "./playground.ts";
 
 const GRADIENT = example("gradient.nir");
 
@@ -30,7 +31,7 @@ test("a link holds inputs, assembly, open views and the selection", async ({ lab
   expect(await stranger.text("Assembly")).toBe(example("gradient.mesa.asm").trimEnd());
 });
 
-test("the command line's link opens, and a cut one says so", async ({ lab, baseURL }) => {
+test("the command line's link opens, and a cut one says so", MAIN_PATH, async ({ lab, baseURL }) => {
   const link = ir3lab(["link", "-", "--gpu", "a530", "--base", baseURL ?? ""], GRADIENT).trim();
   await lab.open(link);
   await expect(lab.page.getByLabel("GPU", { exact: true })).toHaveValue("a530");
@@ -54,18 +55,12 @@ test("names in a link stay text", async ({ lab }) => {
   await expect(lab.page.locator("#bold, img[src=x]")).toHaveCount(0);
 });
 
-test("work survives a reload, an example and a link", async ({ lab }) => {
-  await lab.open();
-  await lab.paste(`// my own work\n${GRADIENT}`);
-  await lab.page.reload();
-  await expect.poll(() => lab.text()).toContain("my own work");
-
-  await lab.openExample("ripple");
-  await lab.open(linkOf({}, GRADIENT));
-  expect(await lab.text()).not.toContain("my own work");
-  await lab.press("Open");
-  await lab.press(/^mandelbrot.*\d/);
-  await expect.poll(() => lab.text()).toContain("my own work");
+test("a link opens as people pass it on: in a sentence, or pasted into Source", async ({ lab, baseURL }) => {
+  await lab.open(`${linkOf({ options: { gpu: "a530" } }, GRADIENT)}%20.`);
+  await expect(lab.page.getByLabel("GPU", { exact: true })).toHaveValue("a530");
+  await lab.paste(`<${new URL(linkOf({ options: { gpu: "a750" } }, GRADIENT), baseURL)}>\n`);
+  await expect(lab.page.getByLabel("GPU", { exact: true })).toHaveValue("a750");
+  expect(await lab.text()).toBe(GRADIENT);
 });
 
 test("a file can be opened or dropped, however it was saved", async ({ lab }) => {
@@ -149,12 +144,34 @@ test("the link that is kept from version 1 of the format opens", async ({ lab })
   await expect(lab.editor()).toContainText("name: <é>");
 });
 
-test("an embedded page leads to the full one, and keeps nothing", async ({ lab }) => {
-  await lab.open(linkOf({}, GRADIENT).replace("#", "?embed#"));
-  await expect(lab.verdict).toContainText("Matches");
-  await expect(lab.page.getByRole("link", { name: "Open in the playground" })).toHaveAttribute(
-    "href",
-    /\/#v1\./,
-  );
-  expect(await lab.page.evaluate(() => localStorage.length)).toBe(0);
-});
+test(
+  "an embed on another origin leads to the full page with its changes",
+  MAIN_PATH,
+  async ({ lab, stranger }, info) => {
+    await lab.open(linkOf({}, GRADIENT));
+    const { page } = stranger;
+    const frame = (await lab.link()).replace("#", "?embed&x=1#");
+    mkdirSync(info.outputPath("course"), { recursive: true });
+    writeFileSync(
+      info.outputPath("course/index.html"),
+      `<iframe src="${frame}" width="1200" height="640"></iframe>`,
+    );
+    const course = await Host.serve(info.outputPath("course"));
+    await page.goto(course.url.replace("127.0.0.1", "localhost"));
+    const embed = page.frameLocator("iframe");
+    await expect(embed.locator(".verdict")).toContainText("Matches");
+    const entries = await page.evaluate(() => history.length);
+    await embed.getByLabel("GPU", { exact: true }).selectOption("a750");
+    const wayOut = embed.getByRole("link", { name: "Open in the playground" });
+    const gpuOfLink = async () =>
+      JSON.parse(ir3lab(["link", "--open", `${await wayOut.getAttribute("href")}`])).options.gpu;
+    await expect.poll(gpuOfLink).toBe("a750");
+    const kept = await wayOut.evaluate(async () => [
+      localStorage.length,
+      await indexedDB.databases(),
+      history.length,
+    ]);
+    expect(kept).toEqual([0, [], entries]);
+    await course.stop();
+  },
+);

@@ -7,6 +7,8 @@ declare const BUILD: { folder: string; files: string[] };
 
 const PAGE = self.registration.scope;
 const CACHE = PAGE + BUILD.folder;
+/** How long the host may take to answer for the page, before the kept one is used. */
+const PATIENCE_MS = 2500;
 
 async function keepThisBuild(): Promise<void> {
   const cache = await caches.open(CACHE);
@@ -22,11 +24,18 @@ async function dropOldBuilds(): Promise<void> {
   await self.clients.claim();
 }
 
+/** A host that fails or hangs is as good as none. */
 async function answer(request: Request): Promise<Response> {
   if (request.mode !== "navigate") return (await caches.match(request)) ?? fetch(request);
-  return fetch(request).catch(
-    async () => (await caches.match(PAGE, { cacheName: CACHE })) ?? Response.error(),
+  const fresh = fetch(request);
+  const kept = await caches.match(PAGE, { cacheName: CACHE });
+  const isPage = [PAGE, `${PAGE}index.html`].includes(request.url.replace(/[?#].*/s, ""));
+  if (!kept || !isPage) return fresh;
+  const usable = fresh.then(
+    (response) => (response.ok || response.type === "opaqueredirect" ? response : kept),
+    () => kept,
   );
+  return Promise.race([usable, new Promise<Response>((late) => setTimeout(late, PATIENCE_MS, kept))]);
 }
 
 self.addEventListener("install", (event) => event.waitUntil(keepThisBuild()));

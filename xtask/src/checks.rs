@@ -8,6 +8,8 @@ use crate::shell::{cargo, npm, root, run, together};
 use crate::wasm::{self, Profile};
 use crate::{package, site, tools};
 
+const TESTS: [&str; 2] = ["chromium", "firefox"];
+
 /// The native and the wasm builds lock different folders, so each fills the cores that the other leaves idle. The
 /// browser tests come last and alone, since they wait for the page with a time limit.
 pub fn all() -> Result<()> {
@@ -23,19 +25,19 @@ pub fn all() -> Result<()> {
         run(npm().args(["run", "--silent", "lint"]))
     };
     together(&[&native, &web])?;
-    run(&mut playwright(Profile::Web, "tests", "debug")?)
+    run(&mut playwright(Profile::Web, &TESTS, "debug"))
 }
 
 pub fn browser(profile: Profile, arguments: &[&str]) -> Result<()> {
     let command_line = || run(cargo().args(["build", "--package", "ir3lab-cli"]));
     together(&[&command_line, &|| build_for_browser(profile)])?;
-    run(playwright(profile, "tests", "debug")?.args(arguments))
+    run(playwright(profile, &TESTS, "debug").args(arguments))
 }
 
 pub fn bench_page() -> Result<()> {
     let command_line = || run(cargo().args(["build", "--package", "ir3lab-cli", "--release"]));
     together(&[&command_line, &|| build_for_browser(Profile::Web)])?;
-    run(playwright(Profile::Web, "bench", "release")?.arg("--workers=1"))
+    run(playwright(Profile::Web, &["bench"], "release").arg("--workers=1"))
 }
 
 pub fn bench_native() -> Result<()> {
@@ -44,18 +46,19 @@ pub fn bench_native() -> Result<()> {
 
 fn build_for_browser(profile: Profile) -> Result<()> {
     tools::node_modules()?;
-    together(&[&|| wasm::prepare(profile, &[wasm::PAGE, wasm::NPM]), &|| tools::chromium().map(drop)])?;
+    together(&[&|| wasm::prepare(profile, &[wasm::PAGE, wasm::NPM]), &tools::browsers])?;
     together(&[&|| site::build(profile), &|| package::build(profile).map(drop)])
 }
 
-/// The command that runs a Playwright project against the site, the package and a native build of the command line.
-fn playwright(profile: Profile, project: &str, native_build: &str) -> Result<Command> {
+/// The command that runs Playwright's projects against the site, the package and a native build of the command line.
+fn playwright(profile: Profile, projects: &[&str], native_build: &str) -> Command {
     let target = std::env::var_os("CARGO_TARGET_DIR").unwrap_or_else(|| "target".into());
     let mut playwright = npm();
-    playwright.args(["exec", "--", "playwright", "test", &format!("--project={project}")]);
-    playwright.envs(tools::chromium()?.map(|path| ("CHROMIUM", path)));
+    playwright.args(["exec", "--", "playwright", "test"]);
+    playwright.args(projects.iter().map(|project| format!("--project={project}")));
+    playwright.envs(tools::BROWSERS.iter().filter_map(|it| Some((it.name.to_uppercase(), it.find()?))));
     playwright.env("IR3LAB_BIN", root().join(target).join(native_build).join("ir3lab"));
     playwright.env("IR3LAB_TARBALL", package::tarball());
     playwright.env("IR3LAB_PROFILE", profile.name());
-    Ok(playwright)
+    playwright
 }

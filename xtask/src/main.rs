@@ -14,7 +14,7 @@ use wasm::Profile;
 const USAGE: &str = "\
 cargo xtask serve [--ship] [ARGUMENT]...     Serve the page on this machine only, and rebuild it after each edit.
                                              --ship builds it as it is published. Trunk takes the rest: --port 8000
-cargo xtask dist                             Write the static site to dist/
+cargo xtask dist [--quick]                   Write the static site to dist/. --quick builds it as it is served
 cargo xtask npm                              Build the npm package, and pack it into target/npm/
 cargo xtask test                             Run the lints, the Rust tests and the browser tests
 cargo xtask browser [--quick] [ARGUMENT]...  Test only the page and the package. Playwright takes the rest: a file name
@@ -25,10 +25,8 @@ fn main() -> Result<()> {
     match &words.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["serve", "--ship", rest @ ..] => site::serve(Profile::Web, rest),
         ["serve", "--quick", rest @ ..] | ["serve", rest @ ..] => site::serve(Profile::Quick, rest),
-        ["dist"] => {
-            wasm::prepare(Profile::Web, &[wasm::PAGE])?;
-            site::build(Profile::Web)
-        }
+        ["dist"] => dist(Profile::Web),
+        ["dist", "--quick"] => dist(Profile::Quick),
         ["npm"] => {
             wasm::prepare(Profile::Web, &[wasm::PAGE, wasm::NPM])?;
             println!("{}", package::build(Profile::Web)?.display());
@@ -45,4 +43,9 @@ fn main() -> Result<()> {
         }
         _ => bail!("there is no such task. These are:\n\n{USAGE}"),
     }
+}
+
+fn dist(profile: Profile) -> Result<()> {
+    wasm::prepare(profile, &[wasm::PAGE])?;
+    site::build(profile)
 }

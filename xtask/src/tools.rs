@@ -75,26 +75,44 @@ pub fn wasm_bindgen() -> Result<PathBuf> {
     })
 }
 
-/// `None` stands for Playwright's own copy.
-pub fn chromium() -> Result<Option<PathBuf>> {
-    let find = || {
-        let named = env::var_os("CHROMIUM").map(PathBuf::from);
-        named.or_else(|| ["chromium", "chromium-browser", "google-chrome"].into_iter().find_map(on_path))
-    };
-    if find().is_none() {
-        eprintln!("Installing Chromium for the browser tests; set CHROMIUM to use another copy.");
-        let is_root = output(command("id").arg("-u")).is_some_and(|id| id.trim() == "0");
-        if is_root && on_path("apt-get").is_some() {
-            run(command("apt-get").args(["update", "-qq"]))?;
-            run(command("apt-get")
-                .args(["install", "-qqy", "--no-install-recommends", "chromium"])
-                .env("DEBIAN_FRONTEND", "noninteractive"))?;
-        } else {
-            node_modules()?;
-            run(npm().args(["exec", "--", "playwright", "install", "chromium"]))?;
-        }
+pub struct Browser {
+    /// As Playwright knows it, and in capitals the variable that may name a copy.
+    pub name: &'static str,
+    /// The first is also Debian's package.
+    programs: &'static [&'static str],
+}
+
+pub const BROWSERS: [Browser; 2] = [
+    Browser { name: "chromium", programs: &["chromium", "chromium-browser", "google-chrome"] },
+    Browser { name: "firefox", programs: &["firefox-esr", "firefox"] },
+];
+
+impl Browser {
+    /// `None` stands for Playwright's own copy.
+    pub fn find(&self) -> Option<PathBuf> {
+        let named = env::var_os(self.name.to_uppercase()).map(PathBuf::from);
+        named.or_else(|| self.programs.iter().copied().find_map(on_path))
     }
-    Ok(find())
+}
+
+pub fn browsers() -> Result<()> {
+    let missing = Vec::from_iter(BROWSERS.iter().filter(|browser| browser.find().is_none()));
+    if missing.is_empty() {
+        return Ok(());
+    }
+    eprintln!("Installing browsers for the tests; set CHROMIUM and FIREFOX to use other copies.");
+    let is_root = output(command("id").arg("-u")).is_some_and(|id| id.trim() == "0");
+    if is_root && on_path("apt-get").is_some() {
+        run(command("apt-get").args(["update", "-qq"]))?;
+        run(command("apt-get")
+            .args(["install", "-qqy", "--no-install-recommends"])
+            .args(missing.iter().map(|browser| browser.programs[0]))
+            .env("DEBIAN_FRONTEND", "noninteractive"))
+    } else {
+        run(npm()
+            .args(["exec", "--", "playwright", "install"])
+            .args(missing.iter().map(|browser| browser.name)))
+    }
 }
 
 /// The program from the PATH or the cache, whichever has this version; `install` fills a folder's `bin/`.

@@ -279,6 +279,10 @@ fn parse(paste: &Paste, options: &Options) -> Result<Parsed> {
         );
         notes.insert(0, Note { line: dump.first_line(), message });
     }
+    if let Some(cut) = chosen.cut_input() {
+        let message = format!("this dump has no end, so the one at line {} was taken", dump.first_line());
+        notes.insert(0, Note { line: cut.first_line(), message });
+    }
     Ok(Parsed { shader, notes, listing: chosen.listing().map(Code::of_listing), is_final })
 }
 

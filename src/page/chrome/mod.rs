@@ -1,6 +1,7 @@
 //! What surrounds the panes.
 
 mod inspector;
+mod kept;
 mod notices;
 mod open;
 mod options;
@@ -34,16 +35,19 @@ pub fn Toolbar() -> Html {
         <div class="toolbar">
             <h1>{"ir3"}<span>{"lab"}</span></h1>
             if host::is_embedded() {
-                <a href={host::address() + &host::fragment()} target="_blank" rel="noopener">{"Open in the playground"}</a>
+                <share::WayOut />
             } else {
                 <Menu id="open" title="Open"><open::Choices /></Menu>
-                <span class="work-title">{&store.work.title}if store.work.edited { {" (edited)"} }</span>
+                <span class="work-title" title="Name and earlier versions">
+                    <Menu id="piece" title={format!("{} ▾", store.work.name())}><kept::ThisPiece /></Menu>
+                </span>
             }
             <picker::ShaderPicker />
             <span class="spacer" />
             {select("GPU", &options.gpu, lab::gpu_names().into_iter().map(|name| (name, name)), choose_gpu)}
             <Menu id="key" title={counted("Variant key", options.key.len())}><options::KeyFields /></Menu>
             <Menu id="debug" title={counted("Debug flags", options.debug.len())}><options::DebugFlags /></Menu>
+            {switched_off(&store)}
             <span title="Searches for better code, which takes longer">{checkbox("Best effort", options.effort == lab::Effort::Best, try_harder)}</span>
             if !host::is_embedded() {
                 <Menu id="about" title="About">{about()}</Menu>
@@ -51,6 +55,19 @@ pub fn Toolbar() -> Html {
             }
         </div>
     }
+}
+
+/// Says which passes do not run, and lets them run again.
+fn switched_off(store: &Store) -> Html {
+    let skipped = Vec::from_iter(store.session().options.skip.iter().map(String::as_str));
+    let names = skipped.join(", ");
+    let label = match skipped.len() {
+        0 => return Html::default(),
+        1 => format!("Without {names} ✕"),
+        count => format!("Without {count} passes ✕"),
+    };
+    let onclick = act(store, |_| Action::configure(|session| session.options.skip.clear()));
+    html! { <button aria-pressed="true" title={format!("Switch {names} on again")} {onclick}>{label}</button> }
 }
 
 fn about() -> Html {

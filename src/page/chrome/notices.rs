@@ -3,23 +3,33 @@
 use yew::prelude::*;
 
 use crate::page::answer::Answer;
-use crate::page::store::{Action, Store, act};
-use crate::page::{shelf, use_shared};
+use crate::page::store::{Action, Notice, Store, act};
+use crate::page::use_shared;
+use crate::page::work::shelf;
 use crate::query::Code;
 
-/// The label of a button, and what it does.
-type Remedy = (&'static str, fn() -> Action);
+fn notice(text: &str, buttons: Html) -> Html {
+    html! { <p class="notice" role="alert">{text}{buttons}</p> }
+}
+
+/// Why the browser is not keeping the work, if it is not.
+#[hook]
+fn use_storage_trouble(store: &Store) -> Option<String> {
+    let trouble = use_state_eq(|| None);
+    use_effect_with((store.dispatcher(), trouble.setter()), |(store, trouble)| {
+        let (store, trouble) = (store.clone(), trouble.clone());
+        shelf::listen(
+            move |cause| trouble.set(cause),
+            move |id, copy, title| store.dispatch(Action::Forked { id, copy, title }),
+        );
+    });
+    (*trouble).clone()
+}
 
 #[component]
 pub fn Notices() -> Html {
     let (store, code) = (use_shared::<Store>(), use_shared::<Answer<Code>>());
-    let is_saved = shelf::use_saving(&store.work);
-    let notice = |text: &str, remedy: Option<Remedy>| {
-        let button = remedy.map(
-            |(label, action)| html! { <button onclick={act(&store, move |_| action())}>{label}</button> },
-        );
-        html! { <p class="notice" role="alert">{text}{button}</p> }
-    };
+    let trouble = use_storage_trouble(&store);
     let session = store.session();
     let has_drifted = code
         .current()
@@ -27,15 +37,35 @@ pub fn Notices() -> Html {
         .is_some_and(|(now, then)| now.fingerprint.as_ref() != Some(then));
     html! {
         <>
-            if let Some(text) = &store.notice { {notice(text, Some(("Dismiss", || Action::Notify(None))))} }
+            if let Some(Notice { text, undo }) = store.notice.clone() {
+                {notice(&text, html! {
+                    <>
+                        if let Some(undo) = undo {
+                            <button onclick={act(&store, move |_| Action::Undo(undo.clone()))}>{"Undo"}</button>
+                        }
+                        <button onclick={act(&store, |_| Action::Notify(None))}>{"Dismiss"}</button>
+                    </>
+                })}
+            }
             if store.paused {
-                {notice("Stopped, because this work was cancelled, or hung or crashed the compiler.", Some(("Compile it", || Action::Pause(false))))}
+                {notice(
+                    "Stopped, because this work was cancelled, or hung or crashed the compiler.",
+                    html! { <button onclick={act(&store, |_| Action::Pause(false))}>{"Compile it"}</button> },
+                )}
             }
             if has_drifted {
-                {notice(&format!("Today's compiler gives other code than ir3lab {} did when this link was made.", session.version), None)}
+                {notice(&format!("Today's compiler gives other code than ir3lab {} did when this link was made.", session.version), Html::default())}
             }
-            if !is_saved && store.work.edited {
-                {notice("The browser has no room to keep this work. Share it as a file, or delete old work under Open.", None)}
+            if let Some(cause) = trouble {
+                {notice(
+                    &format!("The browser is not keeping your latest changes: {}. They stay while this tab is open. Export them, or delete old work under Open.", cause.trim_end_matches('.')),
+                    html! {
+                        <>
+                            <button onclick={|_| shelf::export_all()}>{"Export all"}</button>
+                            <button onclick={|_| shelf::retry()}>{"Try again"}</button>
+                        </>
+                    },
+                )}
             }
         </>
     }

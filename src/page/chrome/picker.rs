@@ -6,7 +6,7 @@ use yew::prelude::*;
 
 use crate::page::answer::use_answer;
 use crate::page::engine::ask;
-use crate::page::store::{Action, Store, act};
+use crate::page::store::{Action, Found, Store, act};
 use crate::page::use_shared;
 use crate::page::widgets::{select, sentence};
 use crate::query::{Contents, Locate, Located, Shaders};
@@ -17,16 +17,13 @@ use crate::views::{Form, Place};
 pub fn ShaderPicker() -> Html {
     let (store, contents) = (use_shared::<Store>(), use_answer(Some(Shaders)));
     use_dumped_gpu(&store, contents.latest());
-    use_existing_shader(&store, contents.current());
-    let Some(Contents { shaders, dumped_gpu }) = contents.latest() else { return Html::default() };
+    use_reporting(&store, contents.current());
+    let Some(Contents { shaders, dumped_gpu, fits_gpu }) = contents.latest() else { return Html::default() };
     let named = shaders.iter().map(|shader| (shader.number.to_string(), title(shader)));
-    let choose = act(&store, |number: String| {
-        Action::configure(move |session| session.options.shader = number.parse().ok())
-    });
-    let default = shaders.iter().find(|shader| shader.default).map(|shader| shader.number);
-    let chosen = store.session().options.shader.or(default).unwrap_or_default();
+    let choose = act(&store, |number: String| Action::ChooseShader(number.parse().unwrap_or(1)));
+    let chosen = chosen_number(&store, shaders);
     let gpu = shaders.iter().find(|shader| shader.number == chosen).and_then(|shader| shader.gpu.clone());
-    let offer = gpu.filter(|gpu| *gpu != store.session().options.gpu).map(|gpu| {
+    let offer = gpu.filter(|gpu| !fits_gpu && *gpu != store.session().options.gpu).map(|gpu| {
         let label = format!("The log suggests {gpu}");
         html! { <button onclick={act(&store, move |_| Action::choose_gpu(gpu.clone()))}>{label}</button> }
     });
@@ -36,6 +33,19 @@ pub fn ShaderPicker() -> Html {
             if dumped_gpu.is_some() { <AddressField /> }
             {offer}
         </>
+    }
+}
+
+fn chosen_number(store: &Store, shaders: &[ShaderEntry]) -> u32 {
+    let default = shaders.iter().find(|shader| shader.default).map(|shader| shader.number);
+    store.session().options.shader.or(default).unwrap_or_default()
+}
+
+fn about(shaders: &[ShaderEntry]) -> String {
+    match shaders {
+        [only] if only.stage == "unknown" => "machine code".to_owned(),
+        [only] => format!("{} shader {:.60}", only.stage, only.name).trim_end().to_owned(),
+        _ => format!("{} shaders", shaders.len()),
     }
 }
 
@@ -63,15 +73,17 @@ fn use_dumped_gpu(store: &Store, contents: Option<&Contents>) {
     });
 }
 
-/// Forgets a number that was chosen in another text, and that this one does not have.
+/// Tells the store what the source holds.
 #[hook]
-fn use_existing_shader(store: &Store, contents: Option<&Contents>) {
-    let chosen = store.session().options.shader.zip(contents);
+fn use_reporting(store: &Store, contents: Option<&Contents>) {
+    let found = contents.map(|Contents { shaders, .. }| Found {
+        about: about(shaders),
+        shaders: shaders.len(),
+        chosen: chosen_number(store, shaders),
+    });
     let store = store.dispatcher();
-    use_effect_with(chosen.is_some_and(|(number, it)| number as usize > it.shaders.len()), move |&is_gone| {
-        if is_gone {
-            store.dispatch(Action::configure(|session| session.options.shader = None));
-        }
+    use_effect_with(found, move |found| {
+        found.iter().for_each(|found| store.dispatch(Action::Found(found.clone())))
     });
 }
 
@@ -90,7 +102,7 @@ fn AddressField() -> Html {
         let go = move |located: lab::Result<Located>| {
             dispatcher.dispatch(Action::Notify(located.as_ref().err().map(|error| sentence(&error.cause))));
             if let Ok(Located { shader, line }) = located {
-                dispatcher.dispatch(Action::configure(move |session| session.options.shader = Some(shader)));
+                dispatcher.dispatch(Action::ChooseShader(shader));
                 dispatcher.dispatch(Action::Select(Place { form: Form::Scheduled, line }));
             }
         };

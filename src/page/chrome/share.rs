@@ -13,6 +13,26 @@ use crate::query::{Binary, Code, Computerator, Link, Ran};
 use crate::ties::Ties;
 use crate::views::Form;
 
+/// The fragment of a link to what is on screen. It needs no answer from the compiler.
+#[hook]
+fn use_link() -> Answer<String> {
+    let (store, code) = (use_shared::<Store>(), use_shared::<Answer<Code>>());
+    let fingerprint = code.current().and_then(|code| code.fingerprint.clone());
+    use_answer(Some(Link { view: store.work.view.clone(), fingerprint }))
+}
+
+/// Leads from an embedded page to the whole one, with all that has been changed here.
+#[component]
+pub fn WayOut() -> Html {
+    let link = use_link();
+    let fragment = link.latest().map_or_else(host::fragment, |fragment| format!("#{fragment}"));
+    html! {
+        <a href={host::address() + &fragment} target="_blank" rel="noopener" aria-busy={(!link.is_current).to_string()}>
+            {"Open in the playground"}
+        </a>
+    }
+}
+
 #[component]
 pub fn Share() -> Html {
     let (store, code, ran) =
@@ -25,7 +45,7 @@ pub fn Share() -> Html {
         mesa: verdicts.mesa.as_ref().and_then(Answer::current),
         ties: ties.current(),
     };
-    let link = use_answer(Some(Link { view: store.work.view.clone() }));
+    let link = use_link();
     let binary = use_answer(Some(Binary));
     let computerator = use_answer(Some(Computerator));
     let links = answered(&link, |fragment| {
@@ -66,7 +86,7 @@ fn downloads(code: &Code, binary: &Answer<Vec<u8>>, computerator: &Answer<String
         });
     html! {
         <>
-            {download("Listing", "shader.txt", Some(listing.into()), "As Mesa logs it.")}
+            {download("Listing", "shader.txt", Some(listing.trim_start_matches('\n').into()), "As Mesa logs it.")}
             {download("Binary", "shader.bin", binary.current().cloned(), "The words, little-endian.")}
             {download("Override for Mesa", "shader.asm", Some(export::for_mesa(listing).into()), "For IR3_SHADER_OVERRIDE_PATH. Name the file by the shader's hash in the log.")}
             {download("Computerator file", "computerator.asm", computerator.current().map(|file| file.clone().into()), &about_computerator)}

@@ -1,13 +1,13 @@
 //! The figures that matter most, and what the worker is doing.
 
-use lab::Verdict;
+use lab::{Verdict, Verification};
 use yew::prelude::*;
 
 use crate::page::answer::Answer;
 use crate::page::store::{Action, Store, act};
 use crate::page::use_shared;
 use crate::page::verdicts::Verdicts;
-use crate::page::widgets::{grouped, progress_bar, sentence, verdict_badge};
+use crate::page::widgets::{grouped, progress_bar, verdict_badge};
 use crate::query::{Code, MesaVerification, Progress, Ran};
 
 const HEADLINE_FIGURES: [(&str, &str); 5] = [
@@ -38,27 +38,16 @@ pub fn Summary() -> Html {
         HEADLINE_FIGURES
             .map(|(name, unit)| figure(code.machine.figures.get(name).copied().unwrap_or(0).into(), unit))
     });
-    let has_hazard = code.latest().is_some_and(|code| code.findings.iter().any(|finding| finding.is_hazard));
-    // The one run gives a verdict at once, and the verification overrules it.
-    let verified = verdicts.running.current();
-    let verdict_of = |ran: &Ran| verified.map_or(ran.trial.verdict, |verification| verification.verdict);
+    let of_run = ran.current().map(|ran| format!("This run: {}.", ran.trial.grounds));
+    let of_all = verdicts.running.current().map(|all| format!(" Verify: {}.", all.grounds));
+    let grounds = of_run.map(|text| text + &of_all.unwrap_or_default());
     let show_verification = act(&store, |_| Action::View("result", "verify".to_owned()));
-    let (class, verdict) = match ran.result.as_deref() {
-        Some(Ok(ran)) if has_hazard || !ran.emulated.hazards.is_empty() => {
-            verdict_badge(verdict_of(ran).max(Verdict::Hazard))
-        }
-        Some(Ok(Ran { interpreted: None, .. })) => ("unsure", "Ran, with no NIR to compare"),
-        Some(Ok(ran)) => verdict_badge(verdict_of(ran)),
-        Some(Err(_)) if store.session().source.trim().is_empty() => ("unsure", "Paste a shader to begin"),
-        Some(Err(_)) if code.error().is_some() => ("bad", "✕ Refused"),
-        Some(Err(_)) => ("bad", "✕ The run failed"),
-        None => ("unsure", if store.paused { "Stopped" } else { "Starting" }),
-    };
+    let (class, verdict) = badge(&store, &code, &ran, &verdicts.running);
     html! {
         <div class="summary">
             <span class="figures" aria-busy={(!ran.is_current).to_string()}>
-                <span role="status" class={classes!("verdict", class)} title={verified.map(|it| sentence(&it.grounds))}>{verdict}</span>
-                {verdicts.mesa.as_ref().map(|mesa| mesa_s_badge(mesa, show_verification))}
+                <span role="status" class={classes!("verdict", class)} title={grounds}>{verdict}</span>
+                {verdicts.mesa.as_ref().map(|mesa| mesa_s_badge(mesa, store.paused, show_verification))}
                 {ran.latest().map(|ran| figure(ran.emulated.cycles, "cycles"))}
             </span>
             <span class="figures" aria-busy={(!code.is_current).to_string()}>{for of_code}</span>
@@ -70,11 +59,40 @@ pub fn Summary() -> Html {
     }
 }
 
-fn mesa_s_badge(mesa: &Answer<MesaVerification>, onclick: Callback<MouseEvent>) -> Html {
+/// Its class and its text: the worst of all that is known about what is on screen, and nothing about what was.
+fn badge(
+    store: &Store,
+    code: &Answer<Code>,
+    ran: &Answer<Ran>,
+    verification: &Answer<Verification>,
+) -> (&'static str, &'static str) {
+    let ran = match ran.result.as_deref().filter(|_| ran.is_current) {
+        _ if store.paused => return ("unsure", "Stopped"),
+        _ if store.session().source.trim().is_empty() => return ("unsure", "Paste a shader to begin"),
+        _ if code.is_current && code.error().is_some() => return ("bad", "✕ Refused"),
+        None => return ("unsure", "Running…"),
+        Some(Err(_)) => return ("bad", "✕ The run failed"),
+        Some(Ok(ran)) => ran,
+    };
+    let has_hazard = !ran.emulated.hazards.is_empty()
+        || code.current().is_some_and(|code| code.findings.iter().any(|finding| finding.is_hazard));
+    let verified = verification.current().map(|verification| verification.verdict);
+    let known = [Some(ran.trial.verdict), verified, has_hazard.then_some(Verdict::Hazard)];
+    match known.into_iter().flatten().max().filter(|&worst| worst > Verdict::Match) {
+        Some(fault) => verdict_badge(fault),
+        None if ran.interpreted.is_none() => ("unsure", "Ran, with no NIR to compare"),
+        None if verification.is_current && verified.is_none() => ("unsure", "? Could not be verified"),
+        // Agreement on other inputs says nothing of a run in which nothing could be compared, nor the reverse.
+        None => verdict_badge(verified.map_or(ran.trial.verdict, |verdict| verdict.min(ran.trial.verdict))),
+    }
+}
+
+fn mesa_s_badge(mesa: &Answer<MesaVerification>, is_paused: bool, onclick: Callback<MouseEvent>) -> Html {
     let (class, text) = match mesa.current().map(|mesa| mesa.verification.verdict) {
         Some(Verdict::Match) => ("good", "✓ Mesa's matches"),
         Some(Verdict::Mismatch) => ("bad", "✕ Mesa's differs"),
         Some(Verdict::Hazard) => ("bad", "✕ Mesa's has a hazard"),
+        _ if is_paused => return Html::default(),
         _ if mesa.is_current => ("unsure", "? Mesa's is not compared"),
         _ => ("unsure", "Verifying Mesa's…"),
     };

@@ -65,6 +65,11 @@ impl Dump<'_> {
         self.lines[0].origin.line
     }
 
+    /// For each line of [`Dump::text`], the line of the paste at which it starts.
+    pub fn line_numbers(&self) -> impl Iterator<Item = u32> {
+        self.lines.iter().map(|line| line.origin.line)
+    }
+
     /// The clean text, which parses to the same shader.
     pub fn text(&self) -> String {
         self.lines.iter().flat_map(|line| [&line.text, "\n"]).collect()
@@ -89,6 +94,11 @@ impl<'a> PastedShader<'a> {
             (dump.is_whole, dump.form == Form::Input, has_main_listing)
         };
         self.dumps.iter().max_by_key(rank).expect("a shader has a dump")
+    }
+
+    /// The back end's input, if that is passed over for being cut off.
+    pub fn cut_input(&self) -> Option<&Dump<'a>> {
+        self.dumps.iter().find(|dump| dump.form == Form::Input && !dump.is_whole && self.best_dump().is_whole)
     }
 
     /// Mesa's code for it, and not for the binning pass if there is a choice.

@@ -62,8 +62,18 @@ impl<'a> Reader<'a> {
         reader
     }
 
+    /// A dump that ends as a function does has not been cut off, even if a brace is missing within it.
     pub fn is_whole(&self) -> bool {
-        self.has_start && matches!(self.place, Place::AfterFunction | Place::AfterFragment)
+        let is_closed = matches!(self.place, Place::AfterFunction | Place::AfterFragment);
+        let indent = |line: &CleanLine| line.text.len() - line.text.trim_start().len();
+        let function = self.lines.iter().rposition(|line| line.text.trim_start().starts_with("impl "));
+        let has_end = function.is_some_and(|start| match &self.lines[start..] {
+            [first, second, .., last] => {
+                last.text.trim() == "}" && indent(last) == indent(first) && indent(second) > indent(first)
+            }
+            _ => false,
+        });
+        self.has_start && (is_closed || has_end)
     }
 
     /// Other languages have `struct` and `impl` lines too.

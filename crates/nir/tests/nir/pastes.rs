@@ -85,6 +85,21 @@ fn a_broken_shader_hides_no_other_and_keeps_its_line_numbers() {
 }
 
 #[test]
+fn a_dump_that_lacks_a_brace_is_damaged_and_one_that_lacks_its_end_is_cut_off() {
+    let whole =
+        dump("FRAGMENT", "name: x").replace("undefined", "undefined\n    loop {\n        break\n    }");
+    let log =
+        |input: String| prefixed("MESA: info: ", &format!("dump nir1\n{input}NIR (final form)\n{whole}"));
+    let (damaged, cut) = (log(whole.replace("    }\n", "")), log(whole.replace("\n}\n", "\n")));
+    let (damaged, cut) = (split(&damaged).unwrap().shaders, split(&cut).unwrap().shaders);
+    assert!(damaged[0].best_dump().parse().is_err() && damaged[0].cut_input().is_none());
+    assert_eq!(
+        (cut[0].best_dump().form, cut[0].cut_input().map(|dump| dump.first_line())),
+        (Form::Final, Some(2))
+    );
+}
+
+#[test]
 fn an_instruction_after_a_long_declaration_is_no_folded_line() {
     let declaration =
         "        decl_var shader_out INTERP_MODE_NONE none vec4 color (FRAG_RESULT_DATA0.xyzw, 0, 0)";

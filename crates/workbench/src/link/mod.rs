@@ -5,16 +5,22 @@
 //! Links are kept for ever, so neither the dictionary nor the meaning of a field may change: add
 //! fields, or add a version.
 
+mod one_shader;
+
 use std::collections::BTreeMap;
 
 use base64::Engine;
-use base64::engine::general_purpose::URL_SAFE_NO_PAD;
+use base64::engine::general_purpose::{GeneralPurpose, NO_PAD};
 use flate2::{Compress, Compression, Decompress, FlushCompress, FlushDecompress, Status};
 use serde::{Deserialize, Serialize};
 
 use crate::{Compiler, Error, ErrorKind, Options, Reduction, Result, RunOptions};
+pub use one_shader::with_one_shader;
 
 const PREFIX: &str = "v1.";
+/// What follows the stream is ignored, so its last character need not be a clean end.
+const BASE64: GeneralPurpose =
+    GeneralPurpose::new(&base64::alphabet::URL_SAFE, NO_PAD.with_decode_allow_trailing_bits(true));
 const DICTIONARY: &[u8] = include_bytes!("dictionary-1.txt");
 /// The limit of a paste.
 const LARGEST_CONTENT: usize = 64 << 20;
@@ -65,17 +71,8 @@ pub fn fingerprint(hex: &[String]) -> String {
 }
 
 /// The session with the fingerprint of its code, and with only the chosen shader if its source is a log of several.
-pub fn for_sharing(mut session: Session) -> Session {
-    let is_log = crate::list(&session.source).is_ok_and(|shaders| {
-        shaders.len() > 1 || shaders.iter().any(|shader| shader.forms.len() > 1 || shader.address.is_some())
-    });
-    if let Some(extract) = is_log.then(|| crate::extract(&session.source, &session.options).ok()).flatten() {
-        let listing = extract.listing.filter(|listing| !extract.source.contains(listing));
-        session.source = extract.source + &listing.unwrap_or_default();
-        session.pinned.iter_mut().chain([&mut session.options]).for_each(|options| options.shader = None);
-        // The lines of the source have moved.
-        session.view.retain(|_, value| !value.starts_with("source:"));
-    }
+pub fn for_sharing(session: Session) -> Session {
+    let session = with_one_shader(session);
     let compiled = Compiler::for_run(&session.source, &session.options, &session.run)
         .and_then(|compiler| compiler.words());
     Session { fingerprint: compiled.ok().map(|words| fingerprint(&crate::hex(&words))), ..session }
@@ -103,12 +100,23 @@ pub fn encode(session: &Session) -> Result<String> {
     if content.len() > LARGEST_CONTENT {
         return Err(too_large());
     }
-    Ok(PREFIX.to_owned() + &URL_SAFE_NO_PAD.encode(deflate(content.as_bytes())?))
+    Ok(PREFIX.to_owned() + &BASE64.encode(deflate(content.as_bytes())?))
 }
 
-/// Reads a whole URL, or its fragment. Blanks that a mail program has put in are ignored.
+/// Whether a text is a link and no more, whole or damaged. It may be quoted or wrapped.
+pub fn is_link(text: &str) -> bool {
+    let first_word = text.split_whitespace().next().unwrap_or_default();
+    first_word.split_once('#').is_some_and(|(address, fragment)| {
+        (address.is_empty() || address.contains("://")) && is_versioned(fragment)
+    })
+}
+
+/// Reads a whole URL, or its fragment. Blanks that a mail program has put in are ignored, as is what comes after it.
 pub fn decode(link: &str) -> Result<Session> {
-    let fragment: String = link.rsplit('#').next().unwrap_or_default().split_whitespace().collect();
+    let fragment = link.split_once('#').map_or(link, |(_, fragment)| fragment);
+    let fragment =
+        ["%20", "%0A", "%0D", "%09"].iter().fold(fragment.to_owned(), |it, blank| it.replace(blank, ""));
+    let fragment: String = fragment.split_whitespace().collect();
     let Some(encoded) = fragment.strip_prefix(PREFIX) else {
         return Err(refusal(if is_versioned(&fragment) {
             "this link was made by a newer version of ir3lab"
@@ -116,7 +124,11 @@ pub fn decode(link: &str) -> Result<Session> {
             "this is not a playground link: it has no `#v1.`"
         }));
     };
-    let content = inflate(&URL_SAFE_NO_PAD.decode(encoded).map_err(|_| damaged())?)?;
+    let length =
+        encoded.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(byte)).count();
+    // One character alone holds no byte.
+    let whole_bytes = &encoded[..length - usize::from(length % 4 == 1)];
+    let content = inflate(&BASE64.decode(whole_bytes).map_err(|_| damaged())?)?;
     let mut source = String::from_utf8(content).map_err(|_| damaged())?;
     let head_length = source.find('\n').ok_or_else(damaged)? + 1;
     if count_items(&source[..head_length]) > MOST_SETTINGS {
@@ -232,6 +244,21 @@ mod tests {
         let mut link = format!("https://example.org/lab/#{}", encode(&full_session()).unwrap());
         link.insert_str(72, "\n  ");
         assert_eq!(decode(&link), Ok(full_session()));
+    }
+
+    #[test]
+    fn what_a_sentence_puts_around_a_link_is_ignored() {
+        for length in 0..4 {
+            let session = Session { source: "nop\n"[..length].to_owned(), ..full_session() };
+            let link = format!("https://example.org/#{}", encode(&session).unwrap());
+            for (before, after) in
+                [("", "."), ("", "%20"), ("(", ")."), ("<", ">"), ("", " Thanks"), ("", " x #2")]
+            {
+                let quoted = format!("{before}{link}{after}");
+                assert_eq!((is_link(&quoted), decode(&quoted)), (true, Ok(session.clone())), "{quoted}");
+            }
+        }
+        assert!(!is_link("// see https://example.org/#v1.AAAA\nshader: compute") && !is_link("#version 450"));
     }
 
     #[test]

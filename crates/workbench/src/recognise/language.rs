@@ -92,7 +92,7 @@ impl fmt::Display for Language {
 
 /// For a text that holds neither NIR nor machine code.
 pub(super) fn of_other_text(text: &str) -> Language {
-    if text.starts_with("http") && text.contains("#v") {
+    if crate::link::is_link(text) {
         return Language::Link;
     }
     let mut languages = MARKS.iter().map(|&(language, _)| language);

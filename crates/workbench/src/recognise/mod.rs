@@ -68,8 +68,24 @@ pub fn is_code(text: &str, _options: &Options) -> bool {
     language(text).is_code()
 }
 
+/// How files begin that would otherwise pass for a raw binary.
+const OTHER_FILES: [(&[u8], &str); 9] = [
+    (b"\x89PNG\r\n\x1a\n", "a PNG picture, not a shader"),
+    (b"\xff\xd8\xff", "a JPEG picture, not a shader"),
+    (b"GIF8", "a GIF picture, not a shader"),
+    (b"%PDF-", "a PDF document, not a shader"),
+    (b"\x7fELF", "an ELF file, not a shader"),
+    (b"PK\x03\x04", "a zip archive; unpack it first"),
+    (b"\x1f\x8b\x08", "packed with gzip; unpack it first"),
+    (b"\xfd7zXZ\0", "packed with xz; unpack it first"),
+    (b"\x28\xb5\x2f\xfd", "packed with zstd; unpack it first"),
+];
+
 /// The text of a file. That of a raw binary is its words in hex.
 pub fn text_of_file(bytes: &[u8]) -> Result<String> {
+    if let Some((_, kind)) = OTHER_FILES.iter().find(|(signature, _)| bytes.starts_with(signature)) {
+        return Err(Error::new(ErrorKind::Source, format!("this is {kind}")));
+    }
     let text = decode_text(bytes);
     let is_stray =
         |c: char| c == char::REPLACEMENT_CHARACTER || c.is_control() && !c.is_whitespace() && c != '\x1b';

@@ -80,6 +80,7 @@ fn another_thread_s_banner_within_a_listing_is_passed_over() {
 fn a_binary_file_reads_as_its_words() {
     let end = [0, 0, 0, 0, 0, 0, 0, 3];
     assert_eq!(text_of_file(&end).unwrap(), "03000000_00000000\n");
+    assert!(text_of_file(b"\x89PNG\r\n\x1a\n").unwrap_err().cause.contains("PNG picture"));
     assert_eq!(language(&text_of_file(&end).unwrap()), Language::Words);
     assert_eq!(language(&text_of_file(b"\x03\x02\x23\x07\0\0\x01\0").unwrap()), Language::SpirV);
     assert_eq!(language(&text_of_file(format!("\0\0\0\n{NIR}").as_bytes()).unwrap()), Language::Nir);
