@@ -125,8 +125,22 @@ fn a_conversion_rounds_as_it_states() {
 }
 
 #[test]
-fn a_constant_whose_readings_disagree_is_refused() {
-    assert!(kernel("", "32 %out = load_const (0x40000000 = 2.500000)").refusal().cause.contains("disagree"));
+fn a_reading_that_disagrees_with_its_constant_is_noted_and_the_bits_are_used() {
+    let notes = |body: &str| {
+        Vec::from_iter(kernel("", body).compiled().notes.into_iter().map(|note| note.message)).join("\n")
+    };
+    let defined = "32 %out = load_const (0x40000000 = 2.500000)";
+    assert_has(&notes(defined), &["`2.500000` disagrees", "0x40000000 = 2.0 is used"], &[]);
+    assert_eq!(kernel("", defined).stores(&[0], ""), [0x4000_0000]);
+
+    let used =
+        |reading| format!("32x2 %c = load_const (0x3e22f983, 0xffffffff)\n32 %out = mov %c ({reading}).x");
+    for agreeing in ["0.159155, -nan", "0x3e22f983, -1", "1.591549e-01, 4294967295", ""] {
+        assert_has(&notes(&used(agreeing)), &[], &["disagrees"]);
+    }
+    for disagreeing in ["0.16, -1", "0.159155, 0x1", "inf, -1", "0.159155f, -1"] {
+        assert_has(&notes(&used(disagreeing)), &["disagrees"], &[]);
+    }
 }
 
 #[test]

@@ -88,7 +88,7 @@ impl<'a> Parser<'a> {
             let scope =
                 Scope { cfg: &cfg, values: &values, labels: &labels, matches_text: dividers.is_empty() };
             for pending in phis {
-                match scope.sources(&func, &pending) {
+                match scope.sources(self, &func, &pending) {
                     Ok(phi) => func[pending.phi].kind = InstKind::Phi(phi),
                     Err(error) => self.errors.push(error),
                 }

@@ -1,36 +1,64 @@
 //! `load_const`. Mesa prints each component's bits, and then the same again as a float or an integer.
 
+use super::Parser;
 use super::body::Body;
-use super::scanner::{Result, Scanner, literal};
+use super::scanner::{Result, Scanner, integer, literal};
 use crate::diagnostic::quote;
 use crate::*;
 
-/// Whether `reading` is a way that Mesa prints `raw`. What is no plain number cannot contradict it.
-fn agrees(reading: &str, raw: u64, bits: u8) -> bool {
+/// Whether `reading` says something else than `raw`, beyond the rounding of Mesa's printer. A remark does not.
+fn contradicts(reading: &str, raw: u64, bits: u8) -> bool {
     /// Floats have six decimals, or seven significant digits.
     const PRINTED_PRECISION: f64 = 1e-6;
-    let Some(number) = reading.parse::<f64>().ok().filter(|number| number.is_finite()) else { return true };
+    if let Ok(truth) = reading.parse::<bool>() {
+        return truth != (raw != 0);
+    }
+    if integer(reading).is_some() && literal(reading, bits) == Some(raw) {
+        return false;
+    }
+    let Ok(number) = reading.parse::<f64>() else {
+        // Windows prints `-nan(ind)` and `1.#INF00`.
+        let starts_as_number = reading.starts_with(|c: char| c.is_ascii_digit() || "+-.".contains(c));
+        return starts_as_number && !reading.contains("nan") && !reading.contains('#');
+    };
     let float = number::to_float(raw, bits);
-    let is_the_float = bits >= 16
-        && (number::from_float(number, bits) == raw
-            || (number - float).abs() <= PRINTED_PRECISION * float.abs().max(1.0));
-    is_the_float || number == raw as f64 || number == number::to_int(raw, bits) as f64
+    let is_the_float = number::from_float(number, bits) == raw
+        || (number.is_nan() && float.is_nan())
+        || (float.is_finite() && (number - float).abs() <= PRINTED_PRECISION * float.abs().max(1.0));
+    !(bits >= 16 && is_the_float)
+}
+
+impl Parser<'_> {
+    /// Notes each of `readings` that contradicts its component of a constant. One of the two was edited, and only
+    /// the bits are exact.
+    pub(super) fn check_readings(&mut self, origin: Origin, readings: &str, raw: &[u64], bits: u8) {
+        for (reading, &raw) in readings.split(',').map(str::trim).zip(raw) {
+            if !contradicts(reading, raw, bits) {
+                continue;
+            }
+            let meaning = match (bits, integer(reading)) {
+                (1, _) => (raw != 0).to_string(),
+                (16 | 32, None) => format!("{:?}", number::to_float(raw, bits) as f32),
+                (64, None) => format!("{:?}", number::to_float(raw, bits)),
+                _ => number::to_int(raw, bits).to_string(),
+            };
+            let reading = quote(reading);
+            self.warn(origin, format!("{reading} disagrees with the constant's bits, so it is ignored: {raw:#x} = {meaning} is used"));
+        }
+    }
+
+    /// The same for the readings beside a use of `value`, if that is a constant.
+    pub(super) fn check_use(&mut self, origin: Origin, readings: &str, func: &Function, value: Value) {
+        if let Some(raw) = func[value].as_const() {
+            self.check_readings(origin, readings, raw, func.bit_size(value));
+        }
+    }
 }
 
 impl<'a> Body<'a, '_, '_, '_> {
-    /// Only the first reading of each component is exact. If another contradicts it, one of the two was edited,
-    /// and nothing tells which.
+    /// Only the first reading of each component is exact.
     pub(super) fn constant(&mut self, line: &mut Scanner<'a>, def: Def) -> Result<Value> {
         let start = *line;
-        let check = |reading: &str, raw: u64| {
-            if def.bit_size == 1 || agrees(reading.trim(), raw, def.bit_size) {
-                return Ok(());
-            }
-            Err(start.error(format!(
-                "{raw:#x} and {} disagree: they should be one number, so delete the one that you did not edit",
-                quote(reading.trim())
-            )))
-        };
         let mut raw = Constant::new();
         for item in line.bracketed()?.split(',') {
             let mut readings = item.split(['=', '/', '*']);
@@ -38,11 +66,13 @@ impl<'a> Body<'a, '_, '_, '_> {
             let not_a_number =
                 || start.error(format!("{} is not a number of {} bits", quote(first), def.bit_size));
             let bits = literal(first, def.bit_size).ok_or_else(not_a_number)?;
-            readings.try_for_each(|reading| check(reading, bits))?;
+            readings.for_each(|reading| {
+                self.parser.check_readings(start.origin(), reading, &[bits], def.bit_size)
+            });
             raw.push(bits);
         }
         while line.eat("=") {
-            line.bracketed()?.split(',').zip(&raw).try_for_each(|(reading, &bits)| check(reading, bits))?;
+            self.parser.check_readings(start.origin(), line.bracketed()?, &raw, def.bit_size);
         }
         let first = raw[0];
         let value = self.checked(InstKind::Const(raw), def)?;

@@ -72,18 +72,18 @@ fn name<'a>(line: &mut Scanner<'a>) -> &'a str {
     line.advance(sigil + line.rest().bytes().skip(sigil).take_while(|&byte| is_word_byte(byte)).count())
 }
 
-/// Skips the debug name and the constant's reading that can follow a value.
-fn skip_annotations(line: &mut Scanner, suffix: &str) {
+/// Takes the debug name and the constant's reading that can follow a value, and gives the latter.
+fn annotations<'a>(line: &mut Scanner<'a>, suffix: &str) -> Option<&'a str> {
     if !suffix.is_empty() && line.rest().strip_prefix('.').is_some_and(|rest| rest.starts_with(suffix)) {
         line.advance(1 + suffix.len());
     }
-    reading(line);
+    reading(line)
 }
 
-/// The rounded copy of a constant that follows each of its uses.
+/// The rounded copy of a constant that follows each of its uses. It is empty while another is being typed.
 fn reading<'a>(line: &mut Scanner<'a>) -> Option<&'a str> {
     let inside = line.rest().strip_prefix('(')?;
-    let is_number = inside.starts_with(|c: char| c.is_ascii_digit() || c == '-' || c == '+')
+    let is_number = inside.starts_with(|c: char| c.is_ascii_digit() || "-+.)".contains(c))
         || ["true", "false", "inf", "nan"].iter().any(|word| inside.starts_with(word));
     if is_number { line.bracketed().ok() } else { None }
 }
@@ -95,12 +95,15 @@ fn undefined(start: Scanner, name: &str) -> Diagnostic {
     }
 }
 
-pub fn defined_value(line: &mut Scanner, values: &FxHashMap<&str, Named>) -> Result<Value> {
+/// A value, and the reading beside it.
+pub fn defined_value<'a>(
+    line: &mut Scanner<'a>,
+    values: &FxHashMap<&str, Named>,
+) -> Result<(Value, Option<&'a str>)> {
     let start = *line;
     let name = name(line);
     let named = values.get(name).ok_or_else(|| undefined(start, name))?;
-    skip_annotations(line, named.suffix);
-    Ok(named.value)
+    Ok((named.value, annotations(line, named.suffix)))
 }
 
 /// The letters after a dot, as component numbers.
@@ -128,7 +131,9 @@ impl<'a> Body<'a, '_, '_, '_> {
         let start = *line;
         let name = name(line);
         if let Some(named) = self.values.get(name) {
-            skip_annotations(line, named.suffix);
+            if let Some(readings) = annotations(line, named.suffix) {
+                self.parser.check_use(start.origin(), readings, self.b, named.value);
+            }
             return Ok(named.value);
         }
         if let Some(&register) = self.registers.get(name) {

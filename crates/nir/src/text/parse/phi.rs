@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::Parser;
 use super::operand::{Named, defined_value};
 use super::scanner::{Result, Scanner};
 use crate::diagnostic::quote;
@@ -26,12 +27,15 @@ pub struct Scope<'s, 'a> {
 
 impl Scope<'_, '_> {
     /// `b0: %1, b4: %9`. Without labels, the sources follow the order of the predecessors.
-    pub fn sources(&self, func: &Function, pending: &PendingPhi) -> Result<Phi> {
+    pub fn sources(&self, parser: &mut Parser, func: &Function, pending: &PendingPhi) -> Result<Phi> {
         let (mut line, mut phi) = (pending.sources, Phi::default());
         while !line.at_end() && (phi.srcs.is_empty() || line.eat(",")) {
             let block = self.predecessor(&mut line, pending, phi.srcs.len())?;
             let start = line;
-            let value = defined_value(&mut line, self.values)?;
+            let (value, readings) = defined_value(&mut line, self.values)?;
+            if let Some(readings) = readings {
+                parser.check_use(start.origin(), readings, func, value);
+            }
             let (own, source) = (func[pending.phi].def, func[value].def);
             if !own.same_shape(source) {
                 return Err(start.error(format!("this phi is a {own}, but has a source that is a {source}")));
