@@ -4,9 +4,8 @@ mod bug_report;
 mod export;
 mod lessons;
 mod page;
-mod syntax;
 
-use playground::{query, ties, views};
+use playground::{query, syntax, ties, views};
 
 fn main() {
     console_error_panic_hook::set_once();

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use workbench::diff;
 
 use crate::ties::Ties;
-use crate::views::{Form, Text, Views};
+use crate::views::{Form, Text, View, Views};
 
 /// The picture is a square of this side, and is drawn in strips of so many rows.
 pub const PICTURE_SIZE: u32 = 256;
@@ -109,7 +109,8 @@ queries! {
         Run -> Ran, "Running";
         Writer -> Option<u64>, "Tracing";
         SampleInputs -> String, "Making inputs";
-        Legacy -> Text, "Converting";
+        Legacy -> View, "Converting";
+        ShaderLine -> Option<Located>, "Reading the log";
         Passes -> Vec<Pass>, "Recording the passes";
         PassDiff -> Diff, "Comparing";
         Time -> f64, "Timing the compiler";
@@ -169,6 +170,8 @@ messages! {
     /// As JSON.
     pub struct SampleInputs;
     pub struct Legacy;
+    /// The chosen shader of a log, and the line of the source where its code starts; `None` if the source is one shader and nothing else.
+    pub struct ShaderLine;
     pub struct Passes;
     /// What the pass of this name changed.
     pub struct PassDiff(pub String);
@@ -186,17 +189,18 @@ messages! {
     /// The text of words in hex; `None` if the text is anything else.
     pub struct Disassemble(pub String);
 
-    /// Looks up tokens of a line in the compiler's tables.
+    /// Explains the token under the pointer; or else, as for the keyboard, the whole line.
     pub struct Explain {
         pub form: Form,
-        pub tokens: Vec<String>,
+        pub line: u32,
+        pub pointed: String,
         /// The line's word, in hex.
         pub word: Option<String>,
     }
 
     pub struct Explanation {
-        /// By token, for those that have one.
-        pub meanings: BTreeMap<String, String>,
+        /// Terms, each with its meaning.
+        pub meanings: Vec<(String, String)>,
         pub word: u64,
         pub fields: Vec<inspect::BitField>,
     }
@@ -222,12 +226,11 @@ messages! {
 
     pub struct CompareResults(pub [Contender; 2]);
 
-    /// An address on the GPU, or an offset in bytes.
+    /// An address on the GPU, or an offset in bytes. Its line is one of the listing.
     pub struct Locate(pub u64);
 
     pub struct Located {
         pub shader: u32,
-        /// In the listing.
         pub line: u32,
     }
 

@@ -71,15 +71,20 @@ pub fn tokens(line: &str) -> Vec<(Range<usize>, Class)> {
     found
 }
 
-/// Where each token that equals an SSA value starts. Far quicker than `tokens`, so a long text can be searched.
-pub fn mentions<'a>(line: &'a str, value: &'a str) -> impl Iterator<Item = usize> + 'a {
-    let code = &line[..comment_start(line).unwrap_or(line.len())];
-    let windows = code.as_bytes().windows(value.len().max(1)).enumerate();
-    let starts = windows.filter(|(_, bytes)| bytes.iter().eq(value.as_bytes())).map(|(start, _)| start);
-    starts.filter(move |&start| {
-        let (before, after) = (code.as_bytes()[..start].last(), code.as_bytes().get(start + value.len()));
-        !before.into_iter().chain(after).any(|&byte| is_name_character(byte.into()))
-    })
+/// The same for a line that may have a logger's prefix, which is coloured as a comment.
+pub fn tokens_in_log(line: &str) -> Vec<(Range<usize>, Class)> {
+    let code = inspect::lines::without_prefix(line);
+    // A list of numbers can look like a timestamp, but has no code after it.
+    let prefix = line
+        .trim_end()
+        .strip_suffix(&code)
+        .filter(|_| code.contains(|c: char| c.is_ascii_alphabetic() || c == '}'));
+    let Some(start) = prefix.filter(|prefix| !prefix.trim().is_empty()).map(str::len) else {
+        return tokens(line);
+    };
+    let shifted =
+        tokens(&code).into_iter().map(|(range, class)| (start + range.start..start + range.end, class));
+    std::iter::once((0..start, Class::Comment)).chain(shifted).collect()
 }
 
 fn is_name_character(c: char) -> bool {
@@ -129,14 +134,17 @@ mod tests {
     use super::*;
 
     fn classes(line: &str) -> String {
-        let named = tokens(line).into_iter().map(|(range, class)| format!("{class:?}[{}]", &line[range]));
+        let named =
+            tokens_in_log(line).into_iter().map(|(range, class)| format!("{class:?}[{}]", &line[range]));
         named.collect::<Vec<_>>().join(" ")
     }
 
     #[test]
-    fn a_value_is_mentioned_only_by_its_whole_name_outside_comments() {
-        assert_eq!(mentions("%1 = ffma %1.x, %12, %1 // %1", "%1").collect::<Vec<_>>(), [0, 10, 21]);
-        assert_eq!(mentions("é my_ssa_1 ssa_1", "ssa_1").collect::<Vec<_>>(), [12]);
+    fn a_line_is_coloured_alike_under_a_prefix() {
+        assert_eq!(
+            classes("10:20:30 MESA: info:  32 %9 = fneg %7"),
+            "Comment[10:20:30 MESA: info:  ] Number[32] Value[%9] Opcode[fneg] Value[%7]"
+        );
     }
 
     #[test]

@@ -12,22 +12,25 @@ pub enum Form {
     FinalNir,
     Ir3,
     Scheduled,
+    /// Another way to print the source, which no later form is made from.
+    Legacy,
 }
 
 impl Form {
+    /// All that the compiler goes through.
     pub const ALL: [Form; 4] = [Form::Source, Form::FinalNir, Form::Ir3, Form::Scheduled];
 
     /// Its name in links.
     pub fn id(self) -> &'static str {
-        ["source", "final-nir", "ir3", "scheduled"][self as usize]
+        ["source", "final-nir", "ir3", "scheduled", "legacy"][self as usize]
     }
 
     pub fn title(self) -> &'static str {
-        ["Source", "Final NIR", "ir3", "Scheduled"][self as usize]
+        ["Source", "Final NIR", "ir3", "Scheduled", "Legacy NIR"][self as usize]
     }
 
     pub fn from_id(id: &str) -> Option<Form> {
-        Form::ALL.into_iter().find(|form| form.id() == id)
+        Form::ALL.into_iter().chain([Form::Legacy]).find(|form| form.id() == id)
     }
 }
 
@@ -49,6 +52,18 @@ impl Place {
     }
 }
 
+/// `line 3`, `lines 3, 5` or `no line`.
+pub fn listed(lines: &[u32]) -> String {
+    const MOST: usize = 12;
+    let numbers = lines.iter().take(MOST).map(u32::to_string).collect::<Vec<_>>().join(", ");
+    match lines.len() {
+        0 => "no line".to_owned(),
+        1 => format!("line {numbers}"),
+        2..=MOST => format!("lines {numbers}"),
+        count => format!("lines {numbers} and {} more", count - MOST),
+    }
+}
+
 /// A text whose lines can be reached at once.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(from = "String", into = "String")]
@@ -67,8 +82,8 @@ impl Text {
     }
 
     /// The number of the first line that is wanted, or else 1.
-    pub fn first_line(&self, is_wanted: fn(&str) -> bool) -> u32 {
-        self.whole.lines().position(is_wanted).map_or(1, |index| index as u32 + 1)
+    pub fn first_line(&self, is_wanted: impl Fn(&str) -> bool) -> u32 {
+        (1..=self.lines.len() as u32).find(|&number| is_wanted(self.line(number))).unwrap_or(1)
     }
 
     /// Empty if there is no such line.
@@ -105,9 +120,9 @@ pub struct View {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Origin(pub u32, pub u8, pub u32);
 
-/// A view for each form but the source, which the page has already.
+/// A view for each form but the source, which the page has already, and Legacy NIR, which is made on demand.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Views(pub [View; 4]);
+pub struct Views(pub [View; 5]);
 
 impl Views {
     pub fn of(&self, form: Form) -> &View {

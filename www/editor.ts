@@ -2,21 +2,33 @@
 import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
 import { setDiagnostics } from "@codemirror/lint";
 import { searchKeymap } from "@codemirror/search";
-import { EditorState, type Range, StateEffect, StateField, type Text } from "@codemirror/state";
+import { EditorState, type Extension, type StateEffect, Text } from "@codemirror/state";
 import {
-  Decoration,
-  type DecorationSet,
   EditorView,
   highlightSpecialChars,
   keymap,
   lineNumbers,
   placeholder,
+  type ViewUpdate,
 } from "@codemirror/view";
+import type { App } from "./editing/app.ts";
+import { breakpointLines, breakpoints, setBreakpoints } from "./editing/breakpoints.ts";
+import { constantsFollow } from "./editing/constants.ts";
+import { decorations, renewNotes, setRelated } from "./editing/decorations.ts";
+import { linksOpen } from "./editing/links.ts";
+import { isReplacement } from "./editing/replacement.ts";
+import { reveal, scrollsAlone, scrollTo } from "./editing/scrolling.ts";
 import { LONGEST_HEADER, startOfCode } from "./start-of-code.ts";
 
 /** Handing over a text costs by its length, so a longer one waits for a longer pause in the typing. */
-const typingPauseMs = (text: Text) => Math.min(text.length / 5000, 250);
-const LONGEST_COLOURED_LINE = 2000;
+const typingPauseMs = (text: Text) => Math.min(text.length / 5000, 250 + text.length / 40_000);
+
+export interface Setup {
+  label: string;
+  /** What it says while it is empty. */
+  invitation: string;
+  hasBreakpoints: boolean;
+}
 
 interface Mark {
   line: number;
@@ -25,136 +37,200 @@ interface Mark {
   severity: "error" | "info";
 }
 
-/** The start, end and class of each token of a line. */
-type Colour = (line: string) => [number, number, string][];
+const lineOf = (doc: Text, number: number) => doc.line(Math.min(Math.max(number, 1), doc.lines));
 
-/** Decorations that follow the text's changes, until an effect replaces them. */
-function replaceableDecorations() {
-  const replace = StateEffect.define<DecorationSet>();
-  const field = StateField.define<DecorationSet>({
-    create: () => Decoration.none,
-    update: (lines, change) =>
-      change.effects.find((effect) => effect.is(replace))?.value ?? lines.map(change.changes),
-    provide: (self) => EditorView.decorations.from(self),
-  });
-  return { replace, field };
+/** Column 0 stands for the line's start. */
+function positionOf(doc: Text, line: number, column: number): number {
+  const { from, to } = lineOf(doc, line);
+  return Math.min(from + Math.max(column, 1) - 1, to);
 }
 
-const related = replaceableDecorations();
-const notes = replaceableDecorations();
+/** By their labels. They are kept while their panes are not shown, with their history, caret and scroll. */
+const editors = new Map<string, Editor>();
 
-function colouring(colour: Colour) {
-  return EditorView.decorations.of((view) => {
-    const marks: Range<Decoration>[] = [];
-    for (const { from } of view.viewportLineBlocks) {
-      const text = view.state.doc.lineAt(from).text.slice(0, LONGEST_COLOURED_LINE);
-      for (const [start, end, name] of colour(text)) {
-        marks.push(Decoration.mark({ class: name }).range(from + start, from + end));
-      }
-    }
-    return Decoration.set(marks);
-  });
-}
-
-function lineOf(doc: Text, number: number) {
-  return doc.line(Math.min(Math.max(number, 1), doc.lines));
+// Typing must not wait for its pause while the page goes away, or while other work is opened.
+for (const event of ["visibilitychange", "pagehide", "popstate", "hashchange", "drop"]) {
+  addEventListener(event, () => editors.forEach((editor) => void editor.flush()), { capture: true });
 }
 
 export class Editor {
-  private readonly view: EditorView;
-  private readonly freshState: (text: string) => EditorState;
-  /** The text as the app knows it. */
+  private readonly view = new EditorView();
+  private readonly extensions: Extension;
+  private app?: App;
+  /** The piece of work that is shown, and its text as the app knows it. */
+  private piece?: string;
   private known = "";
-  private timer = 0;
+  /** Runs while there is typing that the app does not know of. */
+  private pause?: number;
+  /** Where the view was last, since an element that leaves the page forgets that. */
+  private scroll?: StateEffect<unknown>;
+  private lastCue = "";
+  /** Nobody has chosen a place in this text yet. */
+  private isUntouched = true;
 
-  /** `point` gets a line and the token under the pointer; line 0 means that the pointer has left. */
-  constructor(
-    parent: HTMLElement,
-    label: string,
-    invitation: string,
-    colour: Colour,
-    edit: (text: string) => void,
-    point: (line: number, token: string) => void,
-    select: (line: number) => void,
-  ) {
-    const report = () => {
-      this.known = this.view.state.doc.toString();
-      edit(this.known);
-    };
-    const extensions = [
+  /** Puts the editor of this label into an element. It takes over the app, and frees it. */
+  static attach(parent: HTMLElement, setup: Setup, app: App): Editor {
+    const editor = editors.get(setup.label) ?? new Editor(setup);
+    editors.set(setup.label, editor);
+    editor.detach(editor.app);
+    editor.app = app;
+    parent.append(editor.view.dom);
+    if (editor.scroll) editor.view.dispatch({ effects: editor.scroll });
+    return editor;
+  }
+
+  private constructor({ label, invitation, hasBreakpoints }: Setup) {
+    const app = () => this.app;
+    const flush = () => this.flush();
+    this.extensions = [
       highlightSpecialChars(),
+      hasBreakpoints ? breakpoints(app, flush) : [],
       lineNumbers(),
       history(),
       placeholder(invitation),
       keymap.of([...defaultKeymap, ...historyKeymap, ...searchKeymap]),
-      related.field,
-      notes.field,
-      colouring(colour),
+      decorations(app),
+      constantsFollow(app),
+      linksOpen(app, flush),
+      scrollsAlone,
       EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
-      EditorView.updateListener.of(({ docChanged, selectionSet, state }) => {
-        if (docChanged) {
-          clearTimeout(this.timer);
-          this.timer = window.setTimeout(report, typingPauseMs(state.doc));
-        } else if (selectionSet) {
-          select(state.doc.lineAt(state.selection.main.head).number);
-        }
-      }),
-      EditorView.domEventHandlers({
+      EditorView.updateListener.of((update) => this.onUpdate(update)),
+      EditorView.domEventObservers({
         mousemove: (event, view) => {
           const token = event.target instanceof HTMLSpanElement ? event.target.textContent : "";
-          point(view.state.doc.lineAt(view.posAtCoords(event, false)).number, token);
+          this.app?.point(view.state.doc.lineAt(view.posAtCoords(event, false)).number, token);
         },
-        mouseleave: () => point(0, ""),
+        mouseleave: () => this.app?.point(0, ""),
       }),
     ];
-    this.freshState = (doc) => EditorState.create({ doc, extensions });
-    this.view = new EditorView({ parent, state: this.freshState("") });
+    const { dom, scrollDOM } = this.view;
+    dom.addEventListener("focusout", flush);
+    scrollDOM.addEventListener("scroll", () => {
+      if (dom.isConnected) this.scroll = this.view.scrollSnapshot();
+    });
+    const touch = () => {
+      this.isUntouched = false;
+    };
+    for (const event of ["wheel", "pointerdown"]) dom.addEventListener(event, touch, { passive: true });
   }
 
-  /** Shows another text. Undo starts afresh, since the text before it is kept as work of its own. */
-  setText(text: string): void {
-    if (text === this.known) return;
-    clearTimeout(this.timer);
+  /** Takes it out of the page, unless it has been attached elsewhere since. */
+  detach(app: App | undefined): void {
+    if (app !== this.app) return;
+    this.flush();
+    this.view.dom.remove();
+    this.app?.free();
+    this.app = undefined;
+  }
+
+  private onUpdate({ docChanged, changes, transactions, startState, state }: ViewUpdate): void {
+    if (docChanged) this.scroll = this.scroll?.map(changes);
+    if (transactions.some(isReplacement)) {
+      this.flush(startState);
+      this.report(state, true);
+      this.isUntouched = transactions.some((it) => it.isUserEvent("input.paste"));
+    } else if (docChanged) {
+      clearTimeout(this.pause);
+      this.pause = window.setTimeout(() => this.flush(), typingPauseMs(state.doc));
+      this.isUntouched = startState.doc.length === 0;
+    } else if (transactions.some((it) => it.isUserEvent("select"))) {
+      if (this.pause === undefined) this.selectCaretLine(state);
+      this.isUntouched = false;
+    }
+  }
+
+  /** Reports the typing that waits for its pause. */
+  flush(state = this.view.state): void {
+    if (this.pause === undefined) return;
+    clearTimeout(this.pause);
+    this.pause = undefined;
+    if (this.report(state, false) && !this.isUntouched) this.selectCaretLine(state);
+  }
+
+  /** Gives false if another piece has been opened meanwhile. That one's text is then on its way here. */
+  private report(state: EditorState, isReplacement: boolean): boolean {
+    this.known = state.doc.toString();
+    if (!this.app || this.app.piece() !== this.piece) return false;
+    this.app.edit(this.known, isReplacement);
+    this.app.moveBreakpoints(Uint32Array.from(breakpointLines(state)));
+    // A replacement begins a new piece, which is still this text.
+    this.piece = this.app.piece();
+    return true;
+  }
+
+  private selectCaretLine({ doc, selection }: EditorState): void {
+    this.app?.select(doc.lineAt(selection.main.head).number);
+  }
+
+  /** Shows a text, unless it is what was typed here. Undo starts afresh, and within one piece the view stays. */
+  setText(piece: string, text: string): void {
+    const isSamePiece = piece === this.piece;
+    const isShown = this.piece !== undefined && text === this.known;
+    this.piece = piece;
+    if (isShown && (isSamePiece || this.pause === undefined)) return;
+    const staysPut = isSamePiece && this.known !== "";
+    clearTimeout(this.pause);
+    this.pause = undefined;
     this.known = text;
-    this.view.setState(this.freshState(text));
-    const start = startOfCode(this.view.state.doc.sliceString(0, LONGEST_HEADER));
-    this.view.dispatch({ effects: EditorView.scrollIntoView(start, { y: "start", yMargin: 0 }) });
-    // Measuring carries that out, so that a line which is revealed next does not cancel it.
-    this.view.coordsAtPos(start);
+    const doc = Text.of(text.split(/\r?\n/));
+    const start = startOfCode(doc.sliceString(0, LONGEST_HEADER));
+    const anchor = staysPut ? Math.min(this.view.state.selection.main.head, doc.length) : start;
+    const scroll = staysPut && this.scroll ? this.scroll : scrollTo(start);
+    this.view.setState(EditorState.create({ doc, selection: { anchor }, extensions: this.extensions }));
+    this.view.dispatch({ effects: scroll });
+    if (staysPut) return;
+    this.scroll = scroll;
+    this.lastCue = "";
+    this.isUntouched = true;
   }
 
   setMarks(json: string): void {
     const { state } = this.view;
     const diagnostics = (JSON.parse(json) as Mark[]).map(({ line, column, message, severity }) => {
-      const { from, to } = lineOf(state.doc, line);
-      const start = Math.min(from + Math.max(column, 1) - 1, to);
-      const word = column > 0 ? state.wordAt(Math.min(start + 1, to)) : null;
-      return { from: start, to: Math.max(word?.to ?? to, start), message, severity };
+      const [from, { to }] = [positionOf(state.doc, line, column), lineOf(state.doc, line)];
+      const word = column > 0 ? state.wordAt(Math.min(from + 1, to)) : null;
+      return { from, to: Math.max(word?.to ?? to, from), message, severity };
     });
     this.view.dispatch(setDiagnostics(state, diagnostics));
   }
 
-  /** Lights up these lines, which are in order, and may bring the first into view. */
-  setRelated(numbers: Uint32Array, reveal: boolean): void {
-    const { doc } = this.view.state;
-    const starts = [...numbers].filter((number) => number <= doc.lines).map((n) => lineOf(doc, n).from);
-    const lines = Decoration.set(starts.map((start) => Decoration.line({ class: "related" }).range(start)));
-    const shown = reveal ? starts.slice(0, 1) : [];
-    const scroll = shown.map((start) => EditorView.scrollIntoView(start, { y: "nearest", yMargin: 40 }));
-    this.view.dispatch({ effects: [related.replace.of(lines), ...scroll] });
+  setRelated(lines: number[]): void {
+    this.view.dispatch({ effects: setRelated.of(lines) });
   }
 
-  /** Takes pairs of a line and a text, in order. */
-  setNotes(json: string): void {
-    const { doc } = this.view.state;
-    const noted = (JSON.parse(json) as [number, string][]).map(([line, text]) =>
-      Decoration.line({ attributes: { "data-note": text } }).range(lineOf(doc, line).from),
-    );
-    this.view.dispatch({ effects: notes.replace.of(Decoration.set(noted)) });
+  setBreakpoints(lines: number[]): void {
+    if (this.pause === undefined) this.view.dispatch({ effects: setBreakpoints.of(lines) });
   }
 
-  destroy(): void {
-    clearTimeout(this.timer);
-    this.view.destroy();
+  renewNotes(): void {
+    if (this.pause === undefined) this.view.dispatch({ effects: renewNotes.of(null) });
+  }
+
+  /** Follows a selection that was made elsewhere, once. While the editor has the focus, only its user moves it. */
+  reveal(cue: string, lines: number[]): void {
+    if (cue === this.lastCue) return;
+    this.lastCue = cue;
+    if (this.view.dom.contains(document.activeElement)) return;
+    this.isUntouched &&= lines.length === 0;
+    // By then CodeMirror has measured a new text, and carried out the scrolling that came before.
+    requestAnimationFrame(() => reveal(this.view, lines));
+  }
+
+  /** Goes to a log's shader: to one that was just chosen, or to that of a new text which nobody has touched. */
+  showShader(line: number, isChosen: boolean): void {
+    if (!isChosen && !this.isUntouched) return;
+    const anchor = positionOf(this.view.state.doc, line, 0);
+    this.view.dispatch({ selection: { anchor }, effects: scrollTo(anchor) });
+  }
+
+  /** Follows a link. */
+  goTo(line: number, column: number): void {
+    const anchor = positionOf(this.view.state.doc, line, column);
+    this.isUntouched = false;
+    this.view.dispatch({
+      selection: { anchor },
+      effects: EditorView.scrollIntoView(anchor, { y: "center" }),
+    });
+    this.view.focus();
   }
 }

@@ -1,5 +1,6 @@
 // What the Rust app asks of the browser where JavaScript says it more briefly. Its other side is src/page/host.rs.
 export { LateEditor as Editor } from "./late-editor.ts";
+export { selectRows } from "./row-selection.ts";
 
 export function download(name: string, bytes: Uint8Array<ArrayBuffer> | Blob): void {
   const link = document.createElement("a");
@@ -60,8 +61,11 @@ export function scrollTwinsTogether(): void {
     if (isEcho) return;
     for (const twin of target.closest(".twins")?.querySelectorAll(scrollers) ?? []) {
       if (twin.scrollTop === target.scrollTop) continue;
-      twin.scrollTop = target.scrollTop;
-      movedTo.set(twin, twin.scrollTop);
+      // An editor is moved only by its user, so rows that have moved by themselves come back to it.
+      const comesBack = twin.matches(".cm-scroller") && !target.matches(":hover, :focus");
+      const [leader, follower] = comesBack ? [twin, target] : [target, twin];
+      follower.scrollTop = leader.scrollTop;
+      movedTo.set(follower, follower.scrollTop);
     }
   };
   addEventListener("scroll", follow, { capture: true, passive: true });

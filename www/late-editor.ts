@@ -1,6 +1,7 @@
 // CodeMirror is a tenth of the download, and a link's code can be shown without it. So it is loaded afterwards, and
 // until then plain text stands in for each editor.
-import type { Editor } from "./editor.ts";
+import type { App } from "./editing/app.ts";
+import type { Editor, Setup } from "./editor.ts";
 import { LONGEST_HEADER, startOfCode } from "./start-of-code.ts";
 
 /** Enough to fill a pane. */
@@ -15,25 +16,31 @@ export async function loadEditor(): Promise<void> {
     Loaded = (await import("./editor.js")).Editor;
   } catch (error) {
     for (const editor of waiting)
-      editor.setText(`The editor could not be loaded; reload the page.\n${error}`);
+      editor.setText("", `The editor could not be loaded; reload the page.\n${error}`);
     return;
   }
   for (const editor of waiting) editor.mount(Loaded);
 }
 
+/** Lines come as a view of the module's memory, which lasts only for the call, so they are copied. */
 export class LateEditor {
-  private readonly parameters: ConstructorParameters<typeof Editor>;
+  private readonly setup: Setup;
   private readonly standIn = Object.assign(document.createElement("pre"), { className: "stand-in" });
   private editor?: Editor;
   /** What the editor has to be told when it comes: the latest call of each method, the text's first. */
   private readonly missed = new Map<string, (editor: Editor) => void>([["text", () => {}]]);
 
-  constructor(...parameters: ConstructorParameters<typeof Editor>) {
-    this.parameters = parameters;
+  constructor(
+    private readonly parent: HTMLElement,
+    label: string,
+    invitation: string,
+    hasBreakpoints: boolean,
+    private readonly app: App,
+  ) {
+    this.setup = { label, invitation, hasBreakpoints };
     if (Loaded) {
       this.mount(Loaded);
     } else {
-      const [parent] = parameters;
       parent.append(this.standIn);
       waiting.add(this);
     }
@@ -42,7 +49,7 @@ export class LateEditor {
   mount(Class: typeof Editor): void {
     waiting.delete(this);
     this.standIn.remove();
-    this.editor = new Class(...this.parameters);
+    this.editor = Class.attach(this.parent, this.setup, this.app);
     for (const call of this.missed.values()) call(this.editor);
     this.missed.clear();
   }
@@ -52,9 +59,10 @@ export class LateEditor {
     else this.missed.set(subject, call);
   }
 
-  setText(text: string): void {
-    this.tell("text", (editor) => editor.setText(text));
+  setText(piece: string, text: string): void {
+    this.tell("text", (editor) => editor.setText(piece, text));
     if (this.editor) return;
+    for (const place of ["reveal", "shader", "link"]) this.missed.delete(place);
     const start = startOfCode(text.slice(0, LONGEST_HEADER));
     this.standIn.textContent = text.slice(start, start + CHARACTERS_SHOWN);
   }
@@ -63,19 +71,34 @@ export class LateEditor {
     this.tell("marks", (editor) => editor.setMarks(json));
   }
 
-  setNotes(json: string): void {
-    this.tell("notes", (editor) => editor.setNotes(json));
+  renewNotes(): void {
+    this.tell("notes", (editor) => editor.renewNotes());
   }
 
-  setRelated(numbers: Uint32Array, reveal: boolean): void {
-    // The numbers are a view of the module's memory, which lasts only for this call.
-    const copy = numbers.slice();
-    this.tell("related", (editor) => editor.setRelated(copy, reveal));
+  setRelated([...lines]: Uint32Array): void {
+    this.tell("related", (editor) => editor.setRelated(lines));
+  }
+
+  setBreakpoints([...lines]: Uint32Array): void {
+    this.tell("breakpoints", (editor) => editor.setBreakpoints(lines));
+  }
+
+  reveal(cue: string, [...lines]: Uint32Array): void {
+    this.tell("reveal", (editor) => editor.reveal(cue, lines));
+  }
+
+  showShader(line: number, isChosen: boolean): void {
+    this.tell("shader", (editor) => editor.showShader(line, isChosen));
+  }
+
+  goTo(line: number, column: number): void {
+    this.tell("link", (editor) => editor.goTo(line, column));
   }
 
   destroy(): void {
     waiting.delete(this);
     this.standIn.remove();
-    this.editor?.destroy();
+    if (this.editor) this.editor.detach(this.app);
+    else this.app.free();
   }
 }

@@ -33,6 +33,7 @@ pub struct Bench {
     own: OnceCell<Result<(Debugger, Compiled)>>,
     pasted: OnceCell<Option<Result<Debugger>>>,
     passes: OnceCell<Result<Vec<lab::Pass>>>,
+    legacy: OnceCell<Result<lab::NirText>>,
 }
 
 fn cached<T>(cell: &OnceCell<Result<T>>, make: impl FnOnce() -> Result<T>) -> Result<&T> {
@@ -41,8 +42,8 @@ fn cached<T>(cell: &OnceCell<Result<T>>, make: impl FnOnce() -> Result<T>) -> Re
 
 impl Bench {
     pub fn new(session: Session, Surroundings { microseconds, report }: Surroundings) -> Bench {
-        let (own, pasted, passes) = Default::default();
-        Bench { session, microseconds, report, reported_at: Cell::new(f64::MIN), own, pasted, passes }
+        let (own, pasted, passes, legacy) = Default::default();
+        Bench { session, microseconds, report, reported_at: Cell::new(f64::MIN), own, pasted, passes, legacy }
     }
 
     pub(super) fn report(&self, activity: String, share: Option<(u32, u32)>) {
@@ -82,6 +83,10 @@ impl Bench {
     pub(super) fn passes(&self) -> Result<&Vec<lab::Pass>> {
         let Session { source, options, run, .. } = &self.session;
         cached(&self.passes, || Compiler::for_run(source, options, run)?.passes(&self.microseconds))
+    }
+
+    pub(super) fn legacy(&self) -> Result<&lab::NirText> {
+        cached(&self.legacy, || lab::nir(&self.session.source, &self.session.options, lab::NirView::Legacy))
     }
 
     fn own(&self) -> Result<&(Debugger, Compiled)> {

@@ -1,9 +1,10 @@
-//! The answer to `Compile`: the views, tied to each other line by line.
+//! The views, tied to each other line by line.
 
+use inspect::lines::{starts_dump, starts_function};
 use lab::{Compiled, Result, link};
 
 use super::{Answer, Bench};
-use crate::query::{Code, Compile};
+use crate::query::{Code, Compile, Legacy, Located, ShaderLine};
 use crate::views::{Form, Origin, View, Views};
 
 impl Answer for Compile {
@@ -44,6 +45,34 @@ impl Answer for Compile {
     }
 }
 
+impl Answer for Legacy {
+    fn answer(self, bench: &Bench) -> Result<View> {
+        let lab::NirText { text, source_lines, .. } = bench.legacy()?;
+        let placed = (1..).zip(source_lines).filter(|(_, origin)| **origin > 0);
+        let origins = placed.map(|(line, &origin)| Origin(line, Form::Source as u8, origin)).collect();
+        Ok(View { text: text.clone().into(), origins })
+    }
+}
+
+impl Answer for ShaderLine {
+    fn answer(self, Bench { session, .. }: &Bench) -> Result<Option<Located>> {
+        /// A shader that starts within so many lines, and is the only one, is the text itself.
+        const TOP: u32 = 10;
+        let shaders = lab::list(&session.source)?;
+        let is_chosen =
+            |it: &&lab::ShaderEntry| session.options.shader.map_or(it.default, |number| number == it.number);
+        let chosen = shaders.iter().find(is_chosen).filter(|it| shaders.len() > 1 || it.line > TOP);
+        Ok(chosen.map(|&lab::ShaderEntry { number: shader, line: first, .. }| {
+            let mut rest = (1..)
+                .zip(session.source.lines())
+                .skip(first as usize)
+                .take_while(|(_, line)| !starts_dump(line));
+            let line = rest.find(|(_, line)| starts_function(line)).map_or(first, |(number, _)| number);
+            Located { shader, line }
+        }))
+    }
+}
+
 /// That in the banner of Mesa's listing names the variant, as an override does. Else that of the NIR's source is taken.
 fn hash(lab::Extract { source, listing, .. }: &lab::Extract) -> Option<String> {
     let banner = listing.as_ref().unwrap_or(source).lines().next().unwrap_or_default();
@@ -73,7 +102,7 @@ fn add_compiled(code: &mut Code, compiled: &Compiled) {
 
 pub fn view_of(compiled: &Compiled, form: Form) -> &lab::View {
     match form {
-        Form::Source | Form::FinalNir => &compiled.final_nir,
+        Form::Source | Form::Legacy | Form::FinalNir => &compiled.final_nir,
         Form::Ir3 => &compiled.ir3,
         Form::Scheduled => &compiled.scheduled,
     }
@@ -81,7 +110,7 @@ pub fn view_of(compiled: &Compiled, form: Form) -> &lab::View {
 
 fn linked(view: &lab::View) -> View {
     let origins = (1..).zip(&view.lines).flat_map(|(line, it)| {
-        let by_form = (0..).zip([&it.source, &it.final_nir, &it.ir3]);
+        let by_form = (0..).zip([&it.all_source, &it.final_nir, &it.ir3]);
         by_form.flat_map(move |(form, origins)| origins.iter().map(move |&origin| Origin(line, form, origin)))
     });
     View { text: view.text.clone().into(), origins: origins.collect() }

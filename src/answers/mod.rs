@@ -4,6 +4,7 @@ mod bench;
 mod code;
 mod compare;
 mod debugging;
+mod explaining;
 mod queries;
 mod serve;
 #[cfg(test)]

@@ -1,12 +1,11 @@
 //! How each query but `Compile` is answered.
 
 use lab::link::{self, Session};
-use lab::{Compiler, NirView, Options, Result};
+use lab::{Compiler, Options, Result};
 use workbench::{Language, Runner, diff};
 
 use super::{Answer, Bench};
 use crate::query::*;
-use crate::views::Form;
 
 impl Answer for Shaders {
     fn answer(self, bench: &Bench) -> Result<Self::Answer> {
@@ -52,12 +51,6 @@ impl Answer for SampleInputs {
     fn answer(self, bench: &Bench) -> Result<String> {
         let Session { source, options, run, .. } = &bench.session;
         bench.runner().map(Runner::inputs).or_else(|_| lab::sample_inputs(source, options, run))
-    }
-}
-
-impl Answer for Legacy {
-    fn answer(self, bench: &Bench) -> Result<Self::Answer> {
-        Ok(lab::nir(&bench.session.source, &bench.session.options, NirView::Legacy)?.text.into())
     }
 }
 
@@ -160,20 +153,6 @@ impl Answer for Computerator {
 impl Answer for Binary {
     fn answer(self, bench: &Bench) -> Result<Vec<u8>> {
         Ok(bench.runner()?.parts().words.iter().flat_map(|word| word.to_le_bytes()).collect())
-    }
-}
-
-impl Answer for Explain {
-    fn answer(self, bench: &Bench) -> Result<Explanation> {
-        let explain =
-            if self.form <= Form::FinalNir { inspect::explain_nir } else { inspect::explain_assembly };
-        let explained = |token: String| explain(&token).map(|meaning| (token, meaning));
-        let hex = self.word.unwrap_or_default();
-        Ok(Explanation {
-            meanings: self.tokens.into_iter().filter_map(explained).collect(),
-            word: u64::from_str_radix(&hex.replace('_', ""), 16).unwrap_or(0),
-            fields: inspect::bit_fields(&hex, &bench.session.options),
-        })
     }
 }
 

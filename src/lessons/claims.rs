@@ -120,7 +120,9 @@ fn claims(title: &str, before: &Shown, after: &Shown) -> Vec<bool> {
 #[test]
 fn every_lesson_shows_what_it_says() {
     let broken = LESSONS.iter().filter_map(|lesson| {
-        let held = claims(lesson.title, &Shown::of(lesson.session()), &Shown::of(lesson.tried()));
+        let shown = [lesson.session(), lesson.tried()].map(Shown::of);
+        let mut held = claims(lesson.title, &shown[0], &shown[1]);
+        held.extend(shown.iter().zip(lesson.sights).map(|(shown, (form, text))| shown.has(form, text)));
         held.contains(&false).then(|| format!("{}: {held:?}", lesson.title))
     });
     assert_eq!(broken.collect::<Vec<_>>(), [""; 0]);

@@ -1,8 +1,9 @@
-//! The lessons. `claims.rs` checks what each of them claims.
+//! The lessons. `claims.rs` holds them to the compiler's output, and `tests/browser/lessons.spec.ts` to the page.
 
 use lab::link::Session;
 
 use super::*;
+use crate::views::Form::{FinalNir, Scheduled};
 
 fn edit_source(session: &mut Session, from: &str, to: &str) {
     session.source = session.source.replacen(from, to, 1);
@@ -20,10 +21,12 @@ pub const LESSONS: &[Lesson] = &[
     Lesson {
         title: "SSA and phis",
         text: "In NIR each value is defined once. A variable that a loop changes becomes a `phi`, which takes one \
-               value on entry and another from the previous turn. Point at a `phi` in Final NIR to see its uses. \
-               The scheduled code has none: all of a phi's values were given one register.",
+               value on entry and another from the previous turn. One is selected in Final NIR, and the strip at the \
+               bottom lists its uses. The scheduled code has none: all of a phi's values were given one register.",
         invitation: "Start the counter at its limit",
-        outcome: "The counter's `phi` now starts at the limit, so the loop ends at once and the run takes fewer cycles.",
+        outcome: "The counter's `phi` now starts at the limit, so the loop ends after one turn and the run takes fewer cycles.",
+        sights: [(FinalNir, "= phi"), (FinalNir, "= phi")],
+        view: &[],
         start: || MANDELBROT.compiled(),
         change: |session| edit_source(session, "%111 = phi b0: %136 (0x0)", "%111 = phi b0: %29"),
     },
@@ -33,16 +36,26 @@ pub const LESSONS: &[Lesson] = &[
                about state outside the shader. This GPU knows nothing of OpenGL's user clip planes, for one.",
         invitation: "Enable a clip plane",
         outcome: "Final NIR now computes a distance from the position and stores it to `VARYING_SLOT_CLIP_DIST0`, \
-                  though the source has not changed. The Passes tab shows which pass did it.",
-        start: || TRANSFORM.compiled(),
+                  though the source has not changed. Under Passes, `clip-planes` is the one that did it. The plane \
+                  is `user_clip_plane` under Inputs: type another, and the distance in Result follows.",
+        sights: [(FinalNir, "location=VARYING_SLOT_POS"), (FinalNir, "location=VARYING_SLOT_CLIP_DIST0")],
+        view: &[],
+        start: || {
+            // The samples of seed 0 have no plane.
+            let mut session = TRANSFORM.compiled();
+            session.run.seed = 1;
+            session
+        },
         change: |session| session.options.key.extend([("ucp_enables".to_owned(), 1)]),
     },
     Lesson {
         title: "Instruction selection",
         text: "One machine instruction can cover several of NIR. Here `fmul`, `fneg` and `fadd` became a single \
-               `mad.f32` with a `(neg)` on a source. Select it to see where it came from.",
+               `mad.f32` with a `(neg)` on a source. It is selected, so those three lines are lit in Source.",
         invitation: "Change fadd to fmax",
         outcome: "No instruction multiplies and takes a maximum, so there are now a `mul.f` and a `max.f`.",
+        sights: [(Scheduled, "mad.f32"), (Scheduled, "max.f")],
+        view: &[],
         start: || GRADIENT.compiled(),
         change: |session| edit_source(session, "= fadd", "= fmax"),
     },
@@ -53,6 +66,8 @@ pub const LESSONS: &[Lesson] = &[
         invitation: "Delete the nop",
         outcome: "The `mad.f32` now reads its sources before they are written. The check names both instructions, \
                   and the blue channel is wrong.",
+        sights: [(Scheduled, "(rpt1)nop"), (Scheduled, "mad.f32")],
+        view: &[],
         start: || GRADIENT.running_mesas(),
         change: |session| edit_listing(session, "(rpt1)nop\n", ""),
     },
@@ -63,16 +78,20 @@ pub const LESSONS: &[Lesson] = &[
                Debugger's timeline shows stalls hatched.",
         invitation: "Delete every (sy)",
         outcome: "The run takes fewer cycles, and is wrong: the texels are used before they have come.",
+        sights: [(Scheduled, "(sy)"), (Scheduled, "sam")],
+        view: &[],
         start: || RIPPLE.running_mesas(),
         change: |session| edit_listing(session, "(sy)", ""),
     },
     Lesson {
         title: "Allocation and occupancy",
         text: "All waves on a core share one register file, and each gets room up to the highest register that the \
-               shader names. This one stays within two vec4s, so all 16 waves fit. The bars beside compiled code \
-               count live registers; the Resources tab shows the limit.",
+               shader names. This one stays within two vec4s, so all 16 waves fit. The bars in Scheduled count \
+               the live registers, and Resources shows what limits the waves.",
         invitation: "Write to r23.x once",
         outcome: "One idle `mov` has raised the footprint to 24 vec4s. Only 4 waves fit, so less can run during a stall.",
+        sights: [(Scheduled, "mad.f32"), (Scheduled, "r23.x")],
+        view: &[("ir3", "resources"), ("editing", "false")],
         start: || GRADIENT.running_mesas(),
         change: |session| {
             edit_listing(session, "(rpt1)nop", "mov.u32u32 r23.x, 0\nnop");
@@ -85,6 +104,8 @@ pub const LESSONS: &[Lesson] = &[
                shader needs none of that, but a debug flag forces it.",
         invitation: "Set spillall",
         outcome: "`stp` stores values and `ldp` brings them back. The result is the same, in more cycles.",
+        sights: [(Scheduled, "bary.f"), (Scheduled, "stp.")],
+        view: &[],
         start: || RAYMARCH.compiled(),
         change: |session| set_flag(session, "spillall"),
     },
@@ -92,9 +113,12 @@ pub const LESSONS: &[Lesson] = &[
         title: "Divergence",
         text: "The fibers of a wave share one program counter. Those that leave this loop early are parked until the \
                slowest has finished, and rejoin at `(jp)`. Turn on the heat map to see what each wave pays, then \
-               click a pixel on the set's edge and watch its lanes go out.",
+               click a pixel on the set's edge: its lanes go out as the Debugger goes round the loop.",
         invitation: "Delete every (jp)",
-        outcome: "Parked fibers are never picked up again, and the check says where the flag is missing.",
+        outcome: "The check names the line where the flag is missing, and the branch that parks fibers there. The \
+                  emulator reports the hazard and lets them rejoin all the same, so the picture has not changed.",
+        sights: [(Scheduled, "(jp)"), (Scheduled, "cov.s32f32")],
+        view: &[],
         start: || MANDELBROT.running_mesas(),
         change: |session| edit_listing(session, "(jp)", ""),
     },
@@ -104,6 +128,8 @@ pub const LESSONS: &[Lesson] = &[
                `shps` and `shpe`, where one fiber does it once for the whole draw and leaves it in the const file.",
         invitation: "Set nopreamble",
         outcome: "Every wave now does that work itself, in more issue slots.",
+        sights: [(Scheduled, "shps"), (Scheduled, "rsq")],
+        view: &[],
         start: || LIT_SPHERE.compiled(),
         change: |session| set_flag(session, "nopreamble"),
     },
@@ -113,6 +139,8 @@ pub const LESSONS: &[Lesson] = &[
                two halves make up one full register, so they cost half the room.",
         invitation: "Compile for the a420",
         outcome: "That GPU's compiler does no 16-bit arithmetic, so `mad.f16` is gone and the work is done in 32 bits.",
+        sights: [(Scheduled, "mad.f16"), (Scheduled, "mul.f")],
+        view: &[],
         start: || HALF_PRECISION.compiled(),
         change: |session| session.options.gpu = "a420".to_owned(),
     },
@@ -122,6 +150,8 @@ pub const LESSONS: &[Lesson] = &[
                `mova` puts the index in `a0.x`, and an operand such as `r<a0.x + 4>` adds it to a register number.",
         invitation: "Use a fixed index",
         outcome: "Now the register is known when compiling, and `mova` is gone.",
+        sights: [(Scheduled, "mova "), (Scheduled, "bary.f")],
+        view: &[],
         start: || of_source(include_str!("../../static/lessons/array.nir").to_owned()),
         change: |session| {
             edit_source(session, "@load_reg_indirect (%0, %13) (base=0", "@load_reg (%0) (base=2")
@@ -129,10 +159,12 @@ pub const LESSONS: &[Lesson] = &[
     },
     Lesson {
         title: "Encoding",
-        text: "Each instruction is one 64-bit word, whose top three bits choose one of eight layouts. Point at the \
-               third and fourth word in Hex: the strip at the bottom names their fields.",
+        text: "Each instruction is one 64-bit word, whose top three bits choose one of eight layouts. The strip at \
+               the bottom names the fields of the selected `mad.f32`. Point at another word in Hex to compare.",
         invitation: "Add (sat) to mad.f32",
-        outcome: "One bit of one word has changed, bit 42. Clamping to 0..1 costs no instruction.",
+        outcome: "One bit of one word has changed, bit 42, which the strip names `sat`. Clamping to 0..1 costs no instruction.",
+        sights: [(Scheduled, "mad.f32"), (Scheduled, "mad.f32")],
+        view: &[],
         start: || GRADIENT.running_mesas(),
         change: |session| edit_listing(session, "mad.f32", "(sat)mad.f32"),
     },
@@ -142,15 +174,21 @@ pub const LESSONS: &[Lesson] = &[
                tab shows this shader on every generation.",
         invitation: "Compile for the a750",
         outcome: "The a750 needs only two, so fewer slots are idle.",
+        sights: [(Scheduled, "nop"), (Scheduled, "nop")],
+        view: &[("ir3", "gpus")],
         start: || RAYMARCH.compiled(),
         change: |session| session.options.gpu = "a750".to_owned(),
     },
     Lesson {
         title: "A real miscompile",
         text: "This is the code that Mesa 25.0.7 made for a vote inside a branch. Its `prede` ends predication before \
-               the stores, so lanes write that should not, and the check reports it. Later Mesa versions get it right.",
+               the stores, so lanes write that should not, and the results differ from the interpreter's. The check \
+               sees only what is left of the `else`: a `predf` that is still in force at `end`. Later Mesa versions \
+               get it right.",
         invitation: "Run ir3lab's code instead",
         outcome: "The emulator now agrees with the interpreter. Share turns either state into a bug report.",
+        sights: [(Scheduled, "prede"), (Scheduled, "stib")],
+        view: &[],
         start: || VOTE_IN_BRANCH.running_mesas(),
         change: |session| session.run.listing = None,
     },

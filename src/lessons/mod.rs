@@ -8,6 +8,8 @@ use lab::link::Session;
 
 pub use course::LESSONS;
 
+use crate::views::Form;
+
 /// A shader as Mesa 25.0.7 logged it for an a630.
 pub struct Example {
     pub name: &'static str,
@@ -82,6 +84,10 @@ pub struct Lesson {
     pub invitation: &'static str,
     /// What the change shows.
     pub outcome: &'static str,
+    /// The lines to select before and after the change: each the first of a form that has this text.
+    pub sights: [(Form, &'static str); 2],
+    /// Entries of the view that bring what the text speaks of on screen.
+    pub view: &'static [(&'static str, &'static str)],
     start: fn() -> Session,
     change: fn(&mut Session),
 }

@@ -21,25 +21,39 @@ extern "C" {
     #[wasm_bindgen(js_name = closePopovers)]
     pub fn close_popovers();
 
+    #[wasm_bindgen(js_name = selectRows)]
+    pub fn select_rows(
+        list: &Element,
+        row_height: i32,
+        show: &Closure<dyn Fn(u32, u32)>,
+        text: &Closure<dyn Fn(u32, u32) -> String>,
+    ) -> Function;
+
     pub type Editor;
     #[wasm_bindgen(constructor)]
     pub fn new(
         parent: &Element,
         label: &str,
         invitation: &str,
-        colour: &Closure<dyn Fn(String) -> Array>,
-        edit: &Closure<dyn Fn(String)>,
-        point: &Closure<dyn Fn(u32, String)>,
-        select: &Closure<dyn Fn(u32)>,
+        has_breakpoints: bool,
+        app: JsValue,
     ) -> Editor;
     #[wasm_bindgen(method, js_name = setText)]
-    pub fn set_text(this: &Editor, text: &str);
+    pub fn set_text(this: &Editor, piece: &str, text: &str);
     #[wasm_bindgen(method, js_name = setMarks)]
     pub fn set_marks(this: &Editor, json: &str);
-    #[wasm_bindgen(method, js_name = setNotes)]
-    pub fn set_notes(this: &Editor, json: &str);
+    #[wasm_bindgen(method, js_name = renewNotes)]
+    pub fn renew_notes(this: &Editor);
     #[wasm_bindgen(method, js_name = setRelated)]
-    pub fn set_related(this: &Editor, lines: &[u32], reveal: bool);
+    pub fn set_related(this: &Editor, lines: &[u32]);
+    #[wasm_bindgen(method, js_name = setBreakpoints)]
+    pub fn set_breakpoints(this: &Editor, lines: &[u32]);
+    #[wasm_bindgen(method)]
+    pub fn reveal(this: &Editor, cue: &str, lines: &[u32]);
+    #[wasm_bindgen(method, js_name = showShader)]
+    pub fn show_shader(this: &Editor, line: u32, is_chosen: bool);
+    #[wasm_bindgen(method, js_name = goTo)]
+    pub fn go_to(this: &Editor, line: u32, column: u32);
     #[wasm_bindgen(method)]
     pub fn destroy(this: &Editor);
 }

@@ -2,11 +2,14 @@
 
 use yew::prelude::*;
 
+use super::answer::{Answer, use_answer};
+use super::focus::SelectionWatcher;
 use super::panes::*;
 use super::store::{Action, Store, act};
 use super::use_shared;
 use super::widgets::Split;
-use crate::views::Form;
+use crate::query::Legacy;
+use crate::views::{Form, View};
 
 /// A pane's name in links, its title and its contents.
 type Tab = (&'static str, &'static str, fn() -> Html);
@@ -42,15 +45,32 @@ const RESULT: &[Tab] = &[
 /// The entry of the view that names the slot which has been enlarged.
 const LARGE: &str = "large";
 
+/// The slots that can be enlarged. The machine code is always shown.
+const SLOTS: [&[Tab]; 5] = [SOURCE, INPUTS, NIR, IR3, RESULT];
+
+/// Brings a pane into sight, by its name in links.
+pub fn show_tab(store: &Store, id: &str) {
+    let Some(slot) = SLOTS.iter().find(|tabs| tabs.iter().any(|tab| tab.0 == id)).map(|tabs| tabs[0].0)
+    else {
+        return;
+    };
+    store.dispatch(Action::View(slot, if id == slot { "" } else { id }.to_owned()));
+    if store.view::<String>(LARGE).is_some_and(|large| large != slot) {
+        store.dispatch(Action::View(LARGE, String::new()));
+    }
+}
+
 #[component]
 pub fn Columns() -> Html {
-    let large = use_shared::<Store>().view::<String>(LARGE);
+    let store = use_shared::<Store>();
+    let large = store.view::<String>(LARGE);
+    let is_legacy_open = store.view::<String>(NIR[0].0).as_deref() == Some(Form::Legacy.id());
+    let legacy = use_answer(is_legacy_open.then_some(Legacy));
     let slot = |tabs| html! { <Slot {tabs} /> };
     let rows = |name, share, first, second| html! { <Split {name} {share} stacked=true {first} {second} /> };
     let columns = |name, share, first, second| html! { <Split key={name} {name} {share} stacked=false {first} {second} /> };
     let code = html! { <div class="beside twins">{slot(SCHEDULED)}{slot(HEX)}</div> };
-    let enlarged =
-        [SOURCE, INPUTS, NIR, IR3, RESULT].into_iter().find(|tabs| Some(tabs[0].0) == large.as_deref());
+    let enlarged = SLOTS.into_iter().find(|tabs| Some(tabs[0].0) == large.as_deref());
     let panes = match enlarged {
         Some(tabs) => columns("split-large", 58, slot(tabs), code),
         None => {
@@ -59,7 +79,7 @@ pub fn Columns() -> Html {
             columns("split-source", 29, rows("split-inputs", 68, slot(SOURCE), slot(INPUTS)), right)
         }
     };
-    html! { <main>{panes}</main> }
+    html! { <ContextProvider<Answer<View>> context={legacy}><main>{panes}</main><SelectionWatcher /></ContextProvider<Answer<View>>> }
 }
 
 #[derive(Properties)]

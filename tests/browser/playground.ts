@@ -113,6 +113,17 @@ export class Playground {
     });
   }
 
+  /** The whole text of a view, which is quicker than scrolling through it. */
+  copyOf(label: string): Promise<string> {
+    return this.view(label).evaluate((list) => {
+      const clipboardData = new DataTransfer();
+      list.dispatchEvent(new KeyboardEvent("keydown", { key: "a", ctrlKey: true }));
+      list.dispatchEvent(new ClipboardEvent("copy", { clipboardData, bubbles: true }));
+      list.dispatchEvent(new KeyboardEvent("keydown", { key: "Escape" }));
+      return clipboardData.getData("text/plain");
+    });
+  }
+
   /** The whole text of an editor, of which only a part is drawn. */
   async text(label?: string): Promise<string> {
     await this.editor(label).press("ControlOrMeta+a");

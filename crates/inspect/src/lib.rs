@@ -4,10 +4,12 @@
 //! This is not a public API. `lab` gives those parts that were released in their released shapes.
 
 mod anatomy;
+pub mod constants;
 mod debugger;
 mod explain;
 mod frame;
 pub mod inputs;
+pub mod lines;
 mod values;
 
 pub use anatomy::{Accesses, Anatomy, Block, ConstRegion};

@@ -8,11 +8,9 @@ use crate::page::store::Store;
 use crate::page::use_shared;
 use crate::page::widgets::{hint, with_code};
 use crate::query::{Code, Explain, Explanation};
-use crate::syntax::{self, Class};
 use crate::ties::Ties;
-use crate::views::{Form, Place};
+use crate::views::{Form, Place, listed};
 
-const LINES_LISTED: usize = 12;
 const FIELD_COLOURS: usize = 6;
 
 const ADVICE: &str =
@@ -24,14 +22,11 @@ const LEGEND: [(&str, &str); 4] = [
     ("Hex", "The words that the emulator runs."),
 ];
 
-/// The line in focus, with the text that it is part of.
+/// The line in focus. The compiler's answers are there only if they are current.
 struct Subject<'a> {
-    code: &'a Code,
+    code: Option<&'a Code>,
     ties: Option<&'a Ties>,
-    text: &'a str,
     place: Place,
-    /// The token under the pointer, or nothing.
-    pointed: &'a str,
 }
 
 #[component]
@@ -40,21 +35,24 @@ pub fn Inspector() -> Html {
     let pointer = use_shared::<Focus>();
     let code = use_shared::<Answer<Code>>();
     let ties = use_shared::<Answer<Ties>>();
-    let subject = pointer.place.or(store.selection()).zip(code.current()).map(|(place, code)| {
-        let text = match place.form {
-            Form::Source => &store.session().source,
-            form => code.views.of(form).text.whole(),
-        };
-        Subject { code, ties: ties.current(), text, place, pointed: &pointer.token }
-    });
-    let explanation = use_answer(subject.as_ref().map(Subject::query));
+    let place = pointer
+        .place
+        .or(store.selection())
+        .filter(|place| place.form == Form::Source || code.error().is_none());
+    let subject = place.map(|place| Subject { code: code.current(), ties: ties.current(), place });
+    let explanation = use_answer(subject.as_ref().filter(|_| code.is_current).map(|subject| Explain {
+        form: subject.place.form,
+        line: subject.place.line,
+        pointed: pointer.token.clone(),
+        word: subject.word().cloned(),
+    }));
     let is_busy = subject.is_some() && !explanation.is_current;
     let contents = match subject.zip(explanation.latest()) {
         None => html! { <div class="legend">{definitions(LEGEND.into_iter())}{hint(ADVICE)}</div> },
         Some((subject, explanation)) => html! {
             <>
                 {definitions(subject.entries(explanation).into_iter())}
-                if subject.word().is_some() { {bit_fields(explanation)} } else { {hint(ADVICE)} }
+                if explanation.fields.is_empty() { {hint(ADVICE)} } else { {bit_fields(explanation)} }
             </>
         },
     };
@@ -68,88 +66,36 @@ fn definitions<T: AsRef<str>>(entries: impl Iterator<Item = (T, T)>) -> Html {
 }
 
 impl Subject<'_> {
+    /// If the line is one of its listing.
+    fn machine_code(&self) -> Option<&Code> {
+        self.code.filter(|_| self.place.form == Form::Scheduled)
+    }
+
     fn word(&self) -> Option<&String> {
-        let index = self.code.machine.lines.binary_search(&self.place.line).ok()?;
-        (self.place.form == Form::Scheduled).then(|| &self.code.machine.hex[index])
+        let machine = &self.machine_code()?.machine;
+        machine.hex.get(machine.lines.binary_search(&self.place.line).ok()?)
     }
 
-    /// The line's operation, flags and result.
-    fn telling_tokens(&self) -> Vec<&str> {
-        let line = self.text.lines().nth((self.place.line as usize).wrapping_sub(1)).unwrap_or_default();
-        let tokens = syntax::tokens(line);
-        let result = tokens.iter().position(|(_, class)| matches!(class, Class::Value | Class::Register));
-        let is_telling = |index, class| matches!(class, Class::Opcode | Class::Flag) || Some(index) == result;
-        let numbered = tokens.into_iter().enumerate();
-        numbered
-            .filter_map(|(index, (range, class))| is_telling(index, class).then(|| &line[range]))
-            .collect()
-    }
-
-    fn query(&self) -> Explain {
-        let tokens = self.telling_tokens().into_iter().chain([self.pointed]).map(str::to_owned).collect();
-        let is_in_listing = self.code.mesa_listing.is_some() && self.place.line > self.code.lines_before_mesa;
-        let is_assembly = self.place.form == Form::Source && (is_in_listing || !self.code.has_nir);
-        Explain {
-            form: if is_assembly { Form::Scheduled } else { self.place.form },
-            tokens,
-            word: self.word().cloned(),
-        }
-    }
-
-    /// Terms with their meanings: of the token under the pointer; or else, as for the keyboard, of the whole line.
+    /// Terms with their meanings: why the line waits, what it computes, and its tokens.
     fn entries(&self, explanation: &Explanation) -> Vec<(String, String)> {
-        let entry = |token: &str| Some((token.to_owned(), self.meaning(token, explanation)?));
-        let mut entries: Vec<_> = match entry(self.pointed) {
-            Some(entry) => vec![entry],
-            None => self.telling_tokens().into_iter().filter_map(entry).collect(),
-        };
-        entries.dedup();
+        let reason = self
+            .machine_code()
+            .and_then(|code| code.reasons.iter().find(|(line, _)| *line == self.place.line));
         let tied = self.ties.map(|ties| ties.at(self.place)).unwrap_or_default();
         let named = |tie: &workbench::TiedValue| {
             (tie.name.clone(), format!("In {}; from line {} of the source.", tie.location, tie.source_line))
         };
-        entries.splice(0..0, tied.iter().map(named));
-        let is_here = |line| self.place == Place { form: Form::Scheduled, line };
-        if let Some((_, reason)) = self.code.reasons.iter().find(|(line, _)| is_here(*line)) {
-            entries.insert(0, ("Why".to_owned(), reason.clone()));
-        }
-        entries
-    }
-
-    fn meaning(&self, token: &str, explanation: &Explanation) -> Option<String> {
-        if syntax::classify(token) == Some(Class::Value) {
-            return Some(definition_and_uses(self.text, token));
-        }
-        let meaning = explanation.meanings.get(token)?;
-        Some(match self.code.machine.registers.get(token).filter(|_| self.place.form == Form::Scheduled) {
-            Some(it) => {
-                format!("{meaning} Written on {}; read on {}.", listed(&it.written), listed(&it.read))
-            }
-            None => meaning.clone(),
-        })
-    }
-}
-
-fn definition_and_uses(text: &str, value: &str) -> String {
-    let (mut defined, mut used) = (vec![], vec![]);
-    for (number, line) in (1..).zip(text.lines()) {
-        for start in syntax::mentions(line, value) {
-            let (before, after) = line.split_at(start);
-            let is_result = after.contains(" = ") && !before.contains(" = ") && !before.contains('@');
-            if is_result { defined.push(number) } else { used.push(number) }
-        }
-    }
-    used.dedup();
-    format!("Defined on {}; used on {}.", listed(&defined), listed(&used))
-}
-
-fn listed(lines: &[u32]) -> String {
-    let numbers = lines.iter().take(LINES_LISTED).map(u32::to_string).collect::<Vec<_>>().join(", ");
-    match lines.len() {
-        0 => "no line".to_owned(),
-        1 => format!("line {numbers}"),
-        2..=LINES_LISTED => format!("lines {numbers}"),
-        count => format!("lines {numbers} and {} more", count - LINES_LISTED),
+        let with_accesses = |(token, meaning): &(String, String)| {
+            let accesses = self.machine_code().and_then(|code| code.machine.registers.get(token));
+            let lines = accesses
+                .map(|it| format!(" Written on {}; read on {}.", listed(&it.written), listed(&it.read)));
+            (token.clone(), format!("{meaning}{}", lines.unwrap_or_default()))
+        };
+        let why = reason.map(|(_, reason)| ("Why".to_owned(), reason.clone()));
+        why.into_iter()
+            .chain(tied.iter().map(named))
+            .chain(explanation.meanings.iter().map(with_accesses))
+            .collect()
     }
 }
 

@@ -219,7 +219,8 @@ fn MesaRows() -> Html {
         }
     });
     let start = listing.first_line(|line| !export::is_table(line));
-    html! { <Rows label="Mesa's listing" count={listing.line_count()} {row} {start} linked={linked.after(*lines_before_mesa)} /> }
+    let text = code.rows(|code, number| code.mesa_listing.as_ref().map(|text| text.line(number).to_owned()));
+    html! { <Rows label="Mesa's listing" count={listing.line_count()} {row} {text} {start} linked={linked.after(*lines_before_mesa)} /> }
 }
 
 #[component]

@@ -127,7 +127,7 @@ pub fn InputsJson() -> Html {
         .unwrap_or_default();
     let marks: Vec<_> =
         Mark::of_error(ran.error().filter(|_| ran.is_current), lab::ErrorKind::Inputs).collect();
-    html! { <Editor label="Inputs as JSON" invitation="{}" {text} {marks} edit={act(&store, |json| set_inputs(Some(json)))} /> }
+    html! { <Editor label="Inputs as JSON" holds={lab::ErrorKind::Inputs} invitation="{}" {text} {marks} edit={act(&store, |json| set_inputs(Some(json)))} /> }
 }
 
 const ABOUT_FACTS: &str = r#"What a paste leaves out, as JSON with any of these:
@@ -145,5 +145,5 @@ pub fn Facts() -> Html {
     let edit = act(&store, |json: String| {
         Action::edit(|session| session.options.facts = Some(json).filter(|json| !json.trim().is_empty()))
     });
-    html! { <Editor label="Facts as JSON" invitation={ABOUT_FACTS} {text} {marks} {edit} /> }
+    html! { <Editor label="Facts as JSON" holds={lab::ErrorKind::Facts} invitation={ABOUT_FACTS} {text} {marks} {edit} /> }
 }

@@ -1,5 +1,7 @@
 //! The machine code: as a listing, which may be edited, and as words.
 
+use lab::ErrorKind;
+use lab::link::Session;
 use yew::prelude::*;
 
 use super::debugger::Breakpoints;
@@ -10,7 +12,7 @@ use crate::page::focus::{Linked, use_linked};
 use crate::page::store::{Action, Store, act};
 use crate::page::use_shared;
 use crate::page::verdicts::{Verdicts, is_mesa_running};
-use crate::page::widgets::{Editor, Mark, Row, Rows, answered, coloured};
+use crate::page::widgets::{Editor, Mark, Row, Rows, answered, coloured, finding};
 use crate::query::{Code, Disassemble, Ran};
 use crate::ties::Ties;
 use crate::views::{Form, Place};
@@ -28,20 +30,21 @@ pub fn Scheduled() -> Html {
     let is_mesa_s = code.latest().is_some_and(|code| is_mesa_running(&store, code));
     let is_editing = code.error().is_some() || store.view(IS_EDITING).unwrap_or(!is_mesa_s);
     let findings = code.current().map(|code| code.findings.as_slice()).unwrap_or_default();
-    let error = code.error().or(ran.error()).filter(|error| error.kind == lab::ErrorKind::Listing);
+    let error = code.error().or(ran.error()).filter(|error| error.kind == ErrorKind::Listing);
     let disassembling = use_mut_ref(|| None);
     let edit = Callback::from({
         let store = store.clone();
         move |text| drop(disassembling.replace(Some(edit_listing(&store, text))))
     });
-    let problems = problems(findings, error, &linked);
+    let (problems, breakpoints) = (problems(&code, error), Breakpoints::of(&store, &code));
     let text = match store.session().run.listing.as_ref().filter(|_| is_editing) {
         Some(listing) => {
-            let faults = Mark::of_error(error.filter(|_| code.is_current), lab::ErrorKind::Listing);
+            let faults = Mark::of_error(error.filter(|_| code.is_current), ErrorKind::Listing);
             let marks: Vec<_> = findings.iter().map(Mark::of_finding).chain(faults).collect();
-            html! { <Editor label="Assembly" invitation="Type or paste assembly, or words in hex." text={listing.clone()} {marks} {edit} {linked} /> }
+            html! { <Editor label="Assembly" invitation="Type or paste assembly, or words in hex." holds={ErrorKind::Listing} breakpoints={breakpoints.gutter()}
+            text={listing.clone()} {marks} {edit} {linked} /> }
         }
-        None => listing_rows(&code, ties, linked, Breakpoints::of(&store)),
+        None => listing_rows(&code, ties, linked, breakpoints),
     };
     let mesa_s_gpu = verdicts.mesa.as_ref().and_then(Answer::current).map(|mesa| mesa.gpu.clone());
     html! { <><div class="actions">{actions(&store, &code, is_editing, mesa_s_gpu)}</div>{text}{problems}</> }
@@ -63,7 +66,7 @@ fn actions(store: &Store, code: &Answer<Code>, is_editing: bool, mesa_s_gpu: Opt
     html! {
         <>
             if is_pasted {
-                <button onclick={act(store, |_| set_listing(None))}>{"Back to compiled"}</button>
+                <button onclick={back_to_compiled(store, code)}>{"Back to compiled"}</button>
             } else if code.latest().is_some_and(|code| code.mesa_listing.is_some()) {
                 <button onclick={run_mesa_s(store, code, mesa_s_gpu, None)}>{"Run Mesa's"}</button>
             }
@@ -77,6 +80,14 @@ fn actions(store: &Store, code: &Answer<Code>, is_editing: bool, mesa_s_gpu: Opt
     }
 }
 
+fn back_to_compiled(store: &Store, code: &Answer<Code>) -> Callback<MouseEvent> {
+    let (store, code) = (store.clone(), code.clone());
+    Callback::from(move |_| {
+        store.dispatch(Breakpoints::clear());
+        store.dispatch(change(lost_listing(&store, &code), |session| session.run.listing = None));
+    })
+}
+
 /// Puts Mesa's listing in the place of our code, and may set its GPU and the inputs too.
 pub fn run_mesa_s(
     store: &Store,
@@ -84,17 +95,43 @@ pub fn run_mesa_s(
     gpu: Option<String>,
     inputs: Option<String>,
 ) -> Callback<MouseEvent> {
-    let (store, code) = (store.dispatcher(), code.clone());
+    let (store, code) = (store.clone(), code.clone());
     Callback::from(move |_| {
         let listing = code.latest().and_then(|code| code.mesa_listing.clone()).map(String::from);
         let (gpu, inputs) = (gpu.clone(), inputs.clone());
+        let lost =
+            lost_listing(&store, &code).or(inputs.as_ref().and_then(|inputs| lost_inputs(&store, inputs)));
         store.dispatch(Action::View(IS_EDITING, String::new()));
-        store.dispatch(Action::edit(|session| {
+        store.dispatch(Breakpoints::clear());
+        store.dispatch(change(lost, |session| {
             session.run.listing = listing;
             session.run.inputs = inputs.or(session.run.inputs.take());
             session.options.gpu = gpu.unwrap_or_else(|| session.options.gpu.clone());
         }));
     })
+}
+
+/// Mesa's own listing is no loss, since the source has it.
+fn lost_listing(store: &Store, code: &Answer<Code>) -> Option<&'static str> {
+    let is_mesa_s = code.current().is_some_and(|code| is_mesa_running(store, code));
+    (store.session().run.listing.is_some() && !is_mesa_s).then_some("the edited listing")
+}
+
+fn lost_inputs(store: &Store, inputs: &str) -> Option<&'static str> {
+    store.session().run.inputs.as_ref().is_some_and(|typed| typed != inputs).then_some("the typed inputs")
+}
+
+/// Runs on the inputs of a trial.
+pub fn take_inputs(store: &Store, inputs: String) {
+    store.dispatch(change(lost_inputs(store, &inputs), |session| session.run.inputs = Some(inputs)));
+}
+
+/// An edit, which can be undone if something is lost by it.
+fn change(lost: Option<&'static str>, change: impl FnOnce(&mut Session) + 'static) -> Action {
+    match lost {
+        Some(lost) => Action::discard(lost, change),
+        None => Action::edit(change),
+    }
 }
 
 /// The names that the NIR has for what a line writes.
@@ -103,32 +140,34 @@ pub fn names_at(ties: &Answer<Ties>, place: Place) -> String {
     Vec::from_iter(tied.iter().map(|tie| &*tie.name)).join(" ")
 }
 
-fn problems(findings: &[lab::Finding], error: Option<&lab::Error>, linked: &Linked) -> Html {
+/// The last answer's stay until the next one comes, so that the editor above them keeps its size.
+fn problems(code: &Answer<Code>, error: Option<&lab::Error>) -> Html {
     let hazards =
-        findings.iter().filter(|finding| finding.is_hazard).map(|hazard| (hazard.line, &hazard.message));
-    let item = |(line, message): (u32, &String)| {
-        html! { <li><button class="plain bad" onclick={linked.select.reform(move |_| line)}>{format!("✕ Line {line}")}</button>{" "}{message}</li> }
-    };
-    let items: Vec<_> = error
-        .map(|error| (error.line, &error.cause))
-        .into_iter()
-        .chain(hazards)
+        code.latest().into_iter().flat_map(|code| &code.findings).filter(|finding| finding.is_hazard);
+    let faults = error.map(|error| (error.line, error.column, &error.cause));
+    let all = faults.into_iter().chain(hazards.map(|hazard| (hazard.line, 0, &hazard.message)));
+    let items = all
         .take(MOST_PROBLEMS)
-        .map(item)
-        .collect();
-    html! { if !items.is_empty() { <ul class="findings" tabindex="0" aria-label="Hazards">{for items}</ul> } }
+        .map(|(line, column, message)| finding(ErrorKind::Listing, line, column, message, true));
+    let items = Vec::from_iter(items);
+    html! {
+        if !items.is_empty() {
+            <ul class="findings" tabindex="0" aria-label="Hazards" aria-busy={(!code.is_current).to_string()}>{for items}</ul>
+        }
+    }
 }
 
 /// Words in hex are then replaced by their text, under the tables of the listing that they were pasted over.
 fn edit_listing(store: &Store, text: String) -> Ticket {
-    store.dispatch(set_listing(Some(text.clone())));
     let before = store.session().run.listing.as_deref().unwrap_or_default();
     let tables: String =
         before.lines().filter(|line| export::is_table(line)).flat_map(|line| [line, "\n"]).collect();
-    let dispatcher = store.dispatcher();
+    store.dispatch(set_listing(Some(text.clone())));
+    let (now, typed) = (store.clone(), text.clone());
     let replace = move |code: lab::Result<Option<String>>| {
-        if let Ok(Some(code)) = code {
-            dispatcher.dispatch(set_listing(Some(tables + &code)));
+        // Other work may have been opened meanwhile.
+        if let Some(code) = code.ok().flatten().filter(|_| now.session().run.listing == Some(typed)) {
+            now.dispatch(set_listing(Some(tables + &code)));
         }
     };
     ask(store.session().clone(), Disassemble(text), replace)
@@ -147,7 +186,7 @@ fn listing_rows(code: &Answer<Code>, ties: Answer<Ties>, linked: Linked, breakpo
             let share = live.map(|live| format!("--live: {}%", 100 * live / most_live));
             let gutter = html! {
                 <>
-                    if breakpoints.0.contains(&line) { <span class="bad" title="Breakpoint">{"●"}</span> }
+                    if live.is_some() { {breakpoints.marker(line)} }
                     {line}<span class="live" style={share} title="Live registers">{live}</span>
                 </>
             };
@@ -159,7 +198,8 @@ fn listing_rows(code: &Answer<Code>, ties: Answer<Ties>, linked: Linked, breakpo
             }
         });
         let (count, start) = extent(shown);
-        html! { <Rows label="Scheduled" {count} {row} {linked} {start} /> }
+        let text = code.rows(|code, line| Some(code.views.of(Form::Scheduled).text.line(line).to_owned()));
+        html! { <Rows label="Scheduled" {count} {row} {text} {linked} {start} /> }
     })
 }
 
@@ -168,12 +208,13 @@ fn listing_rows(code: &Answer<Code>, ties: Answer<Ties>, linked: Linked, breakpo
 pub fn Hex() -> Html {
     let (code, linked) = (use_shared::<Answer<Code>>(), use_linked(Form::Scheduled));
     let Some(shown) = code.latest() else { return Html::default() };
-    let row = code.rows(|code, line| {
-        let word = code.machine.lines.binary_search(&line).map(|index| &code.machine.hex[index]);
-        Row { contents: word.into_iter().collect(), ..Row::default() }
-    });
+    let word =
+        |code: &Code, line| code.machine.hex.get(code.machine.lines.binary_search(&line).ok()?).cloned();
+    let row = code
+        .rows(move |code, line| Row { contents: word(code, line).into_iter().collect(), ..Row::default() });
+    let text = code.rows(word);
     let (count, start) = extent(shown);
-    answered(&code, |_| html! { <Rows label="Hex" {count} {row} {linked} {start} /> })
+    answered(&code, |_| html! { <Rows label="Hex" {count} {row} {text} {linked} {start} /> })
 }
 
 /// How many lines the listing has, and the line of its first instruction.

@@ -1,15 +1,19 @@
 //! The source, and the forms between it and machine code.
 
+use std::rc::Rc;
+
+use lab::ErrorKind;
 use yew::prelude::*;
 
 use super::debugger::use_nir_values;
-use crate::page::answer::{Answer, use_answer};
+use crate::page::answer::Answer;
+use crate::page::engine::ask;
 use crate::page::focus::use_linked;
 use crate::page::store::{Action, Store, act};
 use crate::page::use_shared;
-use crate::page::widgets::{Editor, Mark, Row, Rows, answered, coloured, hint};
-use crate::query::{Code, Legacy};
-use crate::views::Form;
+use crate::page::widgets::{Editor, Mark, Row, Rows, ShaderStart, answered, coloured, finding, hint};
+use crate::query::{Code, Located, ShaderLine};
+use crate::views::{Form, View};
 
 const INVITATION: &str = "\
 Paste or drop any of these:
@@ -25,26 +29,52 @@ pub fn Source() -> Html {
     let (store, code, linked) =
         (use_shared::<Store>(), use_shared::<Answer<Code>>(), use_linked(Form::Source));
     let text = use_memo(store.session().clone(), |session| AttrValue::from(session.source.clone()));
-    let values = use_nir_values();
-    let notes = code.current().map(|code| code.notes.as_slice()).unwrap_or_default();
-    let errors =
-        Mark::of_error(code.error().filter(|_| code.is_current && !text.is_empty()), lab::ErrorKind::Source);
+    let (note, shader) = (use_nir_values(), use_shader_start(&store));
+    let error = code.error().filter(|_| !text.is_empty());
+    let notes = code.latest().map(|code| code.notes.as_slice()).unwrap_or_default();
     let placed_notes =
         notes.iter().filter(|(line, _)| *line > 0).map(|(line, note)| Mark::on_line(*line, note, false));
     let is_own_code = |code: &&Code| !code.has_nir && !code.views.of(Form::Scheduled).origins.is_empty();
     let findings =
-        code.current().filter(is_own_code).into_iter().flat_map(|code| &code.findings).map(Mark::of_finding);
+        code.latest().filter(is_own_code).into_iter().flat_map(|code| &code.findings).map(Mark::of_finding);
+    let marks = Mark::of_error(error, ErrorKind::Source).chain(placed_notes).chain(findings);
+    let marks = if code.is_current { marks.collect() } else { vec![] };
     let edit = act(&store, |text| Action::edit(|session| session.source = text));
+    let (replace, open_link) = (act(&store, Action::Replace), act(&store, Action::OpenLink));
+
+    let errors = Mark::of_error(error, ErrorKind::Source).map(|mark| mark.finding(ErrorKind::Source));
+    let listed = notes.iter().map(|(line, note)| finding(ErrorKind::Source, *line, 0, note, false));
+    let items = Vec::from_iter(errors.chain(listed));
     html! {
         <>
-            <Editor label="NIR source" invitation={INVITATION} text={(*text).clone()} marks={errors.chain(placed_notes).chain(findings).collect::<Vec<_>>()} notes={values} {edit} {linked} />
-            if !notes.is_empty() {
-                <ul class="findings" tabindex="0" aria-label="Assumptions">
-                    for (line, note) in notes { <li>if *line > 0 { <b>{format!("Line {line} ")}</b> }{note}</li> }
-                </ul>
+            <Editor label="NIR source" invitation={INVITATION} holds={ErrorKind::Source} text={(*text).clone()}
+                {marks} {note} {shader} {edit} {replace} {open_link} {linked} />
+            if !items.is_empty() {
+                <ul class="findings" tabindex="0" aria-label={if error.is_some() { "Errors" } else { "Assumptions" }}
+                    aria-busy={(!code.is_current).to_string()}>{for items}</ul>
             }
         </>
     }
+}
+
+/// Looks for the chosen shader of a log when the text or the choice is new, and not at each edit.
+#[hook]
+fn use_shader_start(store: &Store) -> Option<Rc<ShaderStart>> {
+    let (start, last_found) = (use_state(|| None), use_mut_ref(|| None));
+    let (setter, session, visit) = (start.setter(), store.session().clone(), store.visit);
+    let is_wanted = !store.paused && !session.source.is_empty();
+    use_effect_with((visit, session.options.shader, is_wanted), move |_| {
+        let show = move |found: lab::Result<Option<Located>>| {
+            let Ok(Some(Located { shader, line })) = found else { return };
+            // The first edit of a log names the shader that was the default, which is no choice.
+            let before = last_found.replace(Some((visit, shader)));
+            let is_chosen = before.is_some_and(|(piece, number)| piece == visit && number != shader);
+            setter.set(Some(Rc::new(ShaderStart { line, is_chosen })));
+        };
+        let ticket = is_wanted.then(|| ask(session, ShaderLine, show));
+        move || drop(ticket)
+    });
+    (*start).clone()
 }
 
 #[derive(Properties, PartialEq)]
@@ -61,22 +91,31 @@ pub fn Stage(&StageProps { form }: &StageProps) -> Html {
                 "The source is machine code, so nothing is compiled: it is checked and run as it is.",
             );
         }
-        let (text, token) = (&shown.views.of(form).text, linked.token.clone());
+        let token = linked.token.clone();
         let row = code.rows(move |code, line| {
             Row::numbered(line, coloured(code.views.of(form).text.line(line), &token))
         });
-        // The header of NIR repeats the source's, so the code is what should meet the eye.
-        let start = text.first_line(|line| line.starts_with("impl "));
-        html! { <Rows label={form.title()} count={text.line_count()} {row} {linked} {start} /> }
+        let text = code.rows(move |code, line| Some(code.views.of(form).text.line(line).to_owned()));
+        let (count, start) = extent(shown.views.of(form));
+        html! { <Rows label={form.title()} {count} {row} {text} {linked} {start} /> }
     })
 }
 
 #[component]
 pub fn LegacyNir() -> Html {
-    let legacy = use_answer(Some(Legacy));
-    let row = legacy.rows(|text, line| Row::numbered(line, coloured(text.line(line), "")));
-    answered(
-        &legacy,
-        |text| html! { <Rows label="Legacy NIR" count={text.line_count()} {row} start={text.first_line(|line| line.starts_with("impl "))} /> },
-    )
+    let (legacy, linked) = (use_shared::<Answer<View>>(), use_linked(Form::Legacy));
+    let token = linked.token.clone();
+    let row = legacy.rows(move |view, line| Row::numbered(line, coloured(view.text.line(line), &token)));
+    let text = legacy.rows(|view, line| Some(view.text.line(line).to_owned()));
+    answered(&legacy, |view| {
+        let (count, start) = extent(view);
+        html! { <Rows label={Form::Legacy.title()} {count} {row} {text} {linked} {start} /> }
+    })
+}
+
+/// How many lines a view has, and the one that should meet the eye: the header of NIR only repeats the source's.
+fn extent(View { text, .. }: &View) -> (usize, u32) {
+    // The ir3 form has no header, and is not searched to its end for one.
+    let has_header = text.line(1).starts_with("shader:");
+    (text.line_count(), if has_header { text.first_line(|line| line.starts_with("impl ")) } else { 1 })
 }

@@ -1,17 +1,17 @@
 //! The comparison on several sets of inputs, and shrinking a shader that fails it.
 
-use lab::{Trial, Verdict, Verification};
+use lab::{ErrorKind, Trial, Verdict, Verification};
 use yew::prelude::*;
 
-use super::machine::run_mesa_s;
+use super::machine::{run_mesa_s, take_inputs};
 use crate::bug_report::lines_named;
 use crate::page::answer::{Answer, use_answer};
+use crate::page::focus::Link;
 use crate::page::store::{Action, Store, act};
 use crate::page::verdicts::{Verdicts, is_mesa_running};
-use crate::page::widgets::{answered, hint, link_field, progress_bar, sentence, verdict_badge};
+use crate::page::widgets::{PlaceLink, answered, hint, link_field, progress_bar, sentence, verdict_badge};
 use crate::page::{host, use_shared};
 use crate::query::{Code, MesaVerification, Progress, Reduce, Reduced};
-use crate::views::{Form, Place};
 
 const MISSED_LINES_SHOWN: usize = 12;
 
@@ -31,7 +31,7 @@ pub fn Verifier() -> Html {
             if can_reduce { <Reducer /> }
             <h3>{title}</h3>
             if running.result.is_none() && !store.paused { {hint("Verifying…")} }
-            {answered(&running, |verification| conclusion(&store, verification, Form::Scheduled))}
+            {answered(&running, |verification| conclusion(&store, verification, ErrorKind::Listing))}
             if let Some(mesa) = mesa {
                 <section aria-label="Mesa's listing verified">
                     <h3>{"Mesa's listing"}{mesa.latest().map(|mesa| format!(", for {}", mesa.gpu))}</h3>
@@ -46,25 +46,25 @@ pub fn Verifier() -> Html {
     }
 }
 
-fn line_button(store: &Store, place: Place, label: String) -> Html {
-    html! { <button onclick={act(store, move |_| Action::Select(place))}>{label}</button> }
+fn line_button(text: ErrorKind, line: u32, label: String) -> Html {
+    html! { <PlaceLink to={Link { text, line, column: 0 }} {label} class="" /> }
 }
 
-/// The verdict with its grounds and its cause. The listing's lines are those of `form`.
-fn conclusion(store: &Store, verification: &Verification, form: Form) -> Html {
+/// The verdict with its grounds and its cause. The listing's lines are those of `text`.
+fn conclusion(store: &Store, verification: &Verification, text: ErrorKind) -> Html {
     let Verification { verdict, grounds, coverage, trials, .. } = verification;
     let (class, badge) = verdict_badge(*verdict);
     let cause = trials.iter().find_map(|trial| trial.cause.as_deref());
-    let is_of_listing = form == Form::Source || store.session().run.listing.is_some();
+    let is_of_listing = text == ErrorKind::Source || store.session().run.listing.is_some();
     let at_fault =
         lines_named(cause.unwrap_or(grounds)).next().filter(|_| is_of_listing && *verdict > Verdict::Match);
-    let missed = |&line: &u32| line_button(store, Place { form: Form::Source, line }, line.to_string());
+    let missed = |&line: &u32| line_button(ErrorKind::Source, line, line.to_string());
     html! {
         <>
             <p><b {class}>{badge}{". "}</b>{sentence(grounds)}</p>
             if let Some(cause) = cause { <p>{sentence(cause)}</p> }
             <div class="remedies">
-                {at_fault.map(|line| line_button(store, Place { form, line }, format!("Show line {line}")))}
+                {at_fault.map(|line| line_button(text, line, format!("Show line {line}")))}
                 if *verdict == Verdict::NotCompared && is_of_listing {
                     <button onclick={act(store, |_| Action::View("inputs", "facts".to_owned()))}>{"Add facts that the paste lacks"}</button>
                 }
@@ -82,7 +82,7 @@ fn of_mesa(store: &Store, code: &Answer<Code>, mesa: &MesaVerification) -> Html 
     let inputs = failing_inputs(&mesa.verification).cloned();
     let label = if inputs.is_some() { "Run it on those inputs" } else { "Run it" };
     let onclick = run_mesa_s(store, code, Some(mesa.gpu.clone()), inputs);
-    html! { <>{conclusion(store, &mesa.verification, Form::Source)}<div class="remedies"><button {onclick}>{label}</button></div></> }
+    html! { <>{conclusion(store, &mesa.verification, ErrorKind::Source)}<div class="remedies"><button {onclick}>{label}</button></div></> }
 }
 
 pub fn failing_inputs(verification: &Verification) -> Option<&String> {
@@ -92,10 +92,8 @@ pub fn failing_inputs(verification: &Verification) -> Option<&String> {
 fn trials(store: &Store, verification: &Verification) -> Html {
     let trial = |trial: &Trial| {
         let ((class, verdict), inputs) = (verdict_badge(trial.verdict), trial.inputs.clone());
-        let adopt = act(store, move |_| {
-            let inputs = inputs.clone();
-            Action::edit(|session| session.run.inputs = inputs)
-        });
+        let adopter = store.clone();
+        let adopt = move |_| inputs.iter().for_each(|inputs| take_inputs(&adopter, inputs.clone()));
         html! {
             <li>
                 <p><b {class}>{verdict}</b>{" on "}{&trial.name}</p>
@@ -109,7 +107,13 @@ fn trials(store: &Store, verification: &Verification) -> Html {
     html! {
         <ul class="trials" aria-label="Trials">
             for hazard in &verification.hazards {
-                <li><p><b class="bad">{"✕ Hazard"}</b>{format!(" on line {}", hazard.line)}</p>{hint(&hazard.message)}</li>
+                <li>
+                    <p>
+                        <b class="bad">{"✕ Hazard"}</b>{" on "}
+                        <PlaceLink to={Link { text: ErrorKind::Listing, line: hazard.line, column: 0 }} label={format!("line {}", hazard.line)} />
+                    </p>
+                    {hint(&hazard.message)}
+                </li>
             }
             {for verification.trials.iter().map(trial)}
         </ul>

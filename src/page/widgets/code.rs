@@ -39,7 +39,10 @@ fn Line(LineProps { text, marked }: &LineProps) -> Html {
 }
 
 pub fn diff_rows(label: &'static str, Diff(rows): &Diff) -> Html {
-    let (count, rows) = (rows.len(), rows.clone());
+    let (count, rows, copied) = (rows.len(), rows.clone(), rows.clone());
+    let text = Callback::from(move |number: u32| {
+        copied.get((number as usize).wrapping_sub(1)).map(|row| format!("{} {}", row.change.sign(), row.text))
+    });
     let row = Callback::from(move |number: u32| {
         let Some(diff::Row { change, text }) = rows.get((number as usize).wrapping_sub(1)) else {
             return Row::default();
@@ -52,5 +55,5 @@ pub fn diff_rows(label: &'static str, Diff(rows): &Diff) -> Html {
         };
         Row { gutter: change.sign().into(), contents: coloured(text, ""), class, ..Row::default() }
     });
-    html! { if count == 0 { {super::hint("No difference.")} } else { <Rows {label} {count} {row} /> } }
+    html! { if count == 0 { {super::hint("No difference.")} } else { <Rows {label} {count} {row} {text} /> } }
 }

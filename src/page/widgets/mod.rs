@@ -4,6 +4,7 @@ mod code;
 mod editor;
 mod form;
 mod link;
+mod place;
 mod rows;
 mod split;
 
@@ -11,9 +12,10 @@ use lab::Verdict;
 use yew::prelude::*;
 
 pub use code::{coloured, diff_rows};
-pub use editor::{Editor, Mark};
+pub use editor::{Editor, Gutter, Mark, ShaderStart};
 pub use form::{Menu, checkbox, number_field, select, value_of};
 pub use link::{CopyButton, link_field};
+pub use place::{PlaceLink, Refusal, finding};
 pub use rows::{Row, Rows};
 pub use split::Split;
 
@@ -24,7 +26,7 @@ use crate::query::Progress;
 pub fn answered<T>(answer: &Answer<T>, draw: impl FnOnce(&T) -> Html) -> Html {
     let contents = match answer.result.as_deref() {
         Some(Ok(value)) => draw(value),
-        Some(Err(error)) => html! { <pre class="refusal" tabindex="0">{error.to_string()}</pre> },
+        Some(Err(error)) => html! { <Refusal error={error.clone()} /> },
         None => Html::default(),
     };
     html! { <div class="pane" aria-busy={(!answer.is_current).to_string()}>{contents}</div> }

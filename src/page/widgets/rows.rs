@@ -1,15 +1,20 @@
 //! A list of lines of any length, of which only the visible ones are drawn.
 
+use std::ops::RangeInclusive;
+
+use gloo_timers::callback::Timeout;
 use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::{JsFuture, spawn_local};
 use web_sys::Element;
 use yew::prelude::*;
 
-use crate::page::focus::Linked;
+use crate::page::focus::{Linked, Reveal};
 use crate::page::host;
 
 /// In pixels, as in the style sheet.
 const ROW_HEIGHT: i32 = 18;
 const ROWS_BEYOND_VIEW: i32 = 4;
+const OUTCOME_SHOWN_MS: u32 = 2000;
 
 #[derive(Default)]
 pub struct Row {
@@ -32,6 +37,8 @@ pub struct Props {
     pub count: usize,
     /// Draws a row, by its number from 1.
     pub row: Callback<u32, Row>,
+    /// What is copied for a row, if anything.
+    pub text: Callback<u32, Option<String>>,
     #[prop_or_default]
     pub linked: Linked,
     /// The row that is on top at first.
@@ -51,12 +58,17 @@ pub fn Rows(props: &Props) -> Html {
         }
     });
     use_effect_with((list.clone(), props.start), |(list, start)| {
-        list.cast::<Element>().inspect(|list| list.set_scroll_top((*start as i32 - 1) * ROW_HEIGHT));
+        let Some(list) = list.cast::<Element>() else { return };
+        list.set_scroll_top((*start as i32 - 1) * ROW_HEIGHT);
+        // Its twin must hear of it even if it has not moved.
+        Event::new("scroll").and_then(|event| list.dispatch_event(&event)).ok();
     });
     let Linked { related, reveal, selected, point, select, .. } = props.linked.clone();
-    use_effect_with((list.clone(), related.clone()), move |(list, related)| {
-        list.cast().filter(|_| reveal).inspect(|list| scroll_to_any(list, related));
+    use_effect_with((list.clone(), related.clone(), reveal), |(list, related, reveal)| {
+        list.cast().inspect(|list| scroll_to_any(list, related, *reveal));
     });
+    let text = lines_of(props);
+    let dragged_over = use_row_selection(&list, text.clone());
 
     // Keys can come faster than renders, so they count on from here.
     let cursor = use_mut_ref(|| None);
@@ -70,7 +82,7 @@ pub fn Rows(props: &Props) -> Html {
     let end = (*top + *height / ROW_HEIGHT + ROWS_BEYOND_VIEW).clamp(first, count);
     let rows = (first as u32 + 1..=end as u32).map(|number| {
         let Row { gutter, contents, note, class } = props.row.emit(number);
-        let states = [(related.binary_search(&number).is_ok(), "related"), (selected == Some(number), "selected")];
+        let states = [(related.binary_search(&number).is_ok(), "related"), (selected == Some(number), "selected"), (dragged_over.contains(&number), "chosen")];
         let class = classes!("row", class, super::classes_where(states));
         html! { <div key={number} {class} data-row={number.to_string()} data-note={Some(note).filter(|note| !note.is_empty())}><span class="gutter">{gutter}</span><code>{contents}</code></div> }
     });
@@ -90,11 +102,61 @@ pub fn Rows(props: &Props) -> Html {
     };
     let style = format!("padding-top: {}px; height: {}px", first * ROW_HEIGHT, count * ROW_HEIGHT);
     html! {
-        <div ref={list} class="rows" role="group" tabindex="0" aria-label={&props.label} {onscroll} {onkeydown}
+        <>
+        <div ref={list} class={classes!("rows", (*dragged_over.end() > 0).then_some("choosing"))} role="group" tabindex="0" aria-label={&props.label} {onscroll} {onkeydown}
             onclick={move |event| { row_at(&event).inspect(|(row, _)| select.emit(*row)); }}
             onmousemove={point.reform(|event| row_at(&event).unwrap_or_default())}
             onmouseleave={point.reform(|_| (0, String::new()))}>
             <div {style}>{for rows}</div>
+        </div>
+        <CopyAll label={&props.label} text={text.reform(|()| (1, u32::MAX))} />
+        </>
+    }
+}
+
+/// Gives the text from one row to another.
+fn lines_of(props: &Props) -> Callback<(u32, u32), String> {
+    let (text, count) = (props.text.clone(), props.count as u32);
+    Callback::from(move |(first, last): (u32, u32)| {
+        (first..=last.min(count)).filter_map(|row| text.emit(row)).map(|line| line + "\n").collect()
+    })
+}
+
+/// The rows that have been selected for copying.
+#[hook]
+fn use_row_selection(list: &NodeRef, text: Callback<(u32, u32), String>) -> RangeInclusive<u32> {
+    let (rows, latest) = (use_state_eq(|| 0..=0), use_mut_ref(|| text.clone()));
+    latest.replace(text);
+    let setter = rows.setter();
+    use_effect_with(list.clone(), move |list| {
+        let show = Closure::new(move |first, last| setter.set(first..=last));
+        let text = Closure::new(move |first, last| latest.borrow().emit((first, last)));
+        let stop = list.cast().map(|list| host::select_rows(&list, ROW_HEIGHT, &show, &text));
+        move || drop((stop.map(|stop| stop.call0(&JsValue::NULL)), show, text))
+    });
+    (*rows).clone()
+}
+
+#[derive(Properties, PartialEq)]
+struct CopyProps {
+    label: AttrValue,
+    text: Callback<(), String>,
+}
+
+#[component]
+fn CopyAll(CopyProps { label, text }: &CopyProps) -> Html {
+    let outcome = use_state_eq(|| "");
+    let (text, on_copy) = (text.clone(), outcome.setter());
+    let onclick = move |_| {
+        let (copying, outcome) = (JsFuture::from(host::copy(&text.emit(()))), on_copy.clone());
+        spawn_local(async move {
+            outcome.set(if copying.await.is_ok() { "✓ Copied" } else { "✕ The browser forbids copying" });
+            Timeout::new(OUTCOME_SHOWN_MS, move || outcome.set("")).forget();
+        });
+    };
+    html! {
+        <div class="copier">
+            <span><span aria-live="polite">{*outcome}</span><button title={format!("Copy all of {label}")} {onclick}>{"Copy"}</button></span>
         </div>
     }
 }
@@ -119,10 +181,16 @@ fn row_at(event: &MouseEvent) -> Option<(u32, String)> {
 }
 
 /// Leaves the list alone if one of the rows can be seen already.
-fn scroll_to_any(list: &Element, rows: &[u32]) {
+fn scroll_to_any(list: &Element, rows: &[u32], reveal: Reveal) {
+    // A sliver is enough of a row that is pointed at, which must not slip from under the pointer.
+    let least_seen = match reveal {
+        Reveal::No => return,
+        Reveal::Pointed => 0,
+        Reveal::Selected(..) => ROW_HEIGHT / 2,
+    };
     let top_of = |row: &u32| (*row as i32).saturating_sub(1).saturating_mul(ROW_HEIGHT);
     let visible =
-        list.scroll_top() - ROW_HEIGHT / 2..=list.scroll_top() + list.client_height() - ROW_HEIGHT / 2;
+        list.scroll_top() - ROW_HEIGHT + least_seen..=list.scroll_top() + list.client_height() - least_seen;
     if let Some(first) = rows.first().filter(|_| !rows.iter().any(|row| visible.contains(&top_of(row)))) {
         list.set_scroll_top(top_of(first) - list.client_height() / 3);
     }

@@ -1,15 +1,16 @@
 //! One wave, a step at a time. Its position is part of the view, so a link holds it.
 
+mod breakpoints;
 mod values;
-
-use std::collections::BTreeSet;
 
 use inspect::{Event, Frame, FrameRequest, Lane, Moment, Stall, Wave};
 use lab::Verdict;
 use yew::prelude::*;
 
+pub use breakpoints::Breakpoints;
 pub use values::use_nir_values;
 
+use super::machine::take_inputs;
 use super::verify::failing_inputs;
 use crate::page::answer::{Answer, use_answer};
 use crate::page::engine::ask;
@@ -24,26 +25,10 @@ use crate::views::{Form, Place};
 const WAVE: &str = "wave";
 const STEP: &str = "step";
 const LANE: &str = "lane";
-const BREAKPOINTS: &str = "breakpoints";
 const TIMELINE_REACH: u32 = 32;
 const MOST_WAVES_LISTED: u64 = 64;
 const NO_WRONG_VALUE: &str =
     "No single step could be shown to be the first wrong one. Verify says how the results differ.";
-
-/// Lines of the listing.
-pub struct Breakpoints(pub BTreeSet<u32>);
-
-impl Breakpoints {
-    pub fn of(store: &Store) -> Breakpoints {
-        let listed = store.view::<String>(BREAKPOINTS).unwrap_or_default();
-        Breakpoints(listed.split(',').filter_map(|line| line.parse().ok()).collect())
-    }
-
-    fn toggle(&self, line: u32) -> Action {
-        let lines: Vec<_> = self.0.symmetric_difference(&[line].into()).map(u32::to_string).collect();
-        Action::View(BREAKPOINTS, lines.join(","))
-    }
-}
 
 pub fn debug_pixel(store: &Store, x: u32, y: u32) {
     choose_wave(store, format!("{x},{y}"));
@@ -56,14 +41,16 @@ fn choose_wave(store: &Store, id: String) {
     }
 }
 
-/// `preamble`, a number, or a pixel as `x,y`.
-fn wave_of(id: &str) -> Wave {
+/// The view has `preamble`, a number, or a pixel as `x,y`. Only a fragment shader has pixels.
+fn chosen_wave(store: &Store, code: &Answer<Code>) -> Wave {
+    let id = store.view::<String>(WAVE).unwrap_or_default();
+    let has_pixels = code.latest().is_none_or(|code| code.machine.stage == "fragment");
     let pixel = || id.split_once(',').and_then(|(x, y)| Some(Wave::Pixel(x.parse().ok()?, y.parse().ok()?)));
-    if id == "preamble" { Wave::Preamble } else { pixel().unwrap_or(Wave::Number(id.parse().unwrap_or(0))) }
-}
-
-fn chosen_wave(store: &Store) -> Wave {
-    wave_of(&store.view::<String>(WAVE).unwrap_or_default())
+    if id == "preamble" {
+        Wave::Preamble
+    } else {
+        pixel().filter(|_| has_pixels).unwrap_or(Wave::Number(id.parse().unwrap_or(0)))
+    }
 }
 
 fn go_to(step: u64) -> Action {
@@ -74,10 +61,9 @@ fn go_to(step: u64) -> Action {
 pub fn Debugger() -> Html {
     let (store, code, linked) =
         (use_shared::<Store>(), use_shared::<Answer<Code>>(), use_linked(Form::Scheduled));
-    let wave_id = store.view(WAVE).unwrap_or("0".to_owned());
+    let (wave, breakpoints) = (chosen_wave(&store, &code), Breakpoints::of(&store, &code));
     let mut request = FrameRequest::default();
-    (request.wave, request.step, request.reach) =
-        (wave_of(&wave_id), store.view(STEP).unwrap_or(0), TIMELINE_REACH);
+    (request.wave, request.step, request.reach) = (wave, store.view(STEP).unwrap_or(0), TIMELINE_REACH);
     let (frame, seeking) = (use_answer(Some(Debug(request.clone()))), use_mut_ref(|| None));
     use_effect_with(frame.latest().and_then(next).map(|next| (next.step, next.line)), {
         let store = store.dispatcher();
@@ -93,7 +79,7 @@ pub fn Debugger() -> Html {
         |label: &str, to: u64| html! { <button onclick={act(&store, move |_| go_to(to))}>{label}</button> };
     let seeker = |label: &str, backwards: bool, otherwise: u64| {
         let mut request = request.clone();
-        (request.step, request.breakpoints, request.backwards) = (step, Breakpoints::of(&store).0, backwards);
+        (request.step, request.breakpoints, request.backwards) = (step, breakpoints.lines.clone(), backwards);
         if request.breakpoints.is_empty() {
             return stepper(label, otherwise);
         }
@@ -105,23 +91,18 @@ pub fn Debugger() -> Html {
         };
         html! { <button {onclick}>{label}</button> }
     };
-    let breakpoint = linked.selected.map(|line| {
-        let breakpoints = Breakpoints::of(&store);
-        let is_set = breakpoints.0.contains(&line).to_string();
-        html! { <button aria-pressed={is_set} onclick={act(&store, move |_| breakpoints.toggle(line))}>{format!("Break at {line}")}</button> }
-    });
     html! {
         <>
             <div class="controls">
-                {wave_chooser(&store, &wave_id, frame.latest().map_or(1, |frame| frame.waves))}
+                {wave_chooser(&store, wave, frame.latest().map_or(1, |frame| frame.waves))}
                 {seeker("Rewind", true, 0)}
                 {stepper("Back", step.saturating_sub(1))}
                 {stepper("Step", (step + 1).min(end))}
                 {seeker("Continue", false, end)}
-                if let Some(button) = breakpoint { {button} }
+                {linked.selected.map(|line| breakpoints.button(line))}
                 <ToFirstDifference />
             </div>
-            {answered(&frame, |frame| state(&store, frame, code.latest(), &linked))}
+            {answered(&frame, |frame| state(&store, wave, frame, code.latest(), &linked))}
         </>
     }
 }
@@ -139,12 +120,8 @@ fn ToFirstDifference() -> Html {
         return Html::default();
     }
     let onclick = move |_| {
-        let mut session = store.session().clone();
-        if let Some(inputs) = other_inputs.clone() {
-            std::rc::Rc::make_mut(&mut session).run.inputs = Some(inputs.clone());
-            store.dispatch(Action::edit(|session| session.run.inputs = Some(inputs)));
-        }
-        let store = store.clone();
+        other_inputs.iter().for_each(|inputs| take_inputs(&store, inputs.clone()));
+        let (store, session) = (store.clone(), store.session().clone());
         let go = move |found: lab::Result<Option<Moment>>| match found {
             Ok(Some(Moment { wave: Wave::Number(number), step })) => {
                 choose_wave(&store, number.to_string());
@@ -162,21 +139,36 @@ fn next(frame: &Frame) -> Option<&Event> {
     frame.timeline.iter().find(|event| event.step == frame.step)
 }
 
-fn wave_chooser(store: &Store, chosen: &str, waves: u64) -> Html {
-    let pixel = chosen.contains(',').then(|| (chosen.to_owned(), format!("pixel {chosen}")));
+/// The list has the first waves. If there are more, a field takes the number of any.
+fn wave_chooser(store: &Store, chosen: Wave, waves: u64) -> Html {
+    let (id, number) = match chosen {
+        Wave::Pixel(x, y) => (format!("{x},{y}"), 0),
+        Wave::Number(number) => (number.to_string(), number),
+        _ => ("preamble".to_owned(), 0),
+    };
+    let pixel = matches!(chosen, Wave::Pixel(..)).then(|| (id.clone(), format!("pixel {id}")));
+    let listed = waves.clamp(1, MOST_WAVES_LISTED);
     let numbered =
-        (0..waves.clamp(1, MOST_WAVES_LISTED)).map(|number| (number.to_string(), number.to_string()));
+        (0..listed).chain((number >= listed).then_some(number)).map(|it| (it.to_string(), it.to_string()));
     let choices = pixel.into_iter().chain([("preamble".to_owned(), "preamble".to_owned())]).chain(numbered);
     let store = store.clone();
-    select("Wave", chosen, choices, (move |id| choose_wave(&store, id)).into())
+    let choose = Callback::from(move |id| choose_wave(&store, id));
+    html! {
+        <>
+            {select("Wave", &id, choices, choose.clone())}
+            if waves > listed {
+                {number_field(&format!("or any to {}", waves - 1), number, waves - 1, choose.reform(|number: u64| number.to_string()))}
+            }
+        </>
+    }
 }
 
-fn state(store: &Store, frame: &Frame, code: Option<&Code>, linked: &Linked) -> Html {
+fn state(store: &Store, wave: Wave, frame: &Frame, code: Option<&Code>, linked: &Linked) -> Html {
     let Some(latest) = next(frame).or(frame.timeline.last()) else {
         return hint(frame.fault.as_deref().unwrap_or("This run has no such wave."));
     };
     let lane = store.view(LANE).unwrap_or(frame.lane).min(frame.lanes.saturating_sub(1)) as usize;
-    let moment = Moment { wave: chosen_wave(store), step: frame.step };
+    let moment = Moment { wave, step: frame.step };
     let pending = frame
         .pending
         .iter()
@@ -199,7 +191,7 @@ fn state(store: &Store, frame: &Frame, code: Option<&Code>, linked: &Linked) -> 
             </div>
             {lanes(store, &latest.lanes, lane)}
             {values::consts_read_next(store, frame)}
-            <values::Registers registers={frame.registers.clone()} {moment} lane={lane as u32} lanes={frame.lanes} />
+            <values::Registers registers={frame.registers.clone()} {moment} lane={lane as u32} lanes={frame.lanes} first_chosen={frame.lane} />
             {values::consts(store, frame)}
             if !frame.pending.is_empty() { {hint(&format!("On the way: {}.", Vec::from_iter(pending).join("; ")))} }
         </div>

@@ -1,18 +1,16 @@
 //! What a wave holds: its registers and consts, and the values of the NIR beside them.
 
-use std::rc::Rc;
-
-use inspect::{Const, Frame, FrameRequest, LineValues, Moment, Register};
+use inspect::{Const, Frame, FrameRequest, LineValues, Moment, Register, Wave};
 use yew::prelude::*;
 
 use super::{LANE, chosen_wave, go_to};
-use crate::page::answer::use_answer;
+use crate::page::answer::{Answer, use_answer};
 use crate::page::engine::ask;
 use crate::page::panes::words::Format;
 use crate::page::store::{Action, Store};
 use crate::page::use_shared;
 use crate::page::widgets::classes_where;
-use crate::query::{Debug, NirValues, Writer};
+use crate::query::{Code, Debug, NirValues, Writer};
 
 const LANES_SHOWN: usize = 4;
 const COMPONENTS_SHOWN: usize = 4;
@@ -24,6 +22,8 @@ pub struct RegistersProps {
     /// The chosen one, of so many.
     pub lane: u32,
     pub lanes: u32,
+    /// The one that the wave was opened on: that of the pixel, if it was chosen by one.
+    pub first_chosen: u32,
 }
 
 /// A register's name leads to the step that wrote it.
@@ -42,6 +42,11 @@ pub fn Registers(props: &RegistersProps) -> Html {
         };
         asking.replace(Some(ask(store.session().clone(), Writer { moment, lane, register }, go)));
     });
+    let class = |column: usize| classes_where([(column == lane as usize, "lane")]);
+    let heading = |column: usize| match moment.wave {
+        Wave::Pixel(x, y) if column == props.first_chosen as usize => format!("lane {column}, pixel {x},{y}"),
+        _ => format!("lane {column}"),
+    };
     let row = |Register { name, is_half, changed, values }: &Register| {
         let (title, register) = (format!("Who wrote {name} in lane {lane}?"), name.clone());
         html! {
@@ -50,15 +55,20 @@ pub fn Registers(props: &RegistersProps) -> Html {
                     <button class="plain" {title} onclick={find_writer.reform(move |_| register.clone())}>{name}</button>
                     if *changed { {" ←"} }
                 </th>
-                for &word in values.get(lanes.clone()).unwrap_or_default() {
-                    <td>{if *is_half { format.show_half(word) } else { format.show(word) }}</td>
+                for (column, &word) in lanes.clone().zip(values.get(lanes.clone()).unwrap_or_default()) {
+                    <td class={class(column)}>{if *is_half { format.show_half(word) } else { format.show(word) }}</td>
                 }
             </tr>
         }
     };
     html! {
         <table aria-label="Registers">
-            <thead><tr><td class="prose">{"Who wrote…"}</td>for lane in lanes.clone() { <th scope="col">{format!("lane {lane}")}</th> }</tr></thead>
+            <thead><tr>
+                <td class="prose">{"Who wrote…"}</td>
+                for column in lanes.clone() {
+                    <th scope="col" class={class(column)} aria-current={(column == lane as usize).then_some("true")}>{heading(column)}</th>
+                }
+            </tr></thead>
             <tbody>{for props.registers.iter().map(row)}</tbody>
         </table>
     }
@@ -80,20 +90,24 @@ pub fn consts(store: &Store, frame: &Frame) -> Html {
     const_list(store, "Consts", frame.consts.iter())
 }
 
-/// While the debugger is open: lines of the source, each with what it first computes in the chosen lane.
+/// While the debugger is open: what a line of the source first computes in the chosen lane.
 #[hook]
-pub fn use_nir_values() -> Rc<Vec<(u32, String)>> {
+pub fn use_nir_values() -> Callback<u32, String> {
     let store = use_shared::<Store>();
     let is_open = store.view::<String>("result").as_deref() == Some("debugger");
-    let (wave, chosen_lane) = (chosen_wave(&store), store.view::<u32>(LANE));
+    let code = use_shared::<Answer<Code>>();
+    let (wave, chosen_lane) = (chosen_wave(&store, &code), store.view::<u32>(LANE));
     let mut start = FrameRequest::default();
     start.wave = wave;
     let frame = use_answer(is_open.then_some(Debug(start)));
     let lane =
         frame.current().map(|frame| chosen_lane.unwrap_or(frame.lane).min(frame.lanes.saturating_sub(1)));
     let values = use_answer(lane.map(|lane| NirValues { wave, lane }));
-    use_memo((values, Format::of(&store)), |(values, format)| {
-        values.current().into_iter().flatten().map(|line| (line.line, describe(line, *format))).collect()
+    use_callback((values, Format::of(&store)), |line: u32, (values, format)| {
+        let all = values.current().map(Vec::as_slice).unwrap_or_default();
+        all.binary_search_by_key(&line, |it| it.line)
+            .map(|index| describe(&all[index], *format))
+            .unwrap_or_default()
     })
 }
 
