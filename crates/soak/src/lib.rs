@@ -62,10 +62,17 @@ fn options(rng: &mut Rng, gpu: &Gpu, stage: Stage, has_geometry: bool) -> Option
     options
 }
 
+/// What a case is run on.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Inputs {
+    Own,
+    OwnAndSamples,
+}
+
 /// Says what is wrong with the case of a seed.
-pub fn trial(seed: u64, allowed: Features) -> Result<(), String> {
+pub fn trial(seed: u64, allowed: Features, inputs: Inputs) -> Result<(), String> {
     let case = case(seed, allowed);
-    judge(&case)?;
+    judge(&case, inputs)?;
     if seed.is_multiple_of(VIEWS_EVERY) { check_views(&case) } else { Ok(()) }
 }
 
@@ -89,19 +96,23 @@ fn check_views(case: &Session) -> Result<(), String> {
 }
 
 /// Says what is wrong with the code of a case. On the case's own inputs, no word may differ for any reason.
-pub fn judge(case: &Session) -> Result<(), String> {
+pub fn judge(case: &Session, inputs: Inputs) -> Result<(), String> {
     // Another generated shader finds more than a search for inputs would in the same time.
     let mut run = case.run.clone();
     run.tries = Some(0);
-    let verified = Runner::new(&case.source, &case.options, &run).and_then(|runner| runner.verify());
-    let verification = verified.map_err(|error| format!("refused: {error}"))?;
-    if let Some(hazard) = verification.hazards.first() {
+    let refused = |error| format!("refused: {error}");
+    let runner = Runner::new(&case.source, &case.options, &run).map_err(refused)?;
+    if let Some(hazard) = runner.findings().iter().find(|finding| finding.is_hazard) {
         return Err(format!("hazard: line {}: {}", hazard.line, hazard.message));
     }
-    let own = &verification.trials[0];
+    let trials = match inputs {
+        Inputs::Own => vec![runner.compare().map_err(refused)?],
+        Inputs::OwnAndSamples => runner.verify().map_err(refused)?.trials,
+    };
+    let own = &trials[0];
     let is_exact =
         own.verdict == Verdict::Match && own.tally.rounded + own.tally.undefined + own.tally.raced == 0;
-    let failed = verification.trials.iter().find(|trial| trial.verdict > Verdict::Match);
+    let failed = trials.iter().find(|trial| trial.verdict > Verdict::Match);
     match failed.or((!is_exact).then_some(own)) {
         Some(trial) => {
             let cause = trial.cause.as_ref().map_or(String::new(), |cause| format!("; {cause}"));
@@ -118,7 +129,11 @@ mod tests {
     #[test]
     fn generated_shaders_give_the_interpreters_results() {
         for seed in 0..400 {
-            assert_eq!(trial(seed, Features::all()), Ok(()), "see `cargo soak --show {seed}`");
+            assert_eq!(
+                trial(seed, Features::all(), Inputs::OwnAndSamples),
+                Ok(()),
+                "see `cargo soak --show {seed}`"
+            );
         }
     }
 

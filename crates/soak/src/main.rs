@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use clap::Parser;
-use ir3lab_soak::{Features, case, judge, trial};
+use ir3lab_soak::{Features, Inputs, case, judge, trial};
 
 const PROGRESS_STEP: u64 = 10_000;
 
@@ -20,6 +20,9 @@ struct Args {
     /// textures, discard, derivatives, vulkan, calls, structs, global, handles, shapes, geometry
     #[arg(long, value_delimiter = ',', value_parser = feature)]
     without: Vec<Features>,
+    /// Run each shader on its own inputs only, and not on five sets of samples too
+    #[arg(long)]
+    own_inputs: bool,
     /// How many threads to use [default: one for each core]
     #[arg(long)]
     jobs: Option<usize>,
@@ -44,17 +47,18 @@ fn main() -> lab::Result<ExitCode> {
         return show(seed, allowed).map(|()| ExitCode::SUCCESS);
     }
     let jobs = args.jobs.or(std::thread::available_parallelism().ok().map(usize::from)).unwrap_or(1);
-    let failures = soak(args.seeds.clone(), allowed, jobs.max(1));
+    let inputs = if args.own_inputs { Inputs::Own } else { Inputs::OwnAndSamples };
+    let failures = soak(args.seeds.clone(), allowed, inputs, jobs.max(1));
     println!("{failures} of {} cases failed", args.seeds.count());
     Ok(if failures == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-fn soak(seeds: Range<u64>, allowed: Features, jobs: usize) -> u64 {
+fn soak(seeds: Range<u64>, allowed: Features, inputs: Inputs, jobs: usize) -> u64 {
     let (next, failures) = (AtomicU64::new(seeds.start), AtomicU64::new(0));
     let work = || {
         for seed in std::iter::repeat_with(|| next.fetch_add(1, Relaxed)).take_while(|&seed| seed < seeds.end)
         {
-            let outcome = std::panic::catch_unwind(|| trial(seed, allowed));
+            let outcome = std::panic::catch_unwind(|| trial(seed, allowed, inputs));
             if let Err(failure) = outcome.unwrap_or_else(|_| Err("panic".to_owned())) {
                 failures.fetch_add(1, Relaxed);
                 println!("seed {seed}: {}", failure.lines().next().unwrap_or_default());
@@ -74,7 +78,7 @@ fn show(seed: u64, allowed: Features) -> lab::Result<()> {
         std::panic::catch_unwind(|| lab::reduce(&case.source, &case.options, &case.run, &mut |_| {}));
     if let Ok(Ok(reduction)) = reduced {
         (case.source, case.run.inputs) = (reduction.source, reduction.inputs);
-        eprintln!("{}", judge(&case).err().unwrap_or(reduction.failure));
+        eprintln!("{}", judge(&case, Inputs::OwnAndSamples).err().unwrap_or(reduction.failure));
     }
     print!("{}", case.source);
     eprintln!("{:?}\n#{}", case.options, lab::link::encode(&case)?);
