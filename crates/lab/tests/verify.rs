@@ -466,3 +466,20 @@ fn a_nan_that_the_nir_preserves_is_held_against_the_code() {
     assert_eq!(verified(&source(" // preserve:nan"), &run).trials[0].verdict, Verdict::Mismatch);
     assert_eq!(verified(&source(""), &run).trials[0].verdict, Verdict::NotCompared);
 }
+
+#[test]
+fn an_inner_index_past_its_end_is_undefined_though_it_stays_within_the_whole_array() {
+    let source = "shader: vertex\nimpl main {\ndecl_var INTERP_MODE_NONE none float[2][2] t
+        32 %0 = load_const (0)\n32 %k = load_const (1.5)
+        32x2 %i = @load_input (%0) (io location=VERT_ATTRIB_GENERIC0)\n32 %x = mov %i.x\n32 %y = mov %i.y
+        32 %t = deref_var &t (function_temp float[2][2])
+        32 %second = deref_array &(*%t)[1] (function_temp float[2])
+        32 %read = deref_array &(*%second)[0] (function_temp float)\n@store_deref (%read, %0) (wrmask=x)
+        32 %row = deref_array &(*%t)[%x] (function_temp float[2])
+        32 %written = deref_array &(*%row)[%y] (function_temp float)\n@store_deref (%written, %k) (wrmask=x)
+        32 %v = @load_deref (%read)\n@store_output (%v, %0) (io location=VARYING_SLOT_POS)\n}";
+    let mut run = briefly();
+    run.inputs = Some(r#"{"attributes": {"VERT_ATTRIB_GENERIC0": [0, 2, 0, 0]}}"#.to_owned());
+    let found = verify(source, &Options::default(), &run).unwrap();
+    assert_eq!((found.trials[0].verdict, found.verdict), (Verdict::NotCompared, Verdict::Match), "{found:?}");
+}

@@ -192,14 +192,23 @@ impl<'a> Judge<'a> {
                 return self.expected.warnings.first().cloned();
             }
             let warning = self.expected.undefined_behaviour.clone()?;
-            // A load whose value is never used does no harm, and the front end removes those.
+            // A load whose value is never used does no harm, and the front end removes those. But it also flattens
+            // arrays of arrays, after which an inner index that is too large reaches another element.
             let is_harmless = loaded.pasted.info.form != nir::InputForm::Lowered
                 && self
                     .interpret(&loaded.shader, Liberty::None)
-                    .is_some_and(|run| run.undefined_behaviour.is_none());
+                    .is_some_and(|run| run.undefined_behaviour.is_none() && self.is_as_expected(&run));
             (!is_harmless).then_some(warning)
         };
         self.undefined_behaviour.get_or_init(find).as_deref()
+    }
+
+    fn is_as_expected(&self, run: &RunResult) -> bool {
+        let is_same = |place: Place| {
+            let words = place.in_result(&self.expected).zip(place.in_result(run));
+            words.is_none_or(|(expected, found)| expected == found || self.is_close(place, expected, found))
+        };
+        Place::all_of(&self.expected, run).all(is_same)
     }
 
     pub fn accepts(&self, found: &RunResult) -> bool {

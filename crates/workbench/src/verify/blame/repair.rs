@@ -5,7 +5,7 @@
 
 use std::collections::HashSet;
 
-use emu::Emulator;
+use emu::{Cause, Emulator, Fault};
 use isa::{Instr, Operand};
 
 use super::changes::{Change, Operands};
@@ -16,6 +16,8 @@ use crate::verify::trial::work_of;
 
 /// The search ends after this much work, which takes about a second and a half.
 const WORK: u64 = 150_000_000;
+/// For a run that does not end, and so does not tell its work.
+const WORK_FOR_CYCLE: u64 = 6;
 
 pub(crate) struct Repair {
     pub index: usize,
@@ -40,24 +42,19 @@ impl<'a> Witness<'a> {
     /// `None` if right code need not finish on these inputs.
     pub fn new(judge: &'a Judge<'a>) -> Option<Witness<'a>> {
         let emulator = judge.emulator().ok()?;
-        let Ok(outcome) = emulator.run(&judge.inputs) else {
-            let work = judge.profile.work * 20;
-            return (!judge.is_fragile()).then_some(Witness {
-                judge,
-                emulator,
-                wrong: None,
-                hazards: 0,
-                work,
-            });
-        };
+        let outcome = emulator.run(&judge.inputs).ok();
+        if outcome.is_none() && judge.is_fragile() {
+            return None;
+        }
         // A change can make a loop endless, and the fault may have cut one short.
-        let cycles = 2 * (outcome.result.cycles + outcome.result.preamble_cycles) + 100 * judge.profile.steps;
+        let taken = outcome.as_ref().map_or(0, |it| it.result.cycles + it.result.preamble_cycles);
+        let cycles = 2 * taken + 100 * judge.profile.steps + 10_000;
         Some(Witness {
             judge,
-            emulator: emulator.with_budget(cycles + 10_000),
+            emulator: emulator.with_budget(cycles),
             wrong: None,
-            hazards: outcome.result.hazards.len(),
-            work: work_of(&outcome),
+            hazards: outcome.as_ref().map_or(0, |outcome| outcome.result.hazards.len()),
+            work: outcome.as_ref().map_or(WORK_FOR_CYCLE * cycles, work_of),
         })
     }
 
@@ -82,7 +79,11 @@ impl<'a> Witness<'a> {
         let original = self.emulator.replace(index, instr.clone());
         let outcome = self.emulator.run(&self.judge.inputs);
         self.emulator.replace(index, original);
-        *work += outcome.as_ref().map_or(4 * self.work, work_of);
+        *work += match &outcome {
+            Ok(outcome) => work_of(outcome),
+            Err(Fault { cause: Cause::OutOfBudget(cycles), .. }) => WORK_FOR_CYCLE * cycles,
+            Err(_) => self.work,
+        };
         let before = self.judge.work();
         let passes = outcome.is_ok_and(|outcome| {
             let is_mended = |wrong: Difference| {
