@@ -1,7 +1,8 @@
 //! What the page asks of the worker, and what it gets back. Both travel in the postcard format, which is read
 //! several times faster than JSON but cannot leave fields out.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 use std::rc::Rc;
 
 use serde::de::DeserializeOwned;
@@ -111,6 +112,11 @@ queries! {
         SampleInputs -> String, "Making inputs";
         Legacy -> View, "Converting";
         ShaderLine -> Option<Located>, "Reading the log";
+        InputRows -> inspect::inputs::Sheet, "Making inputs";
+        CheckInputs -> Vec<(u32, String)>, "Reading the inputs";
+        ChangeInputs -> String, "Changing the inputs";
+        ResultRows -> inspect::results::Excerpt, "Running";
+        ResultPictures -> Vec<(String, inspect::Picture)>, "Drawing";
         Passes -> Vec<Pass>, "Recording the passes";
         PassDiff -> Diff, "Comparing";
         Time -> f64, "Timing the compiler";
@@ -169,6 +175,21 @@ messages! {
     pub struct Reduce;
     /// As JSON.
     pub struct SampleInputs;
+    pub struct InputRows {
+        pub lines: Range<u32>,
+        pub unfolded: BTreeSet<inspect::inputs::List>,
+    }
+    /// Why the given inputs cannot be read, or else warnings about them, each with its line.
+    pub struct CheckInputs;
+    /// The inputs after these changes, as JSON.
+    pub struct ChangeInputs(pub Vec<inspect::inputs::Change>);
+    pub struct ResultRows {
+        pub rows: Range<u32>,
+        /// Otherwise what differs and what has changed comes first.
+        pub in_order: bool,
+    }
+    /// The images that the run has stored to, with their titles.
+    pub struct ResultPictures;
     pub struct Legacy;
     /// The chosen shader of a log, and the line of the source where its code starts; `None` if the source is one shader and nothing else.
     pub struct ShaderLine;
@@ -277,6 +298,7 @@ messages! {
         pub verification: lab::Verification,
     }
 
+    /// Buffers and images may be large, so they are left to [`ResultRows`].
     pub struct Ran {
         pub emulated: lab::RunReport,
         /// `None` without NIR.
@@ -305,9 +327,23 @@ messages! {
     pub struct Diff(pub Rc<[diff::Row]>);
 
     pub struct Comparison {
+        /// Why the two may not be of a kind.
+        pub caveats: Vec<Caveat>,
+        /// For each side, its GPU and whatever else sets it apart from the other.
+        pub traits: [String; 2],
+        pub programs: lab::Result<ComparedPrograms>,
+    }
+
+    pub struct Caveat {
+        pub text: String,
+        /// Choosing this GPU removes it.
+        pub gpu: Option<String>,
+    }
+
+    pub struct ComparedPrograms {
         pub diff: Diff,
         pub figures: [Figures; 2],
-        pub gpus: [String; 2],
         pub are_both_compiled: bool,
+        pub has_binning: bool,
     }
 }

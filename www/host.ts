@@ -1,4 +1,5 @@
 // What the Rust app asks of the browser where JavaScript says it more briefly. Its other side is src/page/host.rs.
+export { takeInputFile } from "./input-file.ts";
 export { LateEditor as Editor } from "./late-editor.ts";
 export { selectRows } from "./row-selection.ts";
 

@@ -2,10 +2,11 @@
 
 use std::cell::{Cell, OnceCell};
 
-use inspect::Debugger;
+use inspect::results::Standing;
+use inspect::{Debugger, Signature};
 use lab::link::Session;
-use lab::{Compiled, Compiler, Result};
-use workbench::Runner;
+use lab::{Compiled, Compiler, Result, RunOptions};
+use workbench::{Runner, SideBySide};
 
 use crate::query::Progress;
 
@@ -30,20 +31,30 @@ pub struct Bench {
     pub microseconds: fn() -> f64,
     report: fn(Progress),
     reported_at: Cell<f64>,
+    pub(super) known: Known,
+}
+
+/// Each is worked out when it is first needed.
+#[derive(Default)]
+pub(super) struct Known {
     own: OnceCell<Result<(Debugger, Compiled)>>,
     pasted: OnceCell<Option<Result<Debugger>>>,
     passes: OnceCell<Result<Vec<lab::Pass>>>,
     legacy: OnceCell<Result<lab::NirText>>,
+    /// If the given inputs cannot be read: why, and the run's options without them.
+    unreadable: OnceCell<Option<(lab::Error, RunOptions)>>,
+    pub signature: OnceCell<Signature>,
+    pub side_by_side: OnceCell<Result<SideBySide>>,
+    pub standings: OnceCell<Vec<Standing>>,
 }
 
-fn cached<T>(cell: &OnceCell<Result<T>>, make: impl FnOnce() -> Result<T>) -> Result<&T> {
+pub(super) fn cached<T>(cell: &OnceCell<Result<T>>, make: impl FnOnce() -> Result<T>) -> Result<&T> {
     cell.get_or_init(make).as_ref().map_err(Clone::clone)
 }
 
 impl Bench {
     pub fn new(session: Session, Surroundings { microseconds, report }: Surroundings) -> Bench {
-        let (own, pasted, passes, legacy) = Default::default();
-        Bench { session, microseconds, report, reported_at: Cell::new(f64::MIN), own, pasted, passes, legacy }
+        Bench { session, microseconds, report, reported_at: Cell::new(f64::MIN), known: Known::default() }
     }
 
     pub(super) fn report(&self, activity: String, share: Option<(u32, u32)>) {
@@ -69,31 +80,68 @@ impl Bench {
     }
 
     pub(super) fn debugger(&self) -> Result<&Debugger> {
-        let Session { source, options, run, .. } = &self.session;
+        let debugger = self.code_debugger()?;
+        self.check_inputs().map(|()| debugger)
+    }
+
+    /// Like [`Bench::runner`], but with samples in the place of inputs that cannot be read. A typo in those keeps the
+    /// code from running, not from being shown.
+    pub(super) fn code_runner(&self) -> Result<&Runner> {
+        self.code_debugger().map(Debugger::runner)
+    }
+
+    /// That, or where pasted code is refused, the compiler's. Its inputs serve for either.
+    pub(super) fn any_runner(&self) -> Result<&Runner> {
+        self.code_runner().or_else(|_| self.own().map(|(own, _)| own.runner()))
+    }
+
+    pub(super) fn check_inputs(&self) -> Result<()> {
+        self.unreadable().map_or(Ok(()), |(error, _)| Err(error.clone()))
+    }
+
+    /// The run's options, less inputs that cannot be read.
+    pub(super) fn readable_run(&self) -> &RunOptions {
+        self.unreadable().map_or(&self.session.run, |(_, without)| without)
+    }
+
+    fn unreadable(&self) -> Option<&(lab::Error, RunOptions)> {
+        let check = || {
+            let error = self.session.run.given_inputs().err()?;
+            let mut without = self.session.run.clone();
+            without.inputs = None;
+            Some((error, without))
+        };
+        self.known.unreadable.get_or_init(check).as_ref()
+    }
+
+    fn code_debugger(&self) -> Result<&Debugger> {
+        let (Session { source, options, .. }, run) = (&self.session, self.readable_run());
         let pasted = || {
             (run.listing.is_some() || !self.has_nir())
                 .then(|| Runner::new(source, options, run).map(Debugger::new))
         };
-        match self.pasted.get_or_init(pasted) {
+        match self.known.pasted.get_or_init(pasted) {
             Some(pasted) => pasted.as_ref().map_err(Clone::clone),
             None => self.own().map(|(own, _)| own),
         }
     }
 
     pub(super) fn passes(&self) -> Result<&Vec<lab::Pass>> {
-        let Session { source, options, run, .. } = &self.session;
-        cached(&self.passes, || Compiler::for_run(source, options, run)?.passes(&self.microseconds))
+        let (Session { source, options, .. }, run) = (&self.session, self.readable_run());
+        cached(&self.known.passes, || Compiler::for_run(source, options, run)?.passes(&self.microseconds))
     }
 
     pub(super) fn legacy(&self) -> Result<&lab::NirText> {
-        cached(&self.legacy, || lab::nir(&self.session.source, &self.session.options, lab::NirView::Legacy))
+        cached(&self.known.legacy, || {
+            lab::nir(&self.session.source, &self.session.options, lab::NirView::Legacy)
+        })
     }
 
     fn own(&self) -> Result<&(Debugger, Compiled)> {
-        let Session { source, options, run, .. } = &self.session;
+        let (Session { source, options, .. }, run) = (&self.session, self.readable_run());
         let mut progress =
             |done, total| self.report("Searching for better code".to_owned(), Some((done, total)));
-        cached(&self.own, || {
+        cached(&self.known.own, || {
             let (runner, compiled) = Runner::with_views(source, options, run, &mut progress)?;
             Ok((Debugger::new(runner), compiled))
         })

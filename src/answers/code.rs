@@ -9,7 +9,7 @@ use crate::views::{Form, Origin, View, Views};
 
 impl Answer for Compile {
     fn answer(self, bench: &Bench) -> Result<Code> {
-        let (session, runner) = (&bench.session, bench.runner()?);
+        let (session, runner) = (&bench.session, bench.code_runner()?);
         let extract = lab::extract(&session.source, &session.options).ok();
         let placed = workbench::listing_text(&session.source, &session.options).unwrap_or_default();
         let mut code = Code {

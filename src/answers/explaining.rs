@@ -14,7 +14,7 @@ impl Answer for Explain {
         let text = match self.form {
             Form::Source => &bench.session.source,
             Form::Legacy => &bench.legacy()?.text,
-            Form::Scheduled => bench.runner()?.listing(),
+            Form::Scheduled => bench.code_runner()?.listing(),
             form => bench.compiled().map_or("", |compiled| &view_of(compiled, form).text),
         };
         let lines = Vec::from_iter(text.lines());

@@ -3,6 +3,7 @@
 mod bench;
 mod code;
 mod compare;
+mod data;
 mod debugging;
 mod explaining;
 mod queries;

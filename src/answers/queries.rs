@@ -24,18 +24,6 @@ impl Answer for Shaders {
     }
 }
 
-impl Answer for Run {
-    fn answer(self, bench: &Bench) -> Result<Ran> {
-        let runner = bench.runner()?;
-        let (emulated, trial) = (runner.run()?, runner.compare_without_cause()?);
-        let mut interpreting = bench.session.run.clone();
-        (interpreting.engine, interpreting.listing) = (lab::Engine::Nir, None);
-        let interpreted =
-            bench.has_nir().then(|| lab::run(&bench.session.source, &bench.session.options, &interpreting));
-        Ok(Ran { emulated, interpreted, trial })
-    }
-}
-
 impl Answer for Reduce {
     fn answer(self, bench: &Bench) -> Result<Reduced> {
         let Session { source, options, run, .. } = &bench.session;
@@ -44,13 +32,6 @@ impl Answer for Reduce {
                 bench.report(format!("Reducing: {instructions} instructions left after {tries} tries"), None);
             })?;
         Ok(Reduced { fragment: link::encode(&link::of_reduction(&reduction, options, run))?, reduction })
-    }
-}
-
-impl Answer for SampleInputs {
-    fn answer(self, bench: &Bench) -> Result<String> {
-        let Session { source, options, run, .. } = &bench.session;
-        bench.runner().map(Runner::inputs).or_else(|_| lab::sample_inputs(source, options, run))
     }
 }
 
@@ -85,9 +66,9 @@ impl Answer for Time {
     fn answer(self, bench: &Bench) -> Result<f64> {
         const BATCH_US: f64 = 10_000.0;
         const PATIENCE_US: f64 = 1_000_000.0;
-        let (Session { source, options, run, .. }, now) = (&bench.session, bench.microseconds);
+        let (Session { source, options, .. }, now) = (&bench.session, bench.microseconds);
         let (compiler, end, mut least) =
-            (Compiler::for_run(source, options, run)?, now() + PATIENCE_US, f64::MAX);
+            (Compiler::for_run(source, options, bench.readable_run())?, now() + PATIENCE_US, f64::MAX);
         while now() < end {
             let (start, mut count) = (now(), 0.0);
             while count == 0.0 || now() < start + BATCH_US {
@@ -107,7 +88,7 @@ impl Answer for AllGpus {
             bench.report(format!("Compiling for {gpu}"), Some((done, gpus.len() as u32)));
             let mut options = bench.session.options.clone();
             gpu.clone_into(&mut options.gpu);
-            let compiler = Compiler::for_run(&bench.session.source, &options, &bench.session.run);
+            let compiler = Compiler::for_run(&bench.session.source, &options, bench.readable_run());
             (gpu.to_owned(), compiler.and_then(|it| it.compile()).map(|compiled| compiled.stats))
         };
         Ok((0..).zip(&gpus).map(on).collect())
@@ -152,7 +133,7 @@ impl Answer for Computerator {
 
 impl Answer for Binary {
     fn answer(self, bench: &Bench) -> Result<Vec<u8>> {
-        Ok(bench.runner()?.parts().words.iter().flat_map(|word| word.to_le_bytes()).collect())
+        Ok(bench.code_runner()?.parts().words.iter().flat_map(|word| word.to_le_bytes()).collect())
     }
 }
 

@@ -20,6 +20,19 @@ extern "C" {
     pub fn watch_height(element: &Element, report: &Closure<dyn Fn(i32)>) -> Function;
     #[wasm_bindgen(js_name = closePopovers)]
     pub fn close_popovers();
+    #[wasm_bindgen(js_name = takeInputFile)]
+    pub fn take_input_file(event: &web_sys::Event, limit: u32, longest_side: Option<u32>) -> Promise;
+
+    /// What `take_input_file` gives.
+    pub type InputFile;
+    #[wasm_bindgen(method, getter)]
+    pub fn bytes(this: &InputFile) -> Vec<u8>;
+    #[wasm_bindgen(method, getter)]
+    pub fn text(this: &InputFile) -> Option<String>;
+    #[wasm_bindgen(method, getter)]
+    pub fn width(this: &InputFile) -> u32;
+    #[wasm_bindgen(method, getter)]
+    pub fn height(this: &InputFile) -> u32;
 
     #[wasm_bindgen(js_name = selectRows)]
     pub fn select_rows(

@@ -67,16 +67,17 @@ pub fn Columns() -> Html {
     let is_legacy_open = store.view::<String>(NIR[0].0).as_deref() == Some(Form::Legacy.id());
     let legacy = use_answer(is_legacy_open.then_some(Legacy));
     let slot = |tabs| html! { <Slot {tabs} /> };
-    let rows = |name, share, first, second| html! { <Split {name} {share} stacked=true {first} {second} /> };
+    let rows = |name, share, least, first, second| html! { <Split {name} {share} {least} stacked=true {first} {second} /> };
     let columns = |name, share, first, second| html! { <Split key={name} {name} {share} stacked=false {first} {second} /> };
     let code = html! { <div class="beside twins">{slot(SCHEDULED)}{slot(HEX)}</div> };
     let enlarged = SLOTS.into_iter().find(|tabs| Some(tabs[0].0) == large.as_deref());
     let panes = match enlarged {
         Some(tabs) => columns("split-large", 58, slot(tabs), code),
         None => {
-            let middle = rows("split-ir3", 55, slot(NIR), slot(IR3));
-            let right = columns("split-machine", 42, middle, rows("split-result", 55, code, slot(RESULT)));
-            columns("split-source", 29, rows("split-inputs", 68, slot(SOURCE), slot(INPUTS)), right)
+            let middle = rows("split-ir3", 55, 250, slot(NIR), slot(IR3));
+            let right =
+                columns("split-machine", 42, middle, rows("split-result", 55, 290, code, slot(RESULT)));
+            columns("split-source", 29, rows("split-inputs", 68, 210, slot(SOURCE), slot(INPUTS)), right)
         }
     };
     html! { <ContextProvider<Answer<View>> context={legacy}><main>{panes}</main><SelectionWatcher /></ContextProvider<Answer<View>>> }

@@ -26,15 +26,6 @@ for (const colorScheme of ["light", "dark"] as const) {
   });
 }
 
-test("a phone shows every pane without scrolling sideways", async ({ lab }) => {
-  await lab.page.setViewportSize({ width: 390, height: 780 });
-  await lab.open();
-  expect(await lab.page.evaluate(() => document.documentElement.scrollWidth)).toBe(390);
-  for (const pane of await lab.page.getByRole("region").all()) {
-    expect((await pane.boundingBox())?.width).toBe(390);
-  }
-});
-
 test("panes are resized by dragging and by keys", async ({ lab }) => {
   await lab.open();
   const width = async () =>

@@ -43,6 +43,7 @@ test("passes are listed with their diffs, and idle ones are folded", async ({ la
   await expect(passes.filter({ hasText: "no change" }).first()).toBeAttached();
   await lab.page.getByLabel("Search the passes").fill("no such pass");
   await expect(passes).toHaveCount(0);
+  await expect(lab.page.getByText("No pass has that in its name.")).toBeVisible();
 });
 
 test("flow, resources, live registers and the legacy view describe the code", async ({ lab }) => {

@@ -34,7 +34,7 @@ pub(crate) fn quote(text: &str) -> String {
 }
 
 /// The end of a message that offers the candidate nearest to `name`, if one is near.
-pub(crate) fn suggestion<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> String {
+pub fn suggestion<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> String {
     let similar_length = candidates.into_iter().filter(|candidate| candidate.len().abs_diff(name.len()) < 12);
     let nearest = similar_length.map(|candidate| (strsim::osa_distance(name, candidate), candidate)).min();
     match nearest.filter(|&(distance, _)| distance <= name.len().div_ceil(3)) {

@@ -20,17 +20,19 @@ mod text;
 mod validate;
 
 pub use builder::{Builder, Cursor, Rewrite};
-pub use diagnostic::Diagnostic;
+pub use diagnostic::{Diagnostic, suggestion};
 pub use frontend::{
-    Bindings, FRONT_END, FrontEndPass, Placement, Prepared, Sampled, Target, TextureClues, complete,
-    front_end_for, texture_name,
+    Bindings, Bound, Declaration, FRONT_END, FrontEndPass, Members, Placement, Prepared, Sampled, Target,
+    TextureClues, complete, front_end_for, texture_name,
 };
 pub use interp::{Liberty, RunOptions, Step, Watcher, interpret, interpret_watched};
 pub use ir::*;
 pub use launch::{Slot, Stage};
 pub use ops::*;
 pub use paste::parse;
-pub use samples::{Explorer, PICTURE_SIZE, Sampling, Substitution, point_at_buffers, sample_inputs};
+pub use samples::{
+    Explorer, PICTURE_SIZE, Sampling, Substitution, point_at_buffers, resource_names, sample_inputs,
+};
 pub(crate) use text::Line;
 pub use text::{Parsed, Printed, print, print_legacy};
 pub use validate::{require_known_operations, validate};

@@ -32,9 +32,12 @@ pub use recognise::{
 };
 pub use reduce::{Progress, Reduction, reduce};
 pub use run::{
-    Contents, DEFAULT_BUDGET, Engine, Hazard, LARGEST_PICTURE, Parts, RunOptions, RunReport, Runner, Strip,
-    latencies, liveness, run, sample_inputs, word_text,
+    Contents, DEFAULT_BUDGET, Engine, Hazard, LARGEST_PICTURE, Nir, Parts, RunOptions, RunReport, Runner,
+    Strip, latencies, liveness, run, sample_inputs, word_text,
 };
 pub use shader::{Extract, NirText, NirView, Note, ShaderEntry, extract, list, nir};
 pub use text::{decode_text, is_unprintable, printable};
-pub use verify::{Coverage, NirValue, Tally, TiedValue, Trial, ValueMap, Verdict, Verification, verify};
+pub use verify::{
+    Coverage, NirValue, Owner, Place, SideBySide, Tally, TiedValue, Trial, ValueMap, Verdict, Verification,
+    verify,
+};

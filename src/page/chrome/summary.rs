@@ -33,7 +33,10 @@ pub fn Summary() -> Html {
             Action::Pause(true)
         }
     });
-    let figure = |value: u64, unit: &str| html! { <span><b>{grouped(value)}</b>{" "}{unit}</span> };
+    let figure = |value: u64, unit: &str| {
+        let unit = unit.strip_suffix('s').filter(|_| value == 1).unwrap_or(unit);
+        html! { <span><b>{grouped(value)}</b>{" "}{unit}</span> }
+    };
     let of_code = code.latest().into_iter().flat_map(|code| {
         HEADLINE_FIGURES
             .map(|(name, unit)| figure(code.machine.figures.get(name).copied().unwrap_or(0).into(), unit))
@@ -71,6 +74,9 @@ fn badge(
         _ if store.session().source.trim().is_empty() => return ("unsure", "Paste a shader to begin"),
         _ if code.is_current && code.error().is_some() => return ("bad", "✕ Refused"),
         None => return ("unsure", "Running…"),
+        Some(Err(error)) if error.kind == lab::ErrorKind::Inputs => {
+            return ("bad", "✕ The inputs cannot be read");
+        }
         Some(Err(_)) => return ("bad", "✕ The run failed"),
         Some(Ok(ran)) => ran,
     };

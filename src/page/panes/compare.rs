@@ -11,9 +11,11 @@ use crate::page::focus::use_linked;
 use crate::page::store::{Action, Store, act};
 use crate::page::use_shared;
 use crate::page::widgets::{
-    Editor, Row, Rows, answered, checkbox, coloured, diff_rows, grouped, hint, select, sentence,
+    Editor, Refusal, Row, Rows, answered, checkbox, coloured, diff_rows, grouped, hint, select, sentence,
 };
-use crate::query::{AllGpus, Code, Compare, CompareResults, Comparison, Contender, Figures};
+use crate::query::{
+    AllGpus, Caveat, Code, Compare, CompareResults, ComparedPrograms, Contender, Figures, Shaders,
+};
 use crate::ties::Ties;
 use crate::views::{Form, Place};
 
@@ -62,11 +64,16 @@ fn table(label: &str, rows: impl Iterator<Item = (Html, Result<Figures, String>)
     }
 }
 
-fn describe(options: &lab::Options) -> String {
-    let key = options.key.iter().map(|(name, value)| format!("{name}={value}"));
+/// `traits` has the GPU, and says if it is the binning pass.
+fn describe(traits: &str, options: &lab::Options) -> String {
+    let key = options
+        .key
+        .iter()
+        .filter(|(name, _)| *name != "binning_pass")
+        .map(|(name, value)| format!("{name}={value}"));
     let skipped = options.skip.iter().map(|pass| format!("without {pass}"));
     let effort = (options.effort == lab::Effort::Best).then(|| "best".to_owned());
-    [options.gpu.clone()]
+    [traits.to_owned()]
         .into_iter()
         .chain(key)
         .chain(options.debug.iter().cloned())
@@ -95,9 +102,16 @@ pub fn Comparer() -> Html {
     let session = store.session();
     let mesa_listing =
         code.latest().and_then(|code| code.mesa_listing.as_ref()).map(|listing| listing.whole());
+    // Where our compiler refuses the shader, it is all the more worth saying that the log is from another GPU.
+    let contents = use_answer(code.error().map(|_| Shaders));
+    let is_chosen =
+        |it: &&lab::ShaderEntry| session.options.shader.map_or(it.default, |number| it.number == number);
+    let refused = contents.current().and_then(|contents| contents.shaders.iter().find(is_chosen));
     let exists = |side| match side {
         Contender::Compiled => true,
-        Contender::Mesa => mesa_listing.is_some(),
+        Contender::Mesa => {
+            mesa_listing.is_some() || refused.is_some_and(|it| it.has_listing && !it.forms.is_empty())
+        }
         Contender::Edited => {
             session.run.listing.as_deref().is_some_and(|listing| Some(listing) != mesa_listing)
         }
@@ -109,7 +123,11 @@ pub fn Comparer() -> Html {
     let form = store.view::<String>(FORM).and_then(|id| Form::from_id(&id)).unwrap_or(Form::Scheduled);
     let comparison = use_answer(are_two.then_some(Compare { form, sides }));
     let results = use_answer(are_two.then_some(CompareResults(sides)));
-    let is_mesa_s_against_ours = sides == [Contender::Mesa, Contender::Compiled];
+    let programs = comparison.latest().and_then(|it| it.programs.as_ref().ok());
+    // The listing that can be shown whole is that of the main variant.
+    let is_mesa_s_against_ours = sides == [Contender::Mesa, Contender::Compiled]
+        && mesa_listing.is_some()
+        && !programs.is_some_and(|it| it.has_binning);
     let as_diff = !is_mesa_s_against_ours || store.view(AS_DIFF).unwrap_or(false);
     let pin = Callback::from({
         let store = store.dispatcher();
@@ -119,6 +137,8 @@ pub fn Comparer() -> Html {
             store.dispatch(Action::View(SIDES[1].0, "ours".to_owned()));
         }
     });
+    let unpin = act(&store, |_| Action::configure(|session| session.pinned = None));
+    let compare_edited = act(&store, |_| Action::View(SIDES[1].0, "edited".to_owned()));
     let forms = Form::ALL[1..].iter().map(|form| (form.id(), form.title()));
     let edit = act(&store, |text| Action::edit(|session| session.other = Some(text)));
     html! {
@@ -126,9 +146,10 @@ pub fn Comparer() -> Html {
             <div class="controls">
                 for (key, chosen) in SIDES.into_iter().zip(sides) { {chooser(&store, key, chosen, exists)} }
                 <button aria-label="Pin these options" title="Pin these options" onclick={pin}>{"Pin"}</button>
+                if session.pinned.is_some() { <button onclick={unpin}>{"Unpin"}</button> }
                 if is_mesa_s_against_ours {
                     {checkbox("As a diff", as_diff, act(&store, |on: bool| Action::View(AS_DIFF, on.to_string())))}
-                } else if are_two && comparison.latest().is_some_and(|it| it.are_both_compiled) {
+                } else if are_two && programs.is_some_and(|it| it.are_both_compiled) {
                     {select("View", form.id(), forms, act(&store, |id| Action::View(FORM, id)))}
                 }
             </div>
@@ -137,12 +158,23 @@ pub fn Comparer() -> Html {
                     <Editor label="Another text" invitation="Paste NIR, a log or a listing." {text} marks={vec![]} {edit} />
                 </div>
             }
+            if exists(Contender::Edited) && !sides.contains(&Contender::Edited) {
+                <p class="caveat">{"The edited listing is on neither side. "}<button onclick={compare_edited}>{"Compare it"}</button></p>
+            }
             if are_two {
                 {answered(&comparison, |comparison| html! {
                     <>
-                        {figures(session, sides, comparison)}
-                        {agreement(&results)}
-                        {if as_diff { diff_rows("Differences", &comparison.diff) } else { html! { <MesaRows /> } }}
+                        for it in &comparison.caveats { {caveat(&store, it)} }
+                        {match &comparison.programs {
+                            Ok(programs) => html! {
+                                <>
+                                    {figures(session, sides, &comparison.traits, programs)}
+                                    {agreement(&results)}
+                                    {if as_diff { diff_rows("Differences", &programs.diff) } else { html! { <MesaRows /> } }}
+                                </>
+                            },
+                            Err(error) => html! { <Refusal error={error.clone()} /> },
+                        }}
                     </>
                 })}
             } else {
@@ -169,14 +201,27 @@ fn chooser(
     select(label, CONTENDERS[chosen as usize].1, offered.map(|(_, id, title)| (id, title)), choose.into())
 }
 
-fn figures(session: &Session, sides: [Contender; 2], comparison: &Comparison) -> Html {
+fn caveat(store: &Store, Caveat { text, gpu }: &Caveat) -> Html {
+    let remedy = gpu.clone().map(|gpu| {
+        let title = format!("Choose the {gpu}");
+        html! { <button onclick={act(store, move |_| Action::choose_gpu(gpu.clone()))}>{title}</button> }
+    });
+    html! { <p class="caveat">{sentence(text)}{" "}{remedy}</p> }
+}
+
+fn figures(
+    session: &Session,
+    sides: [Contender; 2],
+    traits: &[String; 2],
+    programs: &ComparedPrograms,
+) -> Html {
     let row = |index: usize| {
         let about = match (sides[index], &session.pinned) {
-            (Contender::Compiled, _) => describe(&session.options),
-            (Contender::Pinned, Some(pinned)) => describe(pinned),
-            (side, _) => format!("{} {}", CONTENDERS[side as usize].2, comparison.gpus[index]),
+            (Contender::Compiled, _) => format!("Ours {}", describe(&traits[index], &session.options)),
+            (Contender::Pinned, Some(pinned)) => format!("Pinned {}", describe(&traits[index], pinned)),
+            (side, _) => format!("{} {}", CONTENDERS[side as usize].2, traits[index]),
         };
-        (format!("{} {about}", ["−", "+"][index]).into(), Ok(comparison.figures[index].clone()))
+        (format!("{} {about}", ["−", "+"][index]).into(), Ok(programs.figures[index].clone()))
     };
     html! { <div class="figures-compared" tabindex="0" role="group" aria-label="Figures">{table("Statistics compared", (0..2).map(row))}</div> }
 }

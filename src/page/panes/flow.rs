@@ -5,7 +5,7 @@ use yew::prelude::*;
 use crate::page::answer::Answer;
 use crate::page::focus::use_linked;
 use crate::page::use_shared;
-use crate::page::widgets::{answered, hint};
+use crate::page::widgets::{answered, counted, hint};
 use crate::query::Code;
 use crate::views::Form;
 
@@ -36,8 +36,8 @@ pub fn Flow() -> Html {
             };
             html! {
                 <button class={classes!(class)} {title} onclick={linked.select.reform(move |_| first)}>
-                    <b>{format!("lines {first}–{}", block.last_line)}</b>
-                    <span>if block.is_preamble { {"preamble, "} }{format!("{} slots", block.slots)}</span>
+                    <b>if first == block.last_line { {format!("line {first}")} } else { {format!("lines {first}–{}", block.last_line)} }</b>
+                    <span>if block.is_preamble { {"preamble, "} }{counted(block.slots.into(), "slot")}</span>
                 </button>
             }
         };

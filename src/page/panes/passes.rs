@@ -17,7 +17,12 @@ pub fn PassList() -> Html {
     let (passes, diff) = (use_answer(Some(Passes)), use_answer(chosen.clone().map(PassDiff)));
     answered(&passes, |passes| {
         let is_idle = |pass: &&Pass| pass.growth.is_none() && !pass.about.skipped;
-        let is_shown = |pass: &&Pass| (*unfolded || !is_idle(pass)) && pass.about.name.contains(&*search);
+        let sought = search.trim().to_lowercase();
+        // A pass that is looked for by name is found even if it did nothing.
+        let is_shown = |pass: &&Pass| match sought.as_str() {
+            "" => *unfolded || !is_idle(pass),
+            sought => pass.about.name.contains(sought),
+        };
         let idle = passes.iter().filter(is_idle).count();
         let chosen = passes.iter().find(|pass| Some(&pass.about.name) == chosen.as_ref());
         let (set_search, set_unfolded) = (search.setter(), unfolded.setter());
@@ -32,6 +37,7 @@ pub fn PassList() -> Html {
                 <div class="beside passes">
                     <ul class="choices" aria-label="Passes">
                         for pass in passes.iter().filter(is_shown) { {item(&store, pass, chosen == Some(pass))} }
+                        if !passes.iter().any(|pass| is_shown(&pass)) { <li class="hint">{"No pass has that in its name."}</li> }
                     </ul>
                     if let Some(pass) = chosen {
                         <div class="pane">

@@ -1,4 +1,4 @@
-//! A fragment shader's picture, drawn strip by strip, and a map of the cycles that it took.
+//! A fragment shader's picture, drawn strip by strip, and a map of the cycles that it took; and textures.
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -13,7 +13,7 @@ use super::debugger::debug_pixel;
 use crate::page::engine::{Ticket, ask};
 use crate::page::store::{Action, Store, act};
 use crate::page::use_shared;
-use crate::page::widgets::{checkbox, grouped};
+use crate::page::widgets::{checkbox, counted, grouped};
 use crate::query::{Draw, Drawn, PICTURE_SIZE, STRIP_ROWS};
 
 const HEAT: &str = "heat";
@@ -99,10 +99,16 @@ pub fn Picture() -> Html {
             </button>
             <figcaption>
                 {checkbox("Heat map", shows_heat, act(&store, |on: bool| Action::View(HEAT, on.to_string())))}
-                <span title={speed}>{failure.unwrap_or_else(|| format!("{}–{} cycles a wave", grouped(least.into()), grouped(most.into())))}</span>
+                <span title={speed}>{failure.unwrap_or_else(|| cycles_a_wave(least, most))}</span>
             </figcaption>
         </figure>
     }
+}
+
+fn cycles_a_wave(least: u32, most: u32) -> String {
+    let from = if least < most { format!("{}–", grouped(least.into())) } else { String::new() };
+    // Before the first strip, nothing is known.
+    if most == 0 { String::new() } else { format!("{from}{} a wave", counted(most.into(), "cycle")) }
 }
 
 fn cycle_range(strips: &[Strip]) -> (u32, u32) {
@@ -123,9 +129,28 @@ fn paint(canvas: &NodeRef, strips: &[Strip], shows_heat: bool, (least, most): (u
         if shows_heat { rgba.extend(strip.cycles.iter().flat_map(heat)) } else { rgba.extend(&strip.rgba) }
     }
     rgba.resize((4 * PICTURE_SIZE * PICTURE_SIZE) as usize, 0);
+    put_pixels(canvas, &rgba, PICTURE_SIZE)
+}
+
+fn put_pixels(canvas: &NodeRef, rgba: &[u8], width: u32) -> Option<()> {
     let context: CanvasRenderingContext2d =
         canvas.cast::<HtmlCanvasElement>()?.get_context("2d").ok()??.unchecked_into();
-    context
-        .put_image_data(&ImageData::new_with_u8_clamped_array(Clamped(&rgba), PICTURE_SIZE).ok()?, 0.0, 0.0)
-        .ok()
+    context.put_image_data(&ImageData::new_with_u8_clamped_array(Clamped(rgba), width).ok()?, 0.0, 0.0).ok()
+}
+
+#[derive(Properties, PartialEq)]
+pub struct TexelsProps {
+    pub label: String,
+    pub picture: inspect::Picture,
+}
+
+/// A texture or an image.
+#[component]
+pub fn Texels(TexelsProps { label, picture }: &TexelsProps) -> Html {
+    let canvas = use_node_ref();
+    use_effect_with((canvas.clone(), picture.clone()), |(canvas, picture)| {
+        put_pixels(canvas, &picture.rgba, picture.width);
+    });
+    let (width, height) = (picture.width.to_string(), picture.height.to_string());
+    html! { <canvas ref={canvas} class="texels" role="img" aria-label={label.clone()} {width} {height} /> }
 }

@@ -4,7 +4,7 @@ use yew::prelude::*;
 
 use crate::page::answer::Answer;
 use crate::page::use_shared;
-use crate::page::widgets::{answered, hint};
+use crate::page::widgets::{answered, counted, hint};
 use crate::query::Code;
 
 #[component]
@@ -33,7 +33,7 @@ fn occupancy(machine: &inspect::Anatomy) -> Html {
     };
     html! {
         <>
-            <h3>{format!("{waves} of {most} waves, of {} fibers each", machine.wave_size)}</h3>
+            <h3>{format!("{waves} of {}, of {} fibers each", counted(most.into(), "wave"), machine.wave_size)}</h3>
             {hint(&if *waves == most {
                 "As many as a core can hold, so others can run while one waits.".to_owned()
             } else {
@@ -51,7 +51,7 @@ fn const_map(machine: &inspect::Anatomy) -> Html {
     let end = machine.consts.iter().map(end_of).max().unwrap_or(0);
     html! {
         <>
-            <h3>{format!("Const file: {end} vec4s laid out")}</h3>
+            <h3>{format!("Const file: {} laid out", counted(end.into(), "vec4"))}</h3>
             <table aria-label="Regions of the const file"><tbody>
                 for region in &machine.consts {
                     {bar(&region.name, region.first, region.count, end, format!("c{}–c{}", region.first, end_of(region).saturating_sub(1)))}

@@ -1,5 +1,6 @@
-//! 32-bit words as people read and type them.
+//! 32-bit words in the format that has been chosen for the page.
 
+use inspect::WordType;
 use yew::prelude::*;
 
 use crate::page::store::{Action, Store, act};
@@ -9,7 +10,7 @@ const KEY: &str = "numbers";
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Format {
-    /// Whichever of the others the bits most likely mean.
+    /// The type that the shader gives each word.
     Auto,
     Float,
     Int,
@@ -39,12 +40,22 @@ impl Format {
         )
     }
 
-    pub fn show(self, word: u32) -> String {
+    /// The type that a word is shown and typed as, if the shader gives it this one.
+    pub fn applied_to(self, ty: WordType) -> WordType {
         match self {
-            Format::Auto => lab::word_text(word),
-            Format::Float => format!("{:?}", f32::from_bits(word)),
-            Format::Int => word.cast_signed().to_string(),
-            Format::Hex => format!("{word:#010x}"),
+            Format::Auto => ty,
+            Format::Float => WordType::Float,
+            Format::Int => WordType::Int,
+            Format::Hex => WordType::Unknown,
+        }
+    }
+
+    /// For a register, which has no type. Left to itself, it gives the reading that the bits most likely have.
+    pub fn show(self, word: u32) -> String {
+        let is_special = f32::from_bits(word).is_infinite() || word & !(1 << 31) == f32::NAN.to_bits();
+        match self {
+            Format::Auto if !is_special => lab::word_text(word),
+            _ => self.applied_to(WordType::Float).show(word),
         }
     }
 
@@ -57,34 +68,18 @@ impl Format {
             Format::Auto | Format::Float => format!("{:?}", half::f16::from_bits(word as u16).to_f32()),
         }
     }
-
-    /// A whole number is a float where it replaces one.
-    pub fn read(self, text: &str, replaced: u32) -> Option<u32> {
-        let text = text.trim();
-        if let Some(digits) = text.strip_prefix("0x") {
-            return u32::from_str_radix(digits, 16).ok();
-        }
-        let wants_float = self.show(replaced).contains(['.', 'N', 'i']) || self == Format::Float;
-        match text.parse::<i64>() {
-            Ok(whole) if !wants_float => {
-                u32::try_from(whole).or(i32::try_from(whole).map(i32::cast_unsigned)).ok()
-            }
-            _ => text.parse().ok().map(f32::to_bits),
-        }
-    }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_typed_number_takes_the_type_of_the_one_that_it_replaces() {
-        assert_eq!(Format::Auto.read("2", 0.5f32.to_bits()), Some(2f32.to_bits()));
-        assert_eq!(Format::Auto.read("-2", 7), Some(0xffff_fffe));
-        assert_eq!(Format::Auto.read("2.0", 7), Some(2f32.to_bits()));
-        assert_eq!(Format::Float.read("0x10", 0), Some(16));
-        assert_eq!(Format::Int.read("4294967296", 0), None);
-        assert_eq!(Format::Auto.read("two", 0), None);
+/// What a word's type is called, and for one of no known type, what it might be.
+pub fn about(ty: WordType, word: u32) -> String {
+    let [float, int] = [WordType::Float, WordType::Int].map(|ty| ty.show(word));
+    match ty {
+        WordType::Unknown => {
+            format!("The shader does not tell its type: {float} as a float, {int} as an int")
+        }
+        WordType::Integer => {
+            format!("An integer, and the shader does not tell if it has a sign: {int} as an int")
+        }
+        _ => format!("{}, {word:#010x}", ty.name()),
     }
 }

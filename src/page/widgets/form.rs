@@ -44,17 +44,6 @@ pub fn checkbox(label: &str, checked: bool, set: Callback<bool>) -> Html {
     html! { <label class="field"><input type="checkbox" {checked} {onchange} /><span>{label}</span></label> }
 }
 
-/// A whole number from 0 to `max`.
-pub fn number_field(label: &str, value: u64, max: u64, set: Callback<u64>) -> Html {
-    let onchange = set.reform(move |event: Event| value_of(&event).parse().unwrap_or(value).min(max));
-    html! {
-        <label class="field">
-            <span>{label}</span>
-            <input type="number" min="0" max={max.to_string()} value={value.to_string()} {onchange} />
-        </label>
-    }
-}
-
 #[derive(Properties, PartialEq)]
 pub struct MenuProps {
     pub id: &'static str,

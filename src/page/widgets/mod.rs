@@ -2,22 +2,26 @@
 
 mod code;
 mod editor;
+mod field;
 mod form;
 mod link;
 mod place;
 mod rows;
 mod split;
+mod window;
 
 use lab::Verdict;
 use yew::prelude::*;
 
 pub use code::{coloured, diff_rows};
 pub use editor::{Editor, Gutter, Mark, ShaderStart};
-pub use form::{Menu, checkbox, number_field, select, value_of};
+pub use field::{Field, number_field};
+pub use form::{Menu, checkbox, select, value_of};
 pub use link::{CopyButton, link_field};
 pub use place::{PlaceLink, Refusal, finding};
 pub use rows::{Row, Rows};
 pub use split::Split;
+pub use window::use_window;
 
 use super::answer::Answer;
 use crate::query::Progress;
@@ -71,6 +75,11 @@ pub fn verdict_badge(verdict: Verdict) -> (&'static str, &'static str) {
 pub fn progress_bar(Progress { activity, share }: &Progress) -> Html {
     let (value, max) = share.map(|(done, total)| (done.to_string(), total.to_string())).unzip();
     html! { <label class="field">{activity}<progress {value} {max} /></label> }
+}
+
+/// `1 cycle` or `2 cycles`.
+pub fn counted(number: u64, noun: &str) -> String {
+    format!("{} {noun}{}", grouped(number), if number == 1 { "" } else { "s" })
 }
 
 /// `12 345`, with a narrow space that does not break.

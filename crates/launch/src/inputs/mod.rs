@@ -1,5 +1,6 @@
 //! Everything that a run reads, and its JSON form.
 
+mod error;
 mod sysvals;
 mod varying;
 pub(crate) mod words;
@@ -9,6 +10,7 @@ use std::collections::BTreeMap;
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize};
 
+pub use error::InputsError;
 pub use sysvals::SysVals;
 pub use varying::{Varying, Vec4};
 
@@ -63,25 +65,6 @@ impl Default for Inputs {
             workgroups: [1; 3],
             more_quads: Vec::new(),
         }
-    }
-}
-
-/// Why a text is not valid inputs.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("line {line}, column {column}: {message}")]
-pub struct InputsError {
-    pub line: u32,
-    pub column: u32,
-    pub message: String,
-}
-
-impl From<serde_json::Error> for InputsError {
-    fn from(error: serde_json::Error) -> Self {
-        let text = error.to_string();
-        let cause = text.rsplit_once(" at line ").map_or(&*text, |(cause, _)| cause);
-        // The cause may quote a key of the input.
-        let message = cause.chars().take(300).map(|c| if c.is_control() { '\u{fffd}' } else { c }).collect();
-        InputsError { line: error.line().max(1) as u32, column: error.column().max(1) as u32, message }
     }
 }
 

@@ -62,8 +62,8 @@ impl SysVals {
     }
 
     /// Those that are given, by name.
-    pub fn iter_mut(&mut self) -> impl Iterator<Item = (&str, &mut [u32])> {
-        self.0.iter_mut().map(|(name, words)| (name.as_str(), words.as_mut_slice()))
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &[u32])> {
+        self.0.iter().map(|(name, words)| (name.as_str(), words.as_slice()))
     }
 
     pub fn is_empty(&self) -> bool {

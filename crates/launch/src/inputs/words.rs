@@ -64,7 +64,7 @@ impl Visitor<'_> for WordVisitor {
         let word = match text {
             "inf" => Some(f32::INFINITY.to_bits()),
             "-inf" => Some(f32::NEG_INFINITY.to_bits()),
-            "nan" => Some(0x7fc0_0000),
+            "nan" | "NaN" => Some(0x7fc0_0000),
             _ => text.strip_prefix("0x").and_then(|digits| u32::from_str_radix(digits, 16).ok()),
         };
         word.ok_or_else(|| E::invalid_value(de::Unexpected::Str(text), &self))

@@ -6,6 +6,7 @@
 
 mod calls;
 mod copies;
+mod declarations;
 pub(crate) mod descriptors;
 mod form;
 mod io;
@@ -21,6 +22,7 @@ mod temporaries;
 mod textures;
 mod units;
 
+pub use declarations::{Bound, Declaration, Members};
 pub use descriptors::Bindings;
 pub use placement::Placement;
 pub use shapes::{Sampled, TextureClues, texture_name};

@@ -13,6 +13,7 @@ mod usage;
 use launch::{Buffer, Driver, Inputs, ResourceKind, Varying, Vec4};
 
 pub use self::explore::{Explorer, Substitution};
+pub use self::needs::resource_names;
 use self::needs::{Needs, Words};
 use self::numbers::Numbers;
 pub use self::pointers::point_at_buffers;

@@ -86,7 +86,7 @@ pub struct Needs {
 }
 
 /// The resources that a handle can name.
-fn names(func: &Function, handle: Value) -> impl Iterator<Item = ResourceName> {
+pub fn resource_names(func: &Function, handle: Value) -> impl Iterator<Item = ResourceName> {
     let first = func.resource_name(handle).unwrap_or_default();
     let bindless = func.intrinsic_of(func.chase(handle).value, IntrinsicOp::BindlessResourceIr3);
     let is_fixed = func.constant(bindless.map_or(handle, |bindless| bindless.srcs[0])).is_some();
@@ -177,7 +177,7 @@ impl Needs {
         };
         let count = if tex.src(TexSrc::TextureOffset).is_some() { CHOICES } else { 1 };
         match tex.src(TexSrc::TextureHandle) {
-            Some(handle) => names(func, handle).for_each(|name| self.texture(name, need)),
+            Some(handle) => resource_names(func, handle).for_each(|name| self.texture(name, need)),
             None => following(ResourceName::slot(tex.texture_index), count)
                 .for_each(|name| self.texture(name, need)),
         }
@@ -202,7 +202,7 @@ impl Needs {
             };
             self.has_computed_places = true;
             let shape = Shape { dim: intrinsic.image_dim().into(), array: intrinsic.image_array() };
-            names(func, image).for_each(|name| {
+            resource_names(func, image).for_each(|name| {
                 self.texture(
                     name,
                     TextureNeed { shape, texel, is_shadow: false, is_image: true, least_size: [0; 3] },
@@ -214,7 +214,7 @@ impl Needs {
                 intrinsic.src(Role::Offset).is_some_and(|offset| func.constant(offset).is_none());
             self.has_computed_places |= kind == ResourceKind::Ssbo && is_computed;
             let bound = self.bound;
-            for name in names(func, buffer) {
+            for name in resource_names(func, buffer) {
                 self.buffer(kind, name)
                     .into_iter()
                     .for_each(|words| note_access(words, func, intrinsic, usage, def, bound));

@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 pub use lines::{Change, Row, of_texts};
 pub use results::{Agreement, Results};
 
-use crate::recognise::{Entry, Paste};
+use crate::recognise::{Code, Entry, Paste};
 use crate::{Error, ErrorKind, NirView, Options, Result, RunOptions, Runner};
 
 /// One of the two things that are compared.
@@ -32,7 +32,7 @@ pub struct Side<'a> {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Choice<'a> {
     Compiled,
-    /// Mesa's listing if the source has one, and else the compiler's.
+    /// Mesa's listing if the source has one, and else the compiler's. Under `binning_pass`, that of the binning pass.
     Logged,
     Given(&'a str),
 }
@@ -78,6 +78,11 @@ impl Pair {
         [self.old.maker, self.new.maker]
     }
 
+    /// Whether each is the copy of a shader that the binning pass runs.
+    pub fn are_binning(&self) -> [bool; 2] {
+        [&self.old, &self.new].map(|program| program.runner.emulator.interface().binning)
+    }
+
     /// The instructions that differ by more than the names of their registers and labels, with some around them.
     pub fn code(&self) -> Vec<Row> {
         code::diff(&self.old.runner, &self.new.runner)
@@ -112,7 +117,14 @@ impl Program {
         match (paste.choose(shader)?, side.code) {
             (_, Choice::Given(text)) => make(Maker::Unknown, side.source, shader, Some(text.to_owned())),
             (Some(Entry::Nir(nir)), Choice::Logged) if nir.listing().is_some() => {
-                make(Maker::Mesa, side.source, shader, own_code()?)
+                let binning =
+                    nir.dumps.iter().filter_map(|dump| dump.listing.as_ref()).find(|it| it.is_binning);
+                match binning.filter(|_| side.options.key.get("binning_pass").is_some_and(|&on| on != 0)) {
+                    Some(listing) => {
+                        make(Maker::Mesa, side.source, shader, Some(Code::of_listing(listing).placed()))
+                    }
+                    None => make(Maker::Mesa, side.source, shader, own_code()?),
+                }
             }
             (Some(Entry::Code(_)), _) => {
                 let alone = make(Maker::Unknown, side.source, shader, None)?;

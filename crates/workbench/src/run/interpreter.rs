@@ -92,7 +92,7 @@ impl Subject {
     }
 
     /// The key's clip planes, if it falls to this shader to apply them.
-    fn clip_planes(&self) -> u8 {
+    pub fn clip_planes(&self) -> u8 {
         let key = |name: &str| self.options.key.get(name).copied().unwrap_or(0);
         let applies = match self.loaded.shader.info.stage {
             Stage::Vertex => key("tessellation") == 0 && key("has_gs") == 0,

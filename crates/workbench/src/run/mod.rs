@@ -21,7 +21,7 @@ pub(crate) use interpreter::Subject;
 pub use interpreter::sample_inputs;
 pub use picture::{LARGEST_PICTURE, Strip};
 pub use report::{Contents, Hazard, RunReport, word_text};
-pub use runner::{Parts, Runner};
+pub use runner::{Nir, Parts, Runner};
 pub(crate) use unknowns::Unknowns;
 
 use crate::recognise::{Code, Paste};
@@ -121,7 +121,8 @@ impl RunOptions {
         Ok(settings)
     }
 
-    pub(crate) fn given_inputs(&self) -> Result<Option<Inputs>> {
+    /// `inputs`, read.
+    pub fn given_inputs(&self) -> Result<Option<Inputs>> {
         let read = |text: &String| {
             Inputs::from_json(text).map_err(|error| {
                 Error::new(ErrorKind::Inputs, error.message).at(text, error.line, error.column)

@@ -33,6 +33,18 @@ pub struct Parts<'a> {
     pub inputs: &'a Inputs,
 }
 
+/// The NIR that a [`Runner`] holds its code against.
+#[derive(Clone, Copy)]
+pub struct Nir<'a> {
+    pub pasted: &'a nir::Shader,
+    /// As the front end leaves it.
+    pub lowered: &'a nir::Shader,
+    pub placement: &'a nir::Placement,
+    pub driver: &'a launch::Driver,
+    /// A bit for each user clip plane that the variant key makes it read.
+    pub clip_planes: u8,
+}
+
 impl Runner {
     /// `source` has NIR, or else [is machine code](crate::is_code).
     pub fn new(source: &str, options: &Options, run: &RunOptions) -> Result<Runner> {
@@ -120,6 +132,17 @@ impl Runner {
     pub fn parts(&self) -> Parts<'_> {
         let Executable { gpu, words, lines, .. } = &self.executable;
         Parts { gpu, words, lines, emulator: &self.emulator, inputs: &self.inputs }
+    }
+
+    /// `None` for machine code alone.
+    pub fn nir(&self) -> Option<Nir<'_>> {
+        self.subject.as_ref().map(|subject| Nir {
+            pasted: &subject.loaded.pasted,
+            lowered: &subject.loaded.shader,
+            placement: &subject.loaded.placement,
+            driver: &subject.driver,
+            clip_planes: subject.clip_planes(),
+        })
     }
 
     /// The code in use. Lines in reports are lines of this.

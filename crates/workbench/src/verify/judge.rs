@@ -64,7 +64,9 @@ pub(crate) struct Difference {
 
 pub(super) struct Comparison {
     pub tally: Tally,
+    /// The first that nothing explains, and the places of all such.
     pub difference: Option<Difference>,
+    pub wrong: Vec<Place>,
     /// Whether both wrote a word that they agree on. A shader without instructions would not have.
     pub has_evidence: bool,
 }
@@ -248,7 +250,7 @@ impl<'a> Judge<'a> {
         }
         if !open.is_empty() && self.undefined_behaviour().is_some() {
             let tally = Tally { undefined: open.len() as u64, ..tally };
-            return Comparison { tally, difference: None, has_evidence: false };
+            return Comparison { tally, difference: None, wrong: Vec::new(), has_evidence: false };
         }
         let rounded = match self.tolerance > 0.0 {
             true => self.explain(&mut open, &self.rounded, is_within_reach),
@@ -268,7 +270,8 @@ impl<'a> Judge<'a> {
         }
         tally.undefined = self.explain(&mut open, &self.undefined, |_, _| true).len() as u64;
         tally.different = open.len() as u64;
-        Comparison { tally, difference: open.first().copied(), has_evidence }
+        let wrong = open.iter().map(|difference| difference.place).collect();
+        Comparison { tally, difference: open.first().copied(), wrong, has_evidence }
     }
 
     fn writes_memory(&self) -> bool {

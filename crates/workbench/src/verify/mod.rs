@@ -6,6 +6,7 @@ mod floats;
 mod judge;
 mod place;
 mod search;
+mod side_by_side;
 #[cfg(test)]
 mod tests;
 mod trial;
@@ -18,7 +19,9 @@ pub use blame::{NirValue, TiedValue, ValueMap};
 pub use coverage::Coverage;
 pub(crate) use judge::Judge;
 pub use judge::Tally;
+pub use place::{Owner, Place};
 use search::Search;
+pub use side_by_side::SideBySide;
 use trial::Ruling;
 pub use trial::Trial;
 
@@ -70,20 +73,15 @@ pub fn verify(source: &str, options: &Options, run: &RunOptions) -> Result<Verif
 impl Runner {
     /// Compares the interpreter and the emulator on this runner's inputs.
     pub fn compare(&self) -> Result<Trial> {
-        self.compare_by(|judge, name, ruling| judge.report(name, ruling, true))
-    }
-
-    /// The same, less the cause and the inputs. It takes few runs, and needs none of the code that finds a cause.
-    pub fn compare_without_cause(&self) -> Result<Trial> {
-        self.compare_by(|_, name, ruling| Trial { name: name.to_owned(), ..ruling.trial })
-    }
-
-    fn compare_by(&self, report: impl FnOnce(&Judge, &str, Ruling) -> Trial) -> Result<Trial> {
-        let name = if self.run.inputs.is_some() { "the given inputs" } else { "the samples" };
+        let name = self.name_of_inputs();
         Ok(match self.judge(self.run.budget.unwrap_or(crate::DEFAULT_BUDGET)) {
-            Ok(judge) => report(&judge, name, judge.rule()?),
+            Ok(judge) => judge.report(name, judge.rule()?, true),
             Err(trial) => Trial { name: name.to_owned(), ..*trial },
         })
+    }
+
+    fn name_of_inputs(&self) -> &'static str {
+        if self.run.inputs.is_some() { "the given inputs" } else { "the samples" }
     }
 
     /// The NIR's result on this runner's inputs; or else a trial that says why there is none.

@@ -5,8 +5,8 @@ use std::fmt;
 use launch::{Contents, Inputs, Outputs, ResourceName, RunResult, Slot};
 
 /// Whose outputs are meant.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Owner {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Owner {
     /// The run's one vertex, fragment or patch.
     Own,
     Vertex(usize),
@@ -15,8 +15,8 @@ pub(crate) enum Owner {
 }
 
 /// One word of a result.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Place {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Place {
     Discarded(Owner),
     VertexCount,
     Output {
@@ -34,7 +34,7 @@ pub(crate) enum Place {
 
 impl Owner {
     /// `None` for a discarded fragment, and for a vertex that was not emitted.
-    fn outputs(self, result: &RunResult) -> Option<&Outputs> {
+    pub fn outputs(self, result: &RunResult) -> Option<&Outputs> {
         match self {
             Owner::Own => (!result.discarded).then_some(&result.outputs),
             Owner::Vertex(vertex) => result.vertices.get(vertex),

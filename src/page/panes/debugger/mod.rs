@@ -18,7 +18,7 @@ use crate::page::focus::{Linked, use_linked};
 use crate::page::store::{Action, Store, act};
 use crate::page::use_shared;
 use crate::page::verdicts::Verdicts;
-use crate::page::widgets::{answered, classes_where, coloured, grouped, hint, number_field, select};
+use crate::page::widgets::{answered, classes_where, coloured, counted, grouped, hint, number_field, select};
 use crate::query::{Code, Debug, FirstDifference, Ran};
 use crate::views::{Form, Place};
 
@@ -207,7 +207,7 @@ fn waited(stall: &Stall) -> String {
         Some(register) => format!("{register} from {}", producer(stall.producer_line)),
         None => format!("{} to fetch its sources", producer(stall.producer_line)),
     };
-    format!("{} cycles at {} for {awaited}", stall.cycles, stall.flags)
+    format!("{} at {} for {awaited}", counted(stall.cycles, "cycle"), stall.flags)
 }
 
 /// As wide as its cycles, after a hatched stretch for its stall. The step buttons serve the keyboard.
@@ -244,7 +244,7 @@ fn lanes(store: &Store, states: &[Lane], chosen: usize) -> Html {
         <div class="controls">
             {number_field("Lane", chosen as u64, states.len().saturating_sub(1) as u64, choose.clone())}
             <div class="lanes" aria-hidden="true">{for states.iter().enumerate().map(lane)}</div>
-            <span>{format!("{} active, {} helpers", count(Lane::Active), count(Lane::Helper))}</span>
+            <span>{format!("{} active, {}", count(Lane::Active), counted(count(Lane::Helper) as u64, "helper"))}</span>
         </div>
     }
 }
