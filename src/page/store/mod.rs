@@ -139,7 +139,8 @@ fn browser() -> Surroundings {
 impl State {
     /// `fallback` is shown if the destination cannot be.
     pub fn at_load(destination: Destination, fallback: Work) -> State {
-        let mut state = State { work: fallback, ..State::default() };
+        let mut state = State::default();
+        state.apply(Action::Open(fallback), &browser());
         state.apply(Action::Arrive(destination), &browser());
         state.paused = suspect::is_marked(&state.work.id);
         history::label(&state.work.id);
@@ -172,7 +173,8 @@ impl Reducible for State {
         match outcome {
             Outcome::Opened if work.id != before.id => history::push(&work.id),
             Outcome::Arrived => history::label(&work.id),
-            _ if work.id != before.id => history::replace(&work.id),
+            // Typing may be reported just after the browser has gone to another entry.
+            _ if work.id != before.id && history::current().as_ref() == Some(&before.id) => history::replace(&work.id),
             _ => {}
         }
         if work != before {

@@ -124,9 +124,11 @@ fn gather(b: &mut Builder, value: Value, lane: Value, source: Value) -> Value {
     let wanted = b.iand_imm(source, 127);
     b.push_loop();
     let [result, waits_for] = [nothing, wanted].map(|initial| b.loop_phi(initial));
-    let next = b.intrinsic(Intrinsic::new(Reduce, &[waits_for]).with_reduction_op(AluOp::Umin), Def::WORD);
-    let all_served = b.ieq(next, done);
+    let is_waiting = b.ine(waits_for, done);
+    let any_waits = b.load(VoteAny, &[is_waiting], Def::BOOL);
+    let all_served = b.inot(any_waits);
     b.break_if(all_served);
+    let next = b.load(ReadInvocationCondIr3, &[waits_for, is_waiting], Def::WORD);
     let (offered, is_mine) = (read_lane(b, value, lane, next), b.ieq(waits_for, next));
     for (phi, served) in [(result, offered), (waits_for, done)] {
         let updated = b.bcsel(is_mine, served, phi);
