@@ -75,13 +75,13 @@ export class Playground {
     return this.page.getByRole("textbox", { name: label });
   }
 
-  /** Replaces an editor's text, as pasting does. */
+  /** Replaces an editor's text, as pasting does. Firefox would empty a `ClipboardEvent` that a script has made. */
   async paste(text: string, label?: string): Promise<void> {
     await this.editor(label).press("ControlOrMeta+a");
     await this.editor(label).evaluate(async (editor, pasted) => {
       const clipboardData = new DataTransfer();
       clipboardData.setData("text/plain", pasted);
-      editor.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true }));
+      editor.dispatchEvent(Object.assign(new Event("paste", { bubbles: true }), { clipboardData }));
       await new Promise((typingHasPaused) => setTimeout(typingHasPaused, 100 + pasted.length / 2000));
     }, text);
   }
@@ -103,8 +103,12 @@ export class Playground {
     return this.view(label).evaluate(async (list) => {
       const lines: string[] = [];
       for (let top = 0; top < list.scrollHeight; top += list.clientHeight) {
-        list.scrollTop = top;
-        await new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn)));
+        // The page may still be bringing a line into view.
+        const wanted = Math.min(top, list.scrollHeight - list.clientHeight);
+        do {
+          list.scrollTop = top;
+          await new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn)));
+        } while (list.isConnected && Math.abs(list.scrollTop - wanted) > 1);
         for (const row of list.querySelectorAll<HTMLElement>("[data-row]")) {
           lines[Number(row.dataset.row) - 1] = row.querySelector("code")?.textContent ?? "";
         }
@@ -118,7 +122,7 @@ export class Playground {
     return this.view(label).evaluate((list) => {
       const clipboardData = new DataTransfer();
       list.dispatchEvent(new KeyboardEvent("keydown", { key: "a", ctrlKey: true }));
-      list.dispatchEvent(new ClipboardEvent("copy", { clipboardData, bubbles: true }));
+      list.dispatchEvent(Object.assign(new Event("copy", { bubbles: true }), { clipboardData }));
       list.dispatchEvent(new KeyboardEvent("keydown", { key: "Escape" }));
       return clipboardData.getData("text/plain");
     });
@@ -129,7 +133,7 @@ export class Playground {
     await this.editor(label).press("ControlOrMeta+a");
     return this.editor(label).evaluate((editor) => {
       const clipboardData = new DataTransfer();
-      editor.dispatchEvent(new ClipboardEvent("copy", { clipboardData, bubbles: true }));
+      editor.dispatchEvent(Object.assign(new Event("copy", { bubbles: true }), { clipboardData }));
       return clipboardData.getData("text/plain");
     });
   }

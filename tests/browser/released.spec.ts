@@ -31,7 +31,7 @@ test("every key of a link's view has its effect", async ({ lab }) => {
   expect(await widthOf(lab, "Source")).toBeCloseTo(0.4 * 1440, -1);
   await lab.press("Result");
   await expect(page.getByLabel("Heat map")).toBeChecked();
-  await lab.press("Back to compiled");
+  await lab.press("Done");
   await expect(page.getByTitle("Breakpoint")).toHaveCount(2);
 
   await lab.open(`./${LINKS.large.link}`);

@@ -144,23 +144,33 @@ test("the link that is kept from version 1 of the format opens", async ({ lab })
   await expect(lab.editor()).toContainText("name: <é>");
 });
 
-test("an embed on another site leads to the full page with its changes", MAIN_PATH, async ({ page, baseURL }, info) => {
-  const frame = new URL(linkOf({}, GRADIENT).replace("#", "?embed&x=1#"), baseURL);
-  mkdirSync(info.outputPath("course"), { recursive: true });
-  writeFileSync(info.outputPath("course/index.html"), `<iframe src="${frame}" width="1200" height="640"></iframe>`);
-  const course = await Host.serve(info.outputPath("course"));
-  const embed = page.frameLocator("iframe");
-  const wayOut = embed.getByRole("link", { name: "Open in the playground" });
-  const linked = async () => JSON.parse(ir3lab(["link", "--open", `${await wayOut.getAttribute("href")}`]));
-  // From another site, a frame may be denied all storage. From another port it has it, and must leave it alone.
-  for (const host of ["localhost", "127.0.0.1"]) {
-    await page.goto(course.url.replace("127.0.0.1", host));
-    await expect(embed.locator(".verdict")).toContainText("Matches");
-    const entries = await page.evaluate(() => history.length);
-    await embed.getByLabel("GPU", { exact: true }).selectOption("a750");
-    await expect.poll(async () => (await linked()).options.gpu).toBe("a750");
-    expect(await page.evaluate(() => history.length)).toBe(entries);
-  }
-  expect(await wayOut.evaluate(async () => [localStorage.length, await indexedDB.databases()])).toEqual([0, []]);
-  await course.stop();
-});
+test(
+  "an embed on another site leads to the full page with its changes",
+  MAIN_PATH,
+  async ({ page, baseURL }, info) => {
+    const frame = new URL(linkOf({}, GRADIENT).replace("#", "?embed&x=1#"), baseURL);
+    mkdirSync(info.outputPath("course"), { recursive: true });
+    writeFileSync(
+      info.outputPath("course/index.html"),
+      `<iframe src="${frame}" width="1200" height="640"></iframe>`,
+    );
+    const course = await Host.serve(info.outputPath("course"));
+    const embed = page.frameLocator("iframe");
+    const wayOut = embed.getByRole("link", { name: "Open in the playground" });
+    const linked = async () => JSON.parse(ir3lab(["link", "--open", `${await wayOut.getAttribute("href")}`]));
+    // From another site, a frame may be denied all storage. From another port it has it, and must leave it alone.
+    for (const host of ["localhost", "127.0.0.1"]) {
+      await page.goto(course.url.replace("127.0.0.1", host));
+      await expect(embed.locator(".verdict")).toContainText("Matches");
+      const entries = await page.evaluate(() => history.length);
+      await embed.getByLabel("GPU", { exact: true }).selectOption("a750");
+      await expect.poll(async () => (await linked()).options.gpu).toBe("a750");
+      expect(await page.evaluate(() => history.length)).toBe(entries);
+    }
+    expect(await wayOut.evaluate(async () => [localStorage.length, await indexedDB.databases()])).toEqual([
+      0,
+      [],
+    ]);
+    await course.stop();
+  },
+);
