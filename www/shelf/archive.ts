@@ -1,4 +1,4 @@
-// All work as one file. docs/playground.md has the format.
+// All work as one file. docs/work.md has the format.
 import type { Piece } from "./database.ts";
 
 const FORMAT = "ir3lab-work";
