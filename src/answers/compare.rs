@@ -87,13 +87,13 @@ impl Entrant {
         let likeliest = self.shader.as_ref().and_then(|shader| shader.gpu.as_ref()).unwrap_or(gpu);
         let about_gpu = if *gpu != other.options.gpu {
             Some(format!(
-                "{name} is for the {gpu}, and {} for the {}",
+                "{name} seems to be for the {gpu}, and {} is for the {}",
                 other.contender.name(),
                 other.options.gpu
             ))
         } else {
             (likeliest != gpu).then(|| {
-                format!("{name} does not say its GPU. It fits the {gpu}, but may be for the {likeliest}")
+                format!("{name} does not say its GPU. It is counted for the {gpu}, but may be for the {likeliest}")
             })
         };
         let follows_toolbar = matches!(other.contender, Contender::Compiled | Contender::Edited);

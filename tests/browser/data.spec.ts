@@ -133,7 +133,7 @@ test("a comparison tells of another GPU and of an edit that it leaves out, and c
   await lab.open();
   await lab.press("Compare");
   await lab.chooseGpu("a306");
-  await expect(compare).toContainText("Mesa's code is for the a630, and our code for the a306");
+  await expect(compare).toContainText("Mesa's code seems to be for the a630, and our code is for the a306");
   await compare.getByRole("button", { name: "Choose the a630" }).click();
   await lab.press("Pin these options");
   await lab.press("Edit");
