@@ -93,7 +93,9 @@ impl Entrant {
             ))
         } else {
             (likeliest != gpu).then(|| {
-                format!("{name} does not say its GPU. It is counted for the {gpu}, but may be for the {likeliest}")
+                format!(
+                    "{name} does not say its GPU. It is counted for the {gpu}, but may be for the {likeliest}"
+                )
             })
         };
         let follows_toolbar = matches!(other.contender, Contender::Compiled | Contender::Edited);

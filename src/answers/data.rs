@@ -1,6 +1,6 @@
 //! The answers about a run's inputs and its results.
 
-use inspect::inputs::{Sheet, Typed};
+use inspect::inputs::{Change, Sheet, Typed};
 use inspect::results::{Excerpt, Table};
 use inspect::{Picture, Signature};
 use lab::Result;
@@ -71,6 +71,10 @@ impl Answer for CheckInputs {
 
 impl Answer for ChangeInputs {
     fn answer(self, bench: &Bench) -> Result<String> {
+        // A preset may take the place of a text that cannot be read, but one word must not.
+        if !self.0.iter().all(|change| matches!(change, Change::Fill(_))) {
+            bench.check_inputs()?;
+        }
         bench.typed_inputs()?.changed(&self.0).map_err(|cause| {
             let mut error = lab::Error::default();
             (error.kind, error.cause) = (lab::ErrorKind::Inputs, cause);

@@ -105,7 +105,10 @@ fn a_comparison_says_where_its_sides_are_not_of_a_kind() {
     assert_eq!(comparing(&session, WITH_MESA), ["a630", "a630"]);
 
     session.options.gpu = "a306".to_owned();
-    assert_eq!(comparing(&session, WITH_MESA)[2], "Mesa's code seems to be for the a630, and our code is for the a306");
+    assert_eq!(
+        comparing(&session, WITH_MESA)[2],
+        "Mesa's code seems to be for the a630, and our code is for the a306"
+    );
 
     session.options.gpu = "a630".to_owned();
     session.options.key.insert("binning_pass".to_owned(), 1);

@@ -32,6 +32,13 @@ test(
     await lab.page.keyboard.press("Escape");
     await expect(x).toHaveValue("inf");
 
+    await lab.page.getByLabel("Preset").selectOption("samples");
+    await expect(results(lab).first()).toContainText("0.5878906");
+    await type(lab, "Seed", "5");
+    await expect(results(lab).first()).not.toContainText("0.5878906");
+    await lab.press("Undo");
+    await expect(x).toHaveValue("inf");
+
     await lab.page.getByText("Estimated latencies").click();
     await field(lab, "budget").fill("1e");
     await lab.chooseGpu("a750");
@@ -114,6 +121,7 @@ test("a typo in the inputs is told on the inputs, and the code stays", async ({ 
   await expect(json.getByRole("status")).toContainText(
     "Line 2, column 22 of the inputs: a comma or a ] is missing",
   );
+  await expect(json.locator(".cm-lintRange-error")).toBeVisible();
   await expect(lab.verdict).toContainText("The inputs cannot be read");
   await lab.settled();
   await expect(lab.page.locator(".refusal")).toHaveCount(0);

@@ -1,33 +1,5 @@
 import { example, expect, ir3lab, test } from "./playground.ts";
 
-test("a typed input or a preset changes the result, and samples come back", async ({ lab }) => {
-  await lab.open();
-  await lab.openExample("gradient");
-  const red = lab.page.getByRole("row", { name: "DATA0.x" }).getByRole("cell");
-  await lab.page.getByLabel("VARYING_SLOT_VAR0 word 0").fill("3");
-  await lab.page.keyboard.press("Enter");
-  await expect(red).toHaveText(["3.0", "3.0"]);
-  await lab.page.getByLabel("Preset").selectOption("ones");
-  await expect(red).toHaveText(["1.0", "1.0"]);
-  await lab.page.getByLabel("Preset").selectOption("samples");
-  await expect(red.first()).not.toHaveText("1.0");
-  await expect(red.first()).not.toHaveText("3.0");
-});
-
-test("the seed changes the samples, and bad JSON is marked", async ({ lab }) => {
-  await lab.open();
-  await lab.openExample("transform");
-  const results = lab.page.getByRole("table", { name: "Results" });
-  const before = await results.textContent();
-  await lab.page.getByLabel("Seed").fill("5");
-  await lab.page.keyboard.press("Enter");
-  await expect(results).not.toHaveText(before ?? "");
-
-  await lab.press("JSON");
-  await lab.paste('{"buffers": nonsense}', "Inputs as JSON");
-  await expect(lab.page.getByRole("region", { name: "JSON" }).locator(".cm-lintRange-error")).toBeVisible();
-});
-
 test("edited assembly is checked and run at once, as text or as hex", async ({ lab }) => {
   await lab.open();
   await lab.openExample("gradient");

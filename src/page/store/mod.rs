@@ -66,6 +66,8 @@ pub enum Action {
     /// An edit that overwrites what is named here. That is kept as a version, and Undo is offered.
     Discard(&'static str, Change),
     Configure(Change),
+    /// An action that took a while to prepare, and is void if this [`State::visit`] has ended since.
+    During(u32, Box<Action>),
     /// Puts another text in the place of the whole source, which begins a new piece.
     Replace(String),
     ChooseShader(u32),

@@ -40,6 +40,8 @@ impl State {
             Action::Edit(change) => return self.edit(on_session(change), world),
             Action::Discard(what, change) => return self.discard(what, on_session(change), world),
             Action::Configure(change) => self.change(on_session(change), world),
+            Action::During(visit, action) if visit == self.visit => return self.apply(*action, world),
+            Action::During(..) => {}
             Action::Replace(source) => return self.replace(source, world),
             Action::ChooseShader(number) if self.found.as_ref().is_some_and(|it| it.chosen == number) => {}
             Action::ChooseShader(number) => return self.turn_to_shader(Some(number), world),

@@ -123,3 +123,14 @@ fn a_version_is_kept_before_the_first_edit_of_a_sitting_and_then_every_ten_minut
     let kept = minutes.map(|minute| state.apply(type_text("x"), &at(minute * 60_000.0)) != Outcome::Stayed);
     assert_eq!(kept, [true, false, false, true, false]);
 }
+
+#[test]
+fn a_late_action_is_for_its_own_piece_alone() {
+    let mut state = busy();
+    let visit = state.visit;
+    state.now(Action::During(visit, type_text(" and more").into()));
+    assert_eq!(state.session().source, "first and more");
+    state.now(Action::Replace("second".to_owned()));
+    state.now(Action::During(visit, type_text(" and more").into()));
+    assert_eq!(state.session().source, "second");
+}

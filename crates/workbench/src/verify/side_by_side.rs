@@ -24,10 +24,7 @@ impl Runner {
     pub fn side_by_side(&self) -> Result<SideBySide> {
         let outcome = self.emulator.run(&self.inputs).map_err(|fault| self.executable.error(&fault))?;
         let (trial, wrong, expected) = match self.judge(self.run.budget.unwrap_or(crate::DEFAULT_BUDGET)) {
-            Ok(judge) => {
-                let ruling = judge.rule()?;
-                (ruling.trial, ruling.wrong, Ok(judge.expected))
-            }
+            Ok(judge) => (judge.rule()?.trial, judge.compare(&outcome.result).wrong, Ok(judge.expected)),
             Err(trial) => {
                 let error = Error::new(ErrorKind::Source, &trial.grounds);
                 (*trial, Vec::new(), Err(error))

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use super::judge::{Comparison, Difference, Judge, Unfinished};
-use super::{Place, Tally, Verdict};
+use super::{Tally, Verdict};
 use crate::run::Unknowns;
 use crate::{Result, printable, word_text};
 
@@ -43,8 +43,6 @@ impl Trial {
 pub(crate) struct Ruling {
     pub trial: Trial,
     pub difference: Option<Difference>,
-    /// Every word whose difference the NIR does not allow.
-    pub wrong: Vec<Place>,
     /// Whether the code itself could not be judged. Then matches on other inputs do not clear it.
     pub leaves_doubt: bool,
     /// A measure of the time that the emulator took.
@@ -53,8 +51,7 @@ pub(crate) struct Ruling {
 
 impl Ruling {
     pub(super) fn new(verdict: Verdict, grounds: &str) -> Ruling {
-        let trial = Trial::new(verdict, grounds);
-        Ruling { trial, difference: None, wrong: Vec::new(), leaves_doubt: false, work: 0 }
+        Ruling { trial: Trial::new(verdict, grounds), difference: None, leaves_doubt: false, work: 0 }
     }
 
     fn doubt(grounds: &str) -> Ruling {
@@ -119,8 +116,7 @@ impl Judge<'_> {
                 Judge::with_waves_of(size, self.runner, self.subject, self.inputs.clone(), self.budget)
             && other.rule_at_this_wave_size()?.trial.verdict == Verdict::Match
         {
-            let work = 2 * ruling.work + other.work();
-            return Ok(Ruling { work, wrong: ruling.wrong, ..Ruling::doubt(Unknowns::WAVE_SIZE) });
+            return Ok(Ruling { work: 2 * ruling.work + other.work(), ..Ruling::doubt(Unknowns::WAVE_SIZE) });
         }
         Ok(ruling)
     }
@@ -160,7 +156,7 @@ impl Judge<'_> {
     }
 
     fn rule_on_result(&self, outcome: &Outcome) -> Ruling {
-        let Comparison { mut tally, difference, wrong, has_evidence } = self.compare(&outcome.result);
+        let Comparison { mut tally, difference, has_evidence, .. } = self.compare(&outcome.result);
         // An index out of range can land on any register, pending or not.
         let hazard = outcome.result.hazards.first().filter(|_| self.undefined_behaviour().is_none());
         let at_hazard = hazard.map(|hazard| format!("line {}: {}", hazard.line, hazard.message));
@@ -172,14 +168,14 @@ impl Judge<'_> {
             }
             (Some(first), cause) => {
                 let trial = Trial { cause, ..Trial::new(Verdict::Mismatch, &self.describe(first, tally)) };
-                Ruling { trial, difference, wrong: Vec::new(), leaves_doubt: false, work: 0 }
+                Ruling { trial, difference, leaves_doubt: false, work: 0 }
             }
             (None, Some(at_hazard)) => Ruling::new(Verdict::Hazard, &at_hazard),
             (None, None) if has_evidence => Ruling::new(Verdict::Match, &describe_tally(tally)),
             (None, None) => self.rule_without_evidence(tally),
         };
         ruling.trial.tally = tally;
-        Ruling { wrong, ..ruling }
+        ruling
     }
 
     fn rule_without_evidence(&self, tally: Tally) -> Ruling {

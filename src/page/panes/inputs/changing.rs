@@ -19,6 +19,7 @@ const LARGEST_FILE: u32 = 16 << 20;
 
 /// Changes whose answer has not come yet.
 struct Pending {
+    visit: u32,
     session: Rc<Session>,
     changes: Vec<Change>,
     _ticket: Ticket,
@@ -30,8 +31,7 @@ thread_local! {
 }
 
 fn has_same_inputs(one: &Session, other: &Session) -> bool {
-    (&one.source, one.options.shader, &one.run.inputs)
-        == (&other.source, other.options.shader, &other.run.inputs)
+    (one.options.shader, &one.run.inputs) == (other.options.shader, &other.run.inputs)
 }
 
 /// An action that overwrites inputs wholesale. Those that the user has given can be brought back.
@@ -45,8 +45,8 @@ pub fn replace_inputs(session: &Session, replace: impl FnOnce(&mut Session) + 's
 
 /// A change that overtakes others is asked for together with them, so that none is lost.
 pub fn change(store: &Store, change: Change) {
-    let (session, store) = (store.session().clone(), store.dispatcher());
-    let earlier = PENDING.take().filter(|pending| has_same_inputs(&pending.session, &session));
+    let (visit, session, store) = (store.visit, store.session().clone(), store.dispatcher());
+    let earlier = PENDING.take().filter(|it| it.visit == visit && has_same_inputs(&it.session, &session));
     let mut changes = earlier.map(|pending| pending.changes).unwrap_or_default();
     changes.push(change);
     let (asked, count) = (session.clone(), changes.len());
@@ -66,10 +66,11 @@ pub fn change(store: &Store, change: Change) {
                 session.run.inputs = Some(json);
             }
         };
-        store.dispatch(if overwrites { Action::discard("the typed inputs", set) } else { Action::edit(set) });
+        let action = if overwrites { Action::discard("the typed inputs", set) } else { Action::edit(set) };
+        store.dispatch(Action::During(visit, action.into()));
     };
     let ticket = ask(session.clone(), ChangeInputs(changes.clone()), receive);
-    PENDING.set(Some(Pending { session, changes, _ticket: ticket }));
+    PENDING.set(Some(Pending { visit, session, changes, _ticket: ticket }));
 }
 
 fn notice(text: String) -> Action {
