@@ -67,7 +67,7 @@ test("a buffer takes a file, what changed comes first, and every word can be rea
   await lab.page.getByLabel("File… for SSBO 0").setInputFiles({ name: "count.bin", mimeType: "", buffer });
   await expect(lab.page.getByText(/126 changed, 2 stored as before, 4.872 untouched/)).toBeVisible();
   await expect(results(lab).first().locator("> *")).toContainText(["SSBO 0 of set 0 [2]", "3", "3", "2"]);
-  await lab.view("Words after the run").press("End");
+  await lab.view("Words left by the run").press("End");
   await expect(results(lab).last()).toContainText("[4999]");
   expect(await results(lab).count()).toBeLessThan(60);
   await lab.press(/5.000 words/);
@@ -102,7 +102,7 @@ test("a texture is a picture and takes a dropped PNG, and so is a stored image",
     target.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
   });
   await expect.poll(() => corner("The texels of texture 0")).toEqual([3, 255, 51, 0, 255]);
-  await expect.poll(() => corner("image 0 after the run")).toEqual([32, 0, 51, 255, 255]);
+  await expect.poll(() => corner("image 0 as the run leaves it")).toEqual([32, 0, 51, 255, 255]);
 
   const notAPicture = {
     name: "shader.png",

@@ -113,6 +113,9 @@ test("a compute shader gives a computerator file, which opens and runs the same"
 
   await lab.openExample("prefix-sum");
   const sums = lab.page.getByRole("table", { name: "Results" }).locator("tbody td:first-of-type");
+  // Machine code does not tell the types of its words.
+  await lab.page.getByLabel("Numbers").selectOption("hex");
+  await expect(sums.first()).toContainText("0x");
   const expected = await sums.allTextContents();
   await lab.press("Share");
   const file = await lab.download("Computerator file");

@@ -72,7 +72,7 @@ fn Images() -> Html {
         if let Some(all) = pictures.latest().filter(|all| !all.is_empty()) {
             <div class="scroll images" tabindex="0" role="group" aria-label="Images" aria-busy={(!pictures.is_current).to_string()}>
                 for (title, picture) in all {
-                    <Texels label={format!("{title} after the run")} picture={picture.clone()} />
+                    <Texels label={format!("{title} as the run leaves it")} picture={picture.clone()} />
                     {hint(title)}
                 }
             </div>
@@ -102,7 +102,7 @@ fn Words() -> Html {
                 </div>
             }
             // The heading takes a row too.
-            {window.draw("Words after the run", first, count + 1, table)}
+            {window.draw("Words left by the run", first, count + 1, table)}
         </div>
     }
 }
