@@ -56,7 +56,9 @@ test(
   },
 );
 
-test("a buffer takes a file, what changed comes first, and every word can be reached", async ({ lab }) => {
+test("buffers and textures take files, what changed comes first, and all is within reach", async ({
+  lab,
+}) => {
   await lab.open();
   await lab.openExample("prefix-sum");
   await type(lab, "SSBO 0 of set 0 word 0", "6");
@@ -74,9 +76,7 @@ test("a buffer takes a file, what changed comes first, and every word can be rea
   await lab.settled();
   await lab.view("Words and pictures").press("End");
   await expect(field(lab, "SSBO 0 of set 0 word 4999")).toHaveValue("4999");
-});
 
-test("a texture is a picture and takes a dropped PNG, and so is a stored image", async ({ lab }) => {
   const corner = (name: string) =>
     lab.page
       .getByRole("img", { name })
@@ -84,7 +84,6 @@ test("a texture is a picture and takes a dropped PNG, and so is a stored image",
         it.width,
         ...(it.getContext("2d")?.getImageData(0, 0, 1, 1).data ?? []),
       ]);
-  await lab.open();
   await lab.paste(`shader: compute
     32 %zero = load_const (0)
     32x4 %origin = load_const (0, 0, 0, 0)

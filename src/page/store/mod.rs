@@ -176,7 +176,9 @@ impl Reducible for State {
             Outcome::Opened if work.id != before.id => history::push(&work.id),
             Outcome::Arrived => history::label(&work.id),
             // Typing may be reported just after the browser has gone to another entry.
-            _ if work.id != before.id && history::current().as_ref() == Some(&before.id) => history::replace(&work.id),
+            _ if work.id != before.id && history::current().as_ref() == Some(&before.id) => {
+                history::replace(&work.id)
+            }
             _ => {}
         }
         if work != before {

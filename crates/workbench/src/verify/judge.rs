@@ -231,12 +231,15 @@ impl<'a> Judge<'a> {
         let is_nan = |word| f32::from_bits(word).is_nan();
         // An integer can look like a NaN, but hardly like the usual one.
         let usual = f32::NAN.to_bits();
-        let is_meant_as_nan = |place, expected, found| [expected, found] == [usual; 2] || self.is_float(place, usual);
+        let is_meant_as_nan =
+            |place, expected, found| [expected, found] == [usual; 2] || self.is_float(place, usual);
         for place in places {
             let Some(expected) = place.in_result(&self.expected) else { continue };
             let is_effect = place.is_written_in(&self.expected) && place.is_written_in(result);
             match place.in_result(result) {
-                Some(found) if is_nan(expected) && is_nan(found) && is_meant_as_nan(place, expected, found) => {
+                Some(found)
+                    if is_nan(expected) && is_nan(found) && is_meant_as_nan(place, expected, found) =>
+                {
                     tally.nan += 1;
                     continue;
                 }
