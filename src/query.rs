@@ -56,9 +56,9 @@ pub trait Query: Clone + PartialEq + Into<Request> + 'static {
 pub enum Role {
     /// Compiles and runs: all that the user waits for.
     Worker,
-    /// Short errands that compile nothing, so that they are done even while a shader hangs. It runs the worker's module.
+    /// Short errands that compile nothing, so that they are done even while a shader hangs. It runs the verifier's module.
     Clerk,
-    /// Work that takes many runs. It is fetched after the first result, and holds up no keystroke.
+    /// Work that takes many runs, or that the first screen does not show. It is fetched after the first result, and holds up no keystroke.
     Verifier,
 }
 
@@ -110,23 +110,18 @@ queries! {
         Run -> Ran, "Running";
         Writer -> Option<u64>, "Tracing";
         SampleInputs -> String, "Making inputs";
-        Legacy -> View, "Converting";
         ShaderLine -> Option<Located>, "Reading the log";
         InputRows -> inspect::inputs::Sheet, "Making inputs";
         CheckInputs -> Vec<(u32, String)>, "Reading the inputs";
         ChangeInputs -> String, "Changing the inputs";
         ResultRows -> inspect::results::Excerpt, "Running";
         ResultPictures -> Vec<(String, inspect::Picture)>, "Drawing";
-        Passes -> Vec<Pass>, "Recording the passes";
-        PassDiff -> Diff, "Comparing";
         Time -> f64, "Timing the compiler";
         AllGpus -> Vec<(String, lab::Result<Figures>)>, "Compiling for every GPU";
         Draw -> Drawn, "Drawing";
         Debug -> inspect::Frame, "Tracing";
-        Computerator -> String, "Making the file";
         Binary -> Vec<u8>, "Making the file";
         Explain -> Explanation, "Explaining";
-        Locate -> Located, "Looking for the address";
         Disassemble -> Option<String>, "Disassembling";
     }
     Clerk by answer_as_clerk {
@@ -139,6 +134,11 @@ queries! {
         Tie -> Ties, "Naming the values";
         NirValues -> Vec<inspect::LineValues>, "Interpreting";
         FirstDifference -> Option<inspect::Moment>, "Looking for the first difference";
+        Legacy -> View, "Converting";
+        Passes -> Vec<Pass>, "Recording the passes";
+        PassDiff -> Diff, "Comparing";
+        Computerator -> String, "Making the file";
+        Locate -> Located, "Looking for the address";
         Reduce -> Reduced, "Reducing";
         Compare -> Comparison, "Comparing";
         CompareResults -> diff::Results, "Running both";

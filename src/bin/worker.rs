@@ -1,10 +1,5 @@
-//! The WebAssembly module of the worker and of the clerk.
-
-use playground::query::Role;
+//! The worker's WebAssembly module.
 
 fn main() {
-    playground::answers::serve(|request, bench| match request.role() {
-        Role::Clerk => request.answer_as_clerk(bench),
-        _ => request.answer_as_worker(bench),
-    });
+    playground::answers::serve(playground::query::Request::answer_as_worker);
 }

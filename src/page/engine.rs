@@ -135,8 +135,8 @@ struct Engine {
 impl Thread {
     fn start(role: Role) -> Thread {
         let worker = match role {
-            Role::Worker | Role::Clerk => host::start_worker(),
-            Role::Verifier => host::start_verifier(),
+            Role::Worker => host::start_worker(),
+            Role::Verifier | Role::Clerk => host::start_verifier(),
         };
         let on_message = EventListener::new(&worker, "message", move |event| {
             let bytes = event.unchecked_ref::<MessageEvent>().data().unchecked_into::<Uint8Array>().to_vec();
@@ -216,11 +216,14 @@ impl Running {
     }
 }
 
+/// What a pane or a click waits for comes before what starts by itself.
 fn rank(request: &Request) -> u8 {
+    use Request::*;
     match request {
-        Request::Compile(_) | Request::Compare(_) | Request::NirValues(_) | Request::FirstDifference(_) => 0,
-        Request::Run(_) | Request::CompareResults(_) | Request::Reduce(_) => 1,
-        Request::Draw(_) | Request::Tie(_) => 3,
+        Compile(_) | Compare(_) | NirValues(_) | FirstDifference(_) => 0,
+        Run(_) | CompareResults(_) | Reduce(_) | Legacy(_) | Passes(_) | PassDiff(_) | Locate(_)
+        | Computerator(_) => 1,
+        Draw(_) | Tie(_) => 3,
         _ => 2,
     }
 }

@@ -149,7 +149,7 @@ export class Playground {
   }
 
   private worker(role: string) {
-    // The clerk has the same script as the worker, and starts later.
+    // The clerk has the same script as the verifier, and starts later.
     return this.page.workers().find((worker) => worker.url().endsWith(`/${role}-boot.js`));
   }
 

@@ -83,7 +83,10 @@ pub struct Browser {
 }
 
 pub const BROWSERS: [Browser; 2] = [
-    Browser { name: "chromium", programs: &["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"] },
+    Browser {
+        name: "chromium",
+        programs: &["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"],
+    },
     Browser { name: "firefox", programs: &["firefox-esr", "firefox"] },
 ];
 

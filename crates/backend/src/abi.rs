@@ -74,7 +74,7 @@ fn written_slots(func: &Function, op: IntrinsicOp) -> Vec<Slot> {
         (0..slot_count(io)).filter_map(move |offset| io.location.offset(offset))
     };
     let mut slots: Vec<Slot> = stores(func, op).flat_map(reach).collect();
-    slots.sort();
+    slots.sort_unstable();
     slots.dedup();
     slots
 }

@@ -22,7 +22,7 @@ pub fn place(func: &mut Function, gpu: &Gpu) -> Vec<Input> {
     }
     let mut read = 0_u128;
     func.insts().filter_map(locations).for_each(|(first, count)| read |= ((1 << count) - 1) << first);
-    func.varyings.sort();
+    func.varyings.sort_unstable();
     let mut inputs = Vec::new();
     let (mut moved_to, mut next) = ([0; 32], 0);
     for &(first, slot) in &func.varyings {

@@ -148,7 +148,7 @@ fn choose_victims(
             candidates.push((cost_per_step, value));
         }
     }
-    candidates.sort();
+    candidates.sort_unstable();
     let relieves = |&value: &Value| {
         let is_half = func.values[value].class.half;
         let relieves = steps(value).any(|span| {

@@ -73,7 +73,7 @@ pub fn schedule(problem: &Problem, width: usize) -> Option<Order> {
                 children.push(Some(child));
             }
         }
-        ranking.sort();
+        ranking.sort_unstable();
         for child in ranking.drain(..).filter_map(|(_, index)| children[index].take()) {
             if beam.len() < width && beam.iter().all(|better| better.fingerprint != child.fingerprint) {
                 beam.push(child);

@@ -95,7 +95,7 @@ impl<'a> Walk<'a> {
                     let first = stack.len();
                     let preds = graph.preds(node).iter().map(|edge| edge.from as usize);
                     stack.extend(preds.filter(|&pred| !self.done[pred]));
-                    stack[first..].sort_by_key(|&pred| (self.waiting[pred] > 0, Reverse(pred)));
+                    stack[first..].sort_unstable_by_key(|&pred| (self.waiting[pred] > 0, Reverse(pred)));
                 }
             }
         }

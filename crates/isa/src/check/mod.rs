@@ -89,7 +89,7 @@ fn apply(
     };
     let mut report = Report { located: subject.located, findings: Vec::new() };
     rules(&subject, &mut report);
-    report.findings.sort();
+    report.findings.sort_unstable();
     report.findings.dedup();
     report.findings
 }

@@ -125,13 +125,12 @@ fn a_conversion_rounds_as_it_states() {
 }
 
 #[test]
-fn a_reading_that_disagrees_with_its_constant_is_noted_and_the_bits_are_used() {
+fn a_reading_that_disagrees_with_its_constant_is_refused_there_and_noted_beside_a_use() {
     let notes = |body: &str| {
         Vec::from_iter(kernel("", body).compiled().notes.into_iter().map(|note| note.message)).join("\n")
     };
     let defined = "32 %out = load_const (0x40000000 = 2.500000)";
-    assert_has(&notes(defined), &["`2.500000` disagrees", "0x40000000 = 2.0 is used"], &[]);
-    assert_eq!(kernel("", defined).stores(&[0], ""), [0x4000_0000]);
+    assert_has(&kernel("", defined).refusal().cause, &["`2.500000` disagrees", "0x40000000 = 2.0"], &[]);
 
     let used =
         |reading| format!("32x2 %c = load_const (0x3e22f983, 0xffffffff)\n32 %out = mov %c ({reading}).x");

@@ -231,7 +231,7 @@ impl<'a> SpanReader<'a> {
                 }
             }
         }
-        found.sort();
+        found.sort_unstable();
         found.dedup();
         found
     }

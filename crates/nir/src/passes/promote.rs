@@ -72,7 +72,7 @@ impl Plan<'_> {
                 }
                 Node::Loop(repeat) => (self.list(&repeat.body), Some(Node::first_block(&repeat.body))),
             };
-            stored.sort();
+            stored.sort_unstable();
             stored.dedup();
             for block in header.into_iter().chain([Node::first_block(&list[i + 1..])]) {
                 self.sources = self

@@ -33,7 +33,7 @@ pub(crate) fn mend(func: &mut Function) {
         for value in func.phis(block).collect::<Vec<_>>() {
             let Inst { def, origin, .. } = func[value];
             let mut old = func[value].as_phi().map(|phi| phi.srcs.clone()).unwrap_or_default();
-            old.sort();
+            old.sort_unstable();
             let mut source = |from| match old.binary_search_by_key(&from, |src| src.0) {
                 Ok(found) => old[found].1,
                 Err(_) => func.insts.push(Inst { kind: InstKind::Undef, def, origin }),

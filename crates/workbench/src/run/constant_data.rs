@@ -53,7 +53,7 @@ pub(super) fn rebuild(shader: &Shader) -> Rebuilt {
     let all = tables_of_constants(shader);
     let mut tables: Vec<_> = all.iter().filter(|table| !is_packed(table)).map(bytes_of).collect();
     tables.retain(|bytes| bytes.len() > LARGEST_IN_REGISTERS);
-    tables.sort_by(|one, other| (one.len(), one).cmp(&(other.len(), other)));
+    tables.sort_unstable_by(|one, other| (one.len(), one).cmp(&(other.len(), other)));
     tables.dedup();
     let words = tables.concat().as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect();
     Rebuilt { words, is_certain: all.len() <= 1 }

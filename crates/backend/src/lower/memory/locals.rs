@@ -281,7 +281,7 @@ pub fn lower_variables(cx: &mut Lowering) -> Result<()> {
     }
     let mut variables: Vec<_> =
         intrinsics(cx.shader.entry()).filter_map(|(_, access)| accessed(&cx.shader, access)).collect();
-    variables.sort_by_key(|&(variable, shape)| (shape.bytes(), variable));
+    variables.sort_unstable_by_key(|&(variable, shape)| (shape.bytes(), variable));
     variables.dedup_by_key(|entry| entry.0);
     let has_barrier = cx.shader.entry().has_intrinsic(Op::Barrier);
     let words = u32::from(

@@ -46,7 +46,7 @@ fn bindless_textures(func: &Function) -> Vec<(u32, Option<u32>)> {
     let place =
         |handle| Some((descriptor_set(func, handle)?, constant_name(func, handle).map(|name| name.index)));
     let mut places: Vec<_> = handles.filter_map(place).collect();
-    places.sort();
+    places.sort_unstable();
     places.dedup();
     places
 }

@@ -28,37 +28,43 @@ fn contradicts(reading: &str, raw: u64, bits: u8) -> bool {
     !(bits >= 16 && is_the_float)
 }
 
-impl Parser<'_> {
-    /// Notes each of `readings` that contradicts its component of a constant. One of the two was edited, and only
-    /// the bits are exact.
-    pub(super) fn check_readings(&mut self, origin: Origin, readings: &str, raw: &[u64], bits: u8) {
-        for (reading, &raw) in readings.split(',').map(str::trim).zip(raw) {
-            if !contradicts(reading, raw, bits) {
-                continue;
-            }
-            let meaning = match (bits, integer(reading)) {
-                (1, _) => (raw != 0).to_string(),
-                (16 | 32, None) => format!("{:?}", number::to_float(raw, bits) as f32),
-                (64, None) => format!("{:?}", number::to_float(raw, bits)),
-                _ => number::to_int(raw, bits).to_string(),
-            };
-            let reading = quote(reading);
-            self.warn(origin, format!("{reading} disagrees with the constant's bits, so it is ignored: {raw:#x} = {meaning} is used"));
-        }
-    }
+/// The first of `readings` that contradicts its component, and that component as the reading would show it.
+fn disagreement(readings: &str, raw: &[u64], bits: u8) -> Option<(String, String)> {
+    let mut pairs = readings.split(',').map(str::trim).zip(raw);
+    let (reading, &raw) = pairs.find(|&(reading, &raw)| contradicts(reading, raw, bits))?;
+    let meaning = match (bits, integer(reading)) {
+        (1, _) => (raw != 0).to_string(),
+        (16 | 32, None) => format!("{:?}", number::to_float(raw, bits) as f32),
+        (64, None) => format!("{:?}", number::to_float(raw, bits)),
+        _ => number::to_int(raw, bits).to_string(),
+    };
+    Some((quote(reading).to_string(), format!("{raw:#x} = {meaning}")))
+}
 
-    /// The same for the readings beside a use of `value`, if that is a constant.
+impl Parser<'_> {
+    /// The readings beside a use of a constant are only a reminder, which an edit of its definition leaves stale.
     pub(super) fn check_use(&mut self, origin: Origin, readings: &str, func: &Function, value: Value) {
-        if let Some(raw) = func[value].as_const() {
-            self.check_readings(origin, readings, raw, func.bit_size(value));
+        let found = func[value].as_const().and_then(|raw| disagreement(readings, raw, func.bit_size(value)));
+        if let Some((reading, used)) = found {
+            self.warn(
+                origin,
+                format!("{reading} disagrees with the constant's bits, so it is ignored: {used} is used"),
+            );
         }
     }
 }
 
 impl<'a> Body<'a, '_, '_, '_> {
-    /// Only the first reading of each component is exact.
+    /// Only the first reading of each component is exact. If another contradicts it, one of the two was edited,
+    /// and nothing tells which.
     pub(super) fn constant(&mut self, line: &mut Scanner<'a>, def: Def) -> Result<Value> {
         let start = *line;
+        let check = |readings: &str, raw: &[u64]| match disagreement(readings, raw, def.bit_size) {
+            Some((reading, exact)) => Err(start.error(format!(
+                "{reading} disagrees with the constant's bits, {exact}: delete the one that you did not edit"
+            ))),
+            None => Ok(()),
+        };
         let mut raw = Constant::new();
         for item in line.bracketed()?.split(',') {
             let mut readings = item.split(['=', '/', '*']);
@@ -66,13 +72,11 @@ impl<'a> Body<'a, '_, '_, '_> {
             let not_a_number =
                 || start.error(format!("{} is not a number of {} bits", quote(first), def.bit_size));
             let bits = literal(first, def.bit_size).ok_or_else(not_a_number)?;
-            readings.for_each(|reading| {
-                self.parser.check_readings(start.origin(), reading, &[bits], def.bit_size)
-            });
+            readings.try_for_each(|reading| check(reading, &[bits]))?;
             raw.push(bits);
         }
         while line.eat("=") {
-            self.parser.check_readings(start.origin(), line.bracketed()?, &raw, def.bit_size);
+            check(line.bracketed()?, &raw)?;
         }
         let first = raw[0];
         let value = self.checked(InstKind::Const(raw), def)?;

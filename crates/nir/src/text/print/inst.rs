@@ -88,7 +88,7 @@ impl FunctionPrinter<'_> {
             InstKind::Phi(phi) => {
                 let mut srcs: Vec<_> =
                     phi.srcs.iter().map(|&(from, value)| (self.cfg.position(from), value)).collect();
-                srcs.sort();
+                srcs.sort_unstable();
                 format!(
                     "phi {}",
                     join(srcs.iter().map(|&(from, value)| format!("b{from}: {}", self.source(value))))

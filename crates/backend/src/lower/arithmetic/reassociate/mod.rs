@@ -208,11 +208,11 @@ impl Regrouper {
 
     fn product(&mut self, b: &mut Builder, term: &Term) -> Scalar {
         let mut factors = term.factors.clone();
-        factors.sort_by_key(|&factor| (self.arrival(factor), factor));
+        factors.sort_unstable_by_key(|&factor| (self.arrival(factor), factor));
         let shared = self.take_shared(&mut factors);
         if !shared.is_empty() {
             factors.push(self.multiply(b, shared));
-            factors.sort_by_key(|&factor| (self.arrival(factor), factor));
+            factors.sort_unstable_by_key(|&factor| (self.arrival(factor), factor));
         }
         let product = self.multiply(b, factors);
         if !term.is_negated {
