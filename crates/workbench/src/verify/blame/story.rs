@@ -167,7 +167,8 @@ impl Examination<'_> {
             let lost = self.flow.writes[culprit].previous.filter(|&lost| !self.flow.inputs(culprit).any(|input| input == lost))?;
             let tie = self.ties[lost].filter(|tie| tie.is_strong && is_still_needed(tie.execution))?;
             let (writes, Location::Register(register)) = (&self.flow.writes, self.flow.writes[lost].location) else { return None };
-            Some(format!(
+            // An instruction in a loop is meant to overwrite its own result.
+            (self.line(writes[lost].step) != self.line(writes[culprit].step)).then(|| format!(
                 "the fault is likely at {}; line {} needs {}, which line {} left in {register}; line {} overwrote it",
                 self.quote(self.flow.steps[writes[culprit].step].index),
                 self.line(writes[wrong].step),
