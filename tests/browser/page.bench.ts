@@ -2,8 +2,8 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { availableParallelism, loadavg } from "node:os";
 import { gzipSync } from "node:zlib";
-import type { Browser } from "@playwright/test";
-import { expect, longShader, Playground, test } from "./playground.ts";
+import type { Browser, Locator } from "@playwright/test";
+import { example, expect, longShader, Playground, test } from "./playground.ts";
 
 const report = (name: string, value: number, unit: string) =>
   console.log(`${name}: ${Math.round(value)} ${unit}`);
@@ -70,46 +70,96 @@ test("keystroke", async ({ lab }) => {
   }
 });
 
-/** The lengths of the main thread's tasks over 50 ms, while a long shader is pasted, compiled and scrolled. */
-async function longTasks(lab: Playground): Promise<number[]> {
+interface TraceEvent {
+  name: string;
+  pid: number;
+  tid: number;
+  /** In microseconds: the start, the length, and the processor time within that. */
+  ts: number;
+  dur?: number;
+  tdur?: number;
+}
+
+/** Does each step with a long text, and gives the longest task of the page's thread in each. */
+async function longestTasks(lab: Playground, text: string): Promise<Map<string, TraceEvent>> {
+  const { page } = lab;
+  const { keyboard, mouse } = page;
   await lab.open();
-  await expect(lab.page.locator("figure")).toHaveAttribute("aria-busy", "false");
+  await expect(page.locator("figure")).toHaveAttribute("aria-busy", "false");
   // Finding an element is a task of the page's thread too, so that is done beforehand.
-  const centreOf = async (view: string) => {
-    const { x = 0, y = 0, width = 0, height = 0 } = (await lab.view(view).boundingBox()) ?? {};
+  const centreOf = async (element: Locator) => {
+    const { x = 0, y = 0, width = 0, height = 0 } = (await element.boundingBox()) ?? {};
     return [x + width / 2, y + height / 2] as const;
   };
-  const [scheduled, ir3] = [await centreOf("Scheduled"), await centreOf("ir3")];
-  const { keyboard, mouse } = lab.page;
-  await lab.page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
-  await lab.page.evaluate((text) => navigator.clipboard.writeText(text), longShader(10_000));
+  const source = await centreOf(page.locator(".cm-scroller"));
+  const [scheduled, ir3] = [await centreOf(lab.view("Scheduled")), await centreOf(lab.view("ir3"))];
+  await page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
+  await page.evaluate((pasted) => navigator.clipboard.writeText(pasted), text);
   await lab.editor().press("ControlOrMeta+a");
-  await lab.page.evaluate(() => {
-    performance.clearMarks("current");
-    const note = ({ duration }: PerformanceEntry) => performance.mark("long", { detail: duration });
-    new PerformanceObserver((tasks) => tasks.getEntries().forEach(note)).observe({ type: "longtask" });
-  });
 
-  await keyboard.press("ControlOrMeta+v");
-  await expect.poll(() => lastMark(lab, "current"), { timeout: 60_000 }).toBeGreaterThan(0);
-  const steps = [
-    () => mouse.click(...scheduled),
-    () => keyboard.press("End"),
-    () => mouse.move(...ir3),
-    () => mouse.wheel(0, -50_000),
-  ];
-  for (const step of steps) {
+  const compiled = async (change: () => Promise<void>) => {
+    await page.evaluate(() => performance.clearMarks("current"));
+    await change();
+    await expect.poll(() => lastMark(lab, "current"), { timeout: 120_000 }).toBeGreaterThan(0);
+  };
+  const steps: Record<string, () => Promise<void>> = {
+    paste: () => compiled(() => keyboard.press("ControlOrMeta+v")),
+    typing: () => compiled(() => keyboard.type("    ", { delay: 150 })),
+    pointing: async () => {
+      for (const [x, y] of [source, ir3, scheduled]) await mouse.move(x, y, { steps: 5 });
+    },
+    selecting: async () => {
+      await mouse.click(...scheduled);
+      for (const key of ["End", "PageUp", "Home", "PageDown"]) await keyboard.press(key, { delay: 100 });
+      await mouse.click(...source);
+    },
+    scrolling: async () => {
+      for (const [x, y] of [ir3, source]) {
+        await mouse.move(x, y);
+        await mouse.wheel(0, 50_000);
+      }
+    },
+  };
+  const browser = page.context().browser();
+  await browser?.startTracing(page, { categories: ["disabled-by-default-devtools.timeline", "blink.user_timing"] });
+  for (const [name, step] of Object.entries(steps)) {
+    await page.evaluate((mark) => void performance.mark(mark), name);
     await step();
-    await lab.page.waitForTimeout(500);
+    await page.waitForTimeout(1500);
   }
-  const tasks = await lab.page.evaluate(() =>
-    performance.getEntriesByName("long").map((it) => (it as PerformanceMark).detail),
-  );
-  expect(await lab.figure("issue slots")).toBeGreaterThan(10_000);
-  return tasks;
+  const events: TraceEvent[] = JSON.parse(String(await browser?.stopTracing())).traceEvents;
+  const marks = events.filter(({ name }) => name in steps).toSorted((a, b) => a.ts - b.ts);
+  const longest = new Map<string, TraceEvent>();
+  for (const task of events.filter(({ name }) => name === "RunTask")) {
+    const step = marks.findLast(({ pid, tid, ts }) => pid === task.pid && tid === task.tid && ts <= task.ts);
+    if (step && (task.tdur ?? 0) > (longest.get(step.name)?.tdur ?? 0)) longest.set(step.name, task);
+  }
+  return longest;
+}
+
+function reportTasks(title: string, runs: Map<string, TraceEvent>[]): void {
+  console.log(`longest main-thread task with ${title}, in ms of processor time (and of the clock):`);
+  const ms = (microseconds = 0) => Math.round(microseconds / 1000);
+  for (const step of runs[0]?.keys() ?? []) {
+    const tasks = runs.map((run) => `${ms(run.get(step)?.tdur)} (${ms(run.get(step)?.dur)})`);
+    console.log(`  ${step}: ${tasks.join(", ")}`);
+  }
 }
 
 test("long shader", async ({ browser }) => {
-  const runs = (await inFreshWindows(browser, longTasks)).map((tasks) => tasks.join(", ") || "none");
-  console.log(`main-thread tasks over 50 ms with 10,000 lines, in 5 runs: ${runs.join("; ")}`);
+  test.setTimeout(600_000);
+  const runs = await inFreshWindows(browser, async (lab) => {
+    const tasks = await longestTasks(lab, longShader(10_000));
+    expect(await lab.figure("issue slots")).toBeGreaterThan(10_000);
+    return tasks;
+  });
+  reportTasks("10,000 lines", runs);
+});
+
+test("long log", async ({ lab }) => {
+  test.setTimeout(600_000);
+  const dump = (example("raymarch.nir") + example("raymarch.mesa.asm")).replace(/^(?=.)/gm, "MESA: info: ");
+  const named = (_: unknown, index: number) => dump.replace(/0x\w{8}/, `0x${index.toString(16)}f`);
+  const log = Array.from({ length: 20e6 / dump.length }, named).join("");
+  reportTasks("a log of 20 MB", [await longestTasks(lab, log)]);
 });
