@@ -14,7 +14,7 @@ import {
 import type { App } from "./editing/app.ts";
 import { breakpointLines, breakpoints, setBreakpoints } from "./editing/breakpoints.ts";
 import { constantsFollow } from "./editing/constants.ts";
-import { decorations, renewNotes, setRelated } from "./editing/decorations.ts";
+import { decorations, LONG_TEXT, renewNotes, setRelated } from "./editing/decorations.ts";
 import { linksOpen } from "./editing/links.ts";
 import { isReplacement } from "./editing/replacement.ts";
 import { reveal, scrollsAlone, scrollTo } from "./editing/scrolling.ts";
@@ -60,8 +60,8 @@ export class Editor {
   /** The piece of work that is shown, and its text as the app knows it. */
   private piece?: string;
   private known = "";
-  /** Runs while there is typing that the app does not know of. */
-  private pause?: number;
+  /** A change that the app does not know of. Typing waits for a pause, and a long replacement for the next task. */
+  private unreported?: { timer: number; isReplacement: boolean };
   /** Where the view was last, since an element that leaves the page forgets that. */
   private scroll?: StateEffect<unknown>;
   private lastCue = "";
@@ -124,34 +124,37 @@ export class Editor {
   }
 
   private onUpdate({ docChanged, changes, transactions, startState, state }: ViewUpdate): void {
-    if (docChanged) this.scroll = this.scroll?.map(changes);
-    if (transactions.some(isReplacement)) {
-      this.flush(startState);
-      this.report(state, true);
-      this.isUntouched = transactions.some((it) => it.isUserEvent("input.paste"));
-    } else if (docChanged) {
-      clearTimeout(this.pause);
-      this.pause = window.setTimeout(() => this.flush(), typingPauseMs(state.doc));
-      this.isUntouched = startState.doc.length === 0;
+    if (docChanged) {
+      this.scroll = this.scroll?.map(changes);
+      const replaces = transactions.some(isReplacement);
+      // A replacement is never reported together with what came before or after it.
+      if (replaces || this.unreported?.isReplacement) this.flush(startState);
+      const isWhole = replaces || startState.doc.length === 0;
+      this.isUntouched = isWhole && transactions.some((it) => it.isUserEvent("input.paste"));
+      clearTimeout(this.unreported?.timer);
+      const timer = window.setTimeout(() => this.flush(), replaces ? 0 : typingPauseMs(state.doc));
+      this.unreported = { timer, isReplacement: replaces };
+      if (replaces && state.doc.length < LONG_TEXT) this.flush(state);
     } else if (transactions.some((it) => it.isUserEvent("select"))) {
-      if (this.pause === undefined) this.selectCaretLine(state);
+      if (!this.unreported) this.selectCaretLine(state);
       this.isUntouched = false;
     }
   }
 
-  /** Reports the typing that waits for its pause. */
+  /** Reports the change that is waiting, if there is one. */
   flush(state = this.view.state): void {
-    if (this.pause === undefined) return;
-    clearTimeout(this.pause);
-    this.pause = undefined;
-    if (this.report(state, false) && !this.isUntouched) this.selectCaretLine(state);
+    if (!this.unreported) return;
+    const { timer, isReplacement } = this.unreported;
+    clearTimeout(timer);
+    this.unreported = undefined;
+    if (this.report(state, isReplacement) && !isReplacement && !this.isUntouched) this.selectCaretLine(state);
   }
 
   /** Gives false if another piece has been opened meanwhile. That one's text is then on its way here. */
   private report(state: EditorState, isReplacement: boolean): boolean {
     this.known = state.doc.toString();
     if (!this.app || this.app.piece() !== this.piece) return false;
-    this.app.edit(this.known, isReplacement);
+    this.app.edit(new TextEncoder().encode(this.known), isReplacement);
     this.app.moveBreakpoints(Uint32Array.from(breakpointLines(state)));
     // A replacement begins a new piece, which is still this text.
     this.piece = this.app.piece();
@@ -167,10 +170,10 @@ export class Editor {
     const isSamePiece = piece === this.piece;
     const isShown = this.piece !== undefined && text === this.known;
     this.piece = piece;
-    if (isShown && (isSamePiece || this.pause === undefined)) return;
+    if (isShown && (isSamePiece || !this.unreported)) return;
     const staysPut = isSamePiece && this.known !== "";
-    clearTimeout(this.pause);
-    this.pause = undefined;
+    clearTimeout(this.unreported?.timer);
+    this.unreported = undefined;
     this.known = text;
     const doc = Text.of(text.split(/\r?\n/));
     const start = startOfCode(doc.sliceString(0, LONGEST_HEADER));
@@ -199,11 +202,11 @@ export class Editor {
   }
 
   setBreakpoints(lines: number[]): void {
-    if (this.pause === undefined) this.view.dispatch({ effects: setBreakpoints.of(lines) });
+    if (!this.unreported) this.view.dispatch({ effects: setBreakpoints.of(lines) });
   }
 
   renewNotes(): void {
-    if (this.pause === undefined) this.view.dispatch({ effects: renewNotes.of(null) });
+    if (!this.unreported) this.view.dispatch({ effects: renewNotes.of(null) });
   }
 
   /** Follows a selection that was made elsewhere, once. While the editor has the focus, only its user moves it. */
@@ -212,8 +215,9 @@ export class Editor {
     this.lastCue = cue;
     if (this.view.dom.contains(document.activeElement)) return;
     this.isUntouched &&= lines.length === 0;
-    // By then CodeMirror has measured a new text, and carried out the scrolling that came before.
-    requestAnimationFrame(() => reveal(this.view, lines));
+    // By then CodeMirror has measured a new text, and carried out the scrolling that came before. The other views
+    // have had that frame to themselves.
+    requestAnimationFrame(() => setTimeout(() => reveal(this.view, lines)));
   }
 
   /** Goes to a log's shader: to one that was just chosen, or to that of a new text which nobody has touched. */

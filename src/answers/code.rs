@@ -115,3 +115,22 @@ fn linked(view: &lab::View) -> View {
     });
     View { text: view.text.clone().into(), origins: origins.collect() }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::views::Place;
+
+    #[test]
+    fn every_line_that_computes_has_instructions() {
+        for nir in [include_str!("../../static/examples/mandelbrot.nir"), include_str!("../../static/examples/transform.nir")] {
+            let mut session = link::Session::default();
+            session.source = nir.to_owned();
+            let Code { views, .. } = Compile.answer(&Bench::new(session, Default::default())).unwrap();
+            let computes = |text: &str| inspect::lines::defined_name(text).is_some() && !text.contains("load_const");
+            let is_dark = |line| views.relatives(Place { form: Form::Source, line }, Form::Scheduled).is_empty();
+            let dark = (1..).zip(nir.lines()).filter(|&(line, text)| computes(text) && is_dark(line));
+            assert_eq!(Vec::from_iter(dark.map(|(_, text)| text.trim())), [""; 0]);
+        }
+    }
+}

@@ -105,6 +105,12 @@ async function longestTasks(lab: Playground, text: string): Promise<Map<string, 
   const steps: Record<string, () => Promise<void>> = {
     paste: () => compiled(() => keyboard.press("ControlOrMeta+v")),
     typing: () => compiled(() => keyboard.type("    ", { delay: 150 })),
+    "typing in a constant": async () => {
+      for (const key of ["ControlOrMeta+Home", "ControlOrMeta+f"]) await keyboard.press(key);
+      await keyboard.insertText("1.000000");
+      for (const key of ["End", "Enter", "Escape"]) await keyboard.press(key);
+      await compiled(() => keyboard.type("0.75", { delay: 150 }));
+    },
     pointing: async () => {
       for (const [x, y] of [source, ir3, scheduled]) await mouse.move(x, y, { steps: 5 });
     },
@@ -121,7 +127,9 @@ async function longestTasks(lab: Playground, text: string): Promise<Map<string, 
     },
   };
   const browser = page.context().browser();
-  await browser?.startTracing(page, { categories: ["disabled-by-default-devtools.timeline", "blink.user_timing"] });
+  await browser?.startTracing(page, {
+    categories: ["disabled-by-default-devtools.timeline", "blink.user_timing"],
+  });
   for (const [name, step] of Object.entries(steps)) {
     await page.evaluate((mark) => void performance.mark(mark), name);
     await step();

@@ -2,7 +2,8 @@
 export interface App {
   /** The name of the piece of work that is open now. */
   piece(): string;
-  edit(text: string, isReplacement: boolean): void;
+  /** In UTF-8, which the browser makes several times faster than the bindings do. */
+  edit(text: Uint8Array, isReplacement: boolean): void;
   /** Gets a line and the token under the pointer; line 0 means that the pointer has left. */
   point(line: number, token: string): void;
   select(line: number): void;

@@ -3,6 +3,9 @@ import { type Extension, type Line, type Range, StateEffect, StateField } from "
 import { Decoration, type DecorationSet, EditorView, ViewPlugin, type ViewUpdate } from "@codemirror/view";
 import type { CurrentApp } from "./app.ts";
 
+/** Putting in so many characters is work enough for one task, so the rest is done in others. */
+export const LONG_TEXT = 50_000;
+const PLAIN_MS = 50;
 const LONGEST_COLOURED_LINE = 2000;
 const LIT = Decoration.line({ class: "related" });
 
@@ -32,16 +35,30 @@ function ofLinesInView(
   decorate: (line: Line, view: EditorView) => Range<Decoration>[],
   isOutdated: (update: ViewUpdate) => boolean = () => false,
 ): Extension {
-  const all = (view: EditorView) =>
-    Decoration.set(
-      view.viewportLineBlocks.flatMap(({ from }) => decorate(view.state.doc.lineAt(from), view)),
-    );
-  const create = (view: EditorView) => ({
-    decorations: all(view),
-    update(update: ViewUpdate) {
-      if (update.docChanged || update.viewportChanged || isOutdated(update)) this.decorations = all(view);
-    },
-  });
+  const create = (view: EditorView) => {
+    const inView = () => view.viewportLineBlocks.map(({ from }) => view.state.doc.lineAt(from));
+    const all = () => Decoration.set(inView().flatMap((line) => decorate(line, view)));
+    /** Runs while a long paste is still plain. */
+    let timer: number | undefined;
+    const finish = () => {
+      timer = undefined;
+      plugin.decorations = all();
+      view.dispatch({});
+    };
+    const plugin = {
+      decorations: all(),
+      update(update: ViewUpdate) {
+        if (update.changes.newLength - update.changes.length >= LONG_TEXT) {
+          plugin.decorations = Decoration.none;
+          timer ??= window.setTimeout(finish, PLAIN_MS);
+        } else if (!timer && (update.docChanged || update.viewportChanged || isOutdated(update))) {
+          plugin.decorations = all();
+        }
+      },
+      destroy: () => clearTimeout(timer),
+    };
+    return plugin;
+  };
   return ViewPlugin.define(create, { decorations: (plugin) => plugin.decorations });
 }
 

@@ -13,6 +13,7 @@ use crate::page::host;
 
 /// In pixels, as in the style sheet.
 const ROW_HEIGHT: i32 = 18;
+const USUAL_HEIGHT: i32 = 360;
 const ROWS_BEYOND_VIEW: i32 = 4;
 const OUTCOME_SHOWN_MS: u32 = 2000;
 
@@ -48,24 +49,20 @@ pub struct Props {
 
 #[component]
 pub fn Rows(props: &Props) -> Html {
-    let (list, top, height) = (use_node_ref(), use_state_eq(|| 0), use_state_eq(|| 600));
-    use_effect_with(list.clone(), {
-        let height = height.setter();
-        move |list| {
-            let report = Closure::new(move |pixels| height.set(pixels));
-            let stop = list.cast().map(|list| host::watch_height(&list, &report));
-            move || drop((stop.map(|stop| stop.call0(&JsValue::NULL)), report))
-        }
-    });
-    use_effect_with((list.clone(), props.start), |(list, start)| {
-        let Some(list) = list.cast::<Element>() else { return };
+    let (list, top) = (use_node_ref(), use_state_eq(|| props.start as i32 - 1));
+    let measured = use_height(&list);
+    let height = measured.unwrap_or(USUAL_HEIGHT);
+    // Scrolling waits for the first measurement: before it, each view would make the browser lay out the page.
+    let laid_out = measured.and_then(|_| list.cast::<Element>());
+    use_effect_with((laid_out.clone(), props.start), |(list, start)| {
+        let Some(list) = list else { return };
         list.set_scroll_top((*start as i32 - 1) * ROW_HEIGHT);
-        // Its twin must hear of it even if it has not moved.
+        // The view and its twin must hear where it is, even if it has not moved.
         Event::new("scroll").and_then(|event| list.dispatch_event(&event)).ok();
     });
     let Linked { related, reveal, selected, point, select, .. } = props.linked.clone();
-    use_effect_with((list.clone(), related.clone(), reveal), |(list, related, reveal)| {
-        list.cast().inspect(|list| scroll_to_any(list, related, *reveal));
+    use_effect_with((laid_out, related.clone(), reveal), |(list, related, reveal)| {
+        list.iter().for_each(|list| scroll_to_any(list, related, *reveal));
     });
     let text = lines_of(props);
     let dragged_over = use_row_selection(&list, text.clone());
@@ -79,7 +76,7 @@ pub fn Rows(props: &Props) -> Html {
 
     let count = props.count as i32;
     let first = (*top - ROWS_BEYOND_VIEW).clamp(0, count);
-    let end = (*top + *height / ROW_HEIGHT + ROWS_BEYOND_VIEW).clamp(first, count);
+    let end = (*top + height / ROW_HEIGHT + ROWS_BEYOND_VIEW).clamp(first, count);
     let rows = (first as u32 + 1..=end as u32).map(|number| {
         let Row { gutter, contents, note, class } = props.row.emit(number);
         let states = [(related.binary_search(&number).is_ok(), "related"), (selected == Some(number), "selected"), (dragged_over.contains(&number), "chosen")];
@@ -91,7 +88,7 @@ pub fn Rows(props: &Props) -> Html {
         move |event: Event| top.set(event.target_unchecked_into::<Element>().scroll_top() / ROW_HEIGHT)
     };
     let onkeydown = {
-        let (select, page, top) = (select.clone(), *height / ROW_HEIGHT, *top as u32);
+        let (select, page, top) = (select.clone(), height / ROW_HEIGHT, *top as u32);
         move |event: KeyboardEvent| {
             let Some(by) = rows_moved(&event.key(), page, count) else { return };
             event.prevent_default();
@@ -112,6 +109,19 @@ pub fn Rows(props: &Props) -> Html {
         <CopyAll label={&props.label} text={text.reform(|()| (1, u32::MAX))} />
         </>
     }
+}
+
+/// In pixels, once the browser has laid the list out.
+#[hook]
+fn use_height(list: &NodeRef) -> Option<i32> {
+    let height = use_state_eq(|| None);
+    let setter = height.setter();
+    use_effect_with(list.clone(), move |list| {
+        let report = Closure::new(move |pixels| setter.set(Some(pixels)));
+        let stop = list.cast().map(|list| host::watch_height(&list, &report));
+        move || drop((stop.map(|stop| stop.call0(&JsValue::NULL)), report))
+    });
+    *height
 }
 
 /// Gives the text from one row to another.
@@ -188,10 +198,11 @@ fn scroll_to_any(list: &Element, rows: &[u32], reveal: Reveal) {
         Reveal::Pointed => 0,
         Reveal::Selected(..) => ROW_HEIGHT / 2,
     };
+    let Some(first) = rows.first() else { return };
     let top_of = |row: &u32| (*row as i32).saturating_sub(1).saturating_mul(ROW_HEIGHT);
     let visible =
         list.scroll_top() - ROW_HEIGHT + least_seen..=list.scroll_top() + list.client_height() - least_seen;
-    if let Some(first) = rows.first().filter(|_| !rows.iter().any(|row| visible.contains(&top_of(row)))) {
+    if !rows.iter().any(|row| visible.contains(&top_of(row))) {
         list.set_scroll_top(top_of(first) - list.client_height() / 3);
     }
 }

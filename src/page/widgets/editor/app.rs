@@ -42,9 +42,10 @@ impl EditorApp {
         self.store.visit.to_string()
     }
 
-    pub fn edit(&self, text: String, is_replacement: bool) {
+    pub fn edit(&self, text: Vec<u8>, is_replacement: bool) {
         let Props { edit, replace, .. } = self.props();
-        replace.filter(|_| is_replacement).unwrap_or(edit).emit(text);
+        if let Ok(text) = String::from_utf8(text) {
+ replace.filter(|_| is_replacement).unwrap_or(edit).emit(text); }
     }
 
     pub fn point(&self, line: u32, token: String) {
