@@ -3,6 +3,7 @@
 use inspect::lines::{starts_dump, starts_function};
 use lab::{Compiled, Result, link};
 
+use super::origins::{Folded, linked};
 use super::{Answer, Bench};
 use crate::query::{Code, Compile, Legacy, Located, ShaderLine};
 use crate::views::{Form, Origin, View, Views};
@@ -91,8 +92,9 @@ fn lines_in_source(listing: &str, source: &str, code_lines: &[u32]) -> Vec<Origi
 }
 
 fn add_compiled(code: &mut Code, compiled: &Compiled) {
+    let folded = Folded::of(compiled);
     for &form in &Form::ALL[1..] {
-        code.views.0[form as usize] = linked(view_of(compiled, form));
+        code.views.0[form as usize] = linked(compiled, form, &folded);
     }
     let lines = (1..).zip(&compiled.scheduled.lines);
     code.reasons = lines.filter_map(|(line, it)| Some((line, it.why.clone()?))).collect();
@@ -108,14 +110,6 @@ pub fn view_of(compiled: &Compiled, form: Form) -> &lab::View {
     }
 }
 
-fn linked(view: &lab::View) -> View {
-    let origins = (1..).zip(&view.lines).flat_map(|(line, it)| {
-        let by_form = (0..).zip([&it.all_source, &it.final_nir, &it.ir3]);
-        by_form.flat_map(move |(form, origins)| origins.iter().map(move |&origin| Origin(line, form, origin)))
-    });
-    View { text: view.text.clone().into(), origins: origins.collect() }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -127,7 +121,9 @@ mod tests {
             let mut session = link::Session::default();
             session.source = nir.to_owned();
             let Code { views, .. } = Compile.answer(&Bench::new(session, Default::default())).unwrap();
-            let computes = |text: &str| inspect::lines::defined_name(text).is_some() && !text.contains("load_const");
+            // An output's components are computed in place, so nothing gathers them.
+            let is_free = |text: &str| text.contains("= load_const") || text.contains("= vec4");
+            let computes = |text: &str| inspect::lines::defined_name(text).is_some() && !is_free(text);
             let is_dark = |line| views.relatives(Place { form: Form::Source, line }, Form::Scheduled).is_empty();
             let dark = (1..).zip(nir.lines()).filter(|&(line, text)| computes(text) && is_dark(line));
             assert_eq!(Vec::from_iter(dark.map(|(_, text)| text.trim())), [""; 0]);

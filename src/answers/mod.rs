@@ -6,6 +6,7 @@ mod compare;
 mod data;
 mod debugging;
 mod explaining;
+mod origins;
 mod queries;
 mod serve;
 #[cfg(test)]
