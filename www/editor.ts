@@ -182,6 +182,7 @@ export class Editor {
     this.view.setState(EditorState.create({ doc, selection: { anchor }, extensions: this.extensions }));
     this.view.dispatch({ effects: scroll });
     if (staysPut) return;
+    this.view.scrollDOM.scrollLeft = 0;
     this.scroll = scroll;
     this.lastCue = "";
     this.isUntouched = true;
@@ -225,6 +226,7 @@ export class Editor {
     if (!isChosen && !this.isUntouched) return;
     const anchor = positionOf(this.view.state.doc, line, 0);
     this.view.dispatch({ selection: { anchor }, effects: scrollTo(anchor) });
+    this.view.scrollDOM.scrollLeft = 0;
   }
 
   /** Follows a link. */
