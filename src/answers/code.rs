@@ -117,15 +117,20 @@ mod tests {
 
     #[test]
     fn every_line_that_computes_has_instructions() {
-        for nir in [include_str!("../../static/examples/mandelbrot.nir"), include_str!("../../static/examples/transform.nir")] {
+        for nir in [
+            include_str!("../../static/examples/mandelbrot.nir"),
+            include_str!("../../static/examples/transform.nir"),
+        ] {
             let mut session = link::Session::default();
             session.source = nir.to_owned();
             let Code { views, .. } = Compile.answer(&Bench::new(session, Default::default())).unwrap();
             // An output's components are computed in place, so nothing gathers them, and a UBO that is loaded into
             // the const file needs no descriptor.
-            let is_free = |text: &str| ["= load_const", "= vec4", "= @bindless"].iter().any(|it| text.contains(it));
+            let is_free =
+                |text: &str| ["= load_const", "= vec4", "= @bindless"].iter().any(|it| text.contains(it));
             let computes = |text: &str| inspect::lines::defined_name(text).is_some() && !is_free(text);
-            let is_dark = |line| views.relatives(Place { form: Form::Source, line }, Form::Scheduled).is_empty();
+            let is_dark =
+                |line| views.relatives(Place { form: Form::Source, line }, Form::Scheduled).is_empty();
             let dark = (1..).zip(nir.lines()).filter(|&(line, text)| computes(text) && is_dark(line));
             assert_eq!(Vec::from_iter(dark.map(|(_, text)| text.trim())), [""; 0]);
         }

@@ -113,7 +113,8 @@ pub fn run_mesa_s(
 
 /// Mesa's own listing is no loss, since the source has it.
 fn lost_listing(store: &Store, code: &Answer<Code>) -> Option<&'static str> {
-    let mesa_s = code.latest().and_then(|code| code.mesa_listing.as_ref()).map(|text| text.whole().trim_end());
+    let mesa_s =
+        code.latest().and_then(|code| code.mesa_listing.as_ref()).map(|text| text.whole().trim_end());
     let running = store.session().run.listing.as_deref()?;
     (Some(running.trim_end()) != mesa_s).then_some("the edited listing")
 }

@@ -45,7 +45,8 @@ impl EditorApp {
     pub fn edit(&self, text: Vec<u8>, is_replacement: bool) {
         let Props { edit, replace, .. } = self.props();
         if let Ok(text) = String::from_utf8(text) {
- replace.filter(|_| is_replacement).unwrap_or(edit).emit(text); }
+            replace.filter(|_| is_replacement).unwrap_or(edit).emit(text);
+        }
     }
 
     pub fn point(&self, line: u32, token: String) {
