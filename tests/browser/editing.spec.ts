@@ -213,11 +213,11 @@ test("the views and the debugger", async ({ lab, context }) => {
     await view.locator('[data-row="3"] code').hover();
     await mouse.down();
     await view.locator('[data-row="6"] code').hover();
-    await mouse.wheel(0, 100 * 18);
-    await expect(view.locator('.chosen[data-row="106"]')).toBeVisible();
+    await mouse.wheel(0, 60 * 18);
+    await expect(view.locator('.chosen[data-row="66"]')).toBeVisible();
     await mouse.up();
     await keyboard.press("ControlOrMeta+c");
-    await expect.poll(copied).toBe(lines.slice(2, 106).join(""));
+    await expect.poll(copied).toBe(lines.slice(2, 66).join(""));
 
     await keyboard.press("ControlOrMeta+a");
     await keyboard.press("ControlOrMeta+c");

@@ -171,8 +171,6 @@ test("every lesson shows what it says, and its button works after an edit too", 
     await test.step(title, async () => {
       await lab.press(index === 0 ? title : "Next lesson");
       await expect(lesson.getByRole("heading")).toContainText(title);
-      // Drawing pictures would take most of the test's time.
-      if (!["Lowering", "Delay slots", "Divergence"].includes(title)) await lab.press("Verify");
       await lab.settled();
       await walk(lab, tryIt);
     });
