@@ -95,7 +95,7 @@ test("a refused shader is reduced as the command line reduces it", async ({ lab 
   await lab.press("Reduce");
   await expect(lab.page.getByText(/^\d of \d\d instructions are left/)).toBeVisible();
   await lab.press("Open the reduced case");
-  await expect(lab.page.getByText("mandelbrot, reduced")).toBeVisible();
+  await expect(lab.page.locator(".work-title")).toContainText(/compute.*, reduced/);
   await expect(lab.verdict).toContainText("Refused");
   expect(await lab.text()).toBe(ir3lab(["reduce", "-", "--gpu", "a306"], source));
 });

@@ -6,8 +6,8 @@ test("pointing at an instruction lights up its relatives and explains it", async
   await lab.openExample("gradient");
   await (await lab.row("Scheduled", "mad.f32")).locator(".t-opcode").hover();
   await expect(lab.view("ir3").locator(".related")).toContainText("mad.f32");
-  await expect(lab.view("Final NIR").locator(".related")).toContainText(/ffma|fmad|fadd/);
-  await expect(lab.editor().locator(".related").first()).toContainText("fadd");
+  await expect(lab.view("Final NIR").locator(".related")).toContainText(["fneg", "ffma"]);
+  await expect(lab.editor().locator(".related")).toContainText(["fmul", "fneg", "fadd"]);
   await expect(lab.view("Hex").locator(".related")).toContainText(/^[67]/);
   await expect(lab.inspector).toContainText("a * b + c");
   await expect(lab.inspector.getByLabel("Bit fields")).toContainText("category cat3");

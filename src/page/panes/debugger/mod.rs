@@ -99,7 +99,8 @@ pub fn Debugger() -> Html {
                 {stepper("Back", step.saturating_sub(1))}
                 {stepper("Step", (step + 1).min(end))}
                 {seeker("Continue", false, end)}
-                {linked.selected.map(|line| breakpoints.button(line))}
+                // It keeps its slot, or the elements of the buttons before it would change their jobs when it appears.
+                if let Some(line) = linked.selected { {breakpoints.button(line)} }
                 <ToFirstDifference />
             </div>
             {answered(&frame, |frame| state(&store, wave, frame, code.latest(), &linked))}
