@@ -146,9 +146,9 @@ impl<'a> Typed<'a> {
         match *list {
             List::Varying(slot) | List::Attribute(slot) | List::OfVertex(_, slot) => Box::new(move |index| {
                 let (meaning, varying) = (signature.inputs.meaning(slot, index), inputs.varying(slot));
-                // The run itself takes what has a slope for a float.
+                // Without NIR, all that tells is that the run takes what has a slope for a float.
                 let is_plane =
-                    meaning.ty == WordType::Unknown && varying != Varying::constant(varying.value.0);
+                    !signature.inputs.0.contains_key(&slot) && varying != Varying::constant(varying.value.0);
                 if is_plane { Meaning { ty: WordType::Float, ..meaning } } else { meaning }
             }),
             List::Slope(slot, _) => Box::new(move |index| Meaning {

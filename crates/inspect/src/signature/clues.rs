@@ -213,6 +213,14 @@ impl<'a> ValueClues<'a> {
                 // These cut a 16-bit float out of a word as well as they narrow an integer.
                 U2u16 | I2i16 | Unpack32To2x16 | Unpack32To2x16SplitX | Unpack32To2x16SplitY => Clues::BITS,
                 Ushr if self.is_high_half(alu, 0) => Clues::BITS,
+                // Mesa packs two halves by widening their bits, shifting one up and joining them.
+                U2u32 if self.so_far(alu.srcs[0].channel(0)) == WordType::Float => Clues::HALVES,
+                Ishl if self.is_high_half(alu, 0)
+                    && self.so_far(alu.srcs[0].channel(0)) == WordType::Halves =>
+                {
+                    Clues::HALVES
+                }
+                Ior | ShlgIr3 if self.so_far(alu.srcs[0].channel(0)) == WordType::Halves => Clues::HALVES,
                 op => port_clues(op, op.info().output.ty),
             },
             InstKind::Tex(tex) => Clues::stated(tex.dest_type),
@@ -268,6 +276,7 @@ impl<'a> ValueClues<'a> {
                     | UnpackUnorm2x16 | UnpackUnorm4x8 | UnpackSnorm2x16 | UnpackSnorm4x8
                     | Pack64From2x32 | Pack64From2x32Split => Clues::PARTS,
                     Pack32From2x16 | Pack32From2x16Split => Clues::empty(),
+                    U2u32 if self.so_far(src.channel(component)) == WordType::Float => Clues::empty(),
                     // The distance of a shift.
                     Ishr | Ushr if position == 1 => Clues::INTEGER,
                     op => port_clues(op, port.ty),

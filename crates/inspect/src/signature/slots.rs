@@ -84,12 +84,13 @@ impl Slots {
         let clues = |it: &Component| {
             let said = it.declared.or(it.stated);
             // Mesa's linker calls every varying a float, whatever it packs into it.
-            let is_float = |clues: Clues| clues.word_type() == WordType::Float;
-            let is_refuted = matches!(slot, Slot::Varying(_))
-                && it.proven != Clues::BITS
-                && it.proven.word_type() != WordType::Unknown
-                && is_float(it.proven) != is_float(said);
-            if is_refuted { it.proven } else { said.or(it.proven) }
+            let is_doubtful = matches!(slot, Slot::Varying(_)) && !holds_floats(slot) && said == Clues::FLOAT;
+            match it.proven.word_type() {
+                _ if !is_doubtful => said.or(it.proven),
+                _ if it.proven == Clues::BITS => Clues::FLOAT | Clues::INTEGER,
+                WordType::Unknown | WordType::Halves => said,
+                _ => it.proven,
+            }
         };
         // A component of which nothing is known is taken to be like the rest of its vector.
         let fixed = if holds_floats(slot) { Clues::FLOAT } else { Clues::empty() };

@@ -107,6 +107,26 @@ fn halves_contradictions_and_copies_through_shared_memory() {
 }
 
 #[test]
+fn halves_are_known_as_mesa_packs_them() {
+    let case = Case::of(&kernel(
+        "16 %half = u2f16 %id.x\n32 %low = u2u32 %half\n32 %high = ishl %low, %sixteen\n32 %both = ior %high, %low
+        @store_ssbo (%both, %zero, %at)",
+    ));
+    assert_eq!(case.fields("SSBO 0", 1), "[0] half2");
+}
+
+#[test]
+fn a_flat_varying_is_no_float_for_being_called_one() {
+    let case = Case::of(
+        "shader: fragment\n32 %zero = load_const (0)
+        32x3 %in = @load_input (%zero) (dest_type=float32, io location=VARYING_SLOT_VAR0)
+        32 %x = i2f32 %in.x\n1 %y = ieq %in.y, %zero\n32 %out = bcsel %y, %x, %in.z
+        @store_output (%out, %zero) (io location=FRAG_RESULT_DATA0)",
+    );
+    assert_eq!(case.fields("VARYING_SLOT_VAR0", 3), "x int, y bits, z float");
+}
+
+#[test]
 fn a_preset_keeps_the_types_and_the_slopes() {
     let json = Case::of(example!("gradient.nir")).typed().changed(&[Change::Fill(Fill::Zeros)]).unwrap();
     assert!(
