@@ -83,6 +83,8 @@ test("the downloads hold the code, and the bug report the finding", async ({ lab
   await context.grantPermissions(["clipboard-read", "clipboard-write"]);
   await lab.open();
   await lab.openExample("vote-in-branch");
+  // Beside an editor, rows scroll only for their user.
+  await lab.view("Hex").focus();
   const hex = await lab.words();
   await lab.press("Share");
   for (const button of ["Listing", "Override for Mesa"]) {
