@@ -102,6 +102,8 @@ export class Playground {
   lines(label: string): Promise<string[]> {
     return this.view(label).evaluate(async (list) => {
       const lines: string[] = [];
+      // Beside an editor, rows scroll only for their user.
+      (list as HTMLElement).focus();
       for (let top = 0; top < list.scrollHeight; top += list.clientHeight) {
         // The page may still be bringing a line into view.
         const wanted = Math.min(top, list.scrollHeight - list.clientHeight);
