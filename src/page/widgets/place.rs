@@ -72,7 +72,7 @@ pub fn Refusal(RefusalProps { error }: &RefusalProps) -> Html {
                         {label}{": "}
                     }
                     {cause}{"\n"}
-                    for line in excerpt.lines() { {format!("    {line}\n")} }
+                    <span class="excerpt">for line in excerpt.lines() { {format!("    {line}\n")} }</span>
                 </>
             }
         };
