@@ -1,5 +1,5 @@
 // The CodeMirror binding. Colours, marks and explanations all come from the Rust app.
-import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
+import { defaultKeymap, history, historyKeymap, undoDepth } from "@codemirror/commands";
 import { setDiagnostics } from "@codemirror/lint";
 import { searchKeymap } from "@codemirror/search";
 import { EditorState, type Extension, type StateEffect, Text } from "@codemirror/state";
@@ -49,7 +49,7 @@ function positionOf(doc: Text, line: number, column: number): number {
 const editors = new Map<string, Editor>();
 
 // Typing must not wait for its pause while the page goes away, or while other work is opened.
-for (const event of ["visibilitychange", "pagehide", "popstate", "hashchange", "drop"]) {
+for (const event of ["visibilitychange", "beforeunload", "pagehide", "popstate", "hashchange", "drop"]) {
   addEventListener(event, () => editors.forEach((editor) => void editor.flush()), { capture: true });
 }
 
@@ -134,7 +134,9 @@ export class Editor {
       clearTimeout(this.unreported?.timer);
       const timer = window.setTimeout(() => this.flush(), replaces ? 0 : typingPauseMs(state.doc));
       this.unreported = { timer, isReplacement: replaces };
-      if (replaces && state.doc.length < LONG_TEXT) this.flush(state);
+      // The first edit may begin a piece, which the history must know of before the page is left.
+      const isUrgent = replaces || undoDepth(startState) === 0;
+      if (isUrgent && state.doc.length < LONG_TEXT) this.flush(state);
     } else if (transactions.some((it) => it.isUserEvent("select"))) {
       if (!this.unreported) this.selectCaretLine(state);
       this.isUntouched = false;

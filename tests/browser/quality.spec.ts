@@ -88,5 +88,5 @@ test("the policy lets no inline script run", async ({ lab }) => {
     document.head.append(Object.assign(document.createElement("script"), { text: "document.title = 'ran'" }));
     return document.title;
   });
-  expect(title).toBe("ir3lab");
+  expect(title).toBe("mandelbrot · ir3lab");
 });
