@@ -5,6 +5,8 @@ import { differs, isOriginal, type Known, type Piece } from "./database.ts";
 const RETRY_MS = 5000;
 /** Of entries in localStorage, which alone can be written while a page is being left. */
 const PARKED = "ir3lab.unsaved.1.";
+/** A longer source may not fit there. */
+const LONGEST_PARKED = 1 << 20;
 
 export interface Listener {
   /** Why work is not being saved, or nothing once it is again. */
@@ -30,7 +32,7 @@ export class Writer {
     if (isEmbedded) return;
     addEventListener("pagehide", () => this.leave(true));
     addEventListener("pageshow", () => this.leave(false));
-    addEventListener("beforeunload", (event) => this.cause && event.preventDefault());
+    addEventListener("beforeunload", (event) => this.isAtRisk() && event.preventDefault());
   }
 
   database(): Promise<store.Database> {
@@ -104,6 +106,12 @@ export class Writer {
     this.unsaved.set(copy.id, copy);
     this.listener.forked(id, copy.id, copy.title);
     return this.write(copy.id);
+  }
+
+  private isAtRisk(): boolean {
+    const isTooLong = (piece: Piece) =>
+      piece.source.length > LONGEST_PARKED && differs(piece, this.known.get(piece.id));
+    return this.cause !== undefined || [...this.unsaved.values()].some(isTooLong);
   }
 
   /** A transaction does not outlive its page, so what is on its way is parked. A page may also come back. */
