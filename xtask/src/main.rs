@@ -28,7 +28,7 @@ fn main() -> Result<()> {
         ["dist"] => dist(Profile::Web),
         ["dist", "--quick"] => dist(Profile::Quick),
         ["npm"] => {
-            wasm::prepare(Profile::Web, &[wasm::PAGE, wasm::NPM])?;
+            tools::wasm_target().and_then(|()| tools::node_modules())?;
             println!("{}", package::build(Profile::Web)?.display());
             Ok(())
         }
@@ -46,6 +46,6 @@ fn main() -> Result<()> {
 }
 
 fn dist(profile: Profile) -> Result<()> {
-    wasm::prepare(profile, &[wasm::PAGE])?;
+    wasm::prepare_page(profile)?;
     site::build(profile)
 }

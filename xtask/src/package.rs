@@ -8,7 +8,7 @@ use anyhow::Result;
 use crate::shell::{command, npm, root, run};
 use crate::site::tidy;
 use crate::tools;
-use crate::wasm::{self, Profile};
+use crate::wasm::Profile;
 
 /// What wasm-pack leaves out of `package.json`. The conditions of `exports` are tried in this order.
 const SETTINGS: [&str; 7] = [
@@ -37,8 +37,7 @@ pub fn build(profile: Profile) -> Result<PathBuf> {
         .args(["--target", "web", "--mode", "no-install", "--no-opt", "--out-name", "ir3lab", "--out-dir"])
         .arg(&folder);
     wasm_pack.args(["--profile", profile.name()]);
-    // Naming the page gives the dependencies the same features as there. Only the library is built.
-    run(wasm_pack.args(["--", "--package", wasm::NPM, "--package", wasm::PAGE]))?;
+    run(&mut wasm_pack)?;
     if profile == Profile::Web {
         tidy(&folder.join("ir3lab_bg.wasm"))?;
     }

@@ -28,7 +28,7 @@ fn trunk(task: &str, profile: Profile) -> Result<Command> {
 }
 
 pub fn serve(profile: Profile, arguments: &[&str]) -> Result<()> {
-    wasm::prepare(profile, &[wasm::PAGE])?;
+    wasm::prepare_page(profile)?;
     run(trunk("serve", profile)?.args(["--dist", "target/served"]).args(arguments))
 }
 

@@ -7,10 +7,6 @@ use crate::tools;
 
 pub const TARGET: &str = "wasm32-unknown-unknown";
 
-/// The packages that make modules.
-pub const PAGE: &str = "ir3lab-playground";
-pub const NPM: &str = "ir3lab-npm";
-
 #[derive(Clone, Copy, PartialEq)]
 pub enum Profile {
     Quick,
@@ -28,22 +24,13 @@ impl Profile {
     }
 }
 
-/// Compiles the packages while the tools are installed. Trunk and wasm-pack would compile their modules one after
-/// the other, and only once they are installed themselves; now they find that done.
-pub fn prepare(profile: Profile, packages: &[&str]) -> Result<()> {
+/// Compiles the page's modules while the tools are installed. Trunk would compile them one after the other, and only
+/// once it is installed itself; now it finds that done.
+pub fn prepare_page(profile: Profile) -> Result<()> {
     let compile = || {
         tools::wasm_target()?;
-        let mut build = cargo();
-        build.args(["build", "--target", TARGET, "--profile", profile.name()]);
-        run(build.args(packages.iter().flat_map(|package| ["--package", package])))
+        run(cargo().args(["build", "--target", TARGET, "--profile", profile.name()]))
     };
-    let download = || {
-        tools::node_modules()?;
-        tools::trunk()?;
-        if packages.contains(&NPM) {
-            tools::wasm_pack()?;
-        }
-        Ok(())
-    };
+    let download = || tools::node_modules().and_then(|()| tools::trunk().map(drop));
     together(&[&compile, &download, &|| tools::wasm_bindgen().map(drop)])
 }
