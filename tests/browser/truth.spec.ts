@@ -64,7 +64,7 @@ test("the badge is the worst that is known", async ({ lab }) => {
   await lab.press("Edit");
   await lab.paste(example("mandelbrot.mesa.asm").replaceAll(/, 64$/gm, ", 40"), "Assembly");
   await expect(lab.verdict).toContainText("Differs");
-  await expect(lab.verdict).toHaveAttribute("title", /^This run: .*agree/);
+  await expect(lab.verdict).toHaveAttribute("title", /^This run: words: 4 equal/);
 });
 
 test("a shader that hangs has a link and a report, and no verdict", async ({ lab, context }) => {
