@@ -64,8 +64,8 @@ impl Answer for InputRows {
 impl Answer for CheckInputs {
     fn answer(self, bench: &Bench) -> Result<Vec<(u32, String)>> {
         let run = &bench.session.run;
-        let given = run.inputs.as_ref().zip(run.given_inputs()?);
-        Ok(given.map(|(json, inputs)| inspect::inputs::warnings(json, &inputs)).unwrap_or_default())
+        let given = run.inputs.as_ref().zip(run.written_inputs()?);
+        Ok(given.map(|(json, inputs)| inspect::inputs::warnings(json, &inputs.sysvals)).unwrap_or_default())
     }
 }
 

@@ -3,6 +3,7 @@
 mod commands;
 mod files;
 mod options;
+mod source;
 mod status;
 mod terminal;
 
@@ -20,6 +21,7 @@ const EXAMPLES: &str = "\
 Examples:
   ir3lab compile shader.nir --gpu a750     the listing for an Adreno 750
   ir3lab run shader.nir                    compile, then emulate on sample inputs
+  ir3lab draw toy.glsl --output toy.png    a fragment shader's picture
   ir3lab verify log.txt --listing mesa.asm does Mesa's code do what the NIR says?
   ir3lab diff good.log bad.log             what changed in the code, and does it matter?
   ir3lab report shaders/ -- --effort best  which shaders does a change help, and which hurt?
@@ -27,7 +29,7 @@ Examples:
 
 Exit status: 0 fine, 1 input refused, 2 wrong usage, 3 hazard or mismatch found, 4 nothing could be compared.";
 
-/// Compiles Mesa's NIR to Adreno ir3 machine code, and runs it on an emulator.
+/// Compiles GLSL, WGSL, SPIR-V and Mesa's NIR to Adreno ir3 machine code, and runs it on an emulator.
 #[derive(Parser)]
 #[command(name = "ir3lab", version, after_help = EXAMPLES)]
 struct Cli {

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::{Args, Parser, ValueEnum};
 use workbench::Location;
 
+use crate::source::SourceArgs;
 use crate::status::Failure;
 use crate::{files, terminal};
 
@@ -35,6 +36,8 @@ pub struct OptionArgs {
     /// A file with what the text leaves out: any of "variant", "constant_data" and "hex"
     #[arg(long, value_name = "JSON")]
     facts: Option<PathBuf>,
+    #[command(flatten)]
+    source: SourceArgs,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -63,14 +66,15 @@ pub struct Opened {
 
 impl OptionArgs {
     pub fn open(&self, path: &Path) -> Result<Opened, Failure> {
-        self.open_with(files::read_source(path)?, &[])
+        self.open_with(path, files::read_source(path)?, &[])
     }
 
     /// `changes` overrule these options.
-    pub fn open_with(&self, source: String, changes: &[&OptionArgs]) -> Result<Opened, Failure> {
+    pub fn open_with(&self, path: &Path, source: String, changes: &[&OptionArgs]) -> Result<Opened, Failure> {
         let layers = || [self].into_iter().chain(changes.iter().copied());
         let mut options =
             layers().try_fold(lab::Options::default(), |options, layer| layer.change(options))?;
+        self.complete(&mut options, path, &source)?;
         if layers().all(|layer| layer.gpu.is_none())
             && let Some(gpu) = workbench::gpu_of_dump(&source).filter(|&gpu| gpu != options.gpu)
         {
@@ -84,6 +88,11 @@ impl OptionArgs {
             options.shader = Some(shader);
         }
         Ok(Opened { source, options, location })
+    }
+
+    /// Adds what a source file's name and folder say.
+    pub fn complete(&self, options: &mut lab::Options, path: &Path, source: &str) -> Result<(), Failure> {
+        self.source.complete(options, path, source)
     }
 
     pub fn names_gpu(&self) -> bool {
@@ -107,6 +116,7 @@ impl OptionArgs {
         };
         options.shader = self.shader.or(options.shader);
         options.facts = files::read_optional(self.facts.as_deref())?.or(options.facts);
+        self.source.change(&mut options);
         Ok(options)
     }
 }

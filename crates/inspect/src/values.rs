@@ -46,5 +46,5 @@ pub fn inputs_of_lane(runner: &Runner, x: u32, y: u32, lane: u32) -> String {
     for varying in moved.varyings.values_mut() {
         varying.value = Vec4(std::array::from_fn(|i| varying.at(i, [centre_x - from_x, centre_y - from_y])));
     }
-    moved.to_json()
+    runner.json(&moved)
 }

@@ -19,7 +19,10 @@ mod texture;
 mod workgroup;
 
 pub use driver::{CLOCK_ADDRESS, CONST_WORDS, ConstFile, Driver};
-pub use inputs::{Buffer, Descriptor, Inputs, InputsError, MAX_RESOURCES, MAX_WORDS, SysVals, Varying, Vec4};
+pub use inputs::{
+    Buffer, Descriptor, Inputs, InputsError, MAX_RESOURCES, MAX_WORDS, NamedResource, NamedWords, Names,
+    SysVals, Varying, Vec4, WrittenInputs,
+};
 pub use layout::{ConstLayout, PushConsts, PushKind, Region, RegionKind, UboRange};
 pub use linkage::{Domain, Linkage};
 pub use memory::{BufferId, Memory, Overrun, TextureId};

@@ -123,3 +123,73 @@ impl<'a> Layouts<'a> {
         (offsets, Layout { size: align_to(end, align), align })
     }
 }
+
+impl Types {
+    /// The type with every offset and stride stated. Those that it lacks follow the rules for memory of this mode.
+    pub fn laid_out(&mut self, ty: TypeId, mode: Modes) -> TypeId {
+        let stride_of = |types: &mut Types, element| {
+            let array = types.array(element, 1);
+            Layouts::new(types).stride(Rules::of(mode), array)
+        };
+        let placed = match self[ty].clone() {
+            Type::Matrix { column, columns, stride: 0, row_major } => {
+                let row =
+                    self.scalar(column).filter(|_| row_major).map(|scalar| self.vector(scalar, columns));
+                Type::Matrix { column, columns, stride: stride_of(self, row.unwrap_or(column)), row_major }
+            }
+            Type::Array { element, length, stride } => {
+                let element = self.laid_out(element, mode);
+                Type::Array {
+                    element,
+                    length,
+                    stride: if stride == 0 { stride_of(self, element) } else { stride },
+                }
+            }
+            Type::Struct { name, members: Some(members) } => {
+                let members = members
+                    .iter()
+                    .map(|member| Member { ty: self.laid_out(member.ty, mode), ..member.clone() });
+                let members = members.collect();
+                return self.placed_structure(&name, members, mode);
+            }
+            _ => return ty,
+        };
+        self.intern(placed)
+    }
+
+    /// A structure of members whose own types are laid out already.
+    pub fn placed_structure(&mut self, name: &str, mut members: Vec<Member>, mode: Modes) -> TypeId {
+        let (mut layouts, mut end) = (Layouts::new(self), 0);
+        for member in &mut members {
+            let Layout { size, align } = layouts.of(Rules::of(mode), member.ty);
+            end = member.offset.get_or_insert(align_to(end, align)).saturating_add(size);
+        }
+        self.structure(name, members)
+    }
+
+    /// The byte of each scalar of a type that is [laid out](Self::laid_out), and starts at `start`.
+    pub fn scalar_offsets(&self, ty: TypeId, start: u32) -> Vec<u32> {
+        let steps = |count: u32, stride: u32, start: u32| {
+            (0..count).map(move |index| start.wrapping_add(index.wrapping_mul(stride)))
+        };
+        let bytes = self.scalar(ty).map_or(0, |scalar| scalar_bytes(scalar.bits));
+        match self[ty] {
+            Type::Vector { components, .. } => steps(components.into(), bytes, start).collect(),
+            Type::Matrix { column, columns, stride, row_major } => {
+                let (across, down) = if row_major { (bytes, stride) } else { (stride, bytes) };
+                steps(columns.into(), across, start)
+                    .flat_map(|top| steps(self.scalar_count(column), down, top))
+                    .collect()
+            }
+            Type::Array { element, length, stride } if self.scalar_count(element) > 0 => {
+                steps(length, stride, start).flat_map(|start| self.scalar_offsets(element, start)).collect()
+            }
+            _ => {
+                let members = self.members(ty).iter();
+                members
+                    .flat_map(|it| self.scalar_offsets(it.ty, start.wrapping_add(it.offset.unwrap_or(0))))
+                    .collect()
+            }
+        }
+    }
+}

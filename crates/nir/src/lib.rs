@@ -22,8 +22,8 @@ mod validate;
 pub use builder::{Builder, Cursor, Rewrite};
 pub use diagnostic::{Diagnostic, suggestion};
 pub use frontend::{
-    Bindings, Bound, Declaration, FRONT_END, FrontEndPass, Members, Placement, Prepared, Sampled, Target,
-    TextureClues, complete, front_end_for, texture_name,
+    Bindings, Bound, Declaration, FRONT_END, Field, FrontEndPass, Members, Placement, Prepared, Sampled,
+    Target, TextureClues, complete, front_end_for, texture_name,
 };
 pub use interp::{Liberty, RunOptions, Step, Watcher, interpret, interpret_watched};
 pub use ir::*;

@@ -16,6 +16,7 @@ mod recognise;
 mod reduce;
 mod run;
 mod shader;
+mod source;
 mod standalone;
 mod text;
 mod verify;
@@ -26,16 +27,20 @@ pub use compile::{
     Compiled, Compiler, Line, Pass, Setting, View, compile, debug_flags, key_fields, present_name,
 };
 pub use error::{Error, ErrorKind, Result};
-pub use options::{Effort, Options, TextureShape, gpu_designs, gpu_name, gpu_names};
+pub use options::{Effort, Options, SourceLanguage, TextureShape, gpu_designs, gpu_name, gpu_names};
 pub use recognise::{
-    Language, Location, gpu_of_dump, is_code, language, locate, options_for_pasted_code, text_of_file,
+    Language, Location, gpu_of_dump, is_code, language, locate, options_for_pasted_code, recognised_language,
+    text_of_file,
 };
 pub use reduce::{Progress, Reduction, reduce};
 pub use run::{
     Contents, DEFAULT_BUDGET, Engine, Hazard, LARGEST_PICTURE, Nir, Parts, RunOptions, RunReport, Runner,
     Strip, latencies, liveness, run, sample_inputs, word_text,
 };
-pub use shader::{Extract, NirText, NirView, Note, ShaderEntry, extract, list, nir};
+pub use shader::{Extract, NirText, NirView, Note, ShaderEntry, extract, list, list_with, nir};
+#[cfg(target_family = "wasm")]
+pub use source::set_loader;
+pub use source::{Library, Motion, Scene, included_names, show_spirv};
 pub use text::{decode_text, is_unprintable, printable};
 pub use verify::{
     Coverage, NirValue, Owner, Place, SideBySide, Tally, TiedValue, Trial, ValueMap, Verdict, Verification,

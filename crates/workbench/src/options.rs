@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use isa::Gpu;
+use launch::Stage;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -36,6 +37,25 @@ pub struct Options {
     /// The names of optional passes to leave out.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub skip: BTreeSet<String>,
+    /// What the text is in, if that is not to be recognised.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub language: Option<SourceLanguage>,
+    /// The stage of a GLSL text, if that is not to be recognised; or that of the entry point to take.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(type = "Stage | null")]
+    pub stage: Option<String>,
+    /// The name of the entry point to take, in WGSL or SPIR-V.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub entry: Option<String>,
+    /// GLSL macros.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub defines: BTreeMap<String, String>,
+    /// The text of each file, by the name that an `#include` gives.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub includes: BTreeMap<String, String>,
+    /// The values of specialisation constants or overrides, by their numbers or names.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub spec: BTreeMap<String, String>,
     /// A pass that is to go wrong.
     #[cfg(test)]
     #[serde(skip)]
@@ -50,6 +70,16 @@ pub enum Effort {
     Fast,
     /// A bounded search for better code.
     Best,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum SourceLanguage {
+    Nir,
+    Glsl,
+    Spirv,
+    Wgsl,
 }
 
 /// The shape of one texture, which is named as in a run's inputs.
@@ -91,6 +121,12 @@ impl Default for Options {
             facts: None,
             shapes: vec![],
             skip: BTreeSet::new(),
+            language: None,
+            stage: None,
+            entry: None,
+            defines: BTreeMap::new(),
+            includes: BTreeMap::new(),
+            spec: BTreeMap::new(),
             #[cfg(test)]
             sabotage: None,
         }
@@ -104,6 +140,26 @@ impl Effort {
 }
 
 impl Options {
+    /// These options for the NIR of the chosen shader, printed alone.
+    pub(crate) fn for_printed_nir(&self) -> Options {
+        let Options { gpu, key, debug, effort, facts, shapes, skip, .. } = self.clone();
+        Options {
+            #[cfg(test)]
+            sabotage: self.sabotage,
+            ..Options { gpu, key, debug, effort, facts, shapes, skip, ..Options::default() }
+        }
+    }
+
+    pub(crate) fn stage(&self) -> Result<Option<Stage>> {
+        let named = |name: &String| {
+            Stage::ALL.into_iter().find(|stage| stage.name() == name).ok_or_else(|| {
+                let names = Stage::ALL.map(Stage::name).join(", ");
+                Error::new(ErrorKind::Options, format!("unknown stage `{name}`: choose from {names}"))
+            })
+        };
+        self.stage.as_ref().map(named).transpose()
+    }
+
     pub(crate) fn gpu(&self) -> Result<&'static Gpu> {
         Gpu::by_name(&self.gpu).ok_or_else(|| {
             Error::new(

@@ -1,13 +1,16 @@
 //! From a paste to the shader in it: `list`, `nir`, and what the other commands start from.
 
+use std::collections::BTreeMap;
+
 use backend::{Observer, Unobserved};
-use launch::{Dim, Inputs, ResourceName, Shape};
+use launch::{Dim, Names, ResourceName, Shape, WrittenInputs};
 use nir::paste::Form;
 use nir::{Diagnostic, IntrinsicOp, Shader};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::recognise::{Code, Entry, Paste};
+use crate::source::{self, Translated};
 use crate::{Error, ErrorKind, Options, Result, TextureShape, clues, printable};
 
 /// Marks the dump after it as one that Mesa has lowered for a variant.
@@ -50,7 +53,8 @@ pub struct ShaderEntry {
     /// Whether the driver made it for its own use.
     pub internal: bool,
     pub has_listing: bool,
-    /// Of `front-end`, `input`, `final` and `other`, the forms of NIR that the paste has. None for machine code alone.
+    /// Of `front-end`, `input`, `final` and `other`, the forms of NIR that the paste has. None for machine code alone,
+    /// and `source` for a source language.
     pub forms: Vec<String>,
     /// How many listings the paste has for it.
     pub variants: u32,
@@ -69,7 +73,12 @@ pub struct ShaderEntry {
 
 /// The shaders in a paste.
 pub fn list(source: &str) -> Result<Vec<ShaderEntry>> {
-    let paste = Paste::read(source, ErrorKind::Source)?;
+    list_with(source, &Options::default())
+}
+
+/// The same, under the language and stage that the options may name.
+pub fn list_with(source: &str, options: &Options) -> Result<Vec<ShaderEntry>> {
+    let paste = Paste::of_source(source, options)?;
     if paste.entries.is_empty() {
         return Err(paste.nothing_found());
     }
@@ -106,6 +115,12 @@ fn describe(entry: &Entry) -> ShaderEntry {
     };
     match entry {
         Entry::Code(code) => of_code(code.stage, &code.name, code.first_line),
+        Entry::Source(entry) => ShaderEntry {
+            has_listing: false,
+            forms: vec!["source".to_owned()],
+            variants: 0,
+            ..of_code(entry.stage, &entry.name, entry.line)
+        },
         Entry::Nir(shader) => {
             let forms = FORMS.iter().filter(|(form, _)| shader.dumps.iter().any(|dump| dump.form == *form));
             ShaderEntry {
@@ -131,10 +146,11 @@ pub struct Extract {
 }
 
 pub fn extract(source: &str, options: &Options) -> Result<Extract> {
-    let paste = Paste::read(source, ErrorKind::Source)?;
+    let paste = Paste::of_source(source, options)?;
     let shader = match paste.choose(options.shader)? {
         Some(Entry::Nir(shader)) => shader,
         Some(Entry::Code(code)) => return Ok(Extract { source: code.text.clone(), listing: None }),
+        Some(Entry::Source(_)) => return Ok(Extract { source: source.to_owned(), listing: None }),
         None => return Err(paste.nothing_found()),
     };
     let dump = shader.best_dump();
@@ -171,7 +187,7 @@ pub struct NirText {
 
 /// Parses, validates and prints a shader.
 pub fn nir(source: &str, options: &Options, view: NirView) -> Result<NirText> {
-    let paste = Paste::read(source, ErrorKind::Source)?;
+    let paste = Paste::of_source(source, options)?;
     let (shader, notes) = if view == NirView::Lowered {
         load(&paste, options, None).map(|loaded| (loaded.shader, loaded.notes))?
     } else {
@@ -194,6 +210,9 @@ pub(crate) struct Loaded {
     pub shader: Shader,
     /// Pass a driver's aliases through [`nir::Bindings::redirect`] before a run.
     pub placement: nir::Placement,
+    pub names: Names,
+    /// Whether it is from GLSL, WGSL or SPIR-V.
+    pub is_from_source: bool,
     pub textures: nir::TextureClues,
     /// Whether it had to be guessed if a texture is an array.
     pub may_mistake_arrays: bool,
@@ -209,6 +228,7 @@ struct Parsed {
     notes: Vec<Note>,
     listing: Option<Code>,
     is_final: bool,
+    uniform_defaults: BTreeMap<u32, u32>,
 }
 
 /// Picks the shader, and brings it to the form that the back end takes.
@@ -216,7 +236,8 @@ struct Parsed {
 /// What its text leaves out may be read off `code`, or else off the listing that the paste has for it.
 pub(crate) fn load(paste: &Paste, options: &Options, code: Option<&Code>) -> Result<Loaded> {
     let gpu = options.gpu()?;
-    let Parsed { shader: mut pasted, mut notes, listing, is_final } = parse(paste, options)?;
+    let Parsed { shader: mut pasted, mut notes, listing, is_final, uniform_defaults } =
+        parse(paste, options)?;
     let ssbo_size_shift = gpu.ssbo_size_unit(pasted.info.api == nir::Api::Vulkan).ilog2();
     let assumed = nir::complete(&mut pasted, ssbo_size_shift).map_err(|error| refusal(paste.text, error))?;
     let code = listing.as_ref().or(code);
@@ -229,7 +250,20 @@ pub(crate) fn load(paste: &Paste, options: &Options, code: Option<&Code>) -> Res
         run_front_end(paste.text, &pasted, &textures, options, &mut Unobserved { views: false })?;
     let nir::Prepared { assumptions, placement, may_mistake_arrays } = prepared;
     notes.extend(assumed.into_iter().chain(assumptions).map(Note::from));
-    Ok(Loaded { pasted, shader, placement, textures, may_mistake_arrays, notes, listing, is_final })
+    let (names, is_from_source) =
+        (Names { uniform_defaults, ..placement.names(&pasted) }, paste.language.is_source());
+    Ok(Loaded {
+        pasted,
+        shader,
+        placement,
+        names,
+        is_from_source,
+        textures,
+        may_mistake_arrays,
+        notes,
+        listing,
+        is_final,
+    })
 }
 
 pub(crate) fn run_front_end(
@@ -254,6 +288,21 @@ pub(crate) fn refusal(source: &str, Diagnostic { origin, message }: Diagnostic) 
 
 fn parse(paste: &Paste, options: &Options) -> Result<Parsed> {
     let Paste { text: source, entries: shaders, .. } = paste;
+    if let Some(Entry::Source(entry)) = paste.choose(options.shader)? {
+        let index = options.shader.map_or(paste.default, |number| number as usize - 1);
+        let Translated { shader, uniform_defaults, mut notes } =
+            source::translate(source, entry, index, options)?;
+        if shaders.len() > 1 && options.shader.is_none() && options.entry.is_none() && options.stage.is_none()
+        {
+            let message = format!(
+                "there are {} entry points, of which `{}` was taken",
+                shaders.len(),
+                printable(&entry.name)
+            );
+            notes.insert(0, Note { line: entry.line, message });
+        }
+        return Ok(Parsed { shader, notes, listing: None, is_final: false, uniform_defaults });
+    }
     let chosen = paste.nir(options.shader)?;
     let dump = chosen.best_dump();
     let nir::Parsed { shader, warnings } = dump.parse().map_err(|errors| {
@@ -283,21 +332,28 @@ fn parse(paste: &Paste, options: &Options) -> Result<Parsed> {
         let message = format!("this dump has no end, so the one at line {} was taken", dump.first_line());
         notes.insert(0, Note { line: cut.first_line(), message });
     }
-    Ok(Parsed { shader, notes, listing: chosen.listing().map(Code::of_listing), is_final })
+    Ok(Parsed {
+        shader,
+        notes,
+        listing: chosen.listing().map(Code::of_listing),
+        is_final,
+        uniform_defaults: BTreeMap::new(),
+    })
 }
 
 impl Options {
     /// These options, with the shapes of the inputs' textures where they name none themselves.
-    pub(crate) fn with_shapes_of(&self, inputs: &Inputs) -> Options {
-        let shapes = inputs.textures.iter().map(|texture| TextureShape {
-            set: texture.set,
-            index: texture.index,
-            dim: serde_json::to_value(texture.dim)
-                .ok()
-                .and_then(|name| name.as_str().map(str::to_owned))
-                .unwrap_or_default(),
-            array: texture.array,
-        });
+    pub(crate) fn with_shapes_of(&self, inputs: &WrittenInputs) -> Options {
+        let shapes =
+            inputs.textures.iter().filter(|texture| texture.name.is_none()).map(|texture| TextureShape {
+                set: texture.set,
+                index: texture.index,
+                dim: serde_json::to_value(texture.dim)
+                    .ok()
+                    .and_then(|name| name.as_str().map(str::to_owned))
+                    .unwrap_or_default(),
+                array: texture.array,
+            });
         Options { shapes: self.shapes.iter().cloned().chain(shapes).collect(), ..self.clone() }
     }
 

@@ -13,11 +13,11 @@ Examples:
   ir3lab compile log.txt --shader 3 --key binning_pass=1 --emit stats
   ir3lab compile shader.nir --emit bin > shader.bin";
 
-/// Compile NIR to Adreno machine code
+/// Compile a shader to Adreno machine code
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// NIR text or a log; - is standard input
+    /// NIR text, a log, GLSL, WGSL or SPIR-V; - is standard input
     file: PathBuf,
     /// A run's inputs, of which only the shapes of the textures are used
     #[arg(long, value_name = "JSON")]

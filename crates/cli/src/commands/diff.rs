@@ -61,7 +61,7 @@ pub fn run(args: Args) -> Outcome {
     let run = args.run.read()?;
     let mut a = args.options.open(&args.a)?;
     let b_source = args.b.as_deref().map_or_else(|| Ok(a.source.clone()), files::read_source)?;
-    let mut b = args.options.open_with(b_source, &[&changes])?;
+    let mut b = args.options.open_with(args.b.as_ref().unwrap_or(&args.a), b_source, &[&changes])?;
     if !args.options.names_gpu() {
         // A source is compiled for the GPU of the listing that it is compared with.
         a.options.gpu = workbench::options_for_pasted_code(&b.source, &a.options).gpu;

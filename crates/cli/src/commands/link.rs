@@ -20,7 +20,7 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// NIR, a log or assembly; - is standard input
+    /// A shader in any language, a log or assembly; - is standard input
     #[arg(required_unless_present = "open")]
     file: Option<PathBuf>,
     /// Print what this link holds, as JSON; - reads the link from standard input

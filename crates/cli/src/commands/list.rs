@@ -11,7 +11,7 @@ use crate::{files, terminal};
 /// List the shaders in a log
 #[derive(clap::Args)]
 pub struct Args {
-    /// NIR text or a log; - is standard input
+    /// NIR text, a log, GLSL, WGSL or SPIR-V; - is standard input
     file: PathBuf,
     /// Print the list as JSON
     #[arg(long)]
@@ -24,7 +24,9 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Outcome {
-    let shaders = lab::list(&files::read_source(&args.file)?)?;
+    let (source, mut options) = (files::read_source(&args.file)?, args.options.read()?);
+    args.options.complete(&mut options, &args.file, &source)?;
+    let shaders = workbench::list_with(&source, &options)?;
     if args.json {
         return terminal::print_json(&shaders).map(|()| Status::Fine);
     }

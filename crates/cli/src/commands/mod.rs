@@ -6,6 +6,7 @@ mod compile;
 mod completions;
 mod diff;
 mod disasm;
+mod draw;
 mod link;
 mod list;
 mod nir;
@@ -28,6 +29,7 @@ pub enum Command {
     Link(link::Args),
     Check(check::Args),
     Run(run::Args),
+    Draw(draw::Args),
     Verify(verify::Args),
     Reduce(reduce::Args),
     Diff(diff::Args),
@@ -47,6 +49,7 @@ impl Command {
             Command::Completions(args) => completions::run(args),
             Command::Check(args) => check::run(args),
             Command::Run(args) => run::run(args),
+            Command::Draw(args) => draw::run(args),
             Command::Verify(args) => verify::run(args),
             Command::Diff(args) => diff::run(args),
             Command::Report(args) => report::run(args),

@@ -11,7 +11,7 @@ use crate::terminal;
 /// Parse and validate NIR, and print it in the syntax of Mesa 25.0
 #[derive(clap::Args)]
 pub struct Args {
-    /// NIR text or a log; - is standard input
+    /// NIR text, a log, GLSL, WGSL or SPIR-V; - is standard input
     file: PathBuf,
     /// Show registers, write masks and folded modifiers
     #[arg(long)]

@@ -18,7 +18,7 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// NIR text or a log; - is standard input
+    /// NIR text, a log, GLSL, WGSL or SPIR-V; - is standard input
     file: PathBuf,
     /// Print the shader, its inputs and the failure as JSON
     #[arg(long)]

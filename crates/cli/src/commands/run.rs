@@ -20,7 +20,7 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// NIR text, a log, or machine code alone; - is standard input
+    /// NIR text, a log, GLSL, WGSL, SPIR-V, or machine code alone; - is standard input
     file: PathBuf,
     /// What to run: our code on the emulator, or the NIR on the interpreter
     #[arg(long, default_value = "emu", value_parser = ["emu", "nir"])]

@@ -1,6 +1,6 @@
 //! The ways in which inputs are changed without writing JSON.
 
-use launch::{Inputs, MAX_WORDS, Varying, Vec4};
+use launch::{Inputs, MAX_WORDS, Varying, Vec4, WrittenInputs};
 use serde::{Deserialize, Serialize};
 
 use super::{Axis, List, Typed};
@@ -39,7 +39,7 @@ impl Typed<'_> {
             inputs = Typed { inputs: &inputs, ..self }.after(change)?;
         }
         let json = Typed { inputs: &inputs, ..self }.json();
-        Inputs::from_json(&json).map_err(|error| error.message)?;
+        WrittenInputs::from_json(&json).map_err(|error| error.message)?;
         Ok(json)
     }
 

@@ -1,6 +1,6 @@
 //! Inputs as JSON for people to edit: laid out in lines, and each word spelt as its type.
 
-use launch::{Buffer, Inputs, Texture, Varying};
+use launch::{Buffer, Inputs, NamedWords, Slot, SysVals, Texture, Varying};
 use serde::Serialize;
 
 use super::{Axis, List, Typed, texel_type};
@@ -24,13 +24,16 @@ impl Typed<'_> {
             workgroups,
             more_quads,
         } = self.inputs;
+        let names = &self.signature.names;
+        // A variable may have fewer components than its slot.
+        let of_slot = |slot: Slot, list: List| self.part(&list, &Vec::from_iter(0..names.key(slot).1 as u32));
         let varying = |(&slot, varying): (_, &Varying)| {
             let [value, ddx, ddy] =
                 [List::Varying(slot), List::Slope(slot, Axis::X), List::Slope(slot, Axis::Y)]
-                    .map(|list| self.list(&list));
+                    .map(|list| of_slot(slot, list));
             let is_constant = *varying == Varying::constant(varying.value.0);
             entry(
-                slot,
+                names.key(slot).0,
                 if is_constant {
                     value
                 } else {
@@ -38,26 +41,38 @@ impl Typed<'_> {
                 },
             )
         };
-        let attribute = |&slot| entry(slot, self.list(&List::Attribute(slot)));
+        let attribute = |&slot| entry(names.key(slot).0, of_slot(slot, List::Attribute(slot)));
         let vertex = |vertex: usize| {
             group(
                 "{}",
-                vertices[vertex].keys().map(|&slot| entry(slot, self.list(&List::OfVertex(vertex, slot)))),
+                vertices[vertex]
+                    .keys()
+                    .map(|&slot| entry(names.key(slot).0, of_slot(slot, List::OfVertex(vertex, slot)))),
             )
         };
         let buffer = |(place, buffer): (_, &Buffer)| {
-            with_data(&Buffer { data: Vec::new(), ..*buffer }, &self.list(&List::Buffer(place)))
+            with_data(
+                &Buffer { data: Vec::new(), name: buffer.name.clone(), ..*buffer },
+                &self.list(&List::Buffer(place)),
+            )
         };
         let texture = |texture: &Texture| {
             with_data(
-                &Texture { data: Vec::new(), ..*texture },
+                &Texture { data: Vec::new(), name: texture.name.clone(), ..*texture },
                 &words(&texture.data, |_| texel_type(texture)),
             )
         };
         let sysval = |(name, given)| {
             entry(name, words(given, |_| sysvals::named(name).map(|it| it.ty).unwrap_or_default()))
         };
+        let loose =
+            buffers.iter().position(Buffer::holds_loose_uniforms).filter(|_| !names.uniforms.is_empty());
+        let uniform = |NamedWords { name, places }: &NamedWords<u32>| {
+            Some(entry(name, self.part(&List::Buffer(loose?), places)))
+        };
+        let blocks = buffers.iter().enumerate().filter(|&(place, _)| Some(place) != loose);
         let fields = [
+            ("uniforms", group("{}", names.uniforms.iter().filter_map(uniform))),
             ("varyings", group("{}", varyings.iter().map(varying))),
             ("attributes", group("{}", attributes.keys().map(attribute))),
             ("vertices", group("[]", (0..vertices.len()).map(vertex))),
@@ -68,12 +83,19 @@ impl Typed<'_> {
                 "push_constants",
                 if push_constants.is_empty() { "[]".to_owned() } else { self.list(&List::PushConstants) },
             ),
-            ("buffers", group("[]", buffers.iter().enumerate().map(buffer))),
+            ("buffers", group("[]", blocks.map(buffer))),
             ("textures", group("[]", textures.iter().map(texture))),
             ("images", group("[]", images.iter().map(texture))),
         ];
         let given = fields.into_iter().filter(|(_, value)| !["[]", "{}"].contains(&value.as_str()));
         group("{}", given.map(|(name, value)| entry(name, value))) + "\n"
+    }
+
+    /// The words at these places of a list, as far as it has them.
+    fn part(self, list: &List, places: &[u32]) -> String {
+        let (all, mut meanings) = (self.words(list), self.meanings(list, Moment::Before));
+        let picked = Vec::from_iter(places.iter().map_while(|&place| all.get(place as usize).copied()));
+        words(&picked, |index| meanings(places[index] as usize).ty)
     }
 
     fn list(self, list: &List) -> String {
@@ -127,8 +149,8 @@ fn spell(word: u32, ty: WordType) -> String {
 }
 
 /// What is valid in inputs, but cannot be what was meant, each with its line of `json`.
-pub fn warnings(json: &str, inputs: &Inputs) -> Vec<(u32, String)> {
-    let unknown = inputs.sysvals.iter().filter(|(name, _)| sysvals::named(name).is_none());
+pub fn warnings(json: &str, given: &SysVals) -> Vec<(u32, String)> {
+    let unknown = given.iter().filter(|(name, _)| sysvals::named(name).is_none());
     let warning = |(name, _): (&str, _)| {
         let line = json.find(&format!("{name}\"")).map_or(0, |at| json[..at].matches('\n').count() + 1);
         let suggestion = nir::suggestion(name, sysvals::ALL.iter().map(|sysval| sysval.name));

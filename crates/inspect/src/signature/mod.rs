@@ -12,7 +12,7 @@ mod tests;
 
 use std::collections::BTreeSet;
 
-use launch::{Alias, Descriptor, Inputs, ResourceKind, Stage};
+use launch::{Alias, Descriptor, Inputs, Names, ResourceKind, Stage};
 use nir::{Bound, Declaration, Members, Modes, Types};
 use serde::{Deserialize, Serialize};
 use workbench::Runner;
@@ -42,6 +42,8 @@ pub struct Signature {
     pub(crate) outputs: Slots,
     /// Those that the shader reads.
     pub(crate) sysvals: BTreeSet<&'static str>,
+    /// Those under which inputs are written out.
+    pub(crate) names: Names,
     types: Types,
     declarations: Vec<Declaration>,
     accesses: AllAccesses,
@@ -64,6 +66,7 @@ impl Signature {
             inputs: Slots::default(),
             outputs: Slots::default(),
             sysvals: BTreeSet::new(),
+            names: runner.written_names(),
             types: Types::default(),
             declarations: Vec::new(),
             accesses: AllAccesses::new(),

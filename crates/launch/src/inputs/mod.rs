@@ -1,9 +1,11 @@
-//! Everything that a run reads, and its JSON form.
+//! Everything that a run reads.
 
 mod error;
+mod names;
 mod sysvals;
 mod varying;
 pub(crate) mod words;
+mod written;
 
 use std::collections::BTreeMap;
 
@@ -11,8 +13,10 @@ use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize};
 
 pub use error::InputsError;
+pub use names::{NamedResource, NamedWords, Names};
 pub use sysvals::SysVals;
 pub use varying::{Varying, Vec4};
+pub use written::WrittenInputs;
 
 use crate::{ResourceKind, ResourceName, Slot, Texture};
 
@@ -20,34 +24,21 @@ use crate::{ResourceKind, ResourceName, Slot, Texture};
 pub const MAX_WORDS: usize = 1 << 22;
 /// The most buffers, and the most textures and images.
 pub const MAX_RESOURCES: usize = 192;
-const MAX_JSON_BYTES: usize = 64 << 20;
-const MAX_WORKGROUPS: u32 = 65535;
 
 /// The inputs of one run: a vertex, a fragment, a patch, a primitive or a whole dispatch.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Inputs {
-    #[serde(skip_serializing_if = "Vec::is_empty", deserialize_with = "resource_list")]
     pub buffers: Vec<Buffer>,
-    #[serde(skip_serializing_if = "Vec::is_empty", deserialize_with = "resource_list")]
     pub textures: Vec<Texture>,
-    #[serde(skip_serializing_if = "Vec::is_empty", deserialize_with = "resource_list")]
     pub images: Vec<Texture>,
-    #[serde(skip_serializing_if = "Vec::is_empty", with = "words")]
     pub push_constants: Vec<u32>,
-    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub attributes: BTreeMap<Slot, Vec4>,
-    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub varyings: BTreeMap<Slot, Varying>,
     /// For the stages that read several vertices, the slots in which each differs from `varyings`.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub vertices: Vec<BTreeMap<Slot, Vec4>>,
-    #[serde(skip_serializing_if = "SysVals::is_empty")]
     pub sysvals: SysVals,
-    #[serde(skip_serializing_if = "is_one_workgroup", deserialize_with = "workgroup_counts")]
     pub workgroups: [u32; 3],
     /// For a fragment shader: pixels whose whole quads run beside the fragment, by column and row.
-    #[serde(skip_serializing_if = "Vec::is_empty", deserialize_with = "resource_list")]
     pub more_quads: Vec<[u16; 2]>,
 }
 
@@ -69,26 +60,14 @@ impl Default for Inputs {
 }
 
 impl Inputs {
+    /// For inputs that go by slots and indices alone. See [`WrittenInputs`].
     pub fn from_json(text: &str) -> Result<Inputs, InputsError> {
-        if text.len() > MAX_JSON_BYTES {
-            let message = format!("the inputs are larger than the limit of {} MB", MAX_JSON_BYTES >> 20);
-            return Err(InputsError { line: 1, column: 1, message });
-        }
-        let mut inputs: Inputs =
-            serde_json::from_str(&text.trim_start_matches('\u{feff}').replace('\u{a0}', " "))?;
-        for kind in [ResourceKind::Ubo, ResourceKind::Ssbo] {
-            let buffers = inputs.buffers.iter_mut().filter(|buffer| buffer.kind == kind);
-            tell_apart(buffers.map(|buffer| (buffer.descriptor(), &mut buffer.index)).collect());
-        }
-        for list in [&mut inputs.textures, &mut inputs.images] {
-            tell_apart(list.iter_mut().map(|texture| (texture.descriptor(), &mut texture.index)).collect());
-        }
-        Ok(inputs)
+        Ok(WrittenInputs::from_json(text)?.bind(&Names::default()).map_err(|name| name.placed_in(text))?.0)
     }
 
     /// JSON that reads back as the same inputs, with floats written as floats.
     pub fn to_json(&self) -> String {
-        serde_json::to_string(self).unwrap_or_default()
+        WrittenInputs::of(self, &Names::default()).to_json()
     }
 
     /// A vertex attribute; one that is left out is zero.
@@ -142,6 +121,9 @@ impl Descriptor {
 pub struct Buffer {
     #[serde(deserialize_with = "buffer_kind")]
     pub kind: ResourceKind,
+    /// What the source calls it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub name: Option<String>,
     #[serde(default)]
     pub index: u32,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -158,26 +140,21 @@ pub struct Buffer {
 
 impl Buffer {
     pub fn new(kind: ResourceKind, name: ResourceName, data: Vec<u32>) -> Buffer {
-        Buffer { kind, index: name.index, set: name.set, binding: None, element: None, slots: None, data }
+        Buffer {
+            kind,
+            name: None,
+            index: name.index,
+            set: name.set,
+            binding: None,
+            element: None,
+            slots: None,
+            data,
+        }
     }
 
     pub fn descriptor(&self) -> Descriptor {
         let name = ResourceName { set: self.set, index: self.index };
         Descriptor { name, slots: self.slots.unwrap_or(1), binding: self.binding, element: self.element }
-    }
-}
-
-/// Resources that are given by their bindings alone all have index 0. Each but the first gets a free one.
-fn tell_apart(mut resources: Vec<(Descriptor, &mut u32)>) {
-    for place in 0..resources.len() {
-        let Descriptor { name, binding, .. } = resources[place].0;
-        let is_taken =
-            |name, among: &[(Descriptor, &mut u32)]| among.iter().any(|other| other.0.answers_to(name));
-        if binding.is_some() && is_taken(name, &resources[..place]) {
-            let ends = resources.iter().map(|(other, _)| other.name.index.saturating_add(other.slots));
-            let free = ends.max().unwrap_or(0);
-            (resources[place].0.name.index, *resources[place].1) = (free, free);
-        }
     }
 }
 
@@ -187,30 +164,6 @@ fn buffer_kind<'de, D: Deserializer<'de>>(deserializer: D) -> Result<ResourceKin
         "ssbo" => Ok(ResourceKind::Ssbo),
         other => Err(D::Error::unknown_variant(other, &["ubo", "ssbo"])),
     }
-}
-
-fn resource_list<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
-    deserializer: D,
-) -> Result<Vec<T>, D::Error> {
-    let list = Vec::deserialize(deserializer)?;
-    if list.len() > MAX_RESOURCES {
-        return Err(D::Error::custom(format_args!("this list may hold at most {MAX_RESOURCES} entries")));
-    }
-    Ok(list)
-}
-
-fn workgroup_counts<'de, D: Deserializer<'de>>(deserializer: D) -> Result<[u32; 3], D::Error> {
-    let counts = <[u32; 3]>::deserialize(deserializer)?;
-    if counts.iter().any(|&count| count > MAX_WORKGROUPS) {
-        return Err(D::Error::custom(format_args!(
-            "a dispatch is at most {MAX_WORKGROUPS} workgroups each way"
-        )));
-    }
-    Ok(counts)
-}
-
-fn is_one_workgroup(counts: &[u32; 3]) -> bool {
-    *counts == [1; 3]
 }
 
 #[cfg(test)]

@@ -18,43 +18,37 @@ impl From<[f32; 4]> for Vec4 {
     }
 }
 
-impl<'de> Deserialize<'de> for Vec4 {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Words::<4>::deserialize(deserializer).map(|words| Vec4(words.vec4()))
-    }
-}
-
-impl Serialize for Vec4 {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        super::words::serialize(&self.0, serializer)
-    }
-}
-
 /// An input of a fragment shader: a plane over the picture.
-///
-/// In JSON it is `[x, y, z, w]` if constant, else `{"value": [..], "ddx": [..], "ddy": [..]}`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(remote = "Self", deny_unknown_fields)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Varying {
     /// The value at the inputs' `frag_coord`, and the value of a flat read anywhere.
     pub value: Vec4,
     /// The change from one pixel to the next on the right.
-    #[serde(default, deserialize_with = "slopes")]
     pub ddx: [f32; 4],
     /// The change from one row to the next.
-    #[serde(default, deserialize_with = "slopes")]
     pub ddy: [f32; 4],
 }
 
-fn slopes<'de, D: Deserializer<'de>>(deserializer: D) -> Result<[f32; 4], D::Error> {
+/// A matrix is the longest input.
+pub(super) type InputWords = Words<16>;
+
+/// In JSON a varying is `[x, y, z, w]` if it is constant, and else `{"value": [..], "ddx": [..], "ddy": [..]}`.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(remote = "Self", deny_unknown_fields)]
+pub(super) struct WrittenVarying {
+    pub value: InputWords,
+    #[serde(default, deserialize_with = "slopes")]
+    pub ddx: Vec<f32>,
+    #[serde(default, deserialize_with = "slopes")]
+    pub ddy: Vec<f32>,
+}
+
+fn slopes<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<f32>, D::Error> {
     let given = Vec::<f32>::deserialize(deserializer)?;
-    if given.len() > 4 {
-        return Err(serde::de::Error::invalid_length(given.len(), &"at most four numbers"));
-    }
     if given.iter().any(|slope| slope.is_infinite()) {
         return Err(serde::de::Error::custom("a slope is too large for an f32"));
     }
-    Ok(std::array::from_fn(|i| given.get(i).copied().unwrap_or(0.0)))
+    Ok(given)
 }
 
 impl Varying {
@@ -75,17 +69,17 @@ impl Varying {
     }
 }
 
-impl Serialize for Varying {
+impl Serialize for WrittenVarying {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        if *self == Varying::constant(self.value.0) {
+        if self.ddx.iter().chain(&self.ddy).all(|&slope| slope == 0.0) {
             self.value.serialize(serializer)
         } else {
-            Varying::serialize(self, serializer)
+            WrittenVarying::serialize(self, serializer)
         }
     }
 }
 
-impl<'de> Deserialize<'de> for Varying {
+impl<'de> Deserialize<'de> for WrittenVarying {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         deserializer.deserialize_any(VaryingVisitor)
     }
@@ -94,17 +88,18 @@ impl<'de> Deserialize<'de> for Varying {
 struct VaryingVisitor;
 
 impl<'de> Visitor<'de> for VaryingVisitor {
-    type Value = Varying;
+    type Value = WrittenVarying;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(r#"four numbers, or an object with "value", "ddx" and "ddy""#)
     }
 
-    fn visit_seq<A: SeqAccess<'de>>(self, list: A) -> Result<Varying, A::Error> {
-        Vec4::deserialize(SeqAccessDeserializer::new(list)).map(|value| Varying::constant(value.0))
+    fn visit_seq<A: SeqAccess<'de>>(self, list: A) -> Result<WrittenVarying, A::Error> {
+        let value = InputWords::deserialize(SeqAccessDeserializer::new(list))?;
+        Ok(WrittenVarying { value, ..WrittenVarying::default() })
     }
 
-    fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Varying, A::Error> {
-        Varying::deserialize(MapAccessDeserializer::new(map))
+    fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<WrittenVarying, A::Error> {
+        WrittenVarying::deserialize(MapAccessDeserializer::new(map))
     }
 }

@@ -72,6 +72,7 @@ impl Visitor<'_> for WordVisitor {
 }
 
 /// A list of at most `LIMIT` words.
+#[derive(Clone, Default)]
 pub(super) struct Words<const LIMIT: usize>(pub Vec<u32>);
 
 impl<'de, const LIMIT: usize> Deserialize<'de> for Words<LIMIT> {
@@ -101,13 +102,6 @@ impl<'de, const LIMIT: usize> Visitor<'de> for Words<LIMIT> {
 impl<const LIMIT: usize> Serialize for Words<LIMIT> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serialize(&self.0, serializer)
-    }
-}
-
-impl Words<4> {
-    /// Fills up with zeros.
-    pub fn vec4(&self) -> [u32; 4] {
-        std::array::from_fn(|i| self.0.get(i).copied().unwrap_or(0))
     }
 }
 

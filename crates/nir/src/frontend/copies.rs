@@ -60,7 +60,7 @@ fn for_each_vector(
 
 /// Stores each variable's first value at the start of its function. A lookup table is marked read-only instead.
 pub fn lower_initializers(shader: &mut Shader, prepared: &mut Prepared) -> Result {
-    let tables = shader.lookup_tables();
+    let (tables, is_exact) = (shader.lookup_tables(), shader.info.states_layouts);
     let Shader { variables, types, functions, entry_point, .. } = shader;
     let derefs =
         functions.values().flat_map(|func| func.insts.keys().filter_map(|value| func.deref_variable(value)));
@@ -78,7 +78,8 @@ pub fn lower_initializers(shader: &mut Shader, prepared: &mut Prepared) -> Resul
                 ));
             }
         };
-        if !scalars.is_empty()
+        if !is_exact
+            && !scalars.is_empty()
             && types.scalar(variable.ty).is_some_and(|scalar| scalar.base == BaseType::Float)
         {
             let message = format!(

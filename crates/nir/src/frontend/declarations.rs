@@ -25,9 +25,9 @@ pub struct Declaration {
     pub name: String,
     /// Otherwise it is one of several variables in its buffer.
     pub is_whole: bool,
-    ty: TypeId,
+    pub(super) ty: TypeId,
     /// In bytes.
-    offset: u32,
+    pub(super) offset: u32,
 }
 
 /// Finds what lies at a byte of a declaration.
@@ -37,6 +37,11 @@ pub struct Members<'a> {
 }
 
 impl Variable {
+    /// Whether a `vulkan_resource_index` can mean it.
+    pub(super) fn is_bound_at(&self, index: &Intrinsic) -> bool {
+        self.binding == index.binding() && self.set.is_none_or(|set| set == index.desc_set())
+    }
+
     /// Its name without the marks that only make it unique, which may leave nothing.
     pub fn plain_name(&self) -> &str {
         self.name.split(['#', '@']).next().unwrap_or_default().trim_start_matches('.')
@@ -97,7 +102,9 @@ impl Placement {
             _ => return None,
         };
         let element = types.without_arrays(variable.ty);
-        let is_whole = variable.mode != Modes::UNIFORM && matches!(types[element], Type::Struct { .. });
+        // A reader of GLSL gathers the loose uniforms in one variable, which has no name.
+        let is_block = variable.mode != Modes::UNIFORM || variable.plain_name().is_empty();
+        let is_whole = is_block && matches!(types[element], Type::Struct { .. });
         let ty = if is_whole { element } else { variable.ty };
         Some(Declaration { bound, name: block_name(types, Some(variable), ty), is_whole, ty, offset })
     }
@@ -110,9 +117,10 @@ impl Placement {
         let wanted = (Some(kind), Some(index.desc_set()), index.binding());
         let element = func.constant_u32(index.srcs[0]).unwrap_or(0);
         let resource = self.bindings.find(|key| (key.kind, key.set, key.binding) == wanted, element)?;
-        let variable = pasted.variables_of(mode).map(|(_, variable)| variable).find(|variable| {
-            variable.binding == index.binding() && pasted.types.without_arrays(variable.ty) == ty
-        });
+        let variable = pasted
+            .variables_of(mode)
+            .map(|(_, variable)| variable)
+            .find(|variable| variable.is_bound_at(index) && pasted.types.without_arrays(variable.ty) == ty);
         let name = block_name(&pasted.types, variable, ty);
         Some(Declaration { bound: Bound::Resource(kind, resource), name, is_whole: true, ty, offset: 0 })
     }

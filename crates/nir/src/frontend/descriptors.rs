@@ -20,7 +20,7 @@ const NOTHING: ResourceName = ResourceName::slot(u32::MAX);
 pub(crate) struct Key {
     /// `None` for a sampler.
     pub kind: Option<ResourceKind>,
-    /// Variables do not print theirs.
+    /// Mesa does not print a variable's.
     pub set: Option<u32>,
     pub binding: u32,
     /// Tells apart the variables that may be in different sets.
@@ -101,7 +101,10 @@ impl Bindings {
             (other.kind, other.set, other.binding) == (key.kind, None, key.binding)
                 && other.variable < key.variable
         };
-        self.0.iter().filter(|binding| binding.start == 0 && is_earlier(&binding.key)).count()
+        self.0
+            .iter()
+            .filter(|binding| key.set.is_none() && binding.start == 0 && is_earlier(&binding.key))
+            .count()
     }
 
     /// The variables whose set a run has to guess.
@@ -124,7 +127,7 @@ impl Bindings {
     }
 
     /// Each element of each binding: its kind, the API's binding and element, and our name for it.
-    fn elements(&self) -> impl Iterator<Item = (ResourceKind, Key, u32, ResourceName)> {
+    pub(super) fn elements(&self) -> impl Iterator<Item = (ResourceKind, Key, u32, ResourceName)> {
         self.0.iter().flat_map(|&Binding { key, start, elements, first, .. }| {
             let name =
                 move |element| ResourceName { index: first.index + element * stride(key.kind), ..first };
@@ -195,7 +198,7 @@ pub fn lower(shader: &mut Shader, prepared: &mut Prepared) {
                 let (kind, mode) = buffer_kind(&intrinsic);
                 let declared = variables
                     .values()
-                    .filter(|variable| variable.mode == mode && variable.binding == intrinsic.binding());
+                    .filter(|variable| variable.mode == mode && variable.is_bound_at(&intrinsic));
                 let elements = declared.map(|variable| types.array_size(variable.ty)).max().unwrap_or(0);
                 let key = Key {
                     kind: Some(kind),

@@ -37,6 +37,7 @@ struct Lowering<'a> {
     shared_end: u32,
     uniform_end: u32,
     shared_overlaps: bool,
+    states_layouts: bool,
     /// The structures whose layout the user has been told.
     noted: FxHashSet<(TypeId, Modes)>,
 }
@@ -53,6 +54,7 @@ pub fn lower(shader: &mut Shader, prepared: &mut Prepared) -> Result {
         uniform_end: 0,
         noted: FxHashSet::default(),
         shared_overlaps,
+        states_layouts: info.states_layouts,
     };
     try_rewrite(&mut functions[*entry_point], |b, value| lowering.access(b, value))?;
     info.shared_size = info.shared_size.max(align_to(lowering.shared_end, 4));
@@ -179,7 +181,7 @@ impl Lowering<'_> {
                 start
             })
         });
-        if let Some(buffer) = buffer {
+        if let Some(buffer) = buffer.filter(|_| !self.states_layouts) {
             let name = diagnostic::quote(&variable.name);
             self.prepared.assume(
                 variable.origin,

@@ -12,6 +12,7 @@ mod form;
 mod io;
 mod members;
 mod memory;
+mod naming;
 mod placement;
 mod returns;
 mod shapes;
@@ -24,6 +25,7 @@ mod units;
 
 pub use declarations::{Bound, Declaration, Members};
 pub use descriptors::Bindings;
+pub use naming::Field;
 pub use placement::Placement;
 pub use shapes::{Sampled, TextureClues, texture_name};
 

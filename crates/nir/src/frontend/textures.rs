@@ -94,7 +94,8 @@ impl<'a> Lowering<'a> {
             OpaqueKind::Image => Some(ResourceKind::Image),
             OpaqueKind::Sampler => None,
         };
-        let key = Key { kind, set: None, binding: element.variable.binding, variable: Some(element.id) };
+        let Variable { set, binding, .. } = *element.variable;
+        let key = Key { kind, set, binding, variable: Some(element.id) };
         let elements = self.types.array_size(element.variable.ty);
         (element.variable.location == Location::None)
             .then(|| self.prepared.placement.bindings.handle(b, key, elements, element.index, extra))

@@ -10,6 +10,8 @@ pub struct ShaderInfo {
     pub name: Option<Arc<str>>,
     pub api: Api,
     pub form: InputForm,
+    /// Whether it was built from a source language, whose constants and layouts need no assumptions.
+    pub states_layouts: bool,
     pub float_controls: FloatControls,
     /// The one size that its waves may have, if the shader asks for one.
     pub required_subgroup_size: Option<u32>,
@@ -40,6 +42,7 @@ impl ShaderInfo {
             name: None,
             api: Api::Vulkan,
             form: InputForm::Lowered,
+            states_layouts: false,
             float_controls: FloatControls::default(),
             required_subgroup_size: None,
             declared: ResourceCounts::default(),

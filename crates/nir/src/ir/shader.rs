@@ -236,6 +236,8 @@ pub struct Variable {
     pub component: u8,
     pub driver_location: u32,
     pub binding: u32,
+    /// The descriptor set, which Mesa does not print.
+    pub set: Option<u32>,
     pub initializer: Option<Initializer>,
     pub origin: Origin,
 }
@@ -255,6 +257,7 @@ impl Variable {
             component: 0,
             driver_location: 0,
             binding: 0,
+            set: None,
             initializer: None,
             origin: Origin::default(),
         }

@@ -66,6 +66,12 @@ pub struct Opaque {
 }
 
 impl Opaque {
+    /// With the name that GLSL has for it.
+    pub fn new(kind: OpaqueKind, dim: SamplerDim, is_array: bool, is_shadow: bool, texel: BaseType) -> Self {
+        let unnamed = Self { name: "".into(), kind, dim, is_array, is_shadow, texel };
+        Self { name: crate::text::names::opaque_name(&unnamed).into(), ..unnamed }
+    }
+
     pub fn shape(&self) -> launch::Shape {
         launch::Shape { dim: self.dim.into(), array: self.is_array }
     }

@@ -47,6 +47,30 @@ pub(crate) fn demote_to_registers(func: &mut Function) {
     func.place_first(demoter.registers.declarations);
 }
 
+/// Where a value is used that is not computed on every path to the use, phis merge it with an undefined one.
+pub fn repair_dominance(func: &mut Function) {
+    let (cfg, mut home) = (Cfg::new(func), SecondaryMap::<Value, Option<BlockId>>::new());
+    let (mut block, mut is_valid) = (Node::first_block(&func.body), true);
+    visit_nodes(&func.body, &mut |node| {
+        block = node.as_block().unwrap_or(block);
+        node.as_block().iter().flat_map(|&own| &func[own].insts).for_each(|&value| home[value] = Some(block));
+        let mut check = |value: Value| {
+            is_valid &= home[value].is_some_and(|home| home == block || cfg.dominates(home, block))
+        };
+        match node {
+            Node::Block(_) => {
+                func[block].insts.iter().for_each(|&value| func[value].for_each_src(&mut check))
+            }
+            Node::If(branch) => check(branch.condition),
+            Node::Loop(_) => {}
+        }
+    });
+    if !is_valid {
+        demote_to_registers(func);
+        super::promote_registers(func);
+    }
+}
+
 /// Makes each phi a register that its predecessors store to.
 ///
 /// Every phi has a register of its own and is read where it stood, so the lost-copy and swap problems cannot arise.

@@ -10,6 +10,17 @@ pub(super) fn evaluate(func: &Function, alu: &Alu, def: Def) -> Option<Constant>
     func.evaluate(alu, def, |scalar| func.constant(scalar))
 }
 
+/// Makes a constant of each value that follows from constants. Every value keeps its id.
+pub fn fold_constants(func: &mut Function) -> bool {
+    func.rewrite(|b, value| match b[value].as_alu().and_then(|alu| evaluate(b, alu, b[value].def)) {
+        Some(constant) => {
+            b[value].kind = InstKind::Const(constant);
+            Rewrite::Changed
+        }
+        None => Rewrite::Keep,
+    })
+}
+
 fn only_moves_bits(op: AluOp) -> bool {
     op.is_vec() || matches!(op, AluOp::Mov | AluOp::Unpack64To2x32SplitX | AluOp::Unpack64To2x32SplitY)
 }

@@ -140,6 +140,7 @@ pub(super) fn decide_facts(info: &mut ShaderInfo) {
         input_vertices: header.number("vertices_in"),
         output_vertices: header.number("vertices_out"),
     };
+    info.states_layouts = header.flag("states_layouts");
     info.reads_framebuffer = header.flag("uses_fbfetch_output");
 }
 
@@ -175,6 +176,7 @@ pub(super) fn to_print(info: &ShaderInfo) -> WrittenHeader {
         ("first_ubo_is_default_ubo", info.api == Api::Gl),
         ("shared_memory_explicit_layout", info.shared_variables_overlap),
         ("uses_fbfetch_output", info.reads_framebuffer),
+        ("states_layouts", info.states_layouts),
     ];
     for (key, _) in flags.into_iter().filter(|&(_, is_set)| is_set) {
         header.set(key, "true");

@@ -137,6 +137,31 @@ fn numeric_type(types: &mut Types, name: &str) -> Option<TypeId> {
     Some(types.intern(Type::Matrix { column, columns, stride, row_major }))
 }
 
+pub fn opaque_name(opaque: &Opaque) -> String {
+    let (family, shape) = match (opaque.kind, opaque.dim) {
+        (OpaqueKind::Sampler, _) => return "sampler".into(),
+        (_, SamplerDim::Subpass) => ("subpassInput", ""),
+        (_, SamplerDim::SubpassMs) => ("subpassInput", "MS"),
+        (kind, dim) => (
+            match kind {
+                OpaqueKind::Texture => "texture",
+                OpaqueKind::Image => "image",
+                _ => "sampler",
+            },
+            match dim {
+                SamplerDim::Rect => "2DRect",
+                SamplerDim::Ms => "2DMS",
+                SamplerDim::Buf => "Buffer",
+                SamplerDim::External => "ExternalOES",
+                _ => dim.name(),
+            },
+        ),
+    };
+    let word = |is_wanted, word| if is_wanted { word } else { "" };
+    let prefix = scalar_names(AluType::new(opaque.texel, 32)).1;
+    [prefix, family, shape, word(opaque.is_array, "Array"), word(opaque.is_shadow, "Shadow")].concat()
+}
+
 fn opaque_type(name: &str) -> Option<Opaque> {
     let families = [
         ("sampler", OpaqueKind::Combined),

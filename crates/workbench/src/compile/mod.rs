@@ -69,7 +69,7 @@ pub struct Compiler<'a> {
 
 impl<'a> Compiler<'a> {
     pub fn new(source: &'a str, options: &Options) -> Result<Self> {
-        let loaded = shader::load(&Paste::read(source, ErrorKind::Source)?, options, None)?;
+        let loaded = shader::load(&Paste::of_source(source, options)?, options, None)?;
         Ok(Compiler { source, given: options.clone(), options: options.for_backend(&loaded)?, loaded })
     }
 
@@ -77,7 +77,7 @@ impl<'a> Compiler<'a> {
     pub fn for_run(source: &'a str, options: &Options, run: &RunOptions) -> Result<Self> {
         Compiler::new(
             source,
-            &run.given_inputs()?.map_or_else(|| options.clone(), |inputs| options.with_shapes_of(&inputs)),
+            &run.written_inputs()?.map_or_else(|| options.clone(), |inputs| options.with_shapes_of(&inputs)),
         )
     }
 

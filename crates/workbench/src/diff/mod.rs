@@ -110,7 +110,7 @@ impl Program {
             let runner = Runner::new(source, &options, &run)?;
             Ok(Program { name: side.name.to_owned(), maker, runner, source: source.to_owned(), options, run })
         };
-        let paste = Paste::read(side.source, ErrorKind::Source)?;
+        let paste = Paste::of_source(side.source, side.options)?;
         // One number may have been given for both sides, of which one is a single shader.
         let shader = side.options.shader.filter(|_| paste.entries.len() > 1);
         let own_code = || paste.code(shader, ErrorKind::Source).map(|code| Some(code.placed()));
@@ -128,9 +128,9 @@ impl Program {
             }
             (Some(Entry::Code(_)), _) => {
                 let alone = make(Maker::Unknown, side.source, shader, None)?;
-                let theirs = Paste::read(other.source, ErrorKind::Source).ok().and_then(|paste| {
+                let theirs = Paste::of_source(other.source, other.options).ok().and_then(|paste| {
                     let number = other.options.shader.filter(|_| paste.entries.len() > 1);
-                    paste.nir(number).is_ok().then_some(number)
+                    (paste.language.is_source() || paste.nir(number).is_ok()).then_some(number)
                 });
                 let listing = own_code()?;
                 Ok(theirs

@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 
 use emu::Tile;
-use launch::{Inputs, Outputs, ResourceKind, ResourceName, RunResult, Stage};
+use launch::{Inputs, Names, Outputs, ResourceKind, ResourceName, RunResult, Stage};
 use serde::{Deserialize, Serialize};
 
 use super::Program;
@@ -47,8 +47,9 @@ struct Judgement {
 pub(super) fn compare(old: &Program, new: &Program) -> Result<Results> {
     let (old_nir, new_nir) = (old.nir(), new.nir());
     let sampled = if old_nir.is_none() && new_nir.is_some() { new } else { old };
-    let first_inputs = &sampled.runner.inputs;
-    let cycles = [old, new].map(|program| program.run_on(first_inputs).ok().map(|result| result.cycles));
+    let first_inputs = sampled.runner.inputs();
+    let cycles =
+        [old, new].map(|program| Some(program.run_on(&program.bind(&first_inputs).ok()?).ok()?.cycles));
     let share_nir = old_nir.is_some() && old_nir == new_nir && old.options.key == new.options.key;
     let judgement = match share_nir.then(|| by_nir(old, new)).transpose()?.flatten() {
         Some(judgement) => judgement,
@@ -92,6 +93,11 @@ fn by_words(old: &Program, new: &Program, sampled: &Program) -> Result<Judgement
             ..worst
         });
     }
+    // Under GL each source has its own slots.
+    let is_gl_source = |program: &Program| {
+        program.runner.nir().is_some_and(|nir| nir.is_from_source && nir.pasted.info.api == nir::Api::Gl)
+    };
+    let goes_by_names = is_gl_source(old) && is_gl_source(new);
     let mut judgements = vec![];
     for step in 0..if sampled.run.inputs.is_some() { 1 } else { SETS_OF_SAMPLES } {
         let seed = sampled.run.seed.wrapping_add(step);
@@ -100,17 +106,20 @@ fn by_words(old: &Program, new: &Program, sampled: &Program) -> Result<Judgement
             &sampled.options,
             &RunOptions { seed, ..sampled.run.clone() },
         )?;
-        let inputs =
-            RunOptions { inputs: Some(json), ..RunOptions::default() }.given_inputs()?.unwrap_or_default();
+        let inputs = [old.bind(&json)?, new.bind(&json)?];
         let name = if sampled.run.inputs.is_some() {
             "the given inputs".to_owned()
         } else {
             format!("the samples of seed {seed}")
         };
-        let words = [old, new].map(|program| program.run_on(&inputs).map(|result| written(&result, &inputs)));
+        let sides = [(old, &inputs[0]), (new, &inputs[1])];
+        let words = sides.map(|(program, inputs)| {
+            let names = Some(program.runner.names()).filter(|_| goes_by_names);
+            program.run_on(inputs).map(|result| written(&result, inputs, names))
+        });
         judgements.push(judge([old, new], words, &name));
         if step == 0 && stages[0] == Stage::Fragment {
-            judgements.push(judge([old, new], [old, new].map(|program| program.draw_on(&inputs)), &name));
+            judgements.push(judge([old, new], sides.map(|(program, inputs)| program.draw_on(inputs)), &name));
         }
     }
     // The first of the worst is kept; of runs that compare nothing, one that says why.
@@ -195,10 +204,12 @@ fn agreement(was: Option<u32>, is: Option<u32>) -> Agreement {
     }
 }
 
-fn written(result: &RunResult, inputs: &Inputs) -> Words {
+fn written(result: &RunResult, inputs: &Inputs, names: Option<&Names>) -> Words {
     let mut words = Words::new();
     let mut add_outputs = |prefix: &str, outputs: &Outputs| {
-        words.extend(outputs.iter().map(|(slot, values)| (format!("{prefix}{slot}"), values.to_vec())));
+        let by_slot = || outputs.iter().map(|(slot, values)| (slot.to_string(), values.to_vec())).collect();
+        let lists = names.map_or_else(by_slot, |names| names.named_outputs(outputs));
+        words.extend(lists.into_iter().map(|(name, values)| (format!("{prefix}{name}"), values)));
     };
     if !result.discarded {
         add_outputs("", &result.outputs);
@@ -209,16 +220,22 @@ fn written(result: &RunResult, inputs: &Inputs) -> Words {
         .enumerate()
         .for_each(|(vertex, outputs)| add_outputs(&format!("vertex {vertex} "), outputs));
     let ssbos = inputs.buffers.iter().filter(|buffer| buffer.kind == ResourceKind::Ssbo);
-    let ssbos = Vec::from_iter(ssbos.map(|buffer| (buffer.descriptor().name, &buffer.data[..])));
-    let images = Vec::from_iter(inputs.images.iter().map(|image| (image.descriptor().name, &image.data[..])));
+    let ssbos =
+        Vec::from_iter(ssbos.map(|buffer| (buffer.descriptor().name, &buffer.name, &buffer.data[..])));
+    let images = Vec::from_iter(
+        inputs.images.iter().map(|image| (image.descriptor().name, &image.name, &image.data[..])),
+    );
     for (kind, after, before) in [("SSBO", &result.buffers, ssbos), ("image", &result.images, images)] {
         for contents in after {
             let name = ResourceName { set: contents.set, index: contents.index };
-            let start = before.iter().find(|(known, _)| *known == name).map_or(&[][..], |(_, data)| data);
+            let (label, start) = before
+                .iter()
+                .find(|given| given.0 == name)
+                .map_or((&None, &[][..]), |given| (given.1, given.2));
             let changed = |(index, &word): (usize, &u32)| (start.get(index) != Some(&word)).then_some(word);
             let set = name.set.map(|set| format!(" of set {set}")).unwrap_or_default();
             words.insert(
-                format!("{kind} {}{set}", name.index),
+                label.clone().unwrap_or_else(|| format!("{kind} {}{set}", name.index)),
                 contents.data.iter().enumerate().map(changed).collect(),
             );
         }
@@ -227,6 +244,13 @@ fn written(result: &RunResult, inputs: &Inputs) -> Words {
 }
 
 impl Program {
+    /// Names that this program does not have are the other's.
+    fn bind(&self, json: &str) -> Result<Inputs> {
+        let (run, names) =
+            (RunOptions { inputs: Some(json.to_owned()), ..RunOptions::default() }, self.runner.names());
+        Ok(run.given_inputs(&Names { is_open: true, ..names.clone() })?.unwrap_or_default())
+    }
+
     fn run_on(&self, inputs: &Inputs) -> std::result::Result<RunResult, String> {
         let emulator = self.runner.emulator_for(inputs).map_err(|error| error.cause)?;
         emulator.run(inputs).map(|outcome| outcome.result).map_err(|fault| fault.to_string())

@@ -23,6 +23,8 @@ pub enum Language {
     /// A devcoredump of the kernel in which no shader was found.
     CrashDump,
     SpirV,
+    /// The text that `spirv-dis` prints.
+    SpirVAssembly,
     Glsl,
     Hlsl,
     Wgsl,
@@ -33,11 +35,12 @@ pub enum Language {
 }
 
 /// Text that gives a language away. The first language with a mark in the text is taken.
-const MARKS: [(Language, &[&str]); 8] = [
+const MARKS: [(Language, &[&str]); 9] = [
     (Language::CrashDump, &["data: !!ascii85"]),
-    (Language::SpirV, &["\x03\x02#\x07", "\x07#\x02\x03", "OpCapability", "OpEntryPoint", "; SPIR-V"]),
+    (Language::SpirV, &["\x03\x02#\x07", "\x07#\x02\x03"]),
+    (Language::SpirVAssembly, &["OpCapability", "OpEntryPoint", "; SPIR-V"]),
+    (Language::Hlsl, &["SV_Target", "SV_TARGET", "SV_Position", "SV_POSITION", "[numthreads", "[shader("]),
     (Language::Glsl, &["#version", "void main", "gl_FragColor =", "gl_Position ="]),
-    (Language::Hlsl, &["SV_Target", "SV_Position", "[numthreads"]),
     (Language::Wgsl, &["@fragment", "@vertex", "@compute"]),
     (Language::Tgsi, &["DCL IN[", "DCL OUT["]),
     (Language::MesaIr, &["_meta:"]),
@@ -52,7 +55,11 @@ impl Language {
     /// Whether it is plainly no attempt at NIR or at assembly.
     pub(super) fn is_foreign(self) -> bool {
         use Language::*;
-        matches!(self, Link | CrashDump | SpirV | Glsl | Hlsl | Wgsl | Tgsi)
+        matches!(self, Link | CrashDump | SpirVAssembly | Hlsl | Tgsi) || self.is_source()
+    }
+
+    pub fn is_source(self) -> bool {
+        matches!(self, Language::SpirV | Language::Glsl | Language::Wgsl)
     }
 
     /// The byte at which the first of its marks stands.
@@ -65,6 +72,10 @@ impl Language {
         match self {
             Language::Link => "Open it in a browser, or with `ir3lab link --open`",
             Language::CrashDump => "The kernel saves only the buffers that the driver marks for it",
+            Language::Hlsl => "Compile it with `dxc -spirv` or `slangc -target spirv`, and open that file",
+            Language::SpirVAssembly => "Assemble it with `spirv-as`, and open that file",
+            Language::SpirV => "Open the file, or paste it as base64 or hex",
+            Language::Glsl | Language::Wgsl => "A whole shader is needed, with its entry point",
             _ if self.is_foreign() => FROM_SOURCE,
             _ => FROM_LOG,
         }
@@ -80,6 +91,7 @@ impl fmt::Display for Language {
             Language::Link => "a playground link",
             Language::CrashDump => "a crash dump in which no shader was found",
             Language::SpirV => "SPIR-V",
+            Language::SpirVAssembly => "SPIR-V assembly",
             Language::Glsl => "GLSL",
             Language::Hlsl => "HLSL",
             Language::Wgsl => "WGSL",
@@ -88,6 +100,10 @@ impl fmt::Display for Language {
             Language::Unknown => "text",
         })
     }
+}
+
+pub(crate) fn is_hlsl(text: &str) -> bool {
+    Language::Hlsl.mark_in(text).is_some()
 }
 
 /// For a text that holds neither NIR nor machine code.
@@ -120,8 +136,8 @@ pub(super) fn not_nir(text: &str, language: Language, line: Option<u32>) -> Erro
 }
 
 pub(super) fn not_code(text: &str, language: Language) -> Error {
-    let error =
-        Error::new(ErrorKind::Source, format!("this is {language}, not machine code. {}", language.advice()));
+    let advice = if language.is_source() { "`compile` makes that of it" } else { language.advice() };
+    let error = Error::new(ErrorKind::Source, format!("this is {language}, not machine code. {advice}"));
     at_byte(error, text, language.mark_in(text).unwrap_or(0))
 }
 

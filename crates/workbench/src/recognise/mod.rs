@@ -1,8 +1,8 @@
 //! The one recogniser: what a text or a file holds. Every command and every pane starts here.
 //!
-//! A text is NIR if the log splitter finds a dump in it, and else machine code if it has a listing's banner, if it is
-//! what a crash leaves behind, or if one of its first lines assembles. Only then are the marks of other languages looked
-//! for, since a log may quote them.
+//! A text is NIR if the log splitter finds a dump in it, and machine code if it has a listing's banner. Only then are
+//! source languages looked for, since a log may quote them. Last come what a crash leaves behind, and bare code, of
+//! which one of the first lines must assemble.
 
 mod code;
 mod dump;
@@ -15,9 +15,14 @@ use nir::paste::PastedShader;
 pub(crate) use code::Code;
 pub use dump::{Location, locate};
 pub use language::Language;
+pub(crate) use language::is_hlsl;
 
 use crate::shader::refusal;
-use crate::{Error, ErrorKind, Options, Result, decode_text};
+use crate::source::{self, EntryPoint};
+use crate::{Error, ErrorKind, Options, Result, SourceLanguage, decode_text};
+
+/// The splitter also takes loose instructions for a dump, and a line of a source language can look like one.
+const SURE_MARKS: [&str; 5] = ["MESA_SHADER_", "impl ", "decl_var", "decl_function", "Native code for"];
 
 /// A text, and the shaders in it.
 pub(crate) struct Paste<'a> {
@@ -35,12 +40,13 @@ pub(crate) enum Entry<'a> {
     /// With Mesa's listings for it, if the text has those.
     Nir(PastedShader<'a>),
     Code(Code),
+    Source(EntryPoint),
 }
 
 impl Entry<'_> {
     pub fn address(&self) -> Option<u64> {
         match self {
-            Entry::Nir(_) => None,
+            Entry::Nir(_) | Entry::Source(_) => None,
             Entry::Code(code) => code.address,
         }
     }
@@ -63,9 +69,16 @@ pub fn language(text: &str) -> Language {
     Paste::read(text, ErrorKind::Source).map_or(Language::Unknown, |paste| paste.language)
 }
 
+/// The language, unless the text is only a fragment that looks like one, or looks like none.
+pub fn recognised_language(text: &str) -> Option<Language> {
+    let paste = Paste::read(text, ErrorKind::Source).ok()?;
+    let is_vague = paste.entries.is_empty() && (paste.language.is_source() || !paste.language.is_foreign());
+    (!is_vague).then_some(paste.language)
+}
+
 /// Whether a text is machine code with no NIR. [`Runner::new`](crate::Runner::new) runs such a text as it is.
-pub fn is_code(text: &str, _options: &Options) -> bool {
-    language(text).is_code()
+pub fn is_code(text: &str, options: &Options) -> bool {
+    Paste::of_source(text, options).is_ok_and(|paste| paste.language.is_code())
 }
 
 /// How files begin that would otherwise pass for a raw binary.
@@ -81,12 +94,16 @@ const OTHER_FILES: [(&[u8], &str); 9] = [
     (b"\x28\xb5\x2f\xfd", "packed with zstd; unpack it first"),
 ];
 
-/// The text of a file. That of a raw binary is its words in hex.
+/// The text of a file. That of a raw binary is its words in hex; SPIR-V is shown by its source or its instructions.
 pub fn text_of_file(bytes: &[u8]) -> Result<String> {
     if let Some((_, kind)) = OTHER_FILES.iter().find(|(signature, _)| bytes.starts_with(signature)) {
         return Err(Error::new(ErrorKind::Source, format!("this is {kind}")));
     }
+    if let Some(words) = source::words_of_binary(bytes) {
+        return source::show(&words);
+    }
     let text = decode_text(bytes);
+    let text = source::show_spirv(&text).unwrap_or(text);
     let is_stray =
         |c: char| c == char::REPLACEMENT_CHARACTER || c.is_control() && !c.is_whitespace() && c != '\x1b';
     if !text.contains(is_stray) || language(&text) != Language::Unknown {
@@ -105,9 +122,34 @@ pub fn text_of_file(bytes: &[u8]) -> Result<String> {
 impl<'a> Paste<'a> {
     /// Fails only if the text passes a limit. `kind` says which argument it is.
     pub fn read(text: &'a str, kind: ErrorKind) -> Result<Paste<'a>> {
+        Paste::read_with(text, kind, &Options::default())
+    }
+
+    /// The main text of a command. The options may say what language it is in, and which entry point is meant.
+    pub fn of_source(text: &'a str, options: &Options) -> Result<Paste<'a>> {
+        Paste::read_with(text, ErrorKind::Source, options)
+    }
+
+    fn read_with(text: &'a str, kind: ErrorKind, options: &Options) -> Result<Paste<'a>> {
         let log = nir::paste::split(text).map_err(|error| Error { kind, ..refusal(text, error) })?;
         let mut code: Vec<Code> = log.loose_listings.iter().map(Code::of_listing).collect();
-        if log.shaders.is_empty() && code.is_empty() {
+        let has_dumps = !log.shaders.is_empty() || !code.is_empty();
+        let source_language = match options.language {
+            None if !(has_dumps && SURE_MARKS.iter().any(|mark| text.contains(mark))) => {
+                source::recognise(text)
+            }
+            None | Some(SourceLanguage::Nir) => None,
+            Some(SourceLanguage::Glsl) => Some(Language::Glsl),
+            Some(SourceLanguage::Spirv) => Some(Language::SpirV),
+            Some(SourceLanguage::Wgsl) => Some(Language::Wgsl),
+        };
+        if let Some(language) = source_language {
+            let entries = source::entry_points(text, language, options);
+            let default = source::choose(&entries, options)?;
+            let entries = entries.into_iter().map(Entry::Source).collect();
+            return Ok(Paste { text, language, entries, default, is_dump: false });
+        }
+        if !has_dumps {
             let kernel_s = dump::of_kernel(text).transpose().map_err(|error| Error { kind, ..error })?;
             if let Some(dump) = kernel_s.or_else(|| dump::of_tool(text)) {
                 let language = dump.shaders.first().map_or(Language::CrashDump, |code| code.language);
@@ -136,7 +178,7 @@ impl<'a> Paste<'a> {
         if self.is_dump {
             let code = self.entries.iter().filter_map(|entry| match entry {
                 Entry::Code(code) => Some(code),
-                Entry::Nir(_) => None,
+                Entry::Nir(_) | Entry::Source(_) => None,
             });
             return dump::named_gpu(self.text).or_else(|| gpu::best_decoder(code));
         }
@@ -145,6 +187,7 @@ impl<'a> Paste<'a> {
                 Vec::from_iter(shader.dumps.iter().filter_map(|dump| Some(&*dump.listing.as_ref()?.text)))
             }
             Entry::Code(code) => Vec::from_iter(code.stage.map(|_| &*code.text)),
+            Entry::Source(_) => Vec::new(),
         });
         gpu::guess(self.text, listings, preferred)
     }
@@ -167,7 +210,7 @@ impl<'a> Paste<'a> {
             Some(Entry::Code(code)) => {
                 Err(language::not_nir(self.text, code.language, Some(code.first_line)))
             }
-            None => Err(self.nothing_found()),
+            Some(Entry::Source(_)) | None => Err(self.nothing_found()),
         }
     }
 
@@ -188,8 +231,8 @@ impl<'a> Paste<'a> {
                 let cause = "this is NIR, and no listing follows it. Mesa logs one with IR3_SHADER_DEBUG=disasm; `compile` makes ours";
                 Error::new(kind, cause).at(self.text, shader.best_dump().first_line(), 1)
             }),
-            None if self.language.is_foreign() => Err(Error { kind, ..language::not_code(self.text, self.language) }),
-            None => Ok(Code::unrecognised(self.text)),
+            Some(Entry::Source(_)) | None if self.language.is_foreign() => Err(Error { kind, ..language::not_code(self.text, self.language) }),
+            Some(Entry::Source(_)) | None => Ok(Code::unrecognised(self.text)),
         }
     }
 }

@@ -63,8 +63,7 @@ pub fn reduce(
         (crate::nir(source, options, NirView::Plain)?.text, crate::extract(source, options)?);
     // If the listing is a log too, which of its shaders is meant must be settled before the number is dropped.
     let listing = run.given_code(options)?.map(|code| code.placed());
-    let (mut run, options) =
-        (RunOptions { listing, ..run.clone() }, Options { shader: None, ..options.clone() });
+    let (mut run, options) = (RunOptions { listing, ..run.clone() }, options.for_printed_nir());
     // A listing says where the consts of final NIR lie, and what other NIR leaves open.
     let is_final = pasted.source.starts_with(crate::shader::FINAL_BANNER);
     let whole = |text: &str| match pasted.listing.as_ref().filter(|_| is_final) {
@@ -101,7 +100,8 @@ pub fn reduce(
         shader::shrink(text, &mut |text, size| still_fails(text, &run, size))
     };
     let after = shader::size(&text);
-    if let Some(given) = run.given_inputs()?.filter(|_| matches!(first.way, Way::Judged(_))) {
+    if matches!(first.way, Way::Judged(_)) && run.inputs.is_some() {
+        let given = Runner::new(&whole(&text), &options, &run)?.inputs;
         let with = |inputs: &Inputs| RunOptions { inputs: Some(inputs.to_json()), ..run.clone() };
         run = with(&inputs::shrink(given, &mut |inputs| still_fails(&text, &with(inputs), after)));
     }

@@ -2,13 +2,16 @@
 
 use std::collections::BTreeMap;
 
-use launch::{CONST_WORDS, Driver, Inputs, PushConsts, PushKind, RegionKind, RunResult, Stage};
+use launch::{
+    CONST_WORDS, Driver, Inputs, NamedWords, Names, PushConsts, PushKind, RegionKind, RunResult, Stage,
+    WrittenInputs,
+};
 use nir::{Diagnostic, IntrinsicOp, Shader};
 
 use super::{Executable, RunOptions, Runner};
 use crate::recognise::{Entry, Paste};
 use crate::shader::{Loaded, load, refusal};
-use crate::{ErrorKind, Options, Result};
+use crate::{ErrorKind, Note, Options, Result, printable};
 
 /// A shader ready for either engine, with its inputs.
 #[derive(Clone)]
@@ -25,9 +28,12 @@ pub(crate) struct Subject {
 
 impl Subject {
     pub fn new(paste: &Paste, options: &Options, run: &RunOptions) -> Result<Subject> {
-        let given = run.given_inputs()?;
-        let options = given.as_ref().map_or_else(|| options.clone(), |inputs| options.with_shapes_of(inputs));
-        let loaded = load(paste, &options, run.given_code(&options)?.as_ref())?;
+        let written = run.written_inputs()?;
+        let options =
+            written.as_ref().map_or_else(|| options.clone(), |inputs| options.with_shapes_of(inputs));
+        let mut loaded = load(paste, &options, run.given_code(&options)?.as_ref())?;
+        let (given, unused) = written.map(|written| run.bind(written, &loaded.names)).transpose()?.unzip();
+        loaded.notes.extend(unused.as_deref().and_then(note_unused));
         let (driver, names) = (driver(&loaded, &options)?, value_names(paste.text, &loaded.pasted));
         let subject = Subject { loaded, options, driver, inputs: Inputs::default(), names };
         Ok(Subject {
@@ -41,7 +47,28 @@ impl Subject {
         if with_real_pointers {
             nir::point_at_buffers(&self.loaded.shader, &self.driver, sampling, &mut inputs);
         }
+        if self.loaded.is_from_source {
+            crate::source::samples::adapt(&mut inputs, &self.loaded, sampling.seed);
+            inputs.label_resources(&self.loaded.names);
+        }
         inputs
+    }
+
+    /// The inputs of a shader from a source language go by its names.
+    pub fn json(&self, inputs: &Inputs) -> String {
+        WrittenInputs::of(inputs, &self.written_names()).to_json()
+    }
+
+    /// The names under which inputs are written out. A uniform that is never read is left out.
+    pub fn written_names(&self) -> Names {
+        let Loaded { names, placement, pasted, shader, is_from_source, .. } = &self.loaded;
+        if !is_from_source {
+            return Names::default();
+        }
+        let read =
+            placement.fields(pasted).into_iter().filter(|field| field.is_loose() && field.is_read_by(shader));
+        let uniforms = read.map(|field| NamedWords { name: field.path, places: field.words }).collect();
+        Names { uniforms, ..names.clone() }
     }
 
     pub fn name_at(&self, line: u32) -> Option<&str> {
@@ -105,6 +132,17 @@ impl Subject {
     }
 }
 
+fn note_unused(names: &[String]) -> Option<Note> {
+    const SHOWN: usize = 5;
+    let quote = |name: &String| format!("`{}`", printable(&String::from_iter(name.chars().take(60))));
+    let list = Vec::from_iter(names.iter().take(SHOWN).map(quote)).join(", ");
+    let more = if names.len() > SHOWN { " and more" } else { "" };
+    (!names.is_empty()).then(|| Note {
+        line: 0,
+        message: format!("the inputs give {list}{more}, which the shader does not use"),
+    })
+}
+
 fn value_names(paste: &str, shader: &Shader) -> BTreeMap<u32, String> {
     let lines =
         || shader.functions.values().flat_map(|func| func.insts.values()).map(|inst| inst.origin.line);
@@ -149,9 +187,9 @@ fn driver(loaded: &Loaded, options: &Options) -> Result<Driver> {
 
 /// The inputs that a run would use, as JSON: those given, or else samples made from what the shader reads.
 pub fn sample_inputs(source: &str, options: &Options, run: &RunOptions) -> Result<String> {
-    let paste = Paste::read(source, ErrorKind::Source)?;
+    let paste = Paste::of_source(source, options)?;
     Ok(match paste.choose(options.shader)? {
         Some(Entry::Code(_)) => Runner::of_paste(&paste, options, run)?.inputs(),
-        _ => Subject::new(&paste, options, run)?.inputs.to_json(),
+        _ => Subject::new(&paste, options, run).map(|subject| subject.json(&subject.inputs))?,
     })
 }

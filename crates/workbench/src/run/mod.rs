@@ -12,7 +12,7 @@ mod unknowns;
 
 use std::collections::BTreeMap;
 
-use launch::Inputs;
+use launch::{Inputs, InputsError, Names, WrittenInputs};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -89,8 +89,9 @@ pub fn run(source: &str, options: &Options, run: &RunOptions) -> Result<RunRepor
     match run.engine {
         Engine::Emu => Runner::new(source, options, run)?.run(),
         Engine::Nir => {
-            let subject = Subject::new(&Paste::read(source, ErrorKind::Source)?, options, run)?;
-            Ok(RunReport::new(subject.interpret(source, run)?, 0, &subject.loaded.notes))
+            let subject = Subject::new(&Paste::of_source(source, options)?, options, run)?;
+            let report = RunReport::new(subject.interpret(source, run)?, 0, &subject.loaded.notes);
+            Ok(report.named(&subject.loaded.names, &subject.inputs))
         }
     }
 }
@@ -122,12 +123,29 @@ impl RunOptions {
     }
 
     /// `inputs`, read.
-    pub fn given_inputs(&self) -> Result<Option<Inputs>> {
-        let read = |text: &String| {
-            Inputs::from_json(text).map_err(|error| {
-                Error::new(ErrorKind::Inputs, error.message).at(text, error.line, error.column)
-            })
-        };
-        self.inputs.as_ref().map(read).transpose()
+    pub fn written_inputs(&self) -> Result<Option<WrittenInputs>> {
+        self.inputs
+            .as_deref()
+            .map(|json| WrittenInputs::from_json(json).map_err(|error| self.fault(error)))
+            .transpose()
+    }
+
+    /// `inputs` for a shader that has these names, and the names that it has no use for.
+    pub(crate) fn bind(&self, written: WrittenInputs, names: &Names) -> Result<(Inputs, Vec<String>)> {
+        written
+            .bind(names)
+            .map_err(|name| self.fault(name.placed_in(self.inputs.as_deref().unwrap_or_default())))
+    }
+
+    pub(crate) fn given_inputs(&self, names: &Names) -> Result<Option<Inputs>> {
+        self.written_inputs()?.map(|written| Ok(self.bind(written, names)?.0)).transpose()
+    }
+
+    fn fault(&self, error: InputsError) -> Error {
+        Error::new(ErrorKind::Inputs, error.message).at(
+            self.inputs.as_deref().unwrap_or_default(),
+            error.line,
+            error.column,
+        )
     }
 }

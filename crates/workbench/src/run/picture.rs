@@ -1,10 +1,11 @@
 //! A fragment shader drawn as a picture.
 
 use emu::{Pixel, Tile};
+use launch::Inputs;
 use serde::{Deserialize, Serialize};
 
 use super::Runner;
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, ErrorKind, Motion, Result, Scene};
 
 /// No pixel lies further out than this.
 pub const LARGEST_PICTURE: u32 = 4096;
@@ -29,13 +30,39 @@ impl Runner {
     /// Runs a fragment shader on each pixel of a rectangle. The varyings follow their `ddx` and `ddy` from the
     /// inputs' `frag_coord`. A wave covers up to 16x8 pixels, so other sizes waste work.
     pub fn draw(&self, x: u32, y: u32, width: u32, height: u32) -> Result<Strip> {
+        self.draw_with(&self.inputs, Tile { x, y, width, height })
+    }
+
+    /// The same, with the customary uniforms of a source language set to a scene.
+    pub fn draw_scene(&self, scene: &Scene, x: u32, y: u32, width: u32, height: u32) -> Result<Strip> {
+        self.draw_with(&self.inputs_in(scene), Tile { x, y, width, height })
+    }
+
+    pub fn inputs_in(&self, scene: &Scene) -> Inputs {
+        let mut inputs = self.inputs.clone();
+        self.subject.iter().for_each(|subject| scene.apply(&mut inputs, &subject.loaded));
+        inputs
+    }
+
+    /// What a scene could change for this shader.
+    pub fn motion(&self) -> Motion {
+        self.subject.as_ref().map(|subject| Motion::of(&subject.loaded)).unwrap_or_default()
+    }
+
+    /// Whether row 0 is at the bottom of the picture, as it is in GL.
+    pub fn is_bottom_up(&self) -> bool {
+        self.nir().is_some_and(|nir| nir.is_from_source && nir.pasted.info.api == nir::Api::Gl)
+    }
+
+    fn draw_with(&self, inputs: &Inputs, tile: Tile) -> Result<Strip> {
+        let Tile { x, y, width, height } = tile;
         if x.saturating_add(width).max(y.saturating_add(height)) > LARGEST_PICTURE {
             return Err(Error::new(
                 ErrorKind::Options,
                 format!("a picture is at most {LARGEST_PICTURE} pixels each way"),
             ));
         }
-        let drawn = self.emulator.draw(&self.inputs, Tile { x, y, width, height });
+        let drawn = self.emulator.draw(inputs, tile);
         let (pixels, outcome) = drawn.map_err(|fault| self.executable.error(&fault))?;
         let cycles = pixels.iter().map(|pixel| pixel.cycles.try_into().unwrap_or(u32::MAX)).collect();
         let rgba = pixels.iter().map(rgba).collect::<Vec<_>>().into_flattened();

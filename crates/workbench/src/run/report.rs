@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use launch::{Outputs, RunResult};
+use launch::{Inputs, Names, Outputs, ResourceKind, ResourceName, RunResult, Slot};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -16,6 +16,9 @@ type Slots = BTreeMap<String, [Option<u32>; 4]>;
 #[non_exhaustive]
 pub struct RunReport {
     pub outputs: Slots,
+    /// The same outputs by the names of their variables, where the shader has those.
+    #[serde(default)]
+    pub named: BTreeMap<String, Vec<Option<u32>>>,
     /// The control points of a tessellation control shader, or the vertices that a geometry shader emitted.
     pub vertices: Vec<Slots>,
     /// What became of each pixel of the inputs' `more_quads`, quad by quad; `None` if it was discarded.
@@ -41,6 +44,14 @@ pub struct Contents {
     pub index: u32,
     /// `None` unless it is bindless.
     pub set: Option<u32>,
+    /// The API's binding, and the member if that is an array.
+    #[serde(default)]
+    pub binding: Option<u32>,
+    #[serde(default)]
+    pub element: Option<u32>,
+    /// What the source calls it.
+    #[serde(default)]
+    pub name: Option<String>,
     pub data: Vec<u32>,
 }
 
@@ -74,11 +85,19 @@ impl RunReport {
             |outputs: Outputs| outputs.into_iter().map(|(slot, words)| (slot.to_string(), words)).collect();
         let public = |list: Vec<launch::Contents>| {
             list.into_iter()
-                .map(|launch::Contents { index, set, data, .. }| Contents { index, set, data })
+                .map(|launch::Contents { index, set, data, .. }| Contents {
+                    index,
+                    set,
+                    data,
+                    binding: None,
+                    element: None,
+                    name: None,
+                })
                 .collect()
         };
         RunReport {
             outputs: named(outputs),
+            named: BTreeMap::new(),
             vertices: vertices.into_iter().map(named).collect(),
             pixels: pixels.into_iter().map(|pixel| pixel.map(named)).collect(),
             buffers: public(buffers),
@@ -93,6 +112,35 @@ impl RunReport {
                 .collect(),
             warnings,
         }
+    }
+
+    /// Adds what the source and the inputs call the results.
+    pub(crate) fn named(mut self, names: &Names, inputs: &Inputs) -> RunReport {
+        let outputs = self.outputs.iter().filter_map(|(slot, &words)| Some((Slot::from_name(slot)?, words)));
+        self.named = names.named_outputs(&outputs.collect());
+        let buffers = inputs
+            .buffers
+            .iter()
+            .filter(|it| it.kind == ResourceKind::Ssbo)
+            .map(|it| (it.descriptor(), &it.name));
+        let images = inputs.images.iter().map(|it| (it.descriptor(), &it.name));
+        let lists = [
+            (ResourceKind::Ssbo, &mut self.buffers, Vec::from_iter(buffers)),
+            (ResourceKind::Image, &mut self.images, images.collect()),
+        ];
+        for (kind, results, given) in lists {
+            for result in results {
+                let own_name = ResourceName { set: result.set, index: result.index };
+                let Some(&(descriptor, name)) = given.iter().find(|given| given.0.name == own_name) else {
+                    continue;
+                };
+                let own = names.resource(kind, descriptor);
+                result.binding = descriptor.binding.or(own.map(|own| own.binding));
+                result.element = descriptor.element.or(own.and_then(|own| own.element));
+                result.name = name.as_ref().or(own.and_then(|own| own.names.first())).cloned();
+            }
+        }
+        self
     }
 }
 

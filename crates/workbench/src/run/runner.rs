@@ -1,8 +1,10 @@
 //! A shader that has been compiled once, to be run, drawn and debugged many times.
 
+use std::sync::LazyLock;
+
 use emu::Emulator;
 use isa::Gpu;
-use launch::Inputs;
+use launch::{Inputs, Names};
 
 use super::{Executable, RunOptions, RunReport, Subject};
 use crate::check::findings;
@@ -41,6 +43,8 @@ pub struct Nir<'a> {
     pub lowered: &'a nir::Shader,
     pub placement: &'a nir::Placement,
     pub driver: &'a launch::Driver,
+    /// Whether it is from GLSL, WGSL or SPIR-V.
+    pub is_from_source: bool,
     /// A bit for each user clip plane that the variant key makes it read.
     pub clip_planes: u8,
 }
@@ -48,7 +52,7 @@ pub struct Nir<'a> {
 impl Runner {
     /// `source` has NIR, or else [is machine code](crate::is_code).
     pub fn new(source: &str, options: &Options, run: &RunOptions) -> Result<Runner> {
-        Runner::of_paste(&Paste::read(source, ErrorKind::Source)?, options, run)
+        Runner::of_paste(&Paste::of_source(source, options)?, options, run)
     }
 
     pub(crate) fn of_paste(paste: &Paste, options: &Options, run: &RunOptions) -> Result<Runner> {
@@ -80,7 +84,7 @@ impl Runner {
         run: &RunOptions,
         progress: &mut dyn FnMut(u32, u32),
     ) -> Result<(Runner, Compiled)> {
-        let subject = Subject::new(&Paste::read(source, ErrorKind::Source)?, options, run)?;
+        let subject = Subject::new(&Paste::of_source(source, options)?, options, run)?;
         let built = crate::compile::build(source, &subject.loaded, options, &mut Searching(progress))?;
         let views = Compiled::new(&built, &subject.loaded, options.gpu()?);
         let executable = Executable::of_built(built, options.gpu()?)?;
@@ -126,7 +130,28 @@ impl Runner {
     /// Runs the code on the emulator.
     pub fn run(&self) -> Result<RunReport> {
         let outcome = self.emulator.run(&self.inputs).map_err(|fault| self.executable.error(&fault))?;
-        Ok(RunReport::new(outcome.result, outcome.work.issue_slots, &self.notes))
+        Ok(RunReport::new(outcome.result, outcome.work.issue_slots, &self.notes)
+            .named(self.names(), &self.inputs))
+    }
+
+    /// What was assumed.
+    pub fn notes(&self) -> &[Note] {
+        &self.notes
+    }
+
+    pub fn names(&self) -> &Names {
+        static NONE: LazyLock<Names> = LazyLock::new(Names::default);
+        self.subject.as_ref().map_or(&NONE, |subject| &subject.loaded.names)
+    }
+
+    /// The names under which inputs are written out.
+    pub fn written_names(&self) -> Names {
+        self.subject.as_ref().map(Subject::written_names).unwrap_or_default()
+    }
+
+    /// Any inputs for this shader, as JSON.
+    pub fn json(&self, inputs: &Inputs) -> String {
+        self.subject.as_ref().map_or_else(|| inputs.to_json(), |subject| subject.json(inputs))
     }
 
     pub fn parts(&self) -> Parts<'_> {
@@ -141,6 +166,7 @@ impl Runner {
             lowered: &subject.loaded.shader,
             placement: &subject.loaded.placement,
             driver: &subject.driver,
+            is_from_source: subject.loaded.is_from_source,
             clip_planes: subject.clip_planes(),
         })
     }
@@ -158,6 +184,6 @@ impl Runner {
 
     /// The inputs in use, as JSON.
     pub fn inputs(&self) -> String {
-        self.inputs.to_json()
+        self.json(&self.inputs)
     }
 }

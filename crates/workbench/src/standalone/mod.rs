@@ -29,7 +29,7 @@ pub(crate) fn runner(code: &Code, kind: ErrorKind, options: &Options, run: &RunO
         (directives.local_size.is_none() && invocations > 1).then_some(Note { line: 0, message }),
     );
 
-    let inputs = run.given_inputs()?.unwrap_or_else(|| {
+    let inputs = run.given_inputs(&Default::default())?.unwrap_or_else(|| {
         let stage = shader.info.stage;
         let mut inputs = nir::sample_inputs(&shader, &Driver::new(stage), run.sampling());
         samples::add(&mut inputs, &program, stage, &directives.buffers);

@@ -33,7 +33,7 @@ const KNOWN_KEYS: &str = "name label source_sha1 source_blake3 internal stage ne
     needs_quad_helper_invocations needs_all_helper_invocations needs_coarse_quad_helper_invocations \
     needs_full_quad_helper_invocations uses_sample_qualifier uses_sample_shading early_fragment_tests \
     inner_coverage post_depth_coverage pixel_center_integer origin_upper_left untyped_color_outputs depth_layout \
-    color0_interp color1_interp advanced_blend_modes workgroup_size_hint user_data_components_amd";
+    color0_interp color1_interp advanced_blend_modes workgroup_size_hint user_data_components_amd states_layouts";
 
 fn is_known(key: &str) -> bool {
     static KEYS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| KNOWN_KEYS.split(' ').collect());

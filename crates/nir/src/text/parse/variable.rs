@@ -125,7 +125,7 @@ impl<'a> Parser<'a> {
         Some(slot)
     }
 
-    /// `LOCATION[.xyzw], DRIVER_LOCATION, BINDING) [compact]`
+    /// `LOCATION[.xyzw], DRIVER_LOCATION, BINDING[, set=SET]) [compact]`
     fn place(&mut self, variable: &mut Variable, text: &str) -> Option<()> {
         let (fields, after) = text.split_once(')')?;
         let mut fields = fields.split(',').map(str::trim);
@@ -149,6 +149,9 @@ impl<'a> Parser<'a> {
         for field in [&mut variable.driver_location, &mut variable.binding] {
             *field = fields.next().map_or(Some(0), integer)? as u32;
         }
+        if let Some(set) = fields.next().and_then(|field| field.strip_prefix("set=")) {
+            variable.set = Some(integer(set)? as u32);
+        }
         if is_unnamed {
             let assigned = Some(variable.driver_location).filter(|&number| number != 0);
             variable.location = Location::Slot(self.unnamed_attribute(assigned, variable.origin)?);
@@ -168,8 +171,11 @@ impl<'a> Parser<'a> {
 
     fn scalars(&self, text: &str, ty: TypeId) -> Option<Vec<u64>> {
         let types = &self.shader.types;
-        let scalar = types.scalar(ty)?;
+        // The members of a declared structure are given by their bits.
+        let is_declared = types.is_declared(types.without_arrays(ty));
+        let scalar = types.scalar(ty).or(is_declared.then_some(AluType::new(BaseType::Uint, 64)))?;
         let read = |item: &str| match scalar.base {
+            _ if is_declared && !item.starts_with("0x") => None,
             BaseType::Float if !item.starts_with("0x") => {
                 item.parse().ok().map(|x| number::from_float(x, scalar.bits))
             }

@@ -87,7 +87,8 @@ fn place(shader: &Shader, variable: &Variable) -> Option<String> {
             if own.is_empty() { slot.to_string() } else { format!("{slot}.{own}") }
         }
     };
-    Some(format!("({location}, {}, {})", variable.driver_location, variable.binding))
+    let set = variable.set.map(|set| format!(", set={set}")).unwrap_or_default();
+    Some(format!("({location}, {}, {}{set})", variable.driver_location, variable.binding))
 }
 
 fn scalars(types: &Types, ty: TypeId, raw: &[u64]) -> String {
@@ -99,6 +100,7 @@ fn scalars(types: &Types, ty: TypeId, raw: &[u64]) -> String {
         (_, Some(AluType { base: BaseType::Float, bits })) => {
             raw.iter().map(|&raw| exact_float(raw, bits)).collect()
         }
+        (Type::Struct { .. }, _) => raw.iter().map(|raw| format!("{raw:#x}")).collect(),
         (_, scalar) => {
             raw.iter().map(|&raw| super::inst::hex(raw, scalar.map_or(32, |scalar| scalar.bits))).collect()
         }
