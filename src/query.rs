@@ -26,6 +26,8 @@ pub struct Message {
 #[derive(Serialize, Deserialize)]
 pub enum Reply<'a> {
     Progress(Progress),
+    /// The worker has to fetch and start this first.
+    Loading(workbench::Library),
     /// Holds a `lab::Result` of the query's answer.
     Answer(&'a [u8]),
 }
@@ -54,12 +56,21 @@ pub trait Query: Clone + PartialEq + Into<Request> + 'static {
 /// Each has a thread of its own.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Role {
-    /// Compiles and runs: all that the user waits for.
+    /// Compiles and runs: all that the first screen shows.
     Worker,
+    /// What the user waits for in the other panes. It runs the verifier's module, which keeps the worker's small.
+    Inspector,
     /// Short errands that compile nothing, so that they are done even while a shader hangs. It runs the verifier's module.
     Clerk,
     /// Work that takes many runs, or that the first screen does not show. It is fetched after the first result, and holds up no keystroke.
     Verifier,
+}
+
+impl Role {
+    /// Its long work is shown with a way to cancel it, and is not started again after it has hung the page.
+    pub fn is_waited_for(self) -> bool {
+        matches!(self, Role::Worker | Role::Inspector)
+    }
 }
 
 macro_rules! queries {
@@ -108,17 +119,20 @@ queries! {
         Compile -> Code, "Compiling";
         Shaders -> Contents, "Reading the log";
         Run -> Ran, "Running";
+        ShaderLine -> Option<Located>, "Reading the log";
+        ResultRows -> inspect::results::Excerpt, "Running";
+        ResultPictures -> Vec<(String, inspect::Picture)>, "Drawing";
+        Draw -> Drawn, "Drawing";
+        Play -> Drawn, "Playing";
+    }
+    Inspector by answer_as_inspector {
         Writer -> Option<u64>, "Tracing";
         SampleInputs -> String, "Making inputs";
-        ShaderLine -> Option<Located>, "Reading the log";
         InputRows -> inspect::inputs::Sheet, "Making inputs";
         CheckInputs -> Vec<(u32, String)>, "Reading the inputs";
         ChangeInputs -> String, "Changing the inputs";
-        ResultRows -> inspect::results::Excerpt, "Running";
-        ResultPictures -> Vec<(String, inspect::Picture)>, "Drawing";
         Time -> f64, "Timing the compiler";
         AllGpus -> Vec<(String, lab::Result<Figures>)>, "Compiling for every GPU";
-        Draw -> Drawn, "Drawing";
         Debug -> inspect::Frame, "Tracing";
         Binary -> Vec<u8>, "Making the file";
         Explain -> Explanation, "Explaining";
@@ -127,6 +141,7 @@ queries! {
     Clerk by answer_as_clerk {
         Link -> String, "Making the link";
         ReadFile -> String, "Reading the file";
+        ShowSpirv -> Option<String>, "Reading the SPIR-V";
     }
     Verifier by answer_as_verifier {
         Verify -> lab::Verification, "Verifying";
@@ -134,7 +149,7 @@ queries! {
         Tie -> Ties, "Naming the values";
         NirValues -> Vec<inspect::LineValues>, "Interpreting";
         FirstDifference -> Option<inspect::Moment>, "Looking for the first difference";
-        Legacy -> View, "Converting";
+        Reprint -> View, "Converting";
         Passes -> Vec<Pass>, "Recording the passes";
         PassDiff -> Diff, "Comparing";
         Computerator -> String, "Making the file";
@@ -190,7 +205,12 @@ messages! {
     }
     /// The images that the run has stored to, with their titles.
     pub struct ResultPictures;
-    pub struct Legacy;
+    /// The source as NIR, in a form that [`Form::is_reprint`].
+    pub struct Reprint(pub Form);
+    /// The source or the instructions of SPIR-V in base64 or hex, above the module itself; `None` for any other text.
+    pub struct ShowSpirv;
+    /// The whole picture of a scene, as one strip.
+    pub struct Play(pub workbench::Scene);
     /// The chosen shader of a log, and the line of the source where its code starts; `None` if the source is one shader and nothing else.
     pub struct ShaderLine;
     pub struct Passes;
@@ -258,6 +278,7 @@ messages! {
     /// What the source holds.
     pub struct Contents {
         pub shaders: Vec<lab::ShaderEntry>,
+        pub source_language: Option<workbench::Language>,
         /// Of a dump, whose words mean nothing on another.
         pub dumped_gpu: Option<String>,
         /// Whether the source's listings may be for the chosen GPU.
@@ -289,6 +310,9 @@ messages! {
         pub hash: Option<String>,
         pub machine: inspect::Anatomy,
         pub is_double_wave: bool,
+        /// Whether the source is GLSL, WGSL or SPIR-V.
+        pub is_from_source: bool,
+        pub presentation: workbench::Presentation,
         pub findings: Vec<lab::Finding>,
     }
 

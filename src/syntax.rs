@@ -1,4 +1,4 @@
-//! Splits a line of NIR or assembly into coloured tokens, for the editors and the views alike.
+//! Splits a line of NIR, assembly or a source language into coloured tokens, for the editors and the views alike.
 
 use std::ops::Range;
 
@@ -87,6 +87,54 @@ pub fn tokens_in_log(line: &str) -> Vec<(Range<usize>, Class)> {
     std::iter::once((0..start, Class::Comment)).chain(shifted).collect()
 }
 
+/// The words of GLSL and WGSL that are neither types nor names.
+const SOURCE_KEYWORDS: &str = "alias attribute break buffer case const continue continuing default discard do else \
+    enable false flat fn for highp if in inout layout let loop lowp mediump out override precision readonly return \
+    shared struct switch true uniform var varying while writeonly";
+/// What the names of their types start with, after a letter for the kind of number.
+const TYPE_STEMS: [&str; 9] =
+    ["vec", "mat2", "mat3", "mat4", "sampler", "image1", "image2", "image3", "texture_"];
+const SCALAR_TYPES: &str = "void bool int uint float double f16 f32 i32 u32 array atomic ptr";
+
+/// The same for a line of GLSL, WGSL or disassembled SPIR-V. `starts_in_comment` says that a `/*` above it is open.
+pub fn source_tokens(line: &str, starts_in_comment: bool) -> Vec<(Range<usize>, Class)> {
+    let (mut found, mut at) = (vec![], 0);
+    while let Some(first) = line[at..].chars().next() {
+        let rest = &line[at..];
+        let (length, class) = if rest.starts_with("/*") || starts_in_comment && at == 0 {
+            (rest.find("*/").map_or(rest.len(), |end| end + 2), Some(Class::Comment))
+        } else if rest.starts_with("//") {
+            (rest.len(), Some(Class::Comment))
+        } else if is_name_character(first) || "#@%".contains(first) {
+            let goes_on = |c: char| is_name_character(c) || c == '.' && first.is_ascii_digit();
+            let length = rest[1..].find(|c| !goes_on(c)).map_or(rest.len(), |length| length + 1);
+            (length, source_class(&rest[..length], rest[length..].starts_with('(')))
+        } else {
+            (first.len_utf8(), None)
+        };
+        found.extend(class.map(|class| (at..at + length, class)));
+        at += length;
+    }
+    found
+}
+
+fn source_class(word: &str, is_called: bool) -> Option<Class> {
+    let is_among = |words: &str| words.split(' ').any(|known| known == word);
+    let is_type = TYPE_STEMS.iter().any(|stem| {
+        word.starts_with(stem) || word.trim_start_matches(['i', 'u', 'b', 'd']).starts_with(stem)
+    });
+    Some(match word.as_bytes() {
+        [b'0'..=b'9', ..] => Class::Number,
+        [b'#' | b'@', _, ..] => Class::Flag,
+        [b'%', _, ..] | [b'g', b'l', b'_', ..] => Class::Value,
+        _ if is_among(SOURCE_KEYWORDS) => Class::Keyword,
+        _ if is_type || is_among(SCALAR_TYPES) => Class::Const,
+        [b'O', b'p', b'A'..=b'Z', ..] => Class::Opcode,
+        [first, ..] if is_called && *first != b'%' => Class::Opcode,
+        _ => return None,
+    })
+}
+
 fn is_name_character(c: char) -> bool {
     c.is_ascii_alphanumeric() || c == '_'
 }
@@ -144,6 +192,18 @@ mod tests {
         assert_eq!(
             classes("10:20:30 MESA: info:  32 %9 = fneg %7"),
             "Comment[10:20:30 MESA: info:  ] Number[32] Value[%9] Opcode[fneg] Value[%7]"
+        );
+    }
+
+    #[test]
+    fn a_line_of_a_source_language_is_coloured() {
+        let line = "é */ if (x) gl_FragColor = vec4(sin(1.5), i % 2); // why";
+        let named = source_tokens(line, true)
+            .into_iter()
+            .map(|(range, class)| format!("{class:?}[{}] ", &line[range]));
+        assert_eq!(
+            String::from_iter(named),
+            "Comment[é */] Keyword[if] Value[gl_FragColor] Const[vec4] Opcode[sin] Number[1.5] Number[2] Comment[// why] "
         );
     }
 

@@ -21,7 +21,7 @@ impl Ties {
         match form {
             Form::Source => &self.logged,
             Form::Scheduled => &self.pasted,
-            Form::FinalNir | Form::Ir3 | Form::Legacy => &[],
+            Form::FinalNir | Form::Ir3 | Form::Legacy | Form::FirstNir => &[],
         }
     }
 

@@ -14,6 +14,8 @@ pub enum Form {
     Scheduled,
     /// Another way to print the source, which no later form is made from.
     Legacy,
+    /// The source as NIR, before any pass.
+    FirstNir,
 }
 
 impl Form {
@@ -22,15 +24,20 @@ impl Form {
 
     /// Its name in links.
     pub fn id(self) -> &'static str {
-        ["source", "final-nir", "ir3", "scheduled", "legacy"][self as usize]
+        ["source", "final-nir", "ir3", "scheduled", "legacy", "first-nir"][self as usize]
     }
 
     pub fn title(self) -> &'static str {
-        ["Source", "Final NIR", "ir3", "Scheduled", "Legacy NIR"][self as usize]
+        ["Source", "Final NIR", "ir3", "Scheduled", "Legacy NIR", "First NIR"][self as usize]
+    }
+
+    /// Whether it only prints the source another way, and is made on demand.
+    pub fn is_reprint(self) -> bool {
+        matches!(self, Form::Legacy | Form::FirstNir)
     }
 
     pub fn from_id(id: &str) -> Option<Form> {
-        Form::ALL.into_iter().chain([Form::Legacy]).find(|form| form.id() == id)
+        Form::ALL.into_iter().chain([Form::Legacy, Form::FirstNir]).find(|form| form.id() == id)
     }
 }
 
@@ -120,9 +127,9 @@ pub struct View {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Origin(pub u32, pub u8, pub u32);
 
-/// A view for each form but the source, which the page has already, and Legacy NIR, which is made on demand.
+/// A view for each form but the source, which the page has already, and its reprints.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Views(pub [View; 5]);
+pub struct Views(pub [View; 6]);
 
 impl Views {
     pub fn of(&self, form: Form) -> &View {

@@ -1,3 +1,15 @@
+let libraries: typeof import("./libraries.ts") | undefined;
+
+/** Its other side is src/answers/libraries.rs. */
+const ir3labLibraries = {
+  call: (name: string, request: Uint8Array) => libraries?.callLibrary(name, request),
+  async load(name: string): Promise<void> {
+    libraries ??= await import("./libraries.js");
+    await libraries.loadLibrary(name);
+  },
+};
+Object.assign(globalThis, { ir3labLibraries });
+
 /** Runs the module that the page sends. Its Rust side takes all other messages, those that came before it too. */
 export function startOnModule(start: (options: { module: WebAssembly.Module }) => unknown): void {
   const early: unknown[] = [];

@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { initSync } from "./ir3lab.js";
 
 initSync({ module: readFileSync(new URL("ir3lab_bg.wasm", import.meta.url)) });
+globalThis[Symbol.for("ir3lab.readFile")] = readFileSync;
 
 export * from "./ir3lab.js";
 export { default } from "./ir3lab.js";

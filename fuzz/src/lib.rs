@@ -46,6 +46,16 @@ pub fn paste(bytes: &[u8]) {
     }
 }
 
+/// The reader of SPIR-V and its disassembler, and then all that takes the shader.
+pub fn spirv(bytes: &[u8]) {
+    let Ok(text) = lab::text_of_file(bytes) else { return };
+    for engine in [Engine::Nir, Engine::Emu] {
+        if let Err(error) = lab::run(&text, &options_for(bytes), &short_run(engine)) {
+            assert!(!error.cause.starts_with("internal error"), "{error}");
+        }
+    }
+}
+
 /// The assembler and the hazard check.
 pub fn assembly(bytes: &[u8]) {
     let (text, options) = (lab::decode_text(bytes), options_for(bytes));
@@ -129,6 +139,36 @@ pub fn link(bytes: &[u8]) {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn damaged_spirv_is_refused_or_runs() {
+        let examples = [
+            (4, include_str!("../../static/examples/ripple.frag")),
+            (4, include_str!("../../static/examples/lit-sphere.frag")),
+            (0, include_str!("../../static/examples/transform.vert")),
+            (5, include_str!("../../static/examples/prefix-sum.comp")),
+        ];
+        let mut state = 1u64;
+        let mut below = |limit: usize| {
+            state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+            (state >> 33) as usize % limit
+        };
+        for (stage, glsl) in examples {
+            let answer =
+                translators::glsl(format!("{stage}\0vulkan\0{}\0\0{glsl}\0", 450).as_bytes()).unwrap();
+            let words =
+                answer[4..][..4 * usize::from(u16::from_le_bytes([answer[0], answer[1]]))].as_chunks::<4>().0;
+            assert!(
+                lab::compile(&lab::text_of_file(words.as_flattened()).unwrap(), &Options::default()).is_ok()
+            );
+            for _ in 0..300 {
+                // Another word of the module is likely to be a valid id or opcode.
+                let (mut damaged, place, other) = (words.to_vec(), below(words.len()), below(words.len()));
+                damaged[place] = if other % 3 == 0 { (below(8) as u32).to_le_bytes() } else { words[other] };
+                spirv(damaged.as_flattened());
+            }
+        }
+    }
 
     #[test]
     fn every_target_takes_every_example() {

@@ -5,10 +5,11 @@ use std::cell::{Cell, OnceCell};
 use inspect::results::Standing;
 use inspect::{Debugger, Signature};
 use lab::link::Session;
-use lab::{Compiled, Compiler, Result, RunOptions};
+use lab::{Compiled, Compiler, NirView, Result, RunOptions};
 use workbench::{Runner, SideBySide};
 
 use crate::query::Progress;
+use crate::views::Form;
 
 /// The page hears of progress at most this often.
 const REPORT_INTERVAL_US: f64 = 50_000.0;
@@ -40,6 +41,7 @@ pub(super) struct Known {
     own: OnceCell<Result<(Debugger, Compiled)>>,
     pasted: OnceCell<Option<Result<Debugger>>>,
     passes: OnceCell<Result<Vec<lab::Pass>>>,
+    first_nir: OnceCell<Result<lab::NirText>>,
     legacy: OnceCell<Result<lab::NirText>>,
     /// If the given inputs cannot be read: why, and the run's options without them.
     unreadable: OnceCell<Option<(lab::Error, RunOptions)>>,
@@ -106,7 +108,10 @@ impl Bench {
 
     fn unreadable(&self) -> Option<&(lab::Error, RunOptions)> {
         let check = || {
-            let error = self.session.run.given_inputs().err()?;
+            // Whether a name in them is known depends on the shader.
+            let Session { source, options, run, .. } = &self.session;
+            let error =
+                run.inputs.as_ref().and_then(|_| workbench::check_inputs(source, options, run).err())?;
             let mut without = self.session.run.clone();
             without.inputs = None;
             Some((error, without))
@@ -131,10 +136,12 @@ impl Bench {
         cached(&self.known.passes, || Compiler::for_run(source, options, run)?.passes(&self.microseconds))
     }
 
-    pub(super) fn legacy(&self) -> Result<&lab::NirText> {
-        cached(&self.known.legacy, || {
-            lab::nir(&self.session.source, &self.session.options, lab::NirView::Legacy)
-        })
+    pub(super) fn reprint(&self, form: Form) -> Result<&lab::NirText> {
+        let (cell, view) = match form {
+            Form::Legacy => (&self.known.legacy, NirView::Legacy),
+            _ => (&self.known.first_nir, NirView::Plain),
+        };
+        cached(cell, || lab::nir(&self.session.source, &self.session.options, view))
     }
 
     fn own(&self) -> Result<&(Debugger, Compiled)> {

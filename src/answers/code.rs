@@ -5,7 +5,7 @@ use lab::{Compiled, Result, link};
 
 use super::origins::{Folded, linked};
 use super::{Answer, Bench};
-use crate::query::{Code, Compile, Legacy, Located, ShaderLine};
+use crate::query::{Code, Compile, Located, Reprint, ShaderLine};
 use crate::views::{Form, Origin, View, Views};
 
 impl Answer for Compile {
@@ -24,6 +24,8 @@ impl Answer for Compile {
             lines_before_mesa: placed.bytes().take_while(|&byte| byte == b'\n').count() as u32,
             machine: inspect::Anatomy::of(runner),
             is_double_wave: runner.parts().emulator.wave_size() > runner.parts().gpu.wave_size as usize,
+            is_from_source: runner.nir().is_some_and(|nir| nir.is_from_source),
+            presentation: runner.presentation(),
             findings: runner.findings(),
         };
         // Pasted code runs even if the compiler refuses its shader.
@@ -46,9 +48,9 @@ impl Answer for Compile {
     }
 }
 
-impl Answer for Legacy {
+impl Answer for Reprint {
     fn answer(self, bench: &Bench) -> Result<View> {
-        let lab::NirText { text, source_lines, .. } = bench.legacy()?;
+        let lab::NirText { text, source_lines, .. } = bench.reprint(self.0)?;
         let placed = (1..).zip(source_lines).filter(|(_, origin)| **origin > 0);
         let origins = placed.map(|(line, &origin)| Origin(line, Form::Source as u8, origin)).collect();
         Ok(View { text: text.clone().into(), origins })
@@ -60,6 +62,10 @@ impl Answer for ShaderLine {
         /// A shader that starts within so many lines, and is the only one, is the text itself.
         const TOP: u32 = 10;
         let shaders = lab::list(&session.source)?;
+        if shaders.iter().any(|shader| shader.forms == ["source"]) {
+            let chosen = shaders.iter().find(|it| session.options.shader == Some(it.number));
+            return Ok(chosen.map(|it| Located { shader: it.number, line: it.line }));
+        }
         let is_chosen =
             |it: &&lab::ShaderEntry| session.options.shader.map_or(it.default, |number| number == it.number);
         let chosen = shaders.iter().find(is_chosen).filter(|it| shaders.len() > 1 || it.line > TOP);
@@ -104,7 +110,7 @@ fn add_compiled(code: &mut Code, compiled: &Compiled) {
 
 pub fn view_of(compiled: &Compiled, form: Form) -> &lab::View {
     match form {
-        Form::Source | Form::Legacy | Form::FinalNir => &compiled.final_nir,
+        Form::Source | Form::FirstNir | Form::Legacy | Form::FinalNir => &compiled.final_nir,
         Form::Ir3 => &compiled.ir3,
         Form::Scheduled => &compiled.scheduled,
     }

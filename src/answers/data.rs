@@ -63,6 +63,7 @@ impl Answer for InputRows {
 
 impl Answer for CheckInputs {
     fn answer(self, bench: &Bench) -> Result<Vec<(u32, String)>> {
+        bench.check_inputs()?;
         let run = &bench.session.run;
         let given = run.inputs.as_ref().zip(run.written_inputs()?);
         Ok(given.map(|(json, inputs)| inspect::inputs::warnings(json, &inputs.sysvals)).unwrap_or_default())

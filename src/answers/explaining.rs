@@ -12,8 +12,14 @@ use crate::views::{Form, listed};
 impl Answer for Explain {
     fn answer(self, bench: &Bench) -> Result<Explanation> {
         let text = match self.form {
+            // What is explained is NIR and assembly.
+            Form::Source
+                if workbench::source_language(&bench.session.source, &bench.session.options).is_some() =>
+            {
+                ""
+            }
             Form::Source => &bench.session.source,
-            Form::Legacy => &bench.legacy()?.text,
+            form if form.is_reprint() => &bench.reprint(form)?.text,
             Form::Scheduled => bench.code_runner()?.listing(),
             form => bench.compiled().map_or("", |compiled| &view_of(compiled, form).text),
         };
@@ -26,7 +32,7 @@ impl Answer for Explain {
                 line.contains(" = ")
                     || tokens.iter().any(|(_, class)| [Class::Value, Class::Keyword].contains(class))
             }
-            form => form == Form::FinalNir || form == Form::Legacy,
+            form => form == Form::FinalNir || form.is_reprint(),
         };
         let entry = |token: &str| {
             let meaning = match syntax::classify(token) {
@@ -37,7 +43,7 @@ impl Answer for Explain {
             };
             Some((token.to_owned(), meaning))
         };
-        let mut meanings: Vec<_> = match entry(&self.pointed) {
+        let mut meanings: Vec<_> = match entry(&self.pointed).filter(|_| !text.is_empty()) {
             Some(entry) => vec![entry],
             None => telling(&tokens).filter_map(entry).collect(),
         };

@@ -6,6 +6,7 @@ mod compare;
 mod data;
 mod debugging;
 mod explaining;
+mod libraries;
 mod origins;
 mod queries;
 mod serve;

@@ -10,7 +10,7 @@ use crate::query::*;
 impl Answer for Shaders {
     fn answer(self, bench: &Bench) -> Result<Self::Answer> {
         let Session { source, options, .. } = &bench.session;
-        let shaders = lab::list(source)?;
+        let shaders = workbench::list_with(source, options).or_else(|_| lab::list(source))?;
         let is_suggested =
             |gpu: &String| shaders.iter().all(|shader| shader.gpu.as_ref().is_none_or(|it| it == gpu));
         let fits_gpu = is_suggested(&options.gpu)
@@ -18,6 +18,7 @@ impl Answer for Shaders {
         let is_code = shaders.iter().all(|shader| shader.forms.is_empty());
         Ok(Contents {
             shaders,
+            source_language: workbench::source_language(source, options),
             fits_gpu,
             dumped_gpu: is_code.then(|| workbench::gpu_of_dump(source)).flatten().map(str::to_owned),
         })
@@ -114,6 +115,21 @@ impl Answer for Draw {
             }
         }
         Ok(drawn)
+    }
+}
+
+impl Answer for Play {
+    fn answer(self, bench: &Bench) -> Result<Drawn> {
+        let (runner, [width, height]) = (bench.runner()?, self.0.size.unwrap_or([PICTURE_SIZE; 2]));
+        let start = (bench.microseconds)();
+        let strip = runner.draw_scene(&self.0, 0, 0, width, height)?;
+        Ok(Drawn { strips: vec![strip], microseconds: (bench.microseconds)() - start })
+    }
+}
+
+impl Answer for ShowSpirv {
+    fn answer(self, bench: &Bench) -> Result<Self::Answer> {
+        Ok(workbench::show_spirv(&bench.session.source))
     }
 }
 

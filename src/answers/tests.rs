@@ -11,6 +11,7 @@ fn ask<Q: Query>(bench: &Bench, query: Q) -> lab::Result<Q::Answer> {
     let request: Request = decode(&encode(&query.into())).expect("the request can be read");
     let answer = match Q::ROLE {
         Role::Worker => request.answer_as_worker(bench),
+        Role::Inspector => request.answer_as_inspector(bench),
         Role::Clerk => request.answer_as_clerk(bench),
         Role::Verifier => request.answer_as_verifier(bench),
     };

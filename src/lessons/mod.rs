@@ -10,35 +10,38 @@ pub use course::LESSONS;
 
 use crate::views::Form;
 
-/// A shader as Mesa 25.0.7 logged it for an a630.
+/// A shader in GLSL, and as Mesa 25.0.7 logged it for an a630.
 pub struct Example {
     pub name: &'static str,
     pub shows: &'static str,
+    pub glsl: &'static str,
     nir: &'static str,
     mesa_listing: &'static str,
 }
 
 macro_rules! example {
-    ($name:literal, $shows:literal) => {
+    ($name:literal, $ending:literal, $shows:literal) => {
         Example {
             name: $name,
             shows: $shows,
+            glsl: include_str!(concat!("../../static/examples/", $name, $ending)),
             nir: include_str!(concat!("../../static/examples/", $name, ".nir")),
             mesa_listing: include_str!(concat!("../../static/examples/", $name, ".mesa.asm")),
         }
     };
 }
 
-const MANDELBROT: Example = example!("mandelbrot", "a loop that diverges");
-const GRADIENT: Example = example!("gradient", "the smallest useful shader");
-const LIT_SPHERE: Example = example!("lit-sphere", "uniforms, a preamble, discard");
-const RIPPLE: Example = example!("ripple", "textures and (sy)");
-const RAYMARCH: Example = example!("raymarch", "a long loop of arithmetic");
-const HALF_PRECISION: Example = example!("half-precision", "16-bit floats");
-const TRANSFORM: Example = example!("transform", "a vertex shader");
-const PREFIX_SUM: Example = example!("prefix-sum", "workgroup memory and barriers");
-const HISTOGRAM: Example = example!("histogram", "atomics");
-const VOTE_IN_BRANCH: Example = example!("vote-in-branch", "a real miscompile by Mesa, found");
+const MANDELBROT: Example = example!("mandelbrot", ".frag", "a loop that diverges");
+const GRADIENT: Example = example!("gradient", ".frag", "the smallest useful shader");
+const LIT_SPHERE: Example = example!("lit-sphere", ".frag", "uniforms, a preamble, discard");
+const RIPPLE: Example = example!("ripple", ".frag", "textures and (sy)");
+const RAYMARCH: Example = example!("raymarch", ".frag", "a long loop of arithmetic");
+const HALF_PRECISION: Example = example!("half-precision", ".frag", "16-bit floats");
+const TRANSFORM: Example = example!("transform", ".vert", "a vertex shader");
+const PREFIX_SUM: Example = example!("prefix-sum", ".comp", "workgroup memory and barriers");
+const HISTOGRAM: Example = example!("histogram", ".comp", "atomics");
+const VOTE_IN_BRANCH: Example =
+    example!("vote-in-branch", ".comp", "its NIR shows a real miscompile by Mesa");
 
 pub const EXAMPLES: &[Example] = &[
     MANDELBROT,
@@ -51,6 +54,12 @@ pub const EXAMPLES: &[Example] = &[
     PREFIX_SUM,
     HISTOGRAM,
     VOTE_IN_BRANCH,
+];
+
+/// Examples of the other languages, which Mesa has not seen: the name, what it shows, and the text.
+pub const SOURCES_ALONE: [[&str; 3]; 2] = [
+    ["plasma", "Shadertoy code, which plays", include_str!("../../static/examples/plasma.glsl")],
+    ["rings", "WGSL with two entry points", include_str!("../../static/examples/rings.wgsl")],
 ];
 
 impl Example {
@@ -70,7 +79,7 @@ impl Example {
     }
 }
 
-fn of_source(source: String) -> Session {
+pub fn of_source(source: String) -> Session {
     let mut session = Session::default();
     session.source = source;
     session

@@ -18,6 +18,7 @@ use crate::query::{self, Message, Progress, Query, Reply, Request, Role};
 
 /// A restart costs about this much, so work that nobody waits for may run this long.
 const PATIENCE_MS: u32 = 150;
+const LOADING_PATIENCE_MS: u32 = 10_000;
 /// Longer work is shown, with a way to cancel it.
 const NOTICEABLE_MS: u32 = 400;
 /// If the page is closed during longer work, it does not start again by itself.
@@ -26,7 +27,7 @@ const SUSPICIOUS_MS: u32 = 5000;
 const LONG_ANSWER_BYTES: usize = 100_000;
 
 thread_local! {
-    static ENGINES: RefCell<[Engine; 3]> = RefCell::default();
+    static ENGINES: RefCell<[Engine; 4]> = RefCell::default();
 }
 
 fn with_engine<T>(role: Role, act: impl FnOnce(&mut Engine) -> T) -> T {
@@ -92,9 +93,21 @@ impl Drop for Ticket {
             engine.queue.retain(|job| job.ticket != number);
             if let Some(running) = engine.running.as_mut().filter(|running| running.job.ticket == number) {
                 running.job.receiver = None;
-                running.timers.push(Timeout::new(PATIENCE_MS, move || finish(role, Err("cancelled"))));
+                running.timers.push(Timeout::new(PATIENCE_MS, move || give_up(role)));
             }
         });
+    }
+}
+
+/// Ends work that nobody waits for. A worker that is starting a library gets longer, as the next would start it too.
+fn give_up(role: Role) {
+    let cancel = move || finish(role, Err("cancelled"));
+    let is_spared = with_engine(role, |engine| {
+        let loading = engine.running.as_mut().filter(|running| running.is_loading);
+        loading.map(|running| running.timers.push(Timeout::new(LOADING_PATIENCE_MS, cancel))).is_some()
+    });
+    if !is_spared {
+        cancel();
     }
 }
 
@@ -114,6 +127,7 @@ struct Running {
     progress: Progress,
     is_noticeable: bool,
     is_suspected: bool,
+    is_loading: bool,
 }
 
 struct Thread {
@@ -136,7 +150,7 @@ impl Thread {
     fn start(role: Role) -> Thread {
         let worker = match role {
             Role::Worker => host::start_worker(),
-            Role::Verifier | Role::Clerk => host::start_verifier(),
+            Role::Inspector | Role::Clerk | Role::Verifier => host::start_verifier(),
         };
         let on_message = EventListener::new(&worker, "message", move |event| {
             let bytes = event.unchecked_ref::<MessageEvent>().data().unchecked_into::<Uint8Array>().to_vec();
@@ -144,6 +158,10 @@ impl Thread {
                 Some(Reply::Progress(progress)) => {
                     update_running(role, |running| running.progress = progress)
                 }
+                Some(Reply::Loading(library)) => update_running(role, |running| {
+                    (running.is_loading, running.progress.activity) =
+                        (true, format!("Loading {}", library.name()));
+                }),
                 Some(Reply::Answer(answer)) => finish(role, Ok(answer)),
                 None => finish(role, Err("the worker's message is unreadable")),
             }
@@ -151,7 +169,7 @@ impl Thread {
         // Only a script that ran gives an `ErrorEvent`.
         let on_error = EventListener::new(&worker, "error", move |event| {
             if event.has_type::<ErrorEvent>() {
-                if role == Role::Worker {
+                if role.is_waited_for() {
                     suspect::mark_shown(true);
                 }
                 finish(
@@ -205,14 +223,14 @@ impl Running {
         let notice = move || update_running(role, |running| running.is_noticeable = true);
         let mut timers = vec![];
         // The verifier's work holds up nothing, and of it only a reduction is waited for.
-        if role == Role::Worker || matches!(job.request, Request::Reduce(_)) {
+        if role.is_waited_for() || matches!(job.request, Request::Reduce(_)) {
             timers.push(Timeout::new(NOTICEABLE_MS, notice));
         }
-        if role == Role::Worker {
+        if role.is_waited_for() {
             timers.push(Timeout::new(SUSPICIOUS_MS, move || update_running(role, mark)));
         }
         let progress = Progress { activity: job.request.activity().to_owned(), share: None };
-        Running { job, timers, progress, is_noticeable: false, is_suspected: false }
+        Running { job, timers, progress, is_noticeable: false, is_suspected: false, is_loading: false }
     }
 }
 
@@ -221,9 +239,9 @@ fn rank(request: &Request) -> u8 {
     use Request::*;
     match request {
         Compile(_) | Compare(_) | NirValues(_) | FirstDifference(_) => 0,
-        Run(_) | CompareResults(_) | Reduce(_) | Legacy(_) | Passes(_) | PassDiff(_) | Locate(_)
+        Run(_) | CompareResults(_) | Reduce(_) | Reprint(_) | Passes(_) | PassDiff(_) | Locate(_)
         | Computerator(_) => 1,
-        Draw(_) | Tie(_) => 3,
+        Draw(_) | Play(_) | Tie(_) => 3,
         _ => 2,
     }
 }

@@ -4,7 +4,7 @@ use lab::link::Session;
 
 use super::store::SELECTION;
 use super::work::Work;
-use crate::lessons::{EXAMPLES, Example, LESSONS};
+use crate::lessons::{EXAMPLES, Example, LESSONS, of_source};
 use crate::views::{Form, Place, Text};
 
 /// What a newcomer sees. A line is selected, to show at once that the views belong together.
@@ -17,6 +17,20 @@ pub fn first() -> Work {
 
 pub fn example(example: &Example) -> Work {
     Work::fresh(example.name, example.session()).original("example", example.name)
+}
+
+pub fn in_source_language(name: &str, text: &str) -> Work {
+    Work::fresh(name, of_source(text.to_owned())).original("example", format!("{name} source"))
+}
+
+/// For an example as it came: the same shader in its other form, and what a button calls that.
+pub fn other_form(work: &Work) -> Option<(&'static str, Work)> {
+    let name = work.id.strip_prefix("example:")?;
+    let own = EXAMPLES.iter().find(|example| example.name == name.trim_end_matches(" source"))?;
+    Some(match name == own.name {
+        true => ("Its GLSL", in_source_language(own.name, own.glsl)),
+        false => ("Its NIR and Mesa's listing", example(own)),
+    })
 }
 
 pub fn lesson(index: usize) -> Work {

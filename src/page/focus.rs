@@ -7,6 +7,7 @@ use lab::ErrorKind;
 use yew::prelude::*;
 
 use super::answer::Answer;
+use super::layout::open_reprint;
 use super::store::{Action, Store};
 use super::use_shared;
 use crate::query::Code;
@@ -114,11 +115,12 @@ impl Linked {
 #[hook]
 pub fn use_linked(form: Form) -> Linked {
     let (store, pointer, code) = (use_shared::<Store>(), use_shared::<Focus>(), use_shared::<Answer<Code>>());
-    let (ties, legacy) = (use_shared::<Answer<Ties>>(), use_shared::<Answer<View>>());
+    let (ties, reprint) = (use_shared::<Answer<Ties>>(), use_shared::<Answer<View>>());
     let place = pointer.place.or(store.selection());
-    let related = place.and_then(|place| {
+    let is_in_sight = |place: &Place| !place.form.is_reprint() || open_reprint(&store) == Some(place.form);
+    let related = place.filter(is_in_sight).and_then(|place| {
         let known =
-            code.current().and_then(|code| relatives(code, ties.current(), legacy.current(), place, form));
+            code.current().and_then(|code| relatives(code, ties.current(), reprint.current(), place, form));
         known.or((place.form == form).then(|| vec![place.line]))
     });
     let is_pointed_at = pointer.place.is_some_and(|place| place.form == form);
@@ -145,11 +147,11 @@ pub fn use_linked(form: Form) -> Linked {
     }
 }
 
-/// Legacy NIR is no step of the compiler, so it is related to the other forms through the source.
+/// A reprint is no step of the compiler, so it is related to the other forms through the source.
 fn relatives(
     code: &Code,
     ties: Option<&Ties>,
-    legacy: Option<&View>,
+    reprint: Option<&View>,
     place: Place,
     form: Form,
 ) -> Option<Vec<u32>> {
@@ -158,16 +160,16 @@ fn relatives(
         None => code.views.relatives(place, form),
     };
     Some(match (place.form, form) {
-        (Form::Legacy, Form::Legacy) => vec![place.line],
-        (Form::Legacy, _) => {
-            let origins = legacy?.origins.iter().filter(|origin| origin.0 == place.line);
+        (from, to) if from.is_reprint() && from == to => vec![place.line],
+        (from, _) if from.is_reprint() => {
+            let origins = reprint?.origins.iter().filter(|origin| origin.0 == place.line);
             let lines =
                 origins.flat_map(|origin| compiled(Place { form: Form::Source, line: origin.2 }, form));
             BTreeSet::from_iter(lines).into_iter().collect()
         }
-        (_, Form::Legacy) => {
+        (_, to) if to.is_reprint() => {
             let in_source = compiled(place, Form::Source);
-            let origins = legacy?.origins.iter().filter(|origin| in_source.binary_search(&origin.2).is_ok());
+            let origins = reprint?.origins.iter().filter(|origin| in_source.binary_search(&origin.2).is_ok());
             origins.map(|origin| origin.0).collect()
         }
         _ => compiled(place, form),

@@ -16,6 +16,8 @@ extern "C" {
     fn listen_for_files(open: JsValue);
     #[wasm_bindgen(js_name = isEmbedded)]
     pub fn is_embedded() -> bool;
+    #[wasm_bindgen(js_name = prefersStillness)]
+    pub fn prefers_stillness() -> bool;
     #[wasm_bindgen(js_name = watchHeight)]
     pub fn watch_height(element: &Element, report: &Closure<dyn Fn(i32)>) -> Function;
     #[wasm_bindgen(js_name = closePopovers)]

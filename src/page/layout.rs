@@ -8,7 +8,7 @@ use super::panes::*;
 use super::store::{Action, Store, act};
 use super::use_shared;
 use super::widgets::Split;
-use crate::query::Legacy;
+use crate::query::Reprint;
 use crate::views::{Form, View};
 
 /// A pane's name in links, its title and its contents.
@@ -24,7 +24,8 @@ const INPUTS: &[Tab] = &[
 ];
 const NIR: &[Tab] = &[
     ("final-nir", "Final NIR", || html! { <Stage form={Form::FinalNir} /> }),
-    ("legacy", "Legacy NIR", || html! { <LegacyNir /> }),
+    ("first-nir", "First NIR", || html! { <Reprinted form={Form::FirstNir} /> }),
+    ("legacy", "Legacy NIR", || html! { <Reprinted form={Form::Legacy} /> }),
     ("passes", "Passes", || html! { <PassList /> }),
 ];
 const IR3: &[Tab] = &[
@@ -60,12 +61,15 @@ pub fn show_tab(store: &Store, id: &str) {
     }
 }
 
+pub fn open_reprint(store: &Store) -> Option<Form> {
+    Form::from_id(&store.view::<String>(NIR[0].0)?).filter(|form| form.is_reprint())
+}
+
 #[component]
 pub fn Columns() -> Html {
     let store = use_shared::<Store>();
     let large = store.view::<String>(LARGE);
-    let is_legacy_open = store.view::<String>(NIR[0].0).as_deref() == Some(Form::Legacy.id());
-    let legacy = use_answer(is_legacy_open.then_some(Legacy));
+    let reprint = use_answer(open_reprint(&store).map(Reprint));
     let slot = |tabs| html! { <Slot {tabs} /> };
     let rows = |name, share, least, first, second| html! { <Split {name} {share} {least} stacked=true {first} {second} /> };
     let columns = |name, share, first, second| html! { <Split key={name} {name} {share} stacked=false {first} {second} /> };
@@ -80,7 +84,7 @@ pub fn Columns() -> Html {
             columns("split-source", 29, rows("split-inputs", 68, 210, slot(SOURCE), slot(INPUTS)), right)
         }
     };
-    html! { <ContextProvider<Answer<View>> context={legacy}><main>{panes}</main><SelectionWatcher /></ContextProvider<Answer<View>>> }
+    html! { <ContextProvider<Answer<View>> context={reprint}><main>{panes}</main><SelectionWatcher /></ContextProvider<Answer<View>>> }
 }
 
 #[derive(Properties)]

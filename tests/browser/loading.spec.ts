@@ -5,40 +5,48 @@ import { gzipSync } from "node:zlib";
 import { ASSETS, asset } from "./other-build.ts";
 import { example, expect, ir3lab, test } from "./playground.ts";
 
-const MOST_BYTES_BEFORE_CODE = 1_300_000;
+const LINKS = [
+  { file: "ripple.nir", text: "impl main", module: "worker_bg.wasm", most: 1_300_000 },
+  { file: "ripple.frag", text: "void main", module: "glslang.wasm", most: 1_900_000 },
+];
 
 // The service worker comes later too, and would fetch every file again.
 test.use({ serviceWorkers: "block" });
 
-test("a link to NIR fetches at most 1.3 MB gzipped before it shows its code", async ({ lab, baseURL }) => {
-  test.skip(process.env.IR3LAB_PROFILE !== "web", "only the published build is made small");
-  // Everything that is requested counts, but for the editor and the verifier. They are held back, to show that the
-  // code and its first result need neither.
-  const LATE = /\/(editor|verifier)[^/]*$/;
-  const files = new Set<string>();
-  const context = lab.page.context();
-  context.on("request", (request) => {
-    const address = request.url().split("#")[0] ?? "";
-    if (!LATE.test(address)) files.add(address.slice(baseURL?.length) || "index.html");
+for (const { file, text, module, most } of LINKS) {
+  test(`a link to ${file} fetches at most ${most} bytes gzipped before it shows its code`, async ({
+    lab,
+    baseURL,
+  }) => {
+    test.skip(process.env.IR3LAB_PROFILE !== "web", "only the published build is made small");
+    // Everything that is requested counts, but for the editor and the verifier. They are held back, to show that the
+    // code and its first result need neither.
+    const LATE = /\/(editor|verifier)[^/]*$/;
+    const files = new Set<string>();
+    const context = lab.page.context();
+    context.on("request", (request) => {
+      const address = request.url().split("#")[0] ?? "";
+      if (!LATE.test(address)) files.add(address.slice(baseURL?.length) || "index.html");
+    });
+    let releaseLate = () => {};
+    const released = new Promise<void>((release) => {
+      releaseLate = release;
+    });
+    await context.route(LATE, (route) => released.then(() => route.continue()));
+    await lab.page.goto(ir3lab(["link", "-", "--base", baseURL ?? ""], example(file)).trim());
+    await expect(lab.view("Scheduled")).toContainText("sam");
+    await expect(lab.page.getByRole("region", { name: "Source" })).toContainText(text);
+    await expect(lab.verdict).toContainText("Matches");
+    const sizes = [...files].map((file) => gzipSync(readFileSync(join("dist", file))).length);
+    const total = sizes.reduce((sum, size) => sum + size);
+    console.log(`${total} bytes gzipped, in ${files.size} files`);
+    expect([...files].join()).toContain(module);
+    expect(total).toBeLessThanOrEqual(most);
+    releaseLate();
+    await expect(lab.editor()).toContainText(text);
+    await expect(lab.verdict).toHaveAttribute("title", /sets of inputs/);
   });
-  let releaseLate = () => {};
-  const released = new Promise<void>((release) => {
-    releaseLate = release;
-  });
-  await context.route(LATE, (route) => released.then(() => route.continue()));
-  await lab.page.goto(ir3lab(["link", "-", "--base", baseURL ?? ""], example("ripple.nir")).trim());
-  await expect(lab.view("Scheduled")).toContainText("sam");
-  await expect(lab.page.getByRole("region", { name: "Source" })).toContainText("impl main");
-  await expect(lab.verdict).toContainText("Matches");
-  const sizes = [...files].map((file) => gzipSync(readFileSync(join("dist", file))).length);
-  const total = sizes.reduce((sum, size) => sum + size);
-  console.log(`${total} bytes gzipped, in ${files.size} files`);
-  expect([...files].join()).toContain("worker_bg.wasm");
-  expect(total).toBeLessThanOrEqual(MOST_BYTES_BEFORE_CODE);
-  releaseLate();
-  await expect(lab.editor()).toContainText("impl main");
-  await expect(lab.verdict).toHaveAttribute("title", /sets of inputs/);
-});
+}
 
 test("the compiler is not in the page's module", async () => {
   const files = readdirSync(join("dist", ASSETS));

@@ -1,5 +1,5 @@
 // Makes of the site another build, without the minutes that compiling one takes.
-import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { copyFileSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 
 export const ASSETS = readdirSync("dist").find((name) => name.startsWith("assets-")) ?? "";
@@ -30,6 +30,10 @@ export async function otherBuild(folder: string): Promise<string> {
   mkdirSync(join(folder, changed(ASSETS)), { recursive: true });
   for (const file of ["index.html", "service-worker.js"])
     write(file, readFileSync(join("dist", file), "latin1"));
-  for (const file of readdirSync(join("dist", ASSETS))) write(join(ASSETS, file), await asset(file));
+  for (const file of readdirSync(join("dist", ASSETS))) {
+    const isLibrary = /^(glslang|naga)\./.test(file);
+    if (isLibrary) copyFileSync(join("dist", ASSETS, file), join(folder, changed(ASSETS), file));
+    else write(join(ASSETS, file), await asset(file));
+  }
   return folder;
 }

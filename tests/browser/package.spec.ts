@@ -113,6 +113,16 @@ test("a typed program uses every function in Node", () => {
   expect(link).toBe(ir3lab(["link", "-", "--gpu", "a530", "--base", ""], GRADIENT).trim());
 });
 
+test("GLSL and WGSL give the same words in wasm as natively, and a crash is a refusal", async () => {
+  const { compile } = await load();
+  const deep = `void main() { float x = gl_FragCoord.x; gl_FragColor = vec4(x${"+x".repeat(100_000)}); }`;
+  expect(() => compile(deep)).toThrow("glslang crashed");
+  for (const file of readdirSync("static/examples").filter((name) => !/\.(nir|asm)$/.test(name))) {
+    const native = ir3lab(["compile", "-", "--emit", "hex"], example(file));
+    expect(compile(example(file)).hex.join("\n"), file).toBe(native.trim());
+  }
+});
+
 test("a misspelt option is an error", async () => {
   const { compile, run } = await load();
   expect(() => compile(GRADIENT, { gpus: "a750" })).toThrow("there is no option `gpus`");
@@ -141,14 +151,16 @@ test("code that was typed against version 0.1.0 still compiles", () => {
 test("the package works in a browser", async ({ page }) => {
   const host = await Host.serve(join(project, "node_modules/ir3lab"));
   await page.goto(`${host.url}package.json`);
+  const sources = [GRADIENT, example("gradient.frag")];
   const hex = await page.evaluate(
-    async ({ address, nir }) => {
-      const { default: init, compile } = await import(address);
+    async ({ address, sources }) => {
+      const { default: init, compile, loadLanguage } = await import(address);
       await init();
-      return compile(nir).hex;
+      await loadLanguage("glsl");
+      return sources.map((source) => compile(source).hex.join("\n"));
     },
-    { address: `${host.url}ir3lab.js`, nir: GRADIENT },
+    { address: `${host.url}ir3lab.js`, sources },
   );
   await host.stop();
-  expect(hex.join("\n")).toBe(ir3lab(["compile", "-", "--emit", "hex"], GRADIENT).trim());
+  expect(hex).toEqual(sources.map((source) => ir3lab(["compile", "-", "--emit", "hex"], source).trim()));
 });

@@ -61,8 +61,11 @@ export class Playground {
 
   async openExample(name: string): Promise<void> {
     await this.press("Open");
-    // Saved work of the same name is listed after the examples.
-    await this.page.getByRole("dialog").getByRole("button", { name }).first().click();
+    // An example is opened as NIR. Saved work of the same name is listed after it.
+    const choices = this.page.getByRole("dialog");
+    await expect(choices.getByRole("button", { name }).first()).toBeVisible();
+    const asNir = choices.getByRole("button", { name: `NIR of ${name}`, exact: true });
+    await ((await asNir.count()) > 0 ? asNir : choices.getByRole("button", { name }).first()).click();
     await this.settled();
   }
 
@@ -71,7 +74,7 @@ export class Playground {
     await this.settled();
   }
 
-  editor(label = "NIR source"): Locator {
+  editor(label = "Shader source"): Locator {
     return this.page.getByRole("textbox", { name: label });
   }
 

@@ -8,7 +8,7 @@ export interface App {
   point(line: number, token: string): void;
   select(line: number): void;
   /** The start, end and class of each token of a line. */
-  colours(line: string): [number, number, string][];
+  colours(line: string, startsInComment: boolean): [number, number, string][];
   /** What stands at the right edge of a line, or nothing. */
   note(line: number): string;
   /** What must change with a constant's number: a `Followed`, as JSON. */

@@ -7,11 +7,12 @@ import type { CurrentApp } from "./app.ts";
 export const LONG_TEXT = 50_000;
 const PLAIN_MS = 50;
 const LONGEST_COLOURED_LINE = 2000;
+const LONGEST_COMMENT = 4000;
 const LIT = Decoration.line({ class: "related" });
 
 /** Takes lines in order. */
 export const setRelated = StateEffect.define<number[]>();
-/** The app has other notes, which are about the text as it is now. */
+/** The app has other notes or colours, which are about the text as it is now. */
 export const renewNotes = StateEffect.define();
 
 const related = StateField.define<DecorationSet>({
@@ -63,15 +64,19 @@ function ofLinesInView(
 }
 
 export function decorations(app: CurrentApp): Extension {
-  const colours = ({ text, from }: Line) =>
-    (app()?.colours(text.slice(0, LONGEST_COLOURED_LINE)) ?? []).map(([start, end, name]) =>
-      Decoration.mark({ class: name }).range(from + start, from + end),
+  const colours = ({ text, from }: Line, { state }: EditorView) => {
+    const above = state.sliceDoc(Math.max(from - LONGEST_COMMENT, 0), from);
+    const opening = above.lastIndexOf("/*");
+    const isInComment = opening > above.lastIndexOf("*/") && above[opening - 1] !== "/";
+    return (app()?.colours(text.slice(0, LONGEST_COLOURED_LINE), isInComment) ?? []).map(
+      ([start, end, name]) => Decoration.mark({ class: name }).range(from + start, from + end),
     );
+  };
   const note = ({ number, from }: Line, { state }: EditorView) => {
     const text = state.field(areNotesCurrent) && app()?.note(number);
     return text ? [Decoration.line({ attributes: { "data-note": text } }).range(from)] : [];
   };
   const hasNewNotes = ({ startState, state }: ViewUpdate) =>
     startState.field(areNotesCurrent) !== state.field(areNotesCurrent);
-  return [related, areNotesCurrent, ofLinesInView(colours), ofLinesInView(note, hasNewNotes)];
+  return [related, areNotesCurrent, ofLinesInView(colours, hasNewNotes), ofLinesInView(note, hasNewNotes)];
 }

@@ -7,12 +7,18 @@ declare const BUILD: { folder: string; files: string[] };
 
 const PAGE = self.registration.scope;
 const CACHE = PAGE + BUILD.folder;
+/** These are kept once they have been used, by this build or an earlier one. */
+const LIBRARIES = ["glslang.wasm.xz", "naga.wasm.xz"];
 /** How long the host may take to answer for the page, before the kept one is used. */
 const PATIENCE_MS = 2500;
 
 async function keepThisBuild(): Promise<void> {
   const cache = await caches.open(CACHE);
-  const assets = BUILD.files.map((file) => `${BUILD.folder}/${file}`);
+  const kept = await Promise.all((await caches.keys()).map(async (name) => (await caches.open(name)).keys()));
+  const wasUsed = (file: string) =>
+    kept.flat().some(({ url }) => url.startsWith(PAGE) && url.endsWith(`/${file}`));
+  const wanted = BUILD.files.filter((file) => !LIBRARIES.includes(file) || wasUsed(file));
+  const assets = wanted.map((file) => `${BUILD.folder}/${file}`);
   await cache.addAll([new Request(PAGE, { cache: "no-cache" }), ...assets]);
   await self.skipWaiting();
 }

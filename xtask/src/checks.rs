@@ -4,7 +4,7 @@ use std::process::Command;
 
 use anyhow::Result;
 
-use crate::shell::{cargo, npm, root, run, together};
+use crate::shell::{cargo, npm, run, target_folder, together};
 use crate::wasm::{self, Profile};
 use crate::{package, site, tools};
 
@@ -52,12 +52,11 @@ fn build_for_browser(profile: Profile) -> Result<()> {
 
 /// The command that runs Playwright's projects against the site, the package and a native build of the command line.
 fn playwright(profile: Profile, projects: &[&str], native_build: &str) -> Command {
-    let target = std::env::var_os("CARGO_TARGET_DIR").unwrap_or_else(|| "target".into());
     let mut playwright = npm();
     playwright.args(["exec", "--", "playwright", "test"]);
     playwright.args(projects.iter().map(|project| format!("--project={project}")));
     playwright.envs(tools::BROWSERS.iter().filter_map(|it| Some((it.name.to_uppercase(), it.find()?))));
-    playwright.env("IR3LAB_BIN", root().join(target).join(native_build).join("ir3lab"));
+    playwright.env("IR3LAB_BIN", target_folder().join(native_build).join("ir3lab"));
     playwright.env("IR3LAB_TARBALL", package::tarball());
     playwright.env("IR3LAB_PROFILE", profile.name());
     playwright

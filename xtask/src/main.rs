@@ -1,6 +1,7 @@
 //! `cargo xtask`: builds, serves and tests the project, and installs what that needs.
 
 mod checks;
+mod libraries;
 mod package;
 mod shell;
 mod site;
@@ -28,7 +29,7 @@ fn main() -> Result<()> {
         ["dist"] => dist(Profile::Web),
         ["dist", "--quick"] => dist(Profile::Quick),
         ["npm"] => {
-            tools::wasm_target().and_then(|()| tools::node_modules())?;
+            tools::wasm_target().and_then(|()| tools::node_modules()).and_then(|()| libraries::build())?;
             println!("{}", package::build(Profile::Web)?.display());
             Ok(())
         }

@@ -7,16 +7,19 @@ use anyhow::Result;
 
 use crate::shell::{command, npm, root, run};
 use crate::site::tidy;
-use crate::tools;
 use crate::wasm::Profile;
+use crate::{libraries, tools};
 
 /// What wasm-pack leaves out of `package.json`. The conditions of `exports` are tried in this order.
-const SETTINGS: [&str; 7] = [
+const SETTINGS: [&str; 10] = [
     "name=ir3lab",
     "exports.types=./ir3lab.d.ts",
     "exports.node=./node.js",
     "exports.default=./ir3lab.js",
     "files[]=node.js",
+    "files[]=snippets",
+    "files[]=glslang.wasm",
+    "files[]=naga.wasm",
     "sideEffects[]=./node.js",
     "engines.node=>=20",
 ];
@@ -43,6 +46,9 @@ pub fn build(profile: Profile) -> Result<PathBuf> {
     }
 
     fs::copy(root().join("crates/npm/node.js"), folder.join("node.js"))?;
+    for name in libraries::NAMES {
+        fs::copy(libraries::module(name), folder.join(name).with_extension("wasm"))?;
+    }
     fs::copy(root().join("LICENSE"), folder.join("LICENSE"))?;
     run(npm().current_dir(&folder).args(["pkg", "set"]).args(SETTINGS))?;
     run(npm().current_dir(&folder).args(["pack", "--silent", "--pack-destination"]).arg(&packed))?;

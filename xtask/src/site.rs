@@ -54,6 +54,13 @@ pub fn tidy(wasm: &Path) -> Result<()> {
 /// Replaces a module by an xz file, which the page unpacks. That is a quarter smaller than a host's gzip would make
 /// it, and many hosts do not compress wasm at all.
 fn compress(module: &str) -> Result<()> {
+    let packed_name = format!("{module}.xz");
+    fs::write(folder().join(&packed_name), xz(&fs::read(folder().join(module))?)?)?;
+    fs::remove_file(folder().join(module))?;
+    rename_in_page(module, &packed_name)
+}
+
+pub fn xz(module: &[u8]) -> Result<Vec<u8>> {
     let mut options = XzOptions::with_preset(9);
     // The page sets aside this much to unpack it, and knows no other kind of checksum.
     options.lzma_options.dict_size = 4 << 20;
@@ -61,11 +68,8 @@ fn compress(module: &str) -> Result<()> {
     // Instructions of wasm are not aligned, so a byte's position predicts nothing.
     options.lzma_options.pb = 0;
     let mut packed = XzWriter::new(Vec::new(), options)?;
-    packed.write_all(&fs::read(folder().join(module))?)?;
-    let packed_name = format!("{module}.xz");
-    fs::write(folder().join(&packed_name), packed.finish()?)?;
-    fs::remove_file(folder().join(module))?;
-    rename_in_page(module, &packed_name)
+    packed.write_all(module)?;
+    Ok(packed.finish()?)
 }
 
 fn rename_in_page(old: &str, new: &str) -> Result<()> {

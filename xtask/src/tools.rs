@@ -11,6 +11,7 @@ use crate::wasm;
 
 const TRUNK_VERSION: &str = "0.21.14";
 const WASM_PACK_VERSION: &str = "0.14.0";
+const ZIG_VERSION: &str = "0.14.1";
 
 /// The PATH for Trunk and wasm-pack, which download wasm-bindgen unless they find it there.
 pub fn path_for_wasm() -> Result<OsString> {
@@ -44,6 +45,32 @@ pub fn trunk() -> Result<PathBuf> {
 
 pub fn wasm_pack() -> Result<PathBuf> {
     prebuilt_or_from_source("wasm-pack", WASM_PACK_VERSION)
+}
+
+/// Zig's makers publish it on PyPI, from where it can be had without root.
+pub fn zig() -> Result<PathBuf> {
+    let folder = cache_folder()?.join(format!("zig-{ZIG_VERSION}"));
+    let in_cache = folder.join("ziglang").join(format!("zig{}", env::consts::EXE_SUFFIX));
+    let has_version =
+        |path: &PathBuf| output(command(path).arg("version")).is_some_and(|text| text.trim() == ZIG_VERSION);
+    if let Some(found) = on_path("zig").into_iter().chain([in_cache.clone()]).find(has_version) {
+        return Ok(found);
+    }
+    eprintln!("Installing Zig {ZIG_VERSION} into {}, to compile glslang for the page.", folder.display());
+    let mut pip = command(on_path("python3").unwrap_or_else(|| "python".into()));
+    pip.args([
+        "-m",
+        "pip",
+        "install",
+        "--quiet",
+        "--no-compile",
+        "--upgrade",
+        &format!("ziglang=={ZIG_VERSION}"),
+        "--target",
+    ]);
+    run(pip.arg(folder))
+        .with_context(|| format!("install Python's pip, or put Zig {ZIG_VERSION} on the PATH"))?;
+    Ok(in_cache)
 }
 
 fn prebuilt_or_from_source(program: &str, version: &str) -> Result<PathBuf> {

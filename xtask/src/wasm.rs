@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use crate::shell::{cargo, run, together};
-use crate::tools;
+use crate::{libraries, tools};
 
 pub const TARGET: &str = "wasm32-unknown-unknown";
 
@@ -27,10 +27,8 @@ impl Profile {
 /// Compiles the page's modules while the tools are installed. Trunk would compile them one after the other, and only
 /// once it is installed itself; now it finds that done.
 pub fn prepare_page(profile: Profile) -> Result<()> {
-    let compile = || {
-        tools::wasm_target()?;
-        run(cargo().args(["build", "--target", TARGET, "--profile", profile.name()]))
-    };
+    tools::wasm_target()?;
+    let compile = || run(cargo().args(["build", "--target", TARGET, "--profile", profile.name()]));
     let download = || tools::node_modules().and_then(|()| tools::trunk().map(drop));
-    together(&[&compile, &download, &|| tools::wasm_bindgen().map(drop)])
+    together(&[&compile, &download, &libraries::build, &|| tools::wasm_bindgen().map(drop)])
 }

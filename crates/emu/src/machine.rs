@@ -79,7 +79,7 @@ impl<'a> Machine<'a> {
 
     /// Joins what the stage `produced` with the memory, the counts and the findings.
     pub fn finish(mut self, produced: RunResult) -> Outcome {
-        self.hazards.sort_by_key(|hazard| hazard.line);
+        self.hazards.sort_by_cached_key(|hazard| hazard.line);
         let result = RunResult {
             outputs: produced.outputs,
             vertices: produced.vertices,

@@ -1,5 +1,8 @@
 //! The npm package: the commands of `lab`, on plain JavaScript objects. `types.d.ts` describes those.
 
+#[cfg(target_family = "wasm")]
+mod libraries;
+
 use js_sys::{JSON, Object};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -22,6 +25,12 @@ type Outcome = Result<JsValue, JsValue>;
 #[wasm_bindgen(unchecked_return_type = "ShaderEntry[]")]
 pub fn list(source: &str) -> Outcome {
     answer(lab::list(source))
+}
+
+/// The text for a file's bytes, which may be SPIR-V.
+#[wasm_bindgen(js_name = textOfFile, unchecked_return_type = "string")]
+pub fn text_of_file(bytes: &[u8]) -> Outcome {
+    answer(lab::text_of_file(bytes))
 }
 
 /// Compiles the shader of a paste.

@@ -363,7 +363,7 @@ impl<'a> Descent<'a> {
             Statement::If { condition, then, otherwise: Vec::new(), hint: None, header }
         };
         let mut runs = runs(self.cases(header, &labels)?)?;
-        runs.sort_by_key(|run| run.iter().any(|case| case.label == default));
+        runs.sort_by_cached_key(|run| run.iter().any(|case| case.label == default));
         let is_one_chain = runs.len() <= LONGEST_CHAIN;
         let mut tests = Vec::new();
         for run in runs {

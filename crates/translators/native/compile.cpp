@@ -125,4 +125,4 @@ EXPORT(compile) uint8_t* ir3lab_glslang_compile(const char* request, size_t leng
 
 EXPORT(allocate) void* ir3lab_glslang_allocate(size_t length) { return std::malloc(length); }
 
-EXPORT(free) void ir3lab_glslang_free(void* bytes) { std::free(bytes); }
+EXPORT(release) void ir3lab_glslang_free(void* bytes) { std::free(bytes); }

@@ -1,5 +1,8 @@
 //! WGSL to SPIR-V, by naga. `crates/workbench/src/source/library.rs` has the request and the answer.
 
+#[cfg(target_family = "wasm")]
+mod exports;
+
 use std::error::Error;
 use std::fmt::Write;
 
@@ -15,7 +18,6 @@ struct Log<'a> {
     text: String,
 }
 
-#[cfg_attr(target_family = "wasm", wasm_bindgen::prelude::wasm_bindgen)]
 pub fn translate(request: &[u8]) -> Vec<u8> {
     let request = String::from_utf8_lossy(request);
     let fields = Vec::from_iter(request.split_terminator('\0'));

@@ -30,17 +30,17 @@ pub use error::{Error, ErrorKind, Result};
 pub use options::{Effort, Options, SourceLanguage, TextureShape, gpu_designs, gpu_name, gpu_names};
 pub use recognise::{
     Language, Location, gpu_of_dump, is_code, language, locate, options_for_pasted_code, recognised_language,
-    text_of_file,
+    source_language, text_of_file,
 };
 pub use reduce::{Progress, Reduction, reduce};
 pub use run::{
     Contents, DEFAULT_BUDGET, Engine, Hazard, LARGEST_PICTURE, Nir, Parts, RunOptions, RunReport, Runner,
-    Strip, latencies, liveness, run, sample_inputs, word_text,
+    Strip, check_inputs, latencies, liveness, run, sample_inputs, word_text,
 };
 pub use shader::{Extract, NirText, NirView, Note, ShaderEntry, extract, list, list_with, nir};
 #[cfg(target_family = "wasm")]
 pub use source::set_loader;
-pub use source::{Library, Motion, Scene, included_names, show_spirv};
+pub use source::{Library, Presentation, Scene, included_names, show_spirv};
 pub use text::{decode_text, is_unprintable, printable};
 pub use verify::{
     Coverage, NirValue, Owner, Place, SideBySide, Tally, TiedValue, Trial, ValueMap, Verdict, Verification,

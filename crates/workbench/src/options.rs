@@ -140,8 +140,8 @@ impl Effort {
 }
 
 impl Options {
-    /// These options for the NIR of the chosen shader, printed alone.
-    pub(crate) fn for_printed_nir(&self) -> Options {
+    /// These options without those that say how to read the text: which shader, in which language, with which macros.
+    pub fn for_another_text(&self) -> Options {
         let Options { gpu, key, debug, effort, facts, shapes, skip, .. } = self.clone();
         Options {
             #[cfg(test)]

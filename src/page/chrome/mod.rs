@@ -74,7 +74,7 @@ fn about() -> Html {
     html! {
         <>
             <h2>{"ir3lab "}{env!("CARGO_PKG_VERSION")}</h2>
-            <p>{"Paste the NIR that Mesa prints, or a whole log made with "}<code>{"IR3_SHADER_DEBUG=disasm"}</code>
+            <p>{"Paste GLSL, Shadertoy code, WGSL, SPIR-V, the NIR that Mesa prints, or a whole log made with "}<code>{"IR3_SHADER_DEBUG=disasm"}</code>
                 {". It is compiled for an Adreno GPU and run on an emulator, all in this page: nothing is uploaded."}</p>
             <p>{"The compiler is not Mesa's, and nothing here has been measured on a device. Issue slots and sync rules \
                  are those that Mesa documents; the latencies of textures, memory and the SFU are estimates."}</p>

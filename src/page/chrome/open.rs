@@ -3,7 +3,7 @@
 use yew::prelude::*;
 
 use super::kept::KeptWork;
-use crate::lessons::{EXAMPLES, LESSONS};
+use crate::lessons::{EXAMPLES, LESSONS, SOURCES_ALONE};
 use crate::page::store::{Action, Store, act};
 use crate::page::work::Work;
 use crate::page::{examples, host, use_shared};
@@ -17,6 +17,9 @@ pub fn Choices() -> Html {
             Action::Open(work.clone())
         })
     };
+    let source = |name: &'static str, shows: &'static str, text: &str| {
+        html! { <button onclick={open(examples::in_source_language(name, text))}><b>{name}</b><span>{shows}</span></button> }
+    };
     html! {
         <>
             <div class="controls">
@@ -28,8 +31,13 @@ pub fn Choices() -> Html {
                     <h2>{"Examples"}</h2>
                     <ul class="choices">
                         for example in EXAMPLES {
-                            <li><button onclick={open(examples::example(example))}><b>{example.name}</b><span>{example.shows}</span></button></li>
+                            <li class="two-forms">
+                                {source(example.name, example.shows, example.glsl)}
+                                <button aria-label={format!("NIR of {}", example.name)} title="Its NIR and Mesa's listing"
+                                    onclick={open(examples::example(example))}>{"NIR"}</button>
+                            </li>
                         }
+                        for [name, shows, text] in SOURCES_ALONE { <li>{source(name, shows, text)}</li> }
                     </ul>
                 </div>
                 <div>

@@ -18,7 +18,9 @@ pub fn ShaderPicker() -> Html {
     let (store, contents) = (use_shared::<Store>(), use_answer(Some(Shaders)));
     use_dumped_gpu(&store, contents.latest());
     use_reporting(&store, contents.current());
-    let Some(Contents { shaders, dumped_gpu, fits_gpu }) = contents.latest() else { return Html::default() };
+    let Some(Contents { shaders, dumped_gpu, fits_gpu, .. }) = contents.latest() else {
+        return Html::default();
+    };
     let named = shaders.iter().map(|shader| (shader.number.to_string(), title(shader)));
     let choose = act(&store, |number: String| Action::ChooseShader(number.parse().unwrap_or(1)));
     let chosen = chosen_number(&store, shaders);

@@ -7,16 +7,20 @@ use lab::Strip;
 use lab::link::Session;
 use wasm_bindgen::{Clamped, JsCast};
 use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement, ImageData};
+use workbench::Presentation;
 use yew::prelude::*;
 
 use super::debugger::debug_pixel;
+use super::player::{Player, Props};
+use crate::page::answer::Answer;
 use crate::page::engine::{Ticket, ask};
 use crate::page::store::{Action, Store, act};
-use crate::page::use_shared;
 use crate::page::widgets::{checkbox, counted, grouped};
-use crate::query::{Draw, Drawn, PICTURE_SIZE, STRIP_ROWS};
+use crate::page::{host, use_shared};
+use crate::query::{Code, Draw, Drawn, PICTURE_SIZE, STRIP_ROWS};
 
 const HEAT: &str = "heat";
+const PLAYING: &str = "playing";
 const STRIPS: usize = (PICTURE_SIZE / STRIP_ROWS) as usize;
 /// The map runs from the first colour to the second, which also differ in lightness.
 const COLD_AND_HOT: [[u32; 3]; 2] = [[24, 32, 84], [255, 214, 92]];
@@ -49,8 +53,21 @@ fn draw_next(drawing: Rc<RefCell<Drawing>>, session: Rc<Session>, redraw: UseFor
     drawing.borrow_mut().ticket = Some(ticket);
 }
 
+/// A shader that follows the time or the pointer plays until it is paused, and then shows its inputs' own moment.
 #[component]
 pub fn Picture() -> Html {
+    let (store, code) = (use_shared::<Store>(), use_shared::<Answer<Code>>());
+    let presentation = code.latest().map(|code| code.presentation).unwrap_or_default();
+    let can_play = presentation.follows_time || presentation.follows_mouse;
+    let is_playing = can_play && store.view(PLAYING).unwrap_or_else(|| !host::prefers_stillness());
+    let onclick = act(&store, move |_| Action::View(PLAYING, (!is_playing).to_string()));
+    let switch =
+        html! { if can_play { <button {onclick}>{if is_playing { "Pause" } else { "Play" }}</button> } };
+    html! { if is_playing { <Player {presentation}>{switch}</Player> } else { <Still {presentation}>{switch}</Still> } }
+}
+
+#[component]
+fn Still(&Props { presentation, ref children }: &Props) -> Html {
     let (store, canvas, redraw) = (use_shared::<Store>(), use_node_ref(), use_force_update());
     let wanted = (store.session().clone(), store.paused);
     let drawing = use_memo(wanted.clone(), |_| Rc::<RefCell<Drawing>>::default());
@@ -66,10 +83,10 @@ pub fn Picture() -> Html {
     let shows_heat = store.view(HEAT).unwrap_or(false);
     let (done, failure) = (drawing.borrow().strips.len(), drawing.borrow().failure.clone());
     let (least, most) = cycle_range(&drawing.borrow().strips);
-    use_effect_with((done, shows_heat, store.session().clone()), {
+    use_effect_with((done, shows_heat, presentation, store.session().clone()), {
         let (canvas, drawing) = (canvas.clone(), drawing.clone());
         move |_| {
-            paint(&canvas, &drawing.borrow().strips, shows_heat, (least, most));
+            paint(&canvas, &drawing.borrow().strips, shows_heat.then_some((least, most)), presentation);
         }
     });
     let onclick = {
@@ -83,7 +100,12 @@ pub fn Picture() -> Html {
             } else {
                 [event.offset_x(), event.offset_y()].map(pixel)
             };
-            debug_pixel(&store, x.min(PICTURE_SIZE - 1), y.min(PICTURE_SIZE - 1));
+            let last = PICTURE_SIZE - 1;
+            debug_pixel(
+                &store,
+                x.min(last),
+                if presentation.is_bottom_up { last - y.min(last) } else { y.min(last) },
+            );
         }
     };
     let instructions: u64 = drawing.borrow().strips.iter().map(|strip| strip.lane_instructions).sum();
@@ -98,6 +120,7 @@ pub fn Picture() -> Html {
                 <canvas ref={canvas} width={side.clone()} height={side} />
             </button>
             <figcaption>
+                {children.clone()}
                 {checkbox("Heat map", shows_heat, act(&store, |on: bool| Action::View(HEAT, on.to_string())))}
                 <span title={speed}>{failure.unwrap_or_else(|| cycles_a_wave(least, most))}</span>
             </figcaption>
@@ -117,7 +140,13 @@ fn cycle_range(strips: &[Strip]) -> (u32, u32) {
 }
 
 /// Rows that are not done yet are left clear, so no part of an older picture stays.
-fn paint(canvas: &NodeRef, strips: &[Strip], shows_heat: bool, (least, most): (u32, u32)) -> Option<()> {
+fn paint(
+    canvas: &NodeRef,
+    strips: &[Strip],
+    heat_range: Option<(u32, u32)>,
+    presentation: Presentation,
+) -> Option<()> {
+    let (shows_heat, (least, most)) = (heat_range.is_some(), heat_range.unwrap_or_default());
     let heat = |cycles: &u32| {
         let share = (255 * u64::from(cycles - least) / u64::from(most - least).max(1)) as u32;
         let [cold, hot] = COLD_AND_HOT;
@@ -128,13 +157,20 @@ fn paint(canvas: &NodeRef, strips: &[Strip], shows_heat: bool, (least, most): (u
     for strip in strips {
         if shows_heat { rgba.extend(strip.cycles.iter().flat_map(heat)) } else { rgba.extend(&strip.rgba) }
     }
+    Presentation { is_bottom_up: false, ..presentation }.apply(&mut rgba, PICTURE_SIZE);
     rgba.resize((4 * PICTURE_SIZE * PICTURE_SIZE) as usize, 0);
+    Presentation { is_opaque: false, ..presentation }.apply(&mut rgba, PICTURE_SIZE);
     put_pixels(canvas, &rgba, PICTURE_SIZE)
 }
 
-fn put_pixels(canvas: &NodeRef, rgba: &[u8], width: u32) -> Option<()> {
-    let context: CanvasRenderingContext2d =
-        canvas.cast::<HtmlCanvasElement>()?.get_context("2d").ok()??.unchecked_into();
+/// The canvas takes the picture's size.
+pub fn put_pixels(canvas: &NodeRef, rgba: &[u8], width: u32) -> Option<()> {
+    let canvas = canvas.cast::<HtmlCanvasElement>()?;
+    if canvas.width() != width {
+        canvas.set_width(width);
+        canvas.set_height(rgba.len() as u32 / 4 / width);
+    }
+    let context: CanvasRenderingContext2d = canvas.get_context("2d").ok()??.unchecked_into();
     context.put_image_data(&ImageData::new_with_u8_clamped_array(Clamped(rgba), width).ok()?, 0.0, 0.0).ok()
 }
 

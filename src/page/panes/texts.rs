@@ -6,18 +6,21 @@ use lab::ErrorKind;
 use yew::prelude::*;
 
 use super::debugger::use_nir_values;
-use crate::page::answer::Answer;
+use super::language::LanguageBar;
+use crate::page::answer::{Answer, use_answer};
 use crate::page::engine::ask;
 use crate::page::focus::use_linked;
 use crate::page::store::{Action, Store, act};
 use crate::page::use_shared;
 use crate::page::widgets::{Editor, Mark, Row, Rows, ShaderStart, answered, coloured, finding, hint};
-use crate::query::{Code, Located, ShaderLine};
+use crate::query::{Code, Located, ShaderLine, Shaders};
 use crate::views::{Form, View};
 
 const INVITATION: &str = "\
 Paste or drop any of these:
 
+  GLSL, Shadertoy code or WGSL
+  SPIR-V, as a file, base64 or hex
   NIR, as Mesa prints it
   a whole log, made with IR3_SHADER_DEBUG=disasm
   assembly, or its words in hex
@@ -30,6 +33,8 @@ pub fn Source() -> Html {
         (use_shared::<Store>(), use_shared::<Answer<Code>>(), use_linked(Form::Source));
     let text = use_memo(store.session().clone(), |session| AttrValue::from(session.source.clone()));
     let (note, shader) = (use_nir_values(), use_shader_start(&store));
+    let contents = use_answer(Some(Shaders));
+    let language = contents.latest().and_then(|contents| contents.source_language);
     let error = code.error().filter(|_| !text.is_empty());
     let notes = code.latest().map(|code| code.notes.as_slice()).unwrap_or_default();
     let placed_notes =
@@ -47,7 +52,8 @@ pub fn Source() -> Html {
     let items = Vec::from_iter(errors.chain(listed));
     html! {
         <>
-            <Editor label="NIR source" invitation={INVITATION} holds={ErrorKind::Source} text={(*text).clone()}
+            <LanguageBar {language} />
+            <Editor label="Shader source" is_like_c={language.is_some()} invitation={INVITATION} holds={ErrorKind::Source} text={(*text).clone()}
                 {marks} {note} {shader} {edit} {replace} {open_link} {linked} />
             if !items.is_empty() {
                 <ul class="findings" tabindex="0" aria-label={if error.is_some() { "Errors" } else { "Assumptions" }}
@@ -102,14 +108,26 @@ pub fn Stage(&StageProps { form }: &StageProps) -> Html {
 }
 
 #[component]
-pub fn LegacyNir() -> Html {
-    let (legacy, linked) = (use_shared::<Answer<View>>(), use_linked(Form::Legacy));
+pub fn Reprinted(&StageProps { form }: &StageProps) -> Html {
+    let (store, reprint, linked) = (use_shared::<Store>(), use_shared::<Answer<View>>(), use_linked(form));
+    let is_from_source = use_shared::<Answer<Code>>().latest().is_some_and(|code| code.is_from_source);
     let token = linked.token.clone();
-    let row = legacy.rows(move |view, line| Row::numbered(line, coloured(view.text.line(line), &token)));
-    let text = legacy.rows(|view, line| Some(view.text.line(line).to_owned()));
-    answered(&legacy, |view| {
+    let row = reprint.rows(move |view, line| Row::numbered(line, coloured(view.text.line(line), &token)));
+    let text = reprint.rows(|view, line| Some(view.text.line(line).to_owned()));
+    let take_over = reprint.current().filter(|_| is_from_source && form == Form::FirstNir).map(|view| {
+        let (work, nir) = (store.work.clone(), view.text.whole().to_owned());
+        act(&store, move |_| Action::Open(work.as_nir(nir.clone())))
+    });
+    answered(&reprint, |view| {
         let (count, start) = extent(view);
-        html! { <Rows label={Form::Legacy.title()} {count} {row} {text} {linked} {start} /> }
+        html! {
+            <>
+                if let Some(onclick) = take_over {
+                    <div class="controls"><button title="Begins a new piece of work with this text" {onclick}>{"Edit this NIR"}</button></div>
+                }
+                <Rows label={form.title()} {count} {row} {text} {linked} {start} />
+            </>
+        }
     })
 }
 

@@ -7,6 +7,7 @@ mod form;
 mod link;
 mod place;
 mod rows;
+mod slider;
 mod split;
 mod window;
 
@@ -20,6 +21,7 @@ pub use form::{Menu, checkbox, select, value_of};
 pub use link::{CopyButton, link_field};
 pub use place::{PlaceLink, Refusal, finding};
 pub use rows::{Row, Rows};
+pub use slider::Slider;
 pub use split::Split;
 pub use window::use_window;
 

@@ -65,10 +65,18 @@ impl Work {
             Work { view: self.view.clone(), edited: true, ..Work::fresh(title, Session::default()) };
         let session = Rc::make_mut(&mut next.session);
         session.source = source;
-        session.options.clone_from(&self.session.options);
-        session.pinned.clone_from(&self.session.pinned);
+        session.options = self.session.options.for_another_text();
+        session.pinned = self.session.pinned.as_ref().map(lab::Options::for_another_text);
         session.other.clone_from(&self.session.other);
         next.leave_shader(None);
+        next
+    }
+
+    /// A new piece for the NIR that this one's source gives, with the same inputs.
+    pub fn as_nir(&self, nir: String) -> Work {
+        let mut next = self.successor(&format!("{}, as NIR", self.name()), nir);
+        Rc::make_mut(&mut next.session).run.inputs.clone_from(&self.session.run.inputs);
+        next.view.remove("final-nir");
         next
     }
 
@@ -77,7 +85,7 @@ impl Work {
         let Session { options, pinned, run, .. } = Rc::make_mut(&mut self.session);
         (run.listing, run.inputs) = (None, None);
         for options in pinned.iter_mut().chain([options]) {
-            (options.shader, options.facts) = (next, None);
+            (options.shader, options.entry, options.facts) = (next, None, None);
             options.shapes.clear();
             options.skip.clear();
         }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use base64::Engine;
 use rayon::prelude::*;
-use workbench::{LARGEST_PICTURE, Runner, Scene};
+use workbench::{LARGEST_PICTURE, Presentation, Runner, Scene};
 
 use super::run::RunArgs;
 use crate::options::{Opened, OptionArgs};
@@ -58,8 +58,10 @@ pub fn run(args: Args) -> Outcome {
     let strips: Vec<_> =
         Vec::from_iter((0..height).step_by(STRIP_ROWS as usize)).into_par_iter().map(strip).collect();
     let rgba = strips.into_iter().collect::<Result<Vec<_>, _>>()?.concat();
-    let file =
-        || png(&rgba, args.size, runner.is_bottom_up()).map_err(|error| Failure::refused(error.to_string()));
+    let file = || {
+        png(rgba.clone(), args.size, runner.presentation())
+            .map_err(|error| Failure::refused(error.to_string()))
+    };
     if let Some(path) = &args.output {
         let refused = |error| Failure::refused(format!("cannot write {}: {error}", files::name(path)));
         std::fs::write(path, file()?).map_err(refused)?;
@@ -73,15 +75,16 @@ pub fn run(args: Args) -> Outcome {
     Ok(Status::Fine)
 }
 
-fn png(rgba: &[u8], [width, height]: [u32; 2], is_bottom_up: bool) -> Result<Vec<u8>, png::EncodingError> {
-    let mut rows = Vec::from_iter(rgba.chunks(4 * width as usize));
-    if is_bottom_up {
-        rows.reverse();
-    }
+fn png(
+    mut rgba: Vec<u8>,
+    [width, height]: [u32; 2],
+    presentation: Presentation,
+) -> Result<Vec<u8>, png::EncodingError> {
+    presentation.apply(&mut rgba, width);
     let mut file = Vec::new();
     let mut encoder = png::Encoder::new(&mut file, width, height);
     encoder.set_color(png::ColorType::Rgba);
-    encoder.write_header()?.write_image_data(&rows.concat())?;
+    encoder.write_header()?.write_image_data(&rgba)?;
     Ok(file)
 }
 

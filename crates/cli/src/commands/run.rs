@@ -94,18 +94,31 @@ pub fn run(args: Args) -> Outcome {
     if args.json {
         terminal::print_json(&report)?;
     } else {
-        terminal::print_report(&describe(&report).unwrap_or_default())?;
+        // An output need not have a name.
+        let are_all_named = report.named.values().flatten().flatten().count()
+            >= report.outputs.values().flatten().flatten().count();
+        let by_names = workbench::source_language(&source, &options).is_some() && are_all_named;
+        terminal::print_report(&describe(&report, by_names).unwrap_or_default())?;
     }
     Ok(if report.hazards.is_empty() { Status::Fine } else { Status::Finding })
 }
 
-fn describe(report: &lab::RunReport) -> Result<String, std::fmt::Error> {
+fn describe(report: &lab::RunReport, by_names: bool) -> Result<String, std::fmt::Error> {
     let mut text = String::new();
     let vertices =
         report.vertices.iter().enumerate().map(|(number, slots)| (format!("vertex {number} "), slots));
     let pixels = report.pixels.iter().enumerate();
     let pixels = pixels.filter_map(|(number, slots)| Some((format!("pixel {number} "), slots.as_ref()?)));
-    for (prefix, slots) in [(String::new(), &report.outputs)].into_iter().chain(vertices).chain(pixels) {
+    // A matrix is listed whole, so its columns are not listed again.
+    let is_column =
+        |name: &str| name.rsplit_once('[').is_some_and(|(matrix, _)| report.named.contains_key(matrix));
+    for (name, words) in report.named.iter().filter(|(name, _)| by_names && !is_column(name)) {
+        let words = words.iter().map(|word| word.map_or("-".to_owned(), lab::word_text));
+        writeln!(text, "{name}: {}", Vec::from_iter(words).join(", "))?;
+    }
+    for (prefix, slots) in
+        (!by_names).then_some((String::new(), &report.outputs)).into_iter().chain(vertices).chain(pixels)
+    {
         for (slot, words) in slots {
             let words = words.map(|word| word.map_or("-".to_owned(), lab::word_text));
             writeln!(text, "{prefix}{slot}: {}", words.join(", "))?;
@@ -123,7 +136,8 @@ fn describe(report: &lab::RunReport) -> Result<String, std::fmt::Error> {
             } else {
                 String::new()
             };
-            writeln!(text, "{kind} {}{set}: {}{rest}", contents.index, words.join(", "))?;
+            let title = contents.name.clone().unwrap_or_else(|| format!("{kind} {}{set}", contents.index));
+            writeln!(text, "{title}: {}{rest}", words.join(", "))?;
         }
     }
     if report.cycles > 0 {

@@ -4,6 +4,7 @@ mod diff;
 mod pastes;
 mod released;
 mod shell;
+mod source;
 
 use std::io::Write;
 use std::process::{Child, Command, Output, Stdio};

@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use launch::Texture;
+use launch::{ResourceKind, Texture};
 use serde::{Deserialize, Serialize};
 
 use super::{List, Typed};
 use crate::signature::{LETTERS, Moment};
-use crate::{Meaning, Picture};
+use crate::{Meaning, Picture, WordType};
 
 const WORDS_IN_ROW: usize = 4;
 /// A longer list shows only its start until it is unfolded, and a texture none of its words.
@@ -63,6 +63,7 @@ pub struct Field {
     pub word: u32,
     /// A word that the shader does not name goes by its place.
     pub meaning: Meaning,
+    pub has_slider: bool,
 }
 
 impl Typed<'_> {
@@ -72,7 +73,10 @@ impl Typed<'_> {
         for list in self.lists() {
             let (words, texture) = (self.words(&list), self.texture(&list).map(|(_, texture)| texture));
             let folded = if texture.is_some() { 0 } else { WORDS_WHEN_FOLDED };
-            let shown = if unfolded.contains(&list) { words.len() } else { words.len().min(folded) };
+            let named = self.named_places(&list);
+            let count = named.as_ref().map_or(words.len(), Vec::len);
+            let shown = if unfolded.contains(&list) { count } else { count.min(folded) };
+            let has_sliders = self.has_sliders(&list);
             let (title, name) = self.titles(&list);
             let takes = match list {
                 List::Buffer(_) | List::PushConstants => Some(Takes::Words),
@@ -91,7 +95,7 @@ impl Typed<'_> {
                 }));
                 sheet.height += count as u32 * height;
             };
-            let length = (words.len() > folded).then_some(words.len());
+            let length = (count > folded).then_some(count);
             add(1, HEADING_LINES, &mut |_| RowContents::Heading { name: name.clone(), length });
             if let Some(texture) = texture {
                 add(1, PICTURE_LINES, &mut |_| {
@@ -99,21 +103,52 @@ impl Typed<'_> {
                 });
             }
             let mut meanings = None;
-            add(shown.div_ceil(WORDS_IN_ROW), WORDS_LINES, &mut |row| {
+            add(shown.div_ceil(WORDS_IN_ROW), WORDS_LINES + u32::from(has_sliders), &mut |row| {
                 let meanings = meanings.get_or_insert_with(|| self.meanings(&list, Moment::Before));
-                let field = |index| {
+                let field = |position| {
+                    let index = named.as_ref().map_or(position, |places| places[position]);
                     let mut meaning = meanings(index);
                     match meaning.name.as_str() {
                         "" if takes.is_none() && words.len() <= 4 => meaning.name.push(LETTERS[index]),
                         "" => meaning.name = format!("[{index}]"),
                         _ => {}
                     }
-                    Field { index, word: words[index], meaning }
+                    Field {
+                        index,
+                        word: words[index],
+                        has_slider: has_sliders && meaning.ty == WordType::Float,
+                        meaning,
+                    }
                 };
                 RowContents::Words((row * WORDS_IN_ROW..shown).take(WORDS_IN_ROW).map(field).collect())
             });
         }
         sheet
+    }
+
+    /// The words of a list that JSON has names for, if it goes by names. The others are padding, or are never read.
+    fn named_places(self, list: &List) -> Option<Vec<usize>> {
+        let names = &self.signature.names;
+        match *list {
+            List::Varying(slot) | List::Slope(slot, _) | List::Attribute(slot) | List::OfVertex(_, slot) => {
+                Some((0..names.key(slot).1).collect())
+            }
+            List::Buffer(place)
+                if !names.uniforms.is_empty() && self.inputs.buffers[place].holds_loose_uniforms() =>
+            {
+                let places =
+                    names.uniforms.iter().flat_map(|uniform| &uniform.places).map(|&place| place as usize);
+                Some(places.filter(|&word| word < self.inputs.buffers[place].data.len()).collect())
+            }
+            _ => None,
+        }
+    }
+
+    /// The uniforms of a source language do.
+    fn has_sliders(self, list: &List) -> bool {
+        let is_ubo =
+            matches!(*list, List::Buffer(place) if self.inputs.buffers[place].kind == ResourceKind::Ubo);
+        self.signature.names.is_open && (is_ubo || *list == List::PushConstants)
     }
 }
 

@@ -14,6 +14,7 @@ mod lowering;
 mod machine;
 mod numbers;
 mod reference;
+mod source;
 mod textures;
 
 use lab::{Compiled, Options, RunOptions, RunReport, Verdict};

@@ -73,7 +73,7 @@ impl Builder<'_> {
 
     /// Puts the phis of the open block before its other instructions.
     pub(super) fn hoist_phis(&mut self) {
-        self.open.sort_by_key(|&value| !self.func[value].is_phi());
+        self.open.sort_by_cached_key(|&value| !self.func[value].is_phi());
     }
 
     pub fn if_then(&mut self, condition: Value, then: impl FnOnce(&mut Self)) {

@@ -226,3 +226,44 @@ fn name_slots(
         name_slots(types, member.ty, &format!("{name}.{}", member.name), 0, slots, named);
     }
 }
+
+impl Shader {
+    /// What the source calls the place that a deref points to, such as `light.colour[2]`. `None` for a compiler's temporary.
+    pub fn place_name(&self, func: &Function, deref: Value) -> Option<String> {
+        const GLSLANG_TEMPORARIES: [&str; 2] = ["param", "indexable"];
+        let step = func[deref].as_deref()?;
+        let whole = step.parent().and_then(|parent| func[parent].as_deref()).map(|parent| parent.ty);
+        Some(match step.kind {
+            DerefKind::Var(id) => {
+                let variable = &self.variables[id];
+                let is_hidden =
+                    variable.name.starts_with('.') || GLSLANG_TEMPORARIES.contains(&variable.plain_name());
+                (!is_hidden).then(|| variable.plain_name().to_owned())?
+            }
+            DerefKind::Cast { parent, .. } => {
+                let parameter = func.intrinsic_of(parent, IntrinsicOp::LoadParam);
+                parameter
+                    .and_then(|it| func.param_names.get(it.param_idx() as usize))
+                    .map_or(String::new(), |name| name.to_string())
+            }
+            DerefKind::Struct { parent, member } => {
+                let path = self.place_name(func, parent)?;
+                format!(
+                    "{path}{}{}",
+                    if path.is_empty() { "" } else { "." },
+                    self.types.members(whole?)[member as usize].name
+                )
+            }
+            DerefKind::Array { parent, index } => {
+                match (self.place_name(func, parent)?, func.constant(index)) {
+                    (path, Some(index @ 0..4)) if self.types.def(whole?).is_some() => {
+                        format!("{path}.{}", &"xyzw"[index as usize..][..1])
+                    }
+                    (path, Some(index)) => format!("{path}[{index}]"),
+                    (path, None) => format!("{path}[…]"),
+                }
+            }
+            _ => return None,
+        })
+    }
+}

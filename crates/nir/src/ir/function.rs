@@ -109,6 +109,8 @@ pub fn visit_nodes_mut(list: &mut [Node], visit: &mut impl FnMut(&mut Node)) {
 pub struct Function {
     pub name: Arc<str>,
     pub params: Vec<Def>,
+    /// What a source language calls the first so many.
+    pub param_names: Vec<Arc<str>>,
     pub insts: PrimaryMap<Value, Inst>,
     pub blocks: PrimaryMap<BlockId, Block>,
     pub body: Vec<Node>,
@@ -127,6 +129,7 @@ impl Function {
         Self {
             name: name.into(),
             params: Vec::new(),
+            param_names: Vec::new(),
             insts: PrimaryMap::new(),
             blocks,
             body,

@@ -115,7 +115,7 @@ impl Shader {
                 .then(|| TextureSlots { slots: variable.binding..end, opaque: opaque.clone() })
         });
         let mut textures: Vec<_> = textures.collect();
-        textures.sort_by_key(|texture| texture.slots.start);
+        textures.sort_by_cached_key(|texture| texture.slots.start);
         // Where declarations overlap, the one that starts first keeps its slots.
         let mut taken = 0;
         textures.retain_mut(|texture| {

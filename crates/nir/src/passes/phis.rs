@@ -64,7 +64,7 @@ pub(super) fn split_phis(
         }
         if !new_phis.is_empty() {
             new_phis.append(&mut func[block].insts);
-            new_phis.sort_by_key(|&value| !func[value].is_phi());
+            new_phis.sort_by_cached_key(|&value| !func[value].is_phi());
             func[block].insts = new_phis;
             changed = true;
         }

@@ -97,7 +97,7 @@ impl Checker<'_> {
 
     fn phi(&mut self, phi: &Phi, inst: &Inst, block: BlockId) -> Option<String> {
         let mut named: Vec<_> = phi.srcs.iter().map(|src| src.0).collect();
-        named.sort_unstable_by_key(|&from| self.cfg.position(from));
+        named.sort_by_cached_key(|&from| self.cfg.position(from));
         if named != self.cfg.predecessors(block) {
             let label = |&from: &BlockId| format!("b{}", self.cfg.position(from));
             let wanted: Vec<_> = self.cfg.predecessors(block).iter().take(16).map(label).collect();

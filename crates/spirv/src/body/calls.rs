@@ -15,6 +15,7 @@ impl Body<'_, '_, '_, '_> {
         if !matches!(self.reader.spirv_type(function[0].ty)?, SpirvType::Void) {
             let ty = self.reader.data_type(function[0].ty)?;
             self.result = Some(self.pointer_parameter(Modes::FUNCTION_TEMP, ty));
+            self.b.param_names.push("return".into());
         }
         for parameter in function.iter().filter(|instruction| instruction.op == Op::FunctionParameter) {
             let object = match self.reader.spirv_type(parameter.ty)? {
@@ -34,6 +35,9 @@ impl Body<'_, '_, '_, '_> {
                     })?
                 }
             };
+            let (name, count) =
+                (crate::names::plain(self.reader.module.name(parameter.id)), self.b.params.len());
+            self.b.param_names.resize(count, name.into());
             self.objects.insert(parameter.id, object);
         }
         if self.func == self.reader.shader.entry_point && !self.b.params.is_empty() {
@@ -73,7 +77,7 @@ impl Body<'_, '_, '_, '_> {
         let (mut args, mut result) = (Vec::new(), None);
         if !matches!(self.reader.spirv_type(instruction.ty)?, SpirvType::Void) {
             let ty = self.reader.data_type(instruction.ty)?;
-            let variable = self.temporary("result", ty);
+            let variable = self.temporary(".result", ty);
             args.push(self.deref(&variable)?);
             result = Some(variable);
         }

@@ -126,7 +126,7 @@ impl Body<'_, '_, '_, '_> {
         if !self.phis.contains_key(&phi.id) {
             let name = Some(self.reader.module.name(phi.id)).filter(|name| !name.is_empty());
             let ty = self.reader.data_type(phi.ty)?;
-            let variable = self.temporary(name.unwrap_or("phi"), ty);
+            let variable = self.temporary(name.unwrap_or(".phi"), ty);
             self.phis.insert(phi.id, variable);
         }
         Ok(self.phis[&phi.id].clone())
@@ -135,7 +135,7 @@ impl Body<'_, '_, '_, '_> {
     fn flag(&mut self, scope: Scope) -> Pointer {
         if !self.flags.contains_key(&scope) {
             let ty = self.reader.shader.types.vector(AluType::new(BaseType::Bool, 1), 1);
-            let variable = self.temporary("skips_rest", ty);
+            let variable = self.temporary(".skips_rest", ty);
             self.flags.insert(scope, variable);
         }
         self.flags[&scope].clone()

@@ -65,6 +65,7 @@ impl Body<'_, '_, '_, '_> {
         Pointer::new(Root::Local(self.reader.shader.variables.push(Arc::new(variable))), ty)
     }
 
+    /// A name that starts with a dot marks it as none of the source's.
     pub(super) fn temporary(&mut self, name: &str, ty: TypeId) -> Pointer {
         self.local(Variable { origin: self.b.origin, ..Variable::new(name, Modes::FUNCTION_TEMP, ty) })
     }

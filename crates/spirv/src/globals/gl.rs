@@ -90,7 +90,7 @@ impl Reader<'_> {
         let mut used = Vec::from_iter(
             self.globals.globals[BLOCK + 1..].iter().filter_map(|it| Some((it.id?, it.lacks_place))),
         );
-        used.sort_by_key(|&(_, lacks_place)| lacks_place);
+        used.sort_by_cached_key(|&(_, lacks_place)| lacks_place);
         let (stage, mut taken) = (self.shader.info.stage, FxHashSet::default());
         for (id, lacks_place) in used {
             let variable = &self.shader.variables[id];

@@ -82,7 +82,7 @@ pub fn for_sharing(session: Session) -> Session {
 pub fn of_reduction(reduction: &Reduction, options: &Options, run: &RunOptions) -> Session {
     for_sharing(Session {
         source: reduction.source.clone(),
-        options: options.for_printed_nir(),
+        options: options.for_another_text(),
         run: RunOptions {
             inputs: reduction.inputs.clone(),
             listing: reduction.listing.clone(),

@@ -69,6 +69,13 @@ pub fn language(text: &str) -> Language {
     Paste::read(text, ErrorKind::Source).map_or(Language::Unknown, |paste| paste.language)
 }
 
+/// The source language that a text is compiled from under these options, if it is one.
+pub fn source_language(text: &str, options: &Options) -> Option<Language> {
+    let of_text = || Some(language(text)).filter(|language| language.is_source());
+    Paste::of_source(text, options)
+        .map_or_else(|_| of_text(), |paste| Some(paste.language).filter(|it| it.is_source()))
+}
+
 /// The language, unless the text is only a fragment that looks like one, or looks like none.
 pub fn recognised_language(text: &str) -> Option<Language> {
     let paste = Paste::read(text, ErrorKind::Source).ok()?;

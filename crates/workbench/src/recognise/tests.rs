@@ -25,7 +25,7 @@ fn red(source: &str, options: &Options, listing: Option<String>) -> f32 {
 #[test]
 fn other_languages_are_named() {
     for (text, language) in [
-        ("#version 450\nstruct Light {\n vec3 at;\n};\nvoid main() {}", "GLSL"),
+        ("float4 main(float2 uv : TEXCOORD0) : SV_Target { return 0; }", "HLSL"),
         ("; SPIR-V\nOpCapability Shader", "SPIR-V"),
         ("0001:0002:  _meta:collect ssa_3", "the debug IR"),
         ("https://example.org/#v1.AAAA", "a playground link"),
@@ -82,6 +82,6 @@ fn a_binary_file_reads_as_its_words() {
     assert_eq!(text_of_file(&end).unwrap(), "03000000_00000000\n");
     assert!(text_of_file(b"\x89PNG\r\n\x1a\n").unwrap_err().cause.contains("PNG picture"));
     assert_eq!(language(&text_of_file(&end).unwrap()), Language::Words);
-    assert_eq!(language(&text_of_file(b"\x03\x02\x23\x07\0\0\x01\0").unwrap()), Language::SpirV);
+    assert!(text_of_file(b"\x03\x02\x23\x07\0\0\x01\0").unwrap_err().cause.contains("SPIR-V"));
     assert_eq!(language(&text_of_file(format!("\0\0\0\n{NIR}").as_bytes()).unwrap()), Language::Nir);
 }

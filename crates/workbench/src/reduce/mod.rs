@@ -63,7 +63,7 @@ pub fn reduce(
         (crate::nir(source, options, NirView::Plain)?.text, crate::extract(source, options)?);
     // If the listing is a log too, which of its shaders is meant must be settled before the number is dropped.
     let listing = run.given_code(options)?.map(|code| code.placed());
-    let (mut run, options) = (RunOptions { listing, ..run.clone() }, options.for_printed_nir());
+    let (mut run, options) = (RunOptions { listing, ..run.clone() }, options.for_another_text());
     // A listing says where the consts of final NIR lie, and what other NIR leaves open.
     let is_final = pasted.source.starts_with(crate::shader::FINAL_BANNER);
     let whole = |text: &str| match pasted.listing.as_ref().filter(|_| is_final) {

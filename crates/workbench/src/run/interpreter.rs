@@ -6,7 +6,7 @@ use launch::{
     CONST_WORDS, Driver, Inputs, NamedWords, Names, PushConsts, PushKind, RegionKind, RunResult, Stage,
     WrittenInputs,
 };
-use nir::{Diagnostic, IntrinsicOp, Shader};
+use nir::{Diagnostic, FuncId, IntrinsicOp, Shader, Value};
 
 use super::{Executable, RunOptions, Runner};
 use crate::recognise::{Entry, Paste};
@@ -24,6 +24,7 @@ pub(crate) struct Subject {
     pub inputs: Inputs,
     /// What the paste calls the value that each of its lines defines.
     names: BTreeMap<u32, String>,
+    variables: BTreeMap<(FuncId, Value), String>,
 }
 
 impl Subject {
@@ -35,7 +36,8 @@ impl Subject {
         let (given, unused) = written.map(|written| run.bind(written, &loaded.names)).transpose()?.unzip();
         loaded.notes.extend(unused.as_deref().and_then(note_unused));
         let (driver, names) = (driver(&loaded, &options)?, value_names(paste.text, &loaded.pasted));
-        let subject = Subject { loaded, options, driver, inputs: Inputs::default(), names };
+        let variables = if loaded.is_from_source { variable_names(&loaded.pasted) } else { BTreeMap::new() };
+        let subject = Subject { loaded, options, driver, inputs: Inputs::default(), names, variables };
         Ok(Subject {
             inputs: given.unwrap_or_else(|| subject.sample_inputs(run.sampling(), run.real_pointers)),
             ..subject
@@ -71,8 +73,15 @@ impl Subject {
         Names { uniforms, ..names.clone() }
     }
 
-    pub fn name_at(&self, line: u32) -> Option<&str> {
-        self.names.get(&line).map(String::as_str)
+    /// What the paste calls a value. In a source language, that is a variable which it is stored to or loaded from.
+    pub fn value_name(&self, function: FuncId, value: Value) -> String {
+        let line = self.loaded.pasted.functions[function][value].origin.line;
+        match self.loaded.is_from_source {
+            true => {
+                self.variables.get(&(function, value)).cloned().unwrap_or_else(|| format!("(line {line})"))
+            }
+            false => self.names.get(&line).map_or("a value of the NIR", String::as_str).to_owned(),
+        }
     }
 
     pub fn interpret(&self, source: &str, run: &RunOptions) -> Result<RunResult> {
@@ -143,6 +152,23 @@ fn note_unused(names: &[String]) -> Option<Note> {
     })
 }
 
+fn variable_names(shader: &Shader) -> BTreeMap<(FuncId, Value), String> {
+    let mut names = BTreeMap::new();
+    for (id, func) in &shader.functions {
+        for (value, access) in func.values().filter_map(|value| Some((value, func[value].as_intrinsic()?))) {
+            let named = match access.op() {
+                IntrinsicOp::LoadDeref => value,
+                IntrinsicOp::StoreDeref => access.srcs[1],
+                _ => continue,
+            };
+            if let Some(name) = shader.place_name(func, access.srcs[0]).filter(|name| !name.is_empty()) {
+                names.entry((id, named)).or_insert(name);
+            }
+        }
+    }
+    names
+}
+
 fn value_names(paste: &str, shader: &Shader) -> BTreeMap<u32, String> {
     let lines =
         || shader.functions.values().flat_map(|func| func.insts.values()).map(|inst| inst.origin.line);
@@ -183,6 +209,17 @@ fn driver(loaded: &Loaded, options: &Options) -> Result<Driver> {
         driver.layout.allocate(RegionKind::PushConsts, CONST_WORDS as u32 / 4, 1);
     }
     Ok(driver)
+}
+
+/// Says why the given inputs cannot be used. What is wrong with the shader itself is left to a run.
+pub fn check_inputs(source: &str, options: &Options, run: &RunOptions) -> Result<()> {
+    let Some(written) = run.written_inputs()? else { return Ok(()) };
+    let Err(error) = run.bind(written.clone(), &Names::default()) else { return Ok(()) };
+    match Paste::of_source(source, options).and_then(|paste| load(&paste, options, None)) {
+        Ok(loaded) => run.bind(written, &loaded.names).map(drop),
+        Err(_) if crate::source_language(source, options).is_some() => Ok(()),
+        Err(_) => Err(error),
+    }
 }
 
 /// The inputs that a run would use, as JSON: those given, or else samples made from what the shader reads.

@@ -18,7 +18,7 @@ use ts_rs::TS;
 
 pub(crate) use executable::Executable;
 pub(crate) use interpreter::Subject;
-pub use interpreter::sample_inputs;
+pub use interpreter::{check_inputs, sample_inputs};
 pub use picture::{LARGEST_PICTURE, Strip};
 pub use report::{Contents, Hazard, RunReport, word_text};
 pub use runner::{Nir, Parts, Runner};

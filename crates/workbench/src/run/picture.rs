@@ -5,7 +5,7 @@ use launch::Inputs;
 use serde::{Deserialize, Serialize};
 
 use super::Runner;
-use crate::{Error, ErrorKind, Motion, Result, Scene};
+use crate::{Error, ErrorKind, Presentation, Result, Scene};
 
 /// No pixel lies further out than this.
 pub const LARGEST_PICTURE: u32 = 4096;
@@ -35,23 +35,13 @@ impl Runner {
 
     /// The same, with the customary uniforms of a source language set to a scene.
     pub fn draw_scene(&self, scene: &Scene, x: u32, y: u32, width: u32, height: u32) -> Result<Strip> {
-        self.draw_with(&self.inputs_in(scene), Tile { x, y, width, height })
-    }
-
-    pub fn inputs_in(&self, scene: &Scene) -> Inputs {
         let mut inputs = self.inputs.clone();
         self.subject.iter().for_each(|subject| scene.apply(&mut inputs, &subject.loaded));
-        inputs
+        self.draw_with(&inputs, Tile { x, y, width, height })
     }
 
-    /// What a scene could change for this shader.
-    pub fn motion(&self) -> Motion {
-        self.subject.as_ref().map(|subject| Motion::of(&subject.loaded)).unwrap_or_default()
-    }
-
-    /// Whether row 0 is at the bottom of the picture, as it is in GL.
-    pub fn is_bottom_up(&self) -> bool {
-        self.nir().is_some_and(|nir| nir.is_from_source && nir.pasted.info.api == nir::Api::Gl)
+    pub fn presentation(&self) -> Presentation {
+        self.subject.as_ref().map(|subject| Presentation::of(&subject.loaded)).unwrap_or_default()
     }
 
     fn draw_with(&self, inputs: &Inputs, tile: Tile) -> Result<Strip> {

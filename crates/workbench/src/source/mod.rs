@@ -17,7 +17,7 @@ pub use glsl::included_names;
 pub use library::Library;
 #[cfg(target_family = "wasm")]
 pub use library::set_loader;
-pub use scene::{Motion, Scene};
+pub use scene::{Presentation, Scene};
 pub use spirv_text::show_spirv;
 pub(crate) use spirv_text::{show, words_of_binary};
 

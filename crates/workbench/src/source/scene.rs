@@ -19,9 +19,13 @@ pub struct Scene {
     pub mouse: Option<[f32; 4]>,
 }
 
-/// Which parts of a scene a shader reads.
+/// How a shader's picture is to be shown.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Motion {
+pub struct Presentation {
+    /// Row 0 is at the bottom, as in GL.
+    pub is_bottom_up: bool,
+    /// Alpha is not shown, as on Shadertoy.
+    pub is_opaque: bool,
     pub follows_time: bool,
     pub follows_mouse: bool,
 }
@@ -65,13 +69,30 @@ fn stretch(inputs: &mut Inputs, [across, down]: [f32; 2]) {
     inputs.sysvals.set("frag_coord", [centres[0], centres[1], depth, w].map(f32::to_bits));
 }
 
-impl Motion {
-    pub(crate) fn of(loaded: &Loaded) -> Motion {
+impl Presentation {
+    pub(crate) fn of(loaded: &Loaded) -> Presentation {
         let fields = loaded.placement.fields(&loaded.pasted);
         let reads = |names: &[&str]| {
             let is_wanted = |field: &&Field| names.contains(&customary_name(&field.path).as_str());
             fields.iter().filter(is_wanted).any(|field| field.is_read_by(&loaded.shader))
         };
-        Motion { follows_time: reads(&["time", "frame"]), follows_mouse: reads(&["mouse"]) }
+        Presentation {
+            is_bottom_up: loaded.is_from_source && loaded.pasted.info.api == nir::Api::Gl,
+            is_opaque: loaded.pasted.info.name.as_deref() == Some(super::glsl::SHADERTOY_NAME),
+            follows_time: reads(&["time", "frame"]),
+            follows_mouse: reads(&["mouse"]),
+        }
+    }
+
+    /// Makes the pixels of a picture that is so wide, from row 0 on, into those to show.
+    pub fn apply(self, rgba: &mut [u8], width: u32) {
+        let pixels = rgba.as_chunks_mut::<4>().0;
+        if self.is_opaque {
+            pixels.iter_mut().for_each(|pixel| pixel[3] = u8::MAX);
+        }
+        if self.is_bottom_up {
+            pixels.reverse();
+            pixels.chunks_mut(width as usize).for_each(<[_]>::reverse);
+        }
     }
 }

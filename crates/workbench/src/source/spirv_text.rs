@@ -36,7 +36,7 @@ pub fn words_of_binary(bytes: &[u8]) -> Option<Vec<u32>> {
 }
 
 pub fn is_spirv(text: &str) -> bool {
-    let start = &text[..text.floor_char_boundary(HEX_REACH)];
+    let start = text.char_indices().nth(HEX_REACH).map_or(text, |(end, _)| &text[..end]);
     is_base64(text) || words_of_hex(start).is_some() || text.contains(MARK)
 }
 

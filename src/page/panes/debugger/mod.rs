@@ -75,11 +75,17 @@ pub fn Debugger() -> Html {
 
     let end = frame.latest().map_or(0, |frame| frame.total_steps);
     let step = request.step.min(end);
+    let marked = Vec::from_iter(breakpoints.lines.iter().copied());
+    let other_lines = code
+        .latest()
+        .filter(|code| code.is_from_source)
+        .map(|code| from_other_source_lines(code, frame.latest().and_then(next).map_or(0, |next| next.line)));
     let stepper =
         |label: &str, to: u64| html! { <button onclick={act(&store, move |_| go_to(to))}>{label}</button> };
-    let seeker = |label: &str, backwards: bool, otherwise: u64| {
+    let seeker = |label: &str, stops: &[u32], backwards: bool, otherwise: u64| {
         let mut request = request.clone();
-        (request.step, request.breakpoints, request.backwards) = (step, breakpoints.lines.clone(), backwards);
+        (request.step, request.breakpoints, request.backwards) =
+            (step, stops.iter().copied().collect(), backwards);
         if request.breakpoints.is_empty() {
             return stepper(label, otherwise);
         }
@@ -95,10 +101,11 @@ pub fn Debugger() -> Html {
         <>
             <div class="controls">
                 {wave_chooser(&store, wave, frame.latest().map_or(1, |frame| frame.waves))}
-                {seeker("Rewind", true, 0)}
+                {seeker("Rewind", &marked, true, 0)}
                 {stepper("Back", step.saturating_sub(1))}
                 {stepper("Step", (step + 1).min(end))}
-                {seeker("Continue", false, end)}
+                if let Some(stops) = other_lines { {seeker("Next line", &stops, false, end)} }
+                {seeker("Continue", &marked, false, end)}
                 // It keeps its slot, or the elements of the buttons before it would change their jobs when it appears.
                 if let Some(line) = linked.selected { {breakpoints.button(line)} }
                 <ToFirstDifference />
@@ -106,6 +113,14 @@ pub fn Debugger() -> Html {
             {answered(&frame, |frame| state(&store, wave, frame, code.latest(), &linked))}
         </>
     }
+}
+
+/// The lines of the listing that do the work of other source lines than this one does.
+fn from_other_source_lines(code: &Code, line: u32) -> Vec<u32> {
+    let own = code.views.relatives(Place { form: Form::Scheduled, line }, Form::Source);
+    let origins =
+        code.views.of(Form::Scheduled).origins.iter().filter(|origin| origin.1 == Form::Source as u8);
+    origins.filter(|origin| !own.contains(&origin.2)).map(|origin| origin.0).collect()
 }
 
 /// Offered where the code is wrong. If it is so only on other inputs, those are taken first.

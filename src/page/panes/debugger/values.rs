@@ -103,15 +103,28 @@ pub fn use_nir_values() -> Callback<u32, String> {
     let lane =
         frame.current().map(|frame| chosen_lane.unwrap_or(frame.lane).min(frame.lanes.saturating_sub(1)));
     let values = use_answer(lane.map(|lane| NirValues { wave, lane }));
-    use_callback((values, Format::of(&store)), |line: u32, (values, format)| {
+    let is_named = code.latest().is_some_and(|code| code.is_from_source);
+    use_callback((values, Format::of(&store), is_named), |line: u32, (values, format, is_named)| {
         let all = values.current().map(Vec::as_slice).unwrap_or_default();
         all.binary_search_by_key(&line, |it| it.line)
-            .map(|index| describe(&all[index], *format))
+            .map(|index| {
+                if *is_named {
+                    describe_variables(&all[index], *format)
+                } else {
+                    describe(&all[index].values, *format)
+                }
+            })
             .unwrap_or_default()
     })
 }
 
-fn describe(line: &LineValues, format: Format) -> String {
+fn describe_variables(line: &LineValues, format: Format) -> String {
+    let variables = line.values.chunk_by(|a, b| a.name == b.name);
+    Vec::from_iter(variables.map(|values| format!("{} = {}", values[0].name, describe(values, format))))
+        .join("; ")
+}
+
+fn describe(values: &[inspect::Value], format: Format) -> String {
     let show = |value: &inspect::Value| {
         let format = if format == Format::Auto && value.is_float { Format::Float } else { format };
         match value.bits {
@@ -121,6 +134,6 @@ fn describe(line: &LineValues, format: Format) -> String {
             _ => format.show(value.word),
         }
     };
-    let shown = line.values.iter().take(COMPONENTS_SHOWN).map(show);
-    Vec::from_iter(shown.chain((line.values.len() > COMPONENTS_SHOWN).then(|| "…".to_owned()))).join(", ")
+    let shown = values.iter().take(COMPONENTS_SHOWN).map(show);
+    Vec::from_iter(shown.chain((values.len() > COMPONENTS_SHOWN).then(|| "…".to_owned()))).join(", ")
 }

@@ -5,7 +5,7 @@ use yew::prelude::*;
 
 use crate::page::panes::picture::Texels;
 use crate::page::panes::words::{Format, about};
-use crate::page::widgets::{Field, counted};
+use crate::page::widgets::{Field, Slider, counted};
 
 #[derive(Properties, PartialEq)]
 pub struct Props {
@@ -78,7 +78,10 @@ fn chooser(title: &str, takes: Takes, onchange: Callback<Event>) -> Html {
 }
 
 fn field(edit: &Callback<Change>, row: &Row, field: &inputs::Field, format: Format) -> Html {
-    let &inputs::Field { index, word, ref meaning } = field;
+    let &inputs::Field { index, word, ref meaning, has_slider } = field;
+    let list = row.list.clone();
+    let slide =
+        edit.reform(move |value: f32| Change::Word { list: list.clone(), index, word: value.to_bits() });
     let (edit, list, ty) = (edit.clone(), row.list.clone(), format.applied_to(meaning.ty));
     let accept = Callback::from(move |text: String| {
         edit.emit(Change::Word { list: list.clone(), index, word: ty.read(&text)? });
@@ -88,6 +91,7 @@ fn field(edit: &Callback<Change>, row: &Row, field: &inputs::Field, format: Form
         <label title={format!("{}: {}", meaning.name, about(meaning.ty, word))}>
             <small><span><bdi>{&meaning.name}</bdi></span><i>{meaning.ty.name()}</i></small>
             <Field label={format!("{} word {index}", row.title)} value={ty.show(word)} {accept} />
+            if has_slider { <Slider label={format!("Slider for {}", meaning.name)} value={f32::from_bits(word)} {slide} /> }
         </label>
     }
 }

@@ -57,9 +57,15 @@ impl EditorApp {
         self.props().linked.select.emit(line);
     }
 
-    pub fn colours(&self, line: &str) -> Array {
+    pub fn colours(&self, line: &str, starts_in_comment: bool) -> Array {
         let column = |bytes| JsValue::from(column(line, bytes));
-        syntax::tokens_in_log(line)
+        let is_like_c = self.props.borrow().is_like_c;
+        let tokens = if is_like_c {
+            syntax::source_tokens(line, starts_in_comment)
+        } else {
+            syntax::tokens_in_log(line)
+        };
+        tokens
             .into_iter()
             .map(|(at, class)| Array::of3(&column(at.start), &column(at.end), &class.css().into()))
             .collect()
@@ -71,6 +77,7 @@ impl EditorApp {
 
     #[wasm_bindgen(js_name = followEdit)]
     pub fn follow_edit(&self, number: u32, before: &str, line: &Function, typing: &str) -> Option<String> {
+        (!self.props.borrow().is_like_c).then_some(())?;
         let line = |number: u32| line.call1(&JsValue::NULL, &number.into()).ok()?.as_string();
         let (rewrites, typing) =
             constants::follow_edit(number, before, line, serde_json::from_str(typing).ok())?;

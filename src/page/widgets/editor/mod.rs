@@ -24,6 +24,9 @@ pub struct Props {
     /// What it says while it is empty.
     pub invitation: &'static str,
     pub text: AttrValue,
+    /// Whether the text is in a source language, and not NIR, assembly or JSON.
+    #[prop_or_default]
+    pub is_like_c: bool,
     pub marks: Vec<Mark>,
     pub edit: Callback<String>,
     /// Takes the place of `edit` when all or nearly all of the text is replaced at once.
@@ -117,7 +120,7 @@ pub fn Editor(props: &Props) -> Html {
     use_telling(&mounted, (marks, edition), |editor, (marks, _)| {
         editor.set_marks(&serde_json::to_string(marks).unwrap_or_default());
     });
-    use_telling(&mounted, (props.note.clone(), edition), |editor, _| editor.renew_notes());
+    use_telling(&mounted, (props.note.clone(), props.is_like_c, edition), |editor, _| editor.renew_notes());
     let breakpoints = props.breakpoints.as_ref().map(|gutter| (gutter.lines.clone(), edition));
     use_telling(&mounted, breakpoints, |editor, news| {
         news.iter().for_each(|(lines, _)| editor.set_breakpoints(lines))

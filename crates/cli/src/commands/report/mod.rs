@@ -51,14 +51,19 @@ pub fn run(args: Args) -> Outcome {
     let (paths, done) = (files_in(&args.dir)?, AtomicUsize::new(0));
     let of_file = |path: &PathBuf| {
         let name = path.strip_prefix(&args.dir).ok().filter(|name| *name != Path::new("")).unwrap_or(path);
-        let measured = measure_file(&files::name(name), &files::read_text(path)?, &first, second.as_ref());
+        let text = workbench::text_of_file(&files::read_bytes(path)?).unwrap_or_default();
+        let (mut first, mut second) = (first.clone(), second.clone());
+        for side in second.iter_mut().chain([&mut first]).filter(|_| workbench::language(&text).is_source()) {
+            args.options.complete(&mut side.options, path, &text)?;
+        }
+        let measured = measure_file(&files::name(name), &text, &first, second.as_ref());
         terminal::progress(format!("{} of {} files", done.fetch_add(1, Ordering::Relaxed) + 1, paths.len()));
         measured
     };
     let by_file = paths.par_iter().map(of_file).collect::<Result<Vec<_>, _>>()?;
     let shaders: Vec<_> = by_file.into_iter().flatten().collect();
     if shaders.is_empty() {
-        let wanted = if args.mesa { "NIR with Mesa's listing" } else { "NIR" };
+        let wanted = if args.mesa { "NIR with Mesa's listing" } else { "NIR or a source language" };
         return Err(Failure::refused(format!("no file in {} has {wanted}", files::name(&args.dir))));
     }
     terminal::print_report(&if second.is_some() {
@@ -81,7 +86,7 @@ fn files_in(dir: &Path) -> Result<Vec<PathBuf>, Failure> {
     Ok(entries.into_iter().map(walkdir::DirEntry::into_path).filter(|path| path.is_file()).collect())
 }
 
-/// Each whole shader that is not the driver's own; none, if the text is not NIR.
+/// Each whole shader that is not the driver's own; none, if the text is neither NIR nor a source language.
 fn measure_file(
     name: &str,
     text: &str,

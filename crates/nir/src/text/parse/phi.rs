@@ -42,7 +42,7 @@ impl Scope<'_, '_> {
             }
             phi.srcs.push((block, value));
         }
-        phi.srcs.sort_by_key(|src| self.cfg.position(src.0));
+        phi.srcs.sort_by_cached_key(|src| self.cfg.position(src.0));
         line.expect_end().map(|()| phi)
     }
 

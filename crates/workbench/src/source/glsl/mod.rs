@@ -20,6 +20,7 @@ pub use includes::included_names;
 const STAGES: [Stage; 6] =
     [Stage::Vertex, Stage::TessCtrl, Stage::TessEval, Stage::Geometry, Stage::Fragment, Stage::Compute];
 
+pub const SHADERTOY_NAME: &str = "shadertoy";
 /// What Shadertoy puts before a shader. It is all line 0, which is no place, and the text's own lines count from 1.
 const SHADERTOY: &str = "#version 300 es
 #define HW_PERFORMANCE 1
@@ -83,8 +84,10 @@ pub fn translate(text: &str, stage: Stage, options: &Options) -> Result<Translat
         Some(line) if line.file.is_empty() => Origin::at(line.line, 1),
         _ => line.and_then(|line| line_of(line.file)).map_or(Origin::default(), |line| Origin::at(line, 1)),
     };
-    Words { words: &answer.words, api, specialisation: &options.spec, locate: &locate }
-        .read(text, 0, options, notes)
+    let words = Words { words: &answer.words, api, specialisation: &options.spec, locate: &locate };
+    let mut translated = words.read(text, 0, options, notes)?;
+    translated.shader.info.name = clues.is_shadertoy().then(|| SHADERTOY_NAME.into());
+    Ok(translated)
 }
 
 fn ask(text: &str, stage: Stage, api: Api, clues: &Clues, options: &Options) -> Result<Arc<Answer>> {

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::record::Execution;
 use super::ties::Examination;
 use crate::verify::{Judge, SAMPLE_BUDGET};
 use crate::{Runner, printable};
@@ -22,7 +23,8 @@ pub struct TiedValue {
     pub source_line: u32,
 }
 
-/// What a value of the NIR was in one wave, when it was first computed there.
+/// What a value of the NIR was in one wave, when it was first computed there. For a source language, it is one
+/// component of what a variable was given.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct NirValue {
     pub name: String,
@@ -95,10 +97,26 @@ impl Runner {
                 values,
             }
         };
+        let variable = |store: &Execution| {
+            let (shader, lanes) = (&judge.subject.loaded.pasted, store.values.iter().enumerate());
+            let (func, inst) = (&shader.functions[store.function], store.scalar.value);
+            let place = func[inst].as_intrinsic()?.srcs[0];
+            Some(NirValue {
+                name: printable(&shader.place_name(func, place).filter(|name| !name.is_empty())?),
+                source_line: func[inst].origin.line,
+                bits: store.bits,
+                is_float: shader.types.scalar(func[place].as_deref()?.ty)?.base == nir::BaseType::Float
+                    && store.bits < 64,
+                values: lanes.map(|(lane, &value)| (store.lanes >> lane & 1 == 1).then_some(value)).collect(),
+            })
+        };
         let flow = &examination.flow;
         let step_of = |write: usize| flow.writes[write].step.saturating_sub(flow.preamble_steps) as u64;
         ValueMap {
-            values: first_runs.into_values().map(value).collect(),
+            values: match judge.subject.loaded.is_from_source {
+                true => examination.record.first_stores.values().filter_map(variable).collect(),
+                false => first_runs.into_values().map(value).collect(),
+            },
             first_difference: examination.first_wrong_write().map(step_of),
         }
     }

@@ -1,9 +1,10 @@
 //! The values that the NIR computes in one wave, in their order.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use emu::Mask;
-use nir::{AluOp, FuncId, InstKind, Scalar, Step, Watcher};
+use nir::{AluOp, FuncId, InstKind, IntrinsicOp, Scalar, Step, Watcher};
 
 use crate::verify::floats::gives_float;
 
@@ -28,12 +29,14 @@ pub(crate) struct Record {
     group: usize,
     invocations: Range<usize>,
     pub executions: Vec<Execution>,
+    /// What each store to a variable stored the first time, under the store's own id.
+    pub first_stores: BTreeMap<(FuncId, Scalar), Execution>,
 }
 
 impl Record {
     /// Of these invocations of the workgroup with this number.
     pub fn new(group: usize, invocations: Range<usize>) -> Record {
-        Record { group, invocations, executions: Vec::new() }
+        Record { group, invocations, executions: Vec::new(), first_stores: BTreeMap::new() }
     }
 
     /// The execution that gave a value what it held in one lane, just before execution `before`.
@@ -59,6 +62,26 @@ impl Watcher for Record {
         let first = self.invocations.start;
         let lanes = step.lanes.iter().filter(|lane| self.invocations.contains(lane));
         let lanes: Mask = lanes.map(|lane| 1 << (lane - first)).sum();
+        let stored = step.func.intrinsic_of(step.value, IntrinsicOp::StoreDeref).map(|store| store.srcs[1]);
+        for source in stored.filter(|_| lanes != 0).into_iter().flat_map(|stored| step.func.channels(stored))
+        {
+            let (scalar, row) = (step.value.channel(source.component), step.row(source));
+            let first_store = self.first_stores.entry((step.function, scalar)).or_insert_with(|| Execution {
+                function: step.function,
+                scalar,
+                bits: step.func.bit_size(source.value),
+                is_float: false,
+                is_negation: false,
+                is_arithmetic: false,
+                lanes: 0,
+                values: vec![0; self.invocations.len()],
+            });
+            let is_new = |lane: &usize| (lanes & !first_store.lanes) >> lane & 1 == 1;
+            for lane in Vec::from_iter((0..self.invocations.len()).filter(is_new)) {
+                first_store.values[lane] = row[first + lane] as u32;
+            }
+            first_store.lanes |= lanes;
+        }
         let bits = inst.def.bit_size;
         for scalar in step.func.channels(step.value).filter(|_| lanes != 0) {
             let row = step.row(scalar);

@@ -75,7 +75,7 @@ impl<'a> Examination<'a> {
         let (loaded, Execution { function, scalar, .. }) =
             (&self.judge.subject.loaded, &self.record.executions[execution]);
         let inst = &loaded.pasted.functions[*function][scalar.value];
-        let name = self.judge.subject.name_at(inst.origin.line).unwrap_or("a value of the NIR").to_owned();
+        let name = self.judge.subject.value_name(*function, scalar.value);
         let component = "xyzw".chars().nth(scalar.component.into()).filter(|_| inst.def.components > 1);
         (component.map_or_else(|| name.clone(), |letter| format!("{name}.{letter}")), inst.origin.line)
     }
