@@ -183,7 +183,7 @@ fn a_misspelt_system_value_is_named_with_its_line() {
     let json = "{\"sysvals\": {\"load_front_face\": [0],\n\"frag_cord\": [1.0]}}";
     let warning =
         "`frag_cord` is no system value that can be given, so it is ignored; did you mean `frag_coord`?";
-    assert_eq!(warnings(json, &launch::Inputs::from_json(json).unwrap()), [(2, warning.to_owned())]);
+    assert_eq!(warnings(json, &launch::Inputs::from_json(json).unwrap().sysvals), [(2, warning.to_owned())]);
 }
 
 #[test]
