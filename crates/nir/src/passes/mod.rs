@@ -1,5 +1,6 @@
 //! Passes that know nothing of any GPU. Each takes valid SSA form, keeps it, and says whether it changed it.
 
+mod bounds;
 mod conversions;
 mod copy;
 mod cse;
@@ -27,6 +28,7 @@ mod simplify;
 mod splice;
 mod unroll;
 
+pub use bounds::Bounds;
 pub use conversions::expand_conversions;
 pub use copy::{copy_propagate, propagate_into};
 pub use cse::eliminate_common_subexpressions;

@@ -1,7 +1,6 @@
 //! Arithmetic: expansions into what the hardware has, and rewrites that make it cheaper.
 
 pub(super) mod algebra;
-pub(super) mod bounds;
 pub(super) mod multiply;
 pub(super) mod multiply_add;
 pub(super) mod narrow;

@@ -2,7 +2,6 @@
 
 use nir::{AluOp, Builder, Scalar, Value, passes};
 
-use super::bounds::Bounds;
 use crate::error::Result;
 use crate::lower::Lowering;
 
@@ -12,7 +11,7 @@ pub fn lower(cx: &mut Lowering) -> Result<()> {
     if !cx.func().insts.values().any(is_product) {
         return Ok(());
     }
-    let bounds = Bounds::of(&cx.shader);
+    let bounds = passes::Bounds::of(&cx.shader);
     let mut limits = cranelift_entity::SecondaryMap::<Value, [u32; 2]>::new();
     let func = cx.func();
     for value in func.values().filter(|&value| is_product(&func[value])) {

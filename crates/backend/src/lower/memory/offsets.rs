@@ -1,12 +1,12 @@
 //! Buffer offsets in the hardware's units: elements for SSBOs, and vec4s for UBOs.
 
 use launch::RegionKind;
+use nir::passes::Bounds;
 use nir::{
     AluOp, Builder, Def, Function, Intrinsic, IntrinsicOp as Op, Rewrite, Role, Scalar, Value, passes,
 };
 
 use crate::error::Result;
-use crate::lower::arithmetic::bounds::Bounds;
 use crate::lower::{Lowering, intrinsics, may_use, rewrite_intrinsics};
 
 /// How far the helpers below look into an expression.

@@ -4,7 +4,8 @@
 //! might wrap has no bound. It needs scalar arithmetic.
 
 use cranelift_entity::SecondaryMap;
-use nir::{AluOp, Function, InstKind, IntrinsicOp as Op, Scalar, Shader, Value};
+
+use crate::{AluOp, Def, Function, InstKind, IntrinsicOp as Op, Scalar, Shader, Value, number};
 
 /// The most workgroups along one axis that either API allows.
 const MOST_WORKGROUPS: u32 = 65535;
@@ -21,7 +22,7 @@ impl Bounds {
         let (func, info) = (shader.entry(), &shader.info);
         let workgroup_size = if info.workgroup_size_is_variable { [1024; 3] } else { info.workgroup_size };
         let mut bounds = Bounds { known: SecondaryMap::with_capacity(func.insts.len()), workgroup_size };
-        for value in func.values().filter(|&value| func[value].def.same_shape(nir::Def::WORD)) {
+        for value in func.values().filter(|&value| func[value].def.same_shape(Def::WORD)) {
             bounds.known[value] = bounds.of_result(func, value);
         }
         bounds
@@ -29,7 +30,7 @@ impl Bounds {
 
     pub fn most(&self, func: &Function, scalar: impl Into<Scalar>) -> u32 {
         let scalar = func.chase(scalar);
-        let of_width = nir::number::mask(func.bit_size(scalar.value).min(32)) as u32;
+        let of_width = number::mask(func.bit_size(scalar.value).min(32)) as u32;
         match &func[scalar.value].kind {
             InstKind::Const(raw) => raw[usize::from(scalar.component)] as u32,
             InstKind::Intrinsic(load) => match load.op() {
