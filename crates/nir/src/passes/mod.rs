@@ -1,6 +1,7 @@
 //! Passes that know nothing of any GPU. Each takes valid SSA form, keeps it, and says whether it changed it.
 
 mod bounds;
+mod combine;
 mod conversions;
 mod copy;
 mod cse;
@@ -15,11 +16,13 @@ mod expand;
 mod expand_tests;
 mod flatten;
 mod fold;
+mod forward;
 mod int64;
 pub mod ir3_rules;
 mod lcssa;
 mod modifiers;
 mod phis;
+mod places;
 mod promote;
 mod rules;
 mod scalarize;
@@ -29,6 +32,7 @@ mod splice;
 mod unroll;
 
 pub use bounds::Bounds;
+pub use combine::combine_accesses;
 pub use conversions::expand_conversions;
 pub use copy::{copy_propagate, propagate_into};
 pub use cse::eliminate_common_subexpressions;
@@ -41,6 +45,7 @@ pub(crate) use duplicate::{Copies, size};
 pub use expand::{expand_alu, expand_byte_dot_products};
 pub use flatten::flatten_ifs;
 pub use fold::fold_constants;
+pub use forward::forward_memory;
 pub use int64::lower_int64;
 pub use lcssa::convert_to_lcssa;
 pub(crate) use modifiers::{has_register_modifier, lower_register_modifiers};
