@@ -45,7 +45,7 @@ fn conditional_discard(op: IntrinsicOp) -> Option<IntrinsicOp> {
 }
 
 /// What it costs to run an instruction needlessly; `None` if that is not safe.
-fn cost(func: &Function, inst: &Inst) -> Option<usize> {
+pub(super) fn cost(func: &Function, inst: &Inst) -> Option<usize> {
     match &inst.kind {
         InstKind::Const(_) | InstKind::Undef | InstKind::Deref(_) => Some(0),
         InstKind::Alu(alu) => Some(usize::from(alu.op != AluOp::Mov && !alu.op.is_vec())),
