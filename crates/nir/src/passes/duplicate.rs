@@ -23,6 +23,10 @@ impl Copies {
         self.values.get(&value).copied().unwrap_or(value)
     }
 
+    pub fn block(&self, block: BlockId) -> BlockId {
+        self.blocks.get(&block).copied().unwrap_or(block)
+    }
+
     /// Copies `list` into `to`, from the function `from` or else from within `to`.
     pub fn copy(&mut self, to: &mut Function, from: Option<&Function>, list: &[Node]) -> Vec<Node> {
         let mut list = list.to_vec();
@@ -47,7 +51,7 @@ impl Copies {
             to[value].origin = inlined(to, origin);
             to[value].for_each_src_mut(|src| *src = self.of(*src));
             for (predecessor, _) in to[value].as_phi_mut().into_iter().flat_map(|phi| &mut phi.srcs) {
-                *predecessor = self.blocks.get(predecessor).copied().unwrap_or(*predecessor);
+                *predecessor = self.block(*predecessor);
             }
         }
         visit_nodes_mut(&mut list, &mut |node| match node {

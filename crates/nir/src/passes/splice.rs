@@ -15,6 +15,17 @@ pub(crate) fn append(func: &mut Function, list: &mut Vec<Node>, node: Node) {
     list.push(node);
 }
 
+/// Whether `test` holds for an instruction at any depth in a list.
+pub(super) fn any_inst(func: &Function, list: &[Node], test: &dyn Fn(&Inst) -> bool) -> bool {
+    list.iter().any(|node| match node {
+        Node::Block(block) => func[*block].insts.iter().any(|&value| test(&func[value])),
+        Node::If(branch) => {
+            any_inst(func, &branch.then_body, test) || any_inst(func, &branch.else_body, test)
+        }
+        Node::Loop(repeat) => any_inst(func, &repeat.body, test),
+    })
+}
+
 /// Turns each phi of `block` into a copy of what it takes from `predecessor`.
 pub(crate) fn resolve_phis(func: &mut Function, block: BlockId, predecessor: BlockId) {
     for value in func.phis(block).collect::<Vec<_>>() {

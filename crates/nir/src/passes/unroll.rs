@@ -6,15 +6,15 @@ use super::duplicate::{Copies, size};
 use super::splice::{append, resolve_phis};
 use crate::*;
 
-struct Limits {
-    iterations: usize,
+pub(super) struct Limits {
+    pub iterations: usize,
     /// Of all iterations together.
-    instructions: usize,
+    pub instructions: usize,
 }
 
-const USUAL_LIMITS: Limits = Limits { iterations: 32, instructions: 1024 };
+pub(super) const USUAL_LIMITS: Limits = Limits { iterations: 32, instructions: 1024 };
 /// For a loop marked `unroll`.
-const HINTED_LIMITS: Limits = Limits { iterations: 256, instructions: 16384 };
+pub(super) const HINTED_LIMITS: Limits = Limits { iterations: 256, instructions: 16384 };
 /// How deep an expression that steers a loop is followed.
 const MAX_DEPTH: u32 = 6;
 
@@ -37,15 +37,15 @@ struct Unroller<'a> {
 }
 
 /// A phi of a loop's header.
-struct Carried {
-    phi: Value,
-    initial: Value,
-    next: Value,
+pub(super) struct Carried {
+    pub phi: Value,
+    pub initial: Value,
+    pub next: Value,
 }
 
-/// A loop's body, cut at the `if` that leaves it.
-struct Shape<'a> {
-    head: &'a [Node],
+/// A loop's body, cut at an `if` that leaves it.
+pub(super) struct Shape<'a> {
+    pub head: &'a [Node],
     condition: Value,
     leaves_if: bool,
     leaving_arm: &'a [Node],
@@ -77,15 +77,12 @@ impl Unroller<'_> {
     fn unroll(&mut self, repeat: &Loop, out: &mut Vec<Node>, exit: BlockId) -> Option<()> {
         let func = &mut *self.func;
         let before = Node::last_block(out);
-        let latch = Node::last_block(&repeat.body);
-        let shape = shape(func, &repeat.body)
+        let shape = (0..repeat.body.len())
+            .find_map(|i| shape_at(func, &repeat.body, i))
+            .filter(|_| count_jumps(func, &repeat.body) == 1)
             .filter(|_| repeat.hint != Some(Hint::DontUnroll) && func.jump(before).is_none())?;
         let header = Node::first_block(&repeat.body);
-        let carried = |phi: Value| {
-            let sources = func[phi].as_phi()?;
-            Some(Carried { phi, initial: sources.src(before)?, next: sources.src(latch)? })
-        };
-        let carried: Vec<_> = func.phis(header).map(carried).collect::<Option<_>>()?;
+        let carried = carried(func, &repeat.body, before)?;
         let limits = if repeat.hint == Some(Hint::Unroll) { HINTED_LIMITS } else { USUAL_LIMITS };
         let each = size(func, &repeat.body);
         let most_trips = limits.iterations.min(limits.instructions.min(self.room) / each);
@@ -116,7 +113,7 @@ impl Unroller<'_> {
 }
 
 /// The jumps that are not an inner loop's own.
-fn count_jumps(func: &Function, list: &[Node]) -> usize {
+pub(super) fn count_jumps(func: &Function, list: &[Node]) -> usize {
     let count = |node: &Node| match node {
         Node::Block(block) => usize::from(func.jump(*block).is_some()),
         Node::If(branch) => count_jumps(func, &branch.then_body) + count_jumps(func, &branch.else_body),
@@ -125,28 +122,33 @@ fn count_jumps(func: &Function, list: &[Node]) -> usize {
     list.iter().map(count).sum()
 }
 
-fn shape<'a>(func: &Function, body: &'a [Node]) -> Option<Shape<'a>> {
+/// The header's phis, for a loop that `before` leads into.
+pub(super) fn carried(func: &Function, body: &[Node], before: BlockId) -> Option<Vec<Carried>> {
+    let carried = |phi: Value| {
+        let sources = func[phi].as_phi()?;
+        Some(Carried { phi, initial: sources.src(before)?, next: sources.src(Node::last_block(body))? })
+    };
+    func.phis(Node::first_block(body)).map(carried).collect()
+}
+
+pub(super) fn shape_at<'a>(func: &Function, body: &'a [Node], index: usize) -> Option<Shape<'a>> {
     let breaks = |arm: &[Node]| func.jump(Node::last_block(arm)) == Some(Jump::Break);
-    let found = body.iter().enumerate().find_map(|(i, node)| {
-        let Node::If(If { condition, then_body, else_body, .. }) = node else { return None };
-        let leaves_if = breaks(then_body);
-        let (leaving_arm, staying_arm) =
-            if leaves_if { (then_body, else_body) } else { (else_body, then_body) };
-        let (head, tail) = (&body[..i], &body[i + 1..]);
-        breaks(leaving_arm).then_some(Shape {
-            head,
-            condition: *condition,
-            leaves_if,
-            leaving_arm,
-            staying_arm,
-            tail,
-        })
-    });
-    found.filter(|_| count_jumps(func, body) == 1)
+    let Node::If(If { condition, then_body, else_body, .. }) = &body[index] else { return None };
+    let leaves_if = breaks(then_body);
+    let (leaving_arm, staying_arm) = if leaves_if { (then_body, else_body) } else { (else_body, then_body) };
+    let (head, tail) = (&body[..index], &body[index + 1..]);
+    breaks(leaving_arm).then_some(Shape {
+        head,
+        condition: *condition,
+        leaves_if,
+        leaving_arm,
+        staying_arm,
+        tail,
+    })
 }
 
 /// Runs what can be run of the loop.
-fn trip_count(func: &Function, shape: &Shape, carried: &[Carried], most: usize) -> Option<usize> {
+pub(super) fn trip_count(func: &Function, shape: &Shape, carried: &[Carried], most: usize) -> Option<usize> {
     let step = |known: &FxHashMap<_, _>, pick: fn(&Carried) -> Value| {
         let scalars = carried.iter().filter(|entry| func.components(entry.phi) == 1);
         scalars.filter_map(|entry| Some((entry.phi, evaluate(func, pick(entry).into(), known, 0)?))).collect()
