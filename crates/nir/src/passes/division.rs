@@ -31,6 +31,45 @@ pub(super) fn expand(b: &mut Builder, value: Value) -> Option<Value> {
     Some(b.u2u(result, bits))
 }
 
+/// Divides scalars of 8 and 16 bits as floats, which is far shorter than [`expand`]'s way. Powers of two stay.
+///
+/// A quotient that is not whole is short of the next integer by 1 part in 2^16 or more. Raising it by 1 part in 2^19
+/// outweighs the errors of the reciprocal and the products, and stays below that, so truncation is right.
+pub fn divide_narrow_as_floats(func: &mut Function) -> bool {
+    use AluOp::*;
+    let is_narrow =
+        |op, def: Def| matches!(op, Udiv | Umod | Idiv | Irem | Imod) && matches!(def.bit_size, 8 | 16);
+    func.may_have_alu(is_narrow)
+        && func.rewrite(|b, value| {
+            let def = b[value].def;
+            let Some(alu) = b[value].as_alu().filter(|alu| is_narrow(alu.op, def) && def.components == 1)
+            else {
+                return Rewrite::Keep;
+            };
+            let (op, [x, y]) = (alu.op, [0, 1].map(|i| alu.srcs[i].channel(0)));
+            if b.constant(y).is_some_and(u64::is_power_of_two) {
+                return Rewrite::Keep;
+            }
+            b.flags |= AluFlags::EXACT;
+            let base = if matches!(op, Udiv | Umod) { BaseType::Uint } else { BaseType::Int };
+            let [dividend, divisor] = [x, y].map(|it| b.convert(it, base, AluType::new(BaseType::Float, 32)));
+            let (raised, reciprocal) = (b.fmul_imm(dividend, 1.0 + 1.0 / 524_288.0), b.frcp(divisor));
+            let product = b.fmul(raised, reciprocal);
+            let whole = b.f2i32(product);
+            let quotient = b.u2u(whole, def.bit_size);
+            if matches!(op, Udiv | Idiv) {
+                return Rewrite::Replace(quotient);
+            }
+            let multiple = b.imul(quotient, y);
+            let (remainder, signs, y) = (b.isub(x, multiple), b.ixor(x, y), b.value(y));
+            Rewrite::Replace(if op == Imod {
+                with_sign_of_divisor(b, remainder, signs, y)
+            } else {
+                remainder
+            })
+        })
+}
+
 fn signed(b: &mut Builder, op: AluOp, x: Value, y: Value) -> Value {
     let x_size = b.iabs(x);
     let y_size = match b.constant_int(y) {
@@ -43,9 +82,11 @@ fn signed(b: &mut Builder, op: AluOp, x: Value, y: Value) -> Value {
     let is_negative = b.alu_imm(AluOp::Ilt, sign, 0);
     let negated = b.ineg(size);
     let result = b.bcsel(is_negative, negated, size);
-    if op != AluOp::Imod {
-        return result;
-    }
+    if op == AluOp::Imod { with_sign_of_divisor(b, result, signs, y) } else { result }
+}
+
+/// The modulus from the remainder. `signs` is negative if those of the dividend and the divisor `y` differ.
+fn with_sign_of_divisor(b: &mut Builder, result: Value, signs: Value, y: Value) -> Value {
     let signs_differ = b.alu_imm(AluOp::Ilt, signs, 0);
     let is_inexact = b.ine_imm(result, 0);
     let wraps = b.iand(signs_differ, is_inexact);
