@@ -14,8 +14,17 @@ fn run_pass(name: &str, shader: &mut Shader) {
     if name == "divergence" {
         return analyze_divergence(shader);
     }
-    let func = shader.entry_mut();
     match name {
+        "combine" => combine_accesses(shader),
+        "forward" => forward_memory(shader),
+        "ranges" => fold_ranges(shader),
+        _ => run_function_pass(name, shader.entry_mut()),
+    };
+}
+
+fn run_function_pass(name: &str, func: &mut Function) -> bool {
+    match name {
+        "conditions" => propagate_conditions(func),
         "conversions" => expand_conversions(func),
         "copies" => copy_propagate(func),
         "cse" => eliminate_common_subexpressions(func),
@@ -23,15 +32,19 @@ fn run_pass(name: &str, shader: &mut Shader) {
         "dead-flow" => remove_dead_control_flow(func),
         "expand" => expand_alu(func),
         "flatten" => flatten_ifs(func, 2),
+        "ifs" => simplify_ifs(func),
         "int64" => lower_int64(func),
+        "invariants" => hoist_invariants(func),
         "lcssa" => convert_to_lcssa(func),
+        "narrow-division" => divide_narrow_as_floats(func),
         "optimize" => optimize(func),
+        "peel" => peel_loops(func),
         "promote" => promote_registers(func),
         "scalarize" => scalarize_alu(func) | scalarize_phis(func),
         "shrink" => shrink_loads(func),
         "unroll" => unroll_loops(func),
         _ => panic!("there is no pass `{name}`"),
-    };
+    }
 }
 
 /// SSBO 0 after a run that finds small numbers there.

@@ -136,7 +136,7 @@ fn result(shader: &Shader) -> Vec<u32> {
 
 type Pass = fn(&mut Function) -> bool;
 
-const PASSES: [Pass; 13] = [
+const PASSES: [Pass; 18] = [
     copy_propagate,
     remove_dead_code,
     remove_dead_control_flow,
@@ -148,6 +148,11 @@ const PASSES: [Pass; 13] = [
     convert_to_lcssa,
     unroll_loops,
     optimize,
+    propagate_conditions,
+    hoist_invariants,
+    peel_loops,
+    |func| optimize(func) | peel_loops(func),
+    |func| optimize(func) | simplify_ifs(func),
     |func| flatten_ifs(func, 6),
     |func| optimize(func) | unroll_loops(func),
 ];
@@ -200,4 +205,55 @@ fn uniform_values_are_the_same_in_all_active_lanes() {
         });
         assert_eq!(result(&shader), expected, "seed {seed}");
     }
+}
+
+/// Straight runs of loads and stores that lie close together, some out of range, in three kinds of memory.
+fn memory_program(seed: u64) -> String {
+    let mut generator = Generator { state: seed, text: String::new(), names: 0 };
+    generator.line("shader: compute\nworkgroup_size: 1\nshared_size: 256\nimpl main {".into());
+    generator.line("decl_var uint[16] array\n32 %array = deref_var &array (function_temp uint[16])".into());
+    (0..8).for_each(|k| generator.line(format!("32 %k{k} = load_const ({k})")));
+    generator.line("32 %one = @load_ssbo (%k0, %k0)\n32 %sum0 = iand %one, %k1".into());
+    generator
+        .line("32 %i0 = mov %k0\n32 %i1 = mov %sum0\n32 %i2 = ishl %one, %k2\n32 %i3 = ineg %one".into());
+    let (mut sum, space) = (0, generator.below(4));
+    for name in 1..24 {
+        let space = if space == 3 { generator.below(3) } else { space };
+        let (base, step) = (generator.below(if space == 0 { 4 } else { 3 }), generator.below(6));
+        generator.line(format!("32 %e{name} = iadd %i{base}, %k{step}\n32 %o{name} = ishl %e{name}, %k2"));
+        let (kind, place) = match space {
+            0 => ("ssbo", format!("%k0, %o{name}")),
+            1 => ("shared", format!("%o{name}")),
+            _ => ("deref", format!("%p{name}")),
+        };
+        generator.line(format!("32 %p{name} = deref_array &(*%array)[%e{name}] (function_temp uint)"));
+        if generator.below(2) == 0 {
+            generator.line(format!("32 %v{name} = @load_{kind} ({place})"));
+            generator.line(format!("32 %sum{name} = imad %sum{sum}, %k7, %v{name}"));
+            sum = name;
+        } else {
+            let value = format!("%w{name}");
+            let sources = if space == 2 { [place, value] } else { [value, place] }.join(", ");
+            let store = format!("32 %w{name} = iadd %sum{sum}, %e{name}\n@store_{kind} ({sources})");
+            let is_guarded = generator.below(6) == 0;
+            let guarded = format!("1 %c{name} = ult %sum{sum}, %k7\nif %c{name} {{\n{store}\n}}");
+            generator.line(if is_guarded { guarded } else { store });
+        }
+    }
+    generator.text + &format!("32 %last = ishl %k7, %k2\n@store_ssbo (%sum{sum}, %k0, %last)\n}}\n")
+}
+
+#[test]
+fn forwarding_and_combining_keep_the_result() {
+    let mut changes = [0, 0];
+    for seed in 0..PROGRAMS {
+        let mut shader = parsed(&memory_program(seed));
+        let expected = result(&shader);
+        optimize(shader.entry_mut());
+        for pass in [seed as usize % 2, 1 - seed as usize % 2] {
+            changes[pass] += u64::from([forward_memory, combine_accesses][pass](&mut shader));
+            assert_eq!(result(&shader), expected, "seed {seed}, pass {pass}");
+        }
+    }
+    assert!(changes.iter().all(|&count| count > PROGRAMS / 4), "{changes:?}");
 }
