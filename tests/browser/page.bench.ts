@@ -53,21 +53,58 @@ test("first result", async ({ browser }) => {
   report("navigation to the first result, nothing cached, median of 5", median(times), "ms");
 });
 
+async function typingTime(lab: Playground): Promise<number> {
+  const times = [];
+  for (let count = 0; count < 7; count++) {
+    await lab.page.waitForTimeout(200);
+    await lab.page.keyboard.press("Space");
+    await lab.page.waitForTimeout(600);
+    await lab.settled();
+    times.push((await lastMark(lab, "current")) - (await lastMark(lab, "key")));
+  }
+  return median(times);
+}
+
 test("keystroke", async ({ lab }) => {
   await lab.open();
   for (const name of ["gradient", "mandelbrot", "raymarch", "transform", "prefix-sum"]) {
     await lab.openExample(name);
     await lab.editor().press("End");
-    const times = [];
-    for (let count = 0; count < 7; count++) {
-      await lab.page.waitForTimeout(200);
-      await lab.page.keyboard.press("Space");
-      await lab.page.waitForTimeout(600);
-      await lab.settled();
-      times.push((await lastMark(lab, "current")) - (await lastMark(lab, "key")));
-    }
-    report(`keystroke to views and result, ${name}, median of 7`, median(times), "ms");
+    report(`keystroke to views and result, ${name}, median of 7`, await typingTime(lab), "ms");
   }
+});
+
+test("keystroke in GLSL", async ({ lab }) => {
+  const lights = Array.from({ length: 22 }, (_, i) => [
+    `  vec3 to${i} = lights[${i}].xyz - place;`,
+    `  float fall${i} = 1.0 / (1.0 + dot(to${i}, to${i}));`,
+    `  float lit${i} = max(dot(n, normalize(to${i})), 0.0);`,
+    `  sum += albedo * lit${i} * fall${i} + pow(lit${i}, lights[${i}].w);`,
+  ]);
+  const lines = [
+    "#version 450",
+    "layout(set = 0, binding = 0) uniform Lights { vec4 lights[22]; };",
+    "layout(set = 0, binding = 1) uniform sampler2D colours;",
+    "layout(location = 0) in vec3 place;",
+    "layout(location = 1) in vec3 normal;",
+    "layout(location = 0) out vec4 colour;",
+    "void main() {",
+    "  vec3 n = normalize(normal), sum = vec3(0);",
+    "  vec3 albedo = texture(colours, place.xy).rgb;",
+    ...lights.flat(),
+    "  colour = vec4(sum, 1);",
+    "}",
+    "// ",
+  ];
+  await lab.open();
+  await lab.paste(lines.join("\n"));
+  await expect(lab.verdict).toContainText("Matches");
+  await lab.editor().press("ControlOrMeta+End");
+  report(
+    `keystroke to views and result, ${lines.length} lines of GLSL, median of 7`,
+    await typingTime(lab),
+    "ms",
+  );
 });
 
 interface TraceEvent {

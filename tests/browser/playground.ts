@@ -153,15 +153,16 @@ export class Playground {
     return Number(text.replace(/\D/g, ""));
   }
 
-  private worker(role: string) {
-    // The clerk has the same script as the verifier, and starts later.
-    return this.page.workers().find((worker) => worker.url().endsWith(`/${role}-boot.js`));
+  /** The inspector and the clerk run the verifier's module too. */
+  private async inWorkers(module: string, script: () => void): Promise<void> {
+    const workers = this.page.workers().filter((worker) => worker.url().endsWith(`/${module}-boot.js`));
+    await Promise.all(workers.map((worker) => worker.evaluate(script)));
   }
 
   /** Makes the worker fail on its next answer, and asks for one. */
   async crashWorker(): Promise<void> {
     await expect(this.page.locator("figure")).toHaveAttribute("aria-busy", "false");
-    await this.worker("worker")?.evaluate(() => {
+    await this.inWorkers("worker", () => {
       self.postMessage = () => {
         throw new Error("simulated crash");
       };
@@ -173,15 +174,15 @@ export class Playground {
   /** Makes the worker's next job endless. */
   async hangWorker(): Promise<void> {
     await expect(this.page.locator("figure")).toHaveAttribute("aria-busy", "false");
-    await this.worker("worker")?.evaluate(() => {
+    await this.inWorkers("worker", () => {
       self.postMessage = () => {};
     });
   }
 
   /** Makes the next work that reports progress endless, so that it is long on a machine of any speed. */
-  async stallWorkerAtProgress(role = "worker"): Promise<void> {
+  async stallWorkerAtProgress(module = "worker"): Promise<void> {
     await this.settled();
-    await this.worker(role)?.evaluate(() => {
+    await this.inWorkers(module, () => {
       const PROGRESS_TAG = 0;
       const send = self.postMessage.bind(self);
       self.postMessage = (reply: Uint8Array) => {

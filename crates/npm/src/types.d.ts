@@ -54,7 +54,15 @@ export type Contents = { index: number,
 /**
  * `None` unless it is bindless.
  */
-set: number | null, data: Array<number>, };
+set: number | null,
+/**
+ * The API's binding, and the member if that is an array.
+ */
+binding: number | null, element: number | null,
+/**
+ * What the source calls it.
+ */
+name: string | null, data: Array<number>, };
 
 /**
  * How much of the NIR ran on the inputs for which the results matched.
@@ -190,7 +198,31 @@ shapes: Array<TextureShape>,
 /**
  * The names of optional passes to leave out.
  */
-skip: Array<string>, }>;
+skip: Array<string>,
+/**
+ * What the text is in, if that is not to be recognised.
+ */
+language: SourceLanguage | null,
+/**
+ * The stage of a GLSL text, if that is not to be recognised; or that of the entry point to take.
+ */
+stage: Stage | null,
+/**
+ * The name of the entry point to take, in WGSL or SPIR-V.
+ */
+entry: string | null,
+/**
+ * GLSL macros.
+ */
+defines: { [key in string]: string },
+/**
+ * The text of each file, by the name that an `#include` gives.
+ */
+includes: { [key in string]: string },
+/**
+ * The values of specialisation constants or overrides, by their numbers or names.
+ */
+spec: { [key in string]: string }, }>;
 
 /**
  * How a shader is run. Start from [`RunOptions::default`] and set what differs.
@@ -230,6 +262,10 @@ latencies: { [key in string]: number }, }>;
  */
 export type RunReport = { outputs: { [key in string]: [number | null, number | null, number | null, number | null] },
 /**
+ * The same outputs by the names of their variables, where the shader has those.
+ */
+named: { [key in string]: Array<number | null> },
+/**
  * The control points of a tessellation control shader, or the vertices that a geometry shader emitted.
  */
 vertices: Array<{ [key in string]: [number | null, number | null, number | null, number | null] }>,
@@ -267,7 +303,8 @@ stage: Stage | "unknown", name: string,
  */
 internal: boolean, has_listing: boolean,
 /**
- * Of `front-end`, `input`, `final` and `other`, the forms of NIR that the paste has. None for machine code alone.
+ * Of `front-end`, `input`, `final` and `other`, the forms of NIR that the paste has. None for machine code alone,
+ * and `source` for a source language.
  */
 forms: Array<string>,
 /**
@@ -290,6 +327,8 @@ gpu: Gpu | null,
  * Where the GPU had it, in hex, if a dump says so.
  */
 address: string | null, };
+
+export type SourceLanguage = "nir" | "glsl" | "spirv" | "wgsl";
 
 /**
  * How many of the written words of a result fell into each class.

@@ -57,7 +57,7 @@ fn improve(shader: &mut Shader) {
     }
     simplify_flow(shader.entry_mut());
     shrink_loads(shader.entry_mut());
-    if combine_accesses(shader) | hoist_invariants(shader.entry_mut()) {
+    if combine_accesses(shader) | hoist_invariants(shader.entry_mut()) | widen_loops(shader.entry_mut()) {
         optimize(shader.entry_mut());
     }
 }

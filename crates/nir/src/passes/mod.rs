@@ -36,6 +36,7 @@ mod simplify;
 mod source_rules;
 mod splice;
 mod unroll;
+mod widen;
 
 pub use bounds::Bounds;
 pub use combine::combine_accesses;
@@ -68,6 +69,7 @@ pub use scalarize::scalarize_alu;
 pub use shrink::shrink_loads;
 pub use source_rules::{COMPOUND_RULES, SOURCE_RULES};
 pub use unroll::unroll_loops;
+pub use widen::widen_loops;
 
 use crate::{Function, Rewrite};
 

@@ -49,8 +49,8 @@ pub(super) struct Shape<'a> {
     condition: Value,
     leaves_if: bool,
     leaving_arm: &'a [Node],
-    staying_arm: &'a [Node],
-    tail: &'a [Node],
+    pub staying_arm: &'a [Node],
+    pub tail: &'a [Node],
 }
 
 impl Unroller<'_> {

@@ -43,6 +43,7 @@ fn run_function_pass(name: &str, func: &mut Function) -> bool {
         "scalarize" => scalarize_alu(func) | scalarize_phis(func),
         "shrink" => shrink_loads(func),
         "unroll" => unroll_loops(func),
+        "widen" => widen_loops(func),
         _ => panic!("there is no pass `{name}`"),
     }
 }

@@ -136,7 +136,7 @@ fn result(shader: &Shader) -> Vec<u32> {
 
 type Pass = fn(&mut Function) -> bool;
 
-const PASSES: [Pass; 18] = [
+const PASSES: [Pass; 19] = [
     copy_propagate,
     remove_dead_code,
     remove_dead_control_flow,
@@ -155,6 +155,7 @@ const PASSES: [Pass; 18] = [
     |func| optimize(func) | simplify_ifs(func),
     |func| flatten_ifs(func, 6),
     |func| optimize(func) | unroll_loops(func),
+    |func| optimize(func) | widen_loops(func),
 ];
 
 #[test]

@@ -3,11 +3,11 @@ use lab::{Options, RunOptions, Runner};
 use super::{assert_close, floats, pairs, refusal, run};
 
 #[test]
-fn old_gl_goes_by_names_and_keeps_the_defaults_of_its_uniforms() {
+fn old_gl_goes_by_names() {
     let source = "#version 120
         struct Light { vec3 colour; float power; };
         uniform Light lights[2];
-        uniform float scales[2] = float[](2.0, 3.0);
+        uniform float scales[2];
         uniform bool flip;
         attribute mat2 turn;
         varying vec3 lit;
@@ -18,13 +18,25 @@ fn old_gl_goes_by_names_and_keeps_the_defaults_of_its_uniforms() {
         }";
     let inputs = r#"{
         "uniforms": {"gl_ModelViewProjectionMatrix": [1.0,0,0,0, 0,2.0,0,0, 0,0,1.0,0, 5.0,0,0,1.0], "flip": [1],
-            "lights[1].colour": [1.0, 0.5, 0.25], "lights[1].power": [4.0], "gone": [1]},
+            "lights[1].colour": [1.0, 0.5, 0.25], "lights[1].power": [4.0], "scales": [2.0, 3.0], "gone": [1]},
         "attributes": {"gl_Vertex": [1.0, 2.0, 3.0, 1.0], "gl_MultiTexCoord0": [1.0, 10.0], "turn": [1.0, 2.0, 3.0, 4.0]}}"#;
     let report = run(source, &Options::default(), inputs);
     assert_close(&floats(&report.named["gl_Position"]), &[6.0, 4.0, 3.0, 1.0]);
     assert_close(&floats(&report.named["gl_TexCoord[1]"]), &[31.0, 42.0, 0.0, 1.0]);
     assert_close(&floats(&report.named["lit"]), &[-12.0, -6.0, -3.0]);
     assert_eq!(report.warnings, ["the inputs give `gone`, which the shader does not use"]);
+}
+
+#[test]
+fn a_uniform_has_its_initialiser_until_it_is_given() {
+    let source = "#version 120
+        uniform float scales[2] = float[](2.0, 3.0);
+        uniform vec2 shift = vec2(0.5, 0.25);
+        void main() { gl_Position = vec4(scales[0], scales[1], shift); }";
+    let mut given = lab::RunOptions::default();
+    given.inputs = Some(r#"{"uniforms": {"shift": [7.0, 8.0]}}"#.to_owned());
+    let report = lab::run(source, &Options::default(), &given).unwrap();
+    assert_close(&floats(&report.named["gl_Position"]), &[2.0, 3.0, 7.0, 8.0]);
 }
 
 #[test]
