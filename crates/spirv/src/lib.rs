@@ -33,6 +33,8 @@ pub struct Settings<'a> {
     pub api: Api,
     /// Whether arithmetic of relaxed precision is done in 16 bits.
     pub narrows_mediump: bool,
+    /// Whether a variable without an initialiser starts as 0, as in WebGL.
+    pub zeroes_variables: bool,
     /// Values for specialisation constants, by their numbers or their names.
     pub specialisation: &'a BTreeMap<String, String>,
     /// Where an instruction comes from, given its index in the module and its debug line.

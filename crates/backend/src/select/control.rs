@@ -318,7 +318,13 @@ impl Selector<'_> {
     }
 
     fn incoming(&mut self, block: BlockId, value: nir::Value, word: usize) -> smallvec::SmallVec<[Src; 2]> {
-        let undefined = Src::new(Place::Nowhere, self.is_half(self.nir.bit_size(value)));
+        // What a register happens to hold differs between fibers, and would break up a branch that is taken to be uniform.
+        let is_half = self.is_half(self.nir.bit_size(value));
+        let undefined = if self.nir[value].def.divergent {
+            Src::new(Place::Nowhere, is_half)
+        } else {
+            Src::imm(0, is_half)
+        };
         let preds = self.func.blocks[block].preds.clone();
         let from = |pred: BlockId| {
             if self.flow.latches.binary_search(&pred).is_ok() {
@@ -328,7 +334,9 @@ impl Selector<'_> {
             }
             let src =
                 self.flow.nir_blocks[pred].and_then(|nir_block| self.nir[value].as_phi()?.src(nir_block));
-            src.map_or(undefined, |src| self.vector(src)[word])
+            src.map(|src| self.vector(src)[word])
+                .filter(|src| src.place != Place::Nowhere)
+                .unwrap_or(undefined)
         };
         preds.into_iter().map(from).collect()
     }

@@ -117,11 +117,13 @@ impl Placement {
         };
         let count = Some(types.array_size(variable.ty)).filter(|&count| count > 0).unwrap_or(MOST_ELEMENTS);
         let resource = |element: u32| {
-            let suffix = if is_array { format!("[{element}]") } else { String::new() };
             let names = [variable.plain_name(), block].into_iter().filter(|name| !name.is_empty());
+            let indexed = names.clone().filter(|_| is_array).map(|name| format!("{name}[{element}]"));
+            // As in GL, the name of an array stands for its first element too.
+            let plain = names.filter(|_| element == 0).map(str::to_owned);
             Some(NamedResource {
                 kind,
-                names: names.map(|name| format!("{name}{suffix}")).collect(),
+                names: indexed.chain(plain).collect(),
                 own: own_name(element)?,
                 binding: variable.binding,
                 element: is_array.then_some(element),

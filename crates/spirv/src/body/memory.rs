@@ -21,7 +21,7 @@ impl Body<'_, '_, '_, '_> {
         Ok(Some(match instruction.op {
             Op::Variable => {
                 let variable = self.reader.variable(instruction, Modes::FUNCTION_TEMP)?;
-                Object::Pointer(self.local(variable))
+                Object::Pointer(self.local(self.reader.zeroed_if_asked(variable)))
             }
             Op::Load => {
                 let ([pointer], qualities) = instruction.split()?;

@@ -76,7 +76,7 @@ impl Reader<'_> {
         let is_gl = self.settings.api == Api::Gl;
         let is_opaque = self.shader.types.opaque(variable.ty).is_some();
         match class {
-            Private => Ok(self.add_global(variable, false)),
+            Private => Ok(self.add_global(self.zeroed_if_asked(variable), false)),
             Workgroup => {
                 self.shader.info.shared_variables_overlap |= self.module.is(block, Decoration::Block);
                 Ok(self.add_global(with_mode(Modes::SHARED), false))
@@ -114,6 +114,13 @@ impl Reader<'_> {
         let initializer = instruction.words.get(1).map(|&id| self.initializer(id, ty)).transpose()?.flatten();
         let origin = self.origin(instruction);
         Ok(Variable { initializer, origin, ..Variable::new(self.module.name(instruction.id), mode, ty) })
+    }
+
+    pub(crate) fn zeroed_if_asked(&self, mut variable: Variable) -> Variable {
+        if self.settings.zeroes_variables {
+            variable.initializer.get_or_insert(Initializer::Zero);
+        }
+        variable
     }
 
     fn initializer(&mut self, id: Id, ty: TypeId) -> Result<Option<Initializer>> {

@@ -43,6 +43,7 @@ pub(crate) struct Translated {
 struct Words<'a> {
     words: &'a [u32],
     api: Api,
+    zeroes_variables: bool,
     specialisation: &'a BTreeMap<String, String>,
     locate: &'a dyn Fn(usize, Option<spirv::SourceLine>) -> Origin,
 }
@@ -107,9 +108,10 @@ pub(crate) fn translate(
 impl Words<'_> {
     fn read(self, text: &str, entry: usize, options: &Options, notes: Vec<Note>) -> Result<Translated> {
         let module = spirv::Module::parse(self.words).map_err(|why| Error::new(ErrorKind::Source, why))?;
-        let Words { api, specialisation, locate, .. } = self;
+        let Words { api, zeroes_variables, specialisation, locate, .. } = self;
         let settings = spirv::Settings {
             api,
+            zeroes_variables,
             specialisation,
             locate,
             narrows_mediump: !options.debug.contains("nofp16"),

@@ -141,10 +141,12 @@ pub fn translate(text: &str, entry: usize, options: &Options) -> Result<Translat
         Some(SourceLine { file, line, column }) if Some(file) == shown_file => Origin::at(line, column),
         _ => Origin::default(),
     };
-    Words { words: &words, api: Api::Vulkan, specialisation: &options.spec, locate: &locate }.read(
-        text,
-        entry,
-        options,
-        Vec::new(),
-    )
+    Words {
+        words: &words,
+        api: Api::Vulkan,
+        zeroes_variables: false,
+        specialisation: &options.spec,
+        locate: &locate,
+    }
+    .read(text, entry, options, Vec::new())
 }

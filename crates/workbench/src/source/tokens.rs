@@ -4,12 +4,14 @@
 pub struct Token<'a> {
     pub text: &'a str,
     pub line: u32,
+    /// The offset of the byte after it.
+    pub end: usize,
 }
 
 /// Leaves out comments, also the lines of assembly that start with `;`. A sign is one character.
 pub fn tokens(text: &str) -> impl Iterator<Item = Token<'_>> {
     let is_word = |c: char| c.is_alphanumeric() || c == '_';
-    let (mut rest, mut line, mut is_line_start) = (text, 1, true);
+    let (mut rest, mut line, mut is_line_start, whole) = (text, 1, true, text.len());
     std::iter::from_fn(move || {
         loop {
             let first = rest.chars().next()?;
@@ -26,7 +28,7 @@ pub fn tokens(text: &str) -> impl Iterator<Item = Token<'_>> {
             (text, rest) = rest.split_at(length);
             is_line_start = first == '\n' || is_line_start && !is_token;
             if is_token {
-                return Some(Token { text, line });
+                return Some(Token { text, line, end: whole - rest.len() });
             }
             line += text.matches('\n').count() as u32;
         }

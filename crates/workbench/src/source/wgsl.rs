@@ -53,6 +53,12 @@ pub fn translate(text: &str, entry: &EntryPoint, options: &Options) -> Result<Tr
     let locate = |_, line: Option<spirv::SourceLine>| {
         line.map_or(Origin::default(), |it| Origin::at(it.line, it.column))
     };
-    Words { words: &answer.words, api: Api::Vulkan, specialisation: &Default::default(), locate: &locate }
-        .read(text, 0, options, notes)
+    Words {
+        words: &answer.words,
+        api: Api::Vulkan,
+        zeroes_variables: false,
+        specialisation: &Default::default(),
+        locate: &locate,
+    }
+    .read(text, 0, options, notes)
 }

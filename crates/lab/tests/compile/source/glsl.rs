@@ -186,3 +186,40 @@ fn a_text_that_crashes_glslang_is_refused() {
     );
     assert_eq!(refusal(&source, &Options::default()).cause, "this shader cannot be read, as glslang crashed");
 }
+
+#[test]
+fn the_name_of_an_array_of_samplers_stands_for_the_first() {
+    let source = "uniform sampler2D maps[2];
+        void main() { gl_FragColor = texture2D(maps[0], vec2(0.5)) - texture2D(maps[1], vec2(0.5)); }";
+    let inputs = r#"{"textures": [{"name": "maps", "size": [1, 1, 1], "data": [5.0, 6.0, 7.0, 8.0]},
+        {"name": "maps[1]", "size": [1, 1, 1], "data": [1.0, 3.0, 5.0, 7.0]}]}"#;
+    assert_close(
+        &floats(&run(source, &Options::default(), inputs).named["gl_FragColor"]),
+        &[4.0, 3.0, 2.0, 1.0],
+    );
+}
+
+#[test]
+fn variables_of_webgl_start_as_zero_at_each_declaration() {
+    let source = "float global;
+        struct Pair { float a, b; };
+        void mainImage(out vec4 o, vec2 u) {
+            float steps, table[3], one = max(1., 0.), sums;
+            Pair pair;
+            for (float i; i++ < iTime;)
+                for (float j; j++ < iTime;) { vec2 own; own += one; sums += own.y; steps++; }
+            o += vec4(steps, sums, table[1] + global + pair.b, 1);
+        }";
+    let report = run(source, &Options::default(), r#"{"uniforms": {"iTime": [3.0]}}"#);
+    assert_close(&floats(&report.named["fragColor"]), &[9.0, 9.0, 0.0, 1.0]);
+}
+
+#[test]
+fn a_loop_on_an_unset_counter_keeps_its_fibers_together() {
+    let source = "#version 330
+        uniform float most; out float sum;
+        void main() { float i; sum = gl_FragCoord.x; while (i++ < most) sum *= 2.0; }";
+    let mut given = lab::RunOptions::default();
+    given.inputs = Some(r#"{"uniforms": {"most": [3.0]}}"#.to_owned());
+    assert_eq!(lab::run(source, &Options::default(), &given).unwrap().hazards, []);
+}

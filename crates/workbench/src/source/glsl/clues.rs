@@ -72,6 +72,12 @@ impl<'a> Clues<'a> {
         }
     }
 
+    /// Whether it may be WebGL's, in which every variable starts as 0.
+    pub fn is_webgl(&self) -> bool {
+        self.is_shadertoy()
+            || self.version.map_or(self.default_version() == "100", |it| matches!(it, 100 | 300))
+    }
+
     /// For a text without `#version`. Precisions are the mark of WebGL.
     pub fn default_version(&self) -> &'static str {
         if self.has_any("precision lowp mediump highp") && !self.has("GL_ES") { "100" } else { "110" }

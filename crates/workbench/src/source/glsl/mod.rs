@@ -2,6 +2,7 @@
 
 mod clues;
 mod includes;
+mod zeroing;
 
 use std::fmt::Write;
 use std::sync::Arc;
@@ -58,7 +59,13 @@ pub fn entry_point(text: &str, options: &Options) -> EntryPoint {
 
 pub fn translate(text: &str, stage: Stage, options: &Options) -> Result<Translated> {
     let clues = Clues::of(text, &options.includes);
-    let ask = |api| ask(text, stage, api, &clues, options).map(|answer| (api, answer));
+    let zeroed = clues.is_webgl().then(|| zeroing::with_zeroed_locals(text)).flatten();
+    let ask = |api| {
+        // An error is to be reported in the text as it was written.
+        let of_zeroed = zeroed.as_ref().map(|zeroed| ask(zeroed, stage, api, &clues, options)).transpose()?;
+        let accepted = of_zeroed.filter(|answer| answer.errors().next().is_none());
+        accepted.map_or_else(|| ask(text, stage, api, &clues, options), Ok).map(|answer| (api, answer))
+    };
     let (api, answer) = match clues.api() {
         Some(api) => ask(api)?,
         // Of two refusals, the later is from the dialect that the text is meant for.
@@ -84,7 +91,13 @@ pub fn translate(text: &str, stage: Stage, options: &Options) -> Result<Translat
         Some(line) if line.file.is_empty() => Origin::at(line.line, 1),
         _ => line.and_then(|line| line_of(line.file)).map_or(Origin::default(), |line| Origin::at(line, 1)),
     };
-    let words = Words { words: &answer.words, api, specialisation: &options.spec, locate: &locate };
+    let words = Words {
+        words: &answer.words,
+        api,
+        zeroes_variables: clues.is_webgl(),
+        specialisation: &options.spec,
+        locate: &locate,
+    };
     let mut translated = words.read(text, 0, options, notes)?;
     translated.shader.info.name = clues.is_shadertoy().then(|| SHADERTOY_NAME.into());
     Ok(translated)
