@@ -28,7 +28,7 @@ test("GLSL compiles as it does natively, lights up, and shows its errors", MAIN_
   await lab.paste(GLSL);
   await expect(lab.view("Scheduled")).toContainText("sqrt");
   await lab.settled();
-  expect(await lab.copyOf("Scheduled")).toBe(ir3lab(["compile", "-"], GLSL).trimEnd());
+  expect(await lab.copyOf("Scheduled")).toBe(ir3lab(["compile", "-"], GLSL));
   await expect(line(lab, "#version").locator(".t-flag")).toHaveText("#version");
   await line(lab, "return sqrt").click();
   await expect(lab.view("Scheduled").locator(".related", { hasText: "sqrt" })).toBeVisible();
@@ -49,6 +49,9 @@ test("inputs go by name, the debugger by line, and the NIR can be taken over", a
   await line(lab, "#version").click();
   await page.keyboard.press("End");
   await page.keyboard.type("\nuniform float first;");
+  await line(lab, "void main").click();
+  await page.keyboard.press("End");
+  await page.keyboard.type(" colour.x = first;");
   await expect(page.getByLabel("UBO 0 word 1")).toHaveValue("0.0");
 
   await lab.press("Debugger");
@@ -111,5 +114,5 @@ test("a language is fetched on first use, and then works offline", async ({ page
   await page.reload();
   await expect(lab.verdict).toContainText("Matches");
   await lab.paste(example("rings.wgsl"));
-  await expect(page.getByLabel("Errors")).toContainText("naga could not be loaded");
+  await expect(page.getByRole("region", { name: "Scheduled" })).toContainText("naga could not be loaded");
 });

@@ -44,10 +44,19 @@ pub fn build(profile: Profile) -> Result<()> {
     stamp()
 }
 
-/// Puts functions of like names side by side, where they compress better, and then drops the names.
-/// The optimising passes of wasm-opt take minutes, and leave the compressed size as it is.
+/// Drops unused arguments, puts functions of like names side by side, where they compress better, and drops the names.
+/// The other optimising passes of wasm-opt take minutes, and leave the compressed size as it is.
 pub fn tidy(wasm: &Path) -> Result<()> {
-    let passes = ["--reorder-locals", "--reorder-functions-by-name", "--strip-debug", "--strip-producers"];
+    let passes = [
+        "--duplicate-function-elimination",
+        "--dae",
+        "--optimize-instructions",
+        "--remove-unused-module-elements",
+        "--reorder-locals",
+        "--reorder-functions-by-name",
+        "--strip-debug",
+        "--strip-producers",
+    ];
     run(npm().args(["exec", "--", "wasm-opt"]).args(passes).arg(wasm).arg("-o").arg(wasm))
 }
 
@@ -65,8 +74,8 @@ pub fn xz(module: &[u8]) -> Result<Vec<u8>> {
     // The page sets aside this much to unpack it, and knows no other kind of checksum.
     options.lzma_options.dict_size = 4 << 20;
     options.check_type = CheckType::Crc32;
-    // Instructions of wasm are not aligned, so a byte's position predicts nothing.
-    options.lzma_options.pb = 0;
+    // Instructions of wasm are not aligned, so a byte's position predicts nothing, and the byte before it more.
+    (options.lzma_options.pb, options.lzma_options.lc) = (0, 4);
     let mut packed = XzWriter::new(Vec::new(), options)?;
     packed.write_all(module)?;
     Ok(packed.finish()?)
