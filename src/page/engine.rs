@@ -75,7 +75,7 @@ fn enqueue(session: Rc<Session>, request: Request, receiver: Receiver) -> Ticket
         engine.tickets += 1;
         engine.queue.push_back(Job { ticket: engine.tickets, session, request, receiver: Some(receiver) });
         // One change makes several panes ask, and the most urgent of them must go first.
-        wasm_bindgen_futures::spawn_local(async move { with_engine(role, Engine::advance) });
+        wasm_bindgen_futures::spawn_local(async { advance_all() });
         Ticket { role, number: engine.tickets }
     })
 }
@@ -89,6 +89,8 @@ fn failure(cause: &str) -> lab::Error {
 impl Drop for Ticket {
     fn drop(&mut self) {
         let Ticket { role, number } = *self;
+        // Others may have been waiting for its turn to pass.
+        wasm_bindgen_futures::spawn_local(async { advance_all() });
         with_engine(role, |engine| {
             engine.queue.retain(|job| job.ticket != number);
             if let Some(running) = engine.running.as_mut().filter(|running| running.job.ticket == number) {
@@ -195,6 +197,20 @@ impl Drop for Thread {
     }
 }
 
+/// The inspector and the verifier compile for themselves. They wait for the worker's code and result, which on a
+/// machine with few cores they would hold up.
+fn advance_all() {
+    let is_awaited = with_engine(Role::Worker, |worker| {
+        let mut jobs = worker.running.iter().map(|running| &running.job).chain(&worker.queue);
+        jobs.any(|job| matches!(job.request, Request::Compile(_) | Request::Run(_)))
+    });
+    let waiting = [Role::Inspector, Role::Verifier].into_iter().filter(|_| !is_awaited);
+    [Role::Worker, Role::Clerk]
+        .into_iter()
+        .chain(waiting)
+        .for_each(|role| with_engine(role, Engine::advance));
+}
+
 impl Engine {
     /// Sends the next job, if there is one and the worker is free.
     fn advance(&mut self) {
@@ -262,10 +278,9 @@ fn finish(role: Role, answer: Result<&[u8], &str>) {
         if answer.is_err() {
             engine.thread = None;
         }
-        let running = engine.running.take();
-        engine.advance();
-        (running, engine.show.clone())
+        (engine.running.take(), engine.show.clone())
     });
+    advance_all();
     let Some(Running { job, is_suspected, is_noticeable, .. }) = running else { return };
     if is_noticeable {
         show.emit(None);

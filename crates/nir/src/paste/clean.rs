@@ -64,7 +64,7 @@ pub fn without_prefixes(paste: &str) -> String {
 }
 
 /// The line without colour codes and odd spaces, if it has any.
-fn repair(line: &str) -> Option<String> {
+pub fn repair(line: &str) -> Option<String> {
     let is_odd_space = |c: char| !c.is_ascii() && c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}');
     if !line.contains(|c| c == '\x1b' || is_odd_space(c)) {
         return None;

@@ -9,7 +9,7 @@ mod statement;
 use rustc_hash::FxHashMap;
 
 use self::clean::CleanLine;
-pub use self::clean::without_prefixes;
+pub use self::clean::{repair, without_prefixes};
 pub use self::listings::Listing;
 pub use self::statement::quoted_instruction;
 use crate::{Diagnostic, Origin, Parsed, Stage, limits, text};

@@ -123,9 +123,11 @@ impl Words<'_> {
     }
 }
 
-/// The text without the fences of a Markdown block, and with every line where it was.
-fn without_fences(text: &str) -> String {
-    text.lines()
-        .flat_map(|line| [if line.trim_start().starts_with("```") { "" } else { line }, "\n"])
-        .collect()
+/// The text without the fences of a Markdown block, colour codes and odd spaces, and with every line where it was.
+fn cleaned(text: &str) -> String {
+    let clean = |line: &str| match line.trim_start().starts_with("```") {
+        true => String::new(),
+        false => nir::paste::repair(line).unwrap_or_else(|| line.to_owned()),
+    };
+    text.lines().map(|line| clean(line) + "\n").collect()
 }

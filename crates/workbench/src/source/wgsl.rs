@@ -4,7 +4,7 @@ use launch::Stage;
 use nir::{Api, Origin};
 
 use super::tokens::tokens;
-use super::{EntryPoint, Library, Translated, Words, without_fences};
+use super::{EntryPoint, Library, Translated, Words, cleaned};
 use crate::{Language, Note, Options, Result};
 
 const STAGES: [(&str, Stage); 3] =
@@ -39,7 +39,7 @@ pub fn entry_points(text: &str) -> Vec<EntryPoint> {
 pub fn translate(text: &str, entry: &EntryPoint, options: &Options) -> Result<Translated> {
     let [external, plain] = EXTERNAL_TEXTURE;
     let external_at = super::tokens::find(text, &[":", external]);
-    let mut source = without_fences(text);
+    let mut source = cleaned(text);
     if external_at.is_some() {
         source = source.replace(external, plain);
     }

@@ -223,3 +223,11 @@ fn a_loop_on_an_unset_counter_keeps_its_fibers_together() {
     given.inputs = Some(r#"{"uniforms": {"most": [3.0]}}"#.to_owned());
     assert_eq!(lab::run(source, &Options::default(), &given).unwrap().hazards, []);
 }
+
+#[test]
+fn colour_codes_and_odd_spaces_change_nothing() {
+    let plain = "void main() {\n  gl_FragColor = gl_FragCoord;\n}";
+    let copied = "void main() {\n\u{a0} \x1b[32mgl_FragColor\x1b[0m = gl_FragCoord;\n}";
+    let [plain, copied] = [plain, copied].map(|text| lab::compile(text, &Options::default()).unwrap().hex);
+    assert_eq!(plain, copied);
+}

@@ -12,7 +12,7 @@ use nir::{Api, Origin};
 
 use super::library::Answer;
 use super::tokens::find;
-use super::{EntryPoint, Library, Translated, Words, without_fences};
+use super::{EntryPoint, Library, Translated, Words, cleaned};
 use crate::{Error, ErrorKind, Language, Options, Result};
 use clues::Clues;
 pub use includes::included_names;
@@ -117,7 +117,7 @@ fn ask(text: &str, stage: Stage, api: Api, clues: &Clues, options: &Options) -> 
         }
         let _ = writeln!(preamble, "#define {name} {value}");
     }
-    let mut source = without_fences(text);
+    let mut source = cleaned(text);
     if !clues.has("__LINE__") {
         source = without_line_directives(&source);
     }
