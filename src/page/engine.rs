@@ -19,6 +19,8 @@ use crate::query::{self, Message, Progress, Query, Reply, Request, Role};
 /// A restart costs about this much, so work that nobody waits for may run this long.
 const PATIENCE_MS: u32 = 150;
 const LOADING_PATIENCE_MS: u32 = 10_000;
+/// If edits come faster than verdicts, the verifier waits for a pause this long, and leaves the cores to the worker.
+const TYPING_PAUSE_MS: u32 = 1000;
 /// Longer work is shown, with a way to cancel it.
 const NOTICEABLE_MS: u32 = 400;
 /// If the page is closed during longer work, it does not start again by itself.
@@ -92,6 +94,13 @@ impl Drop for Ticket {
         // Others may have been waiting for its turn to pass.
         wasm_bindgen_futures::spawn_local(async { advance_all() });
         with_engine(role, |engine| {
+            let mut jobs = engine.running.iter().map(|running| &running.job).chain(&engine.queue);
+            if jobs.any(|job| job.ticket == number && matches!(job.request, Request::Verify(_))) {
+                engine.rest = Some(Timeout::new(TYPING_PAUSE_MS, move || {
+                    with_engine(role, |engine| engine.rest = None);
+                    advance_all();
+                }));
+            }
             engine.queue.retain(|job| job.ticket != number);
             if let Some(running) = engine.running.as_mut().filter(|running| running.job.ticket == number) {
                 running.job.receiver = None;
@@ -145,6 +154,8 @@ struct Engine {
     running: Option<Running>,
     queue: VecDeque<Job>,
     tickets: u64,
+    /// No job starts until this is over.
+    rest: Option<Timeout>,
     show: Callback<Option<Progress>>,
 }
 
@@ -215,8 +226,9 @@ impl Engine {
     /// Sends the next job, if there is one and the worker is free.
     fn advance(&mut self) {
         let most_urgent = (0..self.queue.len()).min_by_key(|&index| rank(&self.queue[index].request));
-        let Some(job) =
-            most_urgent.filter(|_| self.running.is_none()).and_then(|index| self.queue.remove(index))
+        let Some(job) = most_urgent
+            .filter(|_| self.running.is_none() && self.rest.is_none())
+            .and_then(|index| self.queue.remove(index))
         else {
             return;
         };
