@@ -16,7 +16,7 @@ use crate::verify::trial::work_of;
 
 /// The search ends after this much work, which takes about a second and a half.
 const WORK: u64 = 150_000_000;
-/// For a run that does not end, and so does not tell its work.
+/// A run that does not end does not tell its work. Each of its cycles counts as this much, at least.
 const WORK_FOR_CYCLE: u64 = 6;
 
 pub(crate) struct Repair {
@@ -36,6 +36,8 @@ pub(super) struct Witness<'a> {
     /// How many hazards its run has.
     hazards: usize,
     work: u64,
+    /// Wide waves that use memory make a cycle dear.
+    work_for_cycle: u64,
 }
 
 impl<'a> Witness<'a> {
@@ -49,12 +51,14 @@ impl<'a> Witness<'a> {
         // A change can make a loop endless, and the fault may have cut one short.
         let taken = outcome.as_ref().map_or(0, |it| it.result.cycles + it.result.preamble_cycles);
         let cycles = 2 * taken + 100 * judge.profile.steps + 10_000;
+        let work = outcome.as_ref().map_or(WORK_FOR_CYCLE * cycles, work_of);
         Some(Witness {
             judge,
             emulator: emulator.with_budget(cycles),
             wrong: None,
             hazards: outcome.as_ref().map_or(0, |outcome| outcome.result.hazards.len()),
-            work: outcome.as_ref().map_or(WORK_FOR_CYCLE * cycles, work_of),
+            work,
+            work_for_cycle: work.checked_div(taken).unwrap_or(0).max(WORK_FOR_CYCLE),
         })
     }
 
@@ -81,7 +85,7 @@ impl<'a> Witness<'a> {
         self.emulator.replace(index, original);
         *work += match &outcome {
             Ok(outcome) => work_of(outcome),
-            Err(Fault { cause: Cause::OutOfBudget(cycles), .. }) => WORK_FOR_CYCLE * cycles,
+            Err(Fault { cause: Cause::OutOfBudget(cycles), .. }) => self.work_for_cycle * cycles,
             Err(_) => self.work,
         };
         let before = self.judge.work();
