@@ -23,6 +23,17 @@ pub fn requires_double_wave(info: &nir::ShaderInfo, gpu: &Gpu) -> Option<bool> {
     [false, can_double].into_iter().find(|&is_double| gpu.wave_fibers(is_double) == size)
 }
 
+/// Whether its results can depend on the size of a wave.
+pub fn shows_subgroup_size(shader: &Shader) -> bool {
+    use IntrinsicOp::{LoadNumSubgroups, LoadSubgroupId, LoadSubgroupInvocation, LoadSubgroupSize};
+    let func = shader.entry();
+    func.values().filter_map(|value| func[value].as_intrinsic()).map(Intrinsic::op).any(|op| {
+        op.is(nir::Family::BALLOT)
+            || op.is(nir::Family::SCAN)
+            || matches!(op, LoadNumSubgroups | LoadSubgroupId | LoadSubgroupInvocation | LoadSubgroupSize)
+    })
+}
+
 /// What the key says that the tessellator divides, or else the header.
 pub fn domain(shader: &Shader, key: &Key) -> Option<Domain> {
     Domain::from_key(key.tessellation).or(shader.info.tessellation.domain)

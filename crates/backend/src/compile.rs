@@ -55,12 +55,14 @@ pub(crate) fn compile_tuned(
 
     // The driver sets up a binning pass and its main variant alike, so it has to follow the other's choices.
     let is_binning = options.key.binning_pass != 0 && target.is_last_vertex_stage();
-    let main_shader = is_binning.then(|| lowered.shader.clone());
+    let main_shader = (is_binning && target.replaced.is_none()).then(|| lowered.shader.clone());
     let mut main = None;
     if let Some(shader) = &main_shader {
         let mut unseen = Pipeline { observer: &mut Unobserved { views: false }, options };
         main.insert(Compilation::new(shader, lowered.resources.clone(), &target, None))
             .run(steps_through(LAST_FOR_BINNING), &mut unseen)?;
+    }
+    if is_binning {
         lower::keep_binning_outputs(&mut lowered, &mut pipeline)?;
     }
 
@@ -88,6 +90,8 @@ pub(crate) fn compile_tuned(
     program::describe_registers(&mut program, &func);
     program.pad(gpu);
     let words = encode(&program, &code.provenance, &shader, gpu)?;
+    // The count from before scheduling had no nops in it.
+    needs.has_much_half_work &= program.has_much_half_work();
     let stats = Stats::of(&program, gpu, &needs);
     let variant = Variant {
         double_threadsize: stats.occupancy(target.stage, gpu, &needs).double_threadsize,

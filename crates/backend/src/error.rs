@@ -37,9 +37,9 @@ impl Error {
         Error { excerpt, ..self }
     }
 
-    /// For what this compiler cannot do on any GPU.
+    /// For what this compiler cannot do, whichever GPU is chosen. The hardware may well be able to.
     pub fn unsupported(what: impl std::fmt::Display) -> Error {
-        Error::new(format!("{what} cannot be compiled for any Adreno GPU"))
+        Error::new(format!("ir3lab cannot compile {what}"))
     }
 }
 

@@ -43,7 +43,10 @@ fn run(input: &str) -> Result<String, Box<dyn std::error::Error>> {
         compilation.run(&STEPS[place..=place], &mut pipeline)?;
     }
     Ok(match compilation.func.phase {
-        Phase::Legalized => isa::disassemble(&isa::encode(&compilation.code.instrs, gpu)?, gpu).text,
+        Phase::Legalized => {
+            isa::disassemble(&isa::encode(&compilation.code.instrs, gpu)?, gpu, isa::MesaVersion::default())
+                .text
+        }
         _ => text::print(&compilation.func),
     })
 }

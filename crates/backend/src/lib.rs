@@ -24,6 +24,7 @@ mod options;
 mod pass;
 mod pipeline;
 mod program;
+mod replace;
 mod resources;
 mod sabotage;
 mod schedule;
@@ -46,6 +47,7 @@ pub use lower::{ConstantTable, Note, tables_of_constants};
 pub use options::{DebugFlags, Effort, Facts, Options};
 pub use pass::Pass;
 pub use pipeline::{Ir3, Observer, State, Unobserved};
+pub use replace::Replaced;
 pub use resources::Resources;
 
 /// `shader` is as Mesa's variant compiler gets it, or in its final form.

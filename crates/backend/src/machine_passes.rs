@@ -13,7 +13,7 @@ use crate::resources::Resources;
 use crate::search::{Allocated, Search};
 use crate::target::Target;
 use crate::validate::{self, Original};
-use crate::{optimize, schedule, select, varyings};
+use crate::{optimize, replace, schedule, select, varyings};
 
 pub struct Step {
     pub pass: Pass,
@@ -37,14 +37,17 @@ pub const STEPS: &[Step] = &[
     step(Phase::Fitted, Pass::required("fit-operands", "Moves what a word cannot hold to the const file or a register."), fit_operands),
     step(Phase::Fitted, Pass::optional("repeat", "Computes a value twice where two vectors need it, as a copy would have to wait."), repeat),
     step(Phase::Fitted, Pass::required("binning-inputs", "Puts the inputs of a binning pass in the registers where its main variant has them."), binning_inputs),
+    step(Phase::Fitted, Pass::required("override-inputs", "Puts the inputs and prefetches of an override in the registers where Mesa's code has them."), override_inputs),
     step(Phase::Fitted, Pass::optional("speculate", "With the best effort, moves arithmetic up into the wait before a branch."), speculate),
     step(Phase::SpecialsAssigned, Pass::required("special-registers", "Gives out a0.x, a1.x and the predicates."), special_registers),
+    step(Phase::SpecialsAssigned, Pass::optional("scalar-predicates", "Compares what is the same for a whole wave on the scalar ALU, into up0."), scalar_predicates),
     step(Phase::Coalesced, Pass::required("coalesce-phis", "Leaves SSA form, with copies only where lives overlap."), coalesce_phis),
     step(Phase::LinedUp, Pass::required("line-up-vectors", "Puts the parts of each vector side by side, copying the few that cannot be."), line_up_vectors),
     step(Phase::LinedUp, Pass::required("pin-inputs", "Settles the registers of the inputs, where a binning pass has to share them."), pin_inputs),
     step(Phase::LinedUp, Pass::required("early-preamble", "Lets a preamble that needs nothing of a wave run before any is launched."), early_preamble),
     step(Phase::Scheduled, Pass::required("schedule", "Orders each block to hide delays, within a budget of registers."), schedule),
     step(Phase::Allocated, Pass::required("allocate", "Packs the live ranges into registers, spilling if it must."), allocate),
+    step(Phase::Allocated, Pass::required("override-outputs", "Moves the outputs of an override to the registers where Mesa's code has them."), override_outputs),
     step(Phase::Allocated, Pass::optional("hoist", "Fills the wait before a branch with work from its arms."), hoist),
     step(Phase::Allocated, Pass::optional("reschedule", "Reorders again, now that the registers are known."), reschedule),
     step(Phase::Legalized, Pass::required("legalize", "Lays out the jumps, and adds nops, sync flags and repeats."), legalize),
@@ -173,13 +176,13 @@ fn scalar_alu(cx: &mut Compilation) -> Result<()> {
 }
 
 fn place_varyings(cx: &mut Compilation) -> Result<()> {
-    cx.varyings = varyings::place(&mut cx.func, cx.target.gpu);
+    cx.varyings = varyings::place(&mut cx.func, cx.target)?;
     Ok(())
 }
 
 fn fit_operands(cx: &mut Compilation) -> Result<()> {
     let given = cx.main.map(|main| &main.immediates);
-    cx.immediates = fit::fit(&mut cx.func, cx.target, &mut cx.resources, given);
+    cx.immediates = fit::fit(&mut cx.func, cx.target, &mut cx.resources, given)?;
     Ok(())
 }
 
@@ -195,6 +198,19 @@ fn binning_inputs(cx: &mut Compilation) -> Result<()> {
     Ok(())
 }
 
+fn override_inputs(cx: &mut Compilation) -> Result<()> {
+    let Some(replaced) = cx.target.replaced else { return Ok(()) };
+    cx.needs.double_threadsize = Some(replaced.interface.has_double_waves(cx.gpu()));
+    replace::aim_outputs(&mut cx.func, replaced)?;
+    optimize::remove_dead_code(&mut cx.func);
+    replace::take_over_inputs(&mut cx.func, replaced)
+}
+
+fn override_outputs(cx: &mut Compilation) -> Result<()> {
+    cx.allocated.is_as_planned &= !replace::move_outputs(&mut cx.func, cx.target.gpu)?;
+    Ok(())
+}
+
 fn speculate(cx: &mut Compilation) -> Result<()> {
     if cx.target.tuning.speculates {
         schedule::speculate(&mut cx.func, cx.target.gpu);
@@ -204,6 +220,11 @@ fn speculate(cx: &mut Compilation) -> Result<()> {
 
 fn special_registers(cx: &mut Compilation) -> Result<()> {
     fit::assign_special_registers(&mut cx.func, cx.target.gpu);
+    Ok(())
+}
+
+fn scalar_predicates(cx: &mut Compilation) -> Result<()> {
+    fit::use_scalar_predicates(&mut cx.func, cx.target.gpu);
     Ok(())
 }
 
@@ -225,11 +246,16 @@ fn pin_inputs(cx: &mut Compilation) -> Result<()> {
 }
 
 fn early_preamble(cx: &mut Compilation) -> Result<()> {
-    cx.early_preamble = optimize::make_preamble_early(&mut cx.func, cx.target.gpu);
+    let is_wanted = cx.target.replaced.is_none() || cx.target.needs_early_preamble();
+    cx.early_preamble = is_wanted && optimize::make_preamble_early(&mut cx.func, cx.target.gpu);
+    if cx.target.needs_early_preamble() && !cx.early_preamble {
+        return Err(Error::new("the driver runs the preamble early, and ours needs the registers of a wave"));
+    }
     Ok(())
 }
 
 fn schedule(cx: &mut Compilation) -> Result<()> {
+    cx.needs.has_much_half_work = allocate::has_much_half_work(&cx.func);
     cx.search = Some(Search::schedule(&mut cx.func, cx.target, cx.needs)?);
     Ok(())
 }

@@ -5,6 +5,7 @@ use isa::{Gpu, Variant};
 use launch::ConstLayout;
 
 use crate::key::Key;
+use crate::replace::Replaced;
 
 bitflags! {
     /// Switches for ruling out a part of the compiler as the cause of a fault.
@@ -39,6 +40,10 @@ pub struct Facts {
     pub is_final: bool,
     /// The layout that final-form NIR was lowered for.
     pub layout: Option<ConstLayout>,
+    /// The code whose tables ours has to fit, as an override.
+    pub replaced: Option<Replaced>,
+    /// Whatever launches the code has no consts that all stages share.
+    pub lacks_shared_consts: bool,
 }
 
 #[derive(Clone, Debug)]

@@ -55,6 +55,10 @@ impl Resources {
     }
 
     pub fn room_for_immediates(&self, target: &Target) -> Range<u32> {
+        if let Some(replaced) = target.replaced {
+            // Where the preamble has to load them, they would need room in the constant data.
+            return if target.gpu.loads_consts_by_preamble { 0..0 } else { replaced.room_for_immediates() };
+        }
         if !target.gpu.loads_consts_by_preamble {
             return self.layout.end_vec4()..self.limit;
         }

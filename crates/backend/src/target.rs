@@ -5,6 +5,7 @@ use launch::{Slot, Stage};
 
 use crate::key::Key;
 use crate::options::{DebugFlags, Options};
+use crate::replace::Replaced;
 
 #[derive(Clone, Copy)]
 pub struct Target<'a> {
@@ -13,6 +14,7 @@ pub struct Target<'a> {
     pub key: &'a Key,
     pub debug: DebugFlags,
     pub tuning: Tuning,
+    pub replaced: Option<&'a Replaced>,
 }
 
 /// The choices that are best for most shaders but not for all, and that `--effort best` tries out.
@@ -50,7 +52,13 @@ impl Tuning {
 
 impl<'a> Target<'a> {
     pub fn new(options: &'a Options, stage: Stage, tuning: Tuning) -> Self {
-        Target { gpu: options.gpu, stage, key: &options.key, debug: options.debug, tuning }
+        let replaced = options.facts.replaced.as_ref();
+        Target { gpu: options.gpu, stage, key: &options.key, debug: options.debug, tuning, replaced }
+    }
+
+    /// Whether the driver will run a preamble early, so that there has to be one which can.
+    pub fn needs_early_preamble(&self) -> bool {
+        self.replaced.is_some_and(Replaced::has_early_preamble)
     }
 
     /// The stage that goes on in the same wave, and takes this one's outputs from memory.

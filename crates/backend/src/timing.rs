@@ -65,6 +65,8 @@ impl Unit {
                 _ if opcode.is_store() => Unit::SHORT,
                 _ => Unit::LONG,
             },
+            // A write to `up0`.
+            Category::Alu2 if inst.fields.has(Options::SCALAR) => Unit::SHORT,
             // The form of `mova1` for an early preamble.
             Category::Move if inst.srcs.first().is_some_and(|src| src.mods.contains(isa::Mods::REPEAT)) => {
                 Unit::SHORT

@@ -46,3 +46,8 @@ pub fn read_text(path: &Path) -> Result<String, Failure> {
 pub fn read_optional(path: Option<&Path>) -> Result<Option<String>, Failure> {
     path.map(read_text).transpose()
 }
+
+pub fn write(path: &Path, bytes: &[u8]) -> Result<(), Failure> {
+    std::fs::write(path, bytes)
+        .map_err(|error| Failure::refused(format!("cannot write {}: {error}", name(path))))
+}

@@ -27,6 +27,9 @@ pub struct OptionArgs {
     /// How hard the compiler tries [default: fast]
     #[arg(long, value_enum)]
     effort: Option<Effort>,
+    /// The version of Mesa whose spelling a listing has [default: 25.0]
+    #[arg(long, value_enum, value_name = "VERSION")]
+    spelling: Option<Spelling>,
     /// Which shader of a log [default: the last whole one that is not the driver's own]
     #[arg(long, value_name = "N")]
     shader: Option<u32>,
@@ -46,6 +49,14 @@ enum Effort {
     Fast,
     /// A bounded search for better code
     Best,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Spelling {
+    #[value(name = "25.0")]
+    Older,
+    #[value(name = "26.1")]
+    Newer,
 }
 
 /// The options in which a second configuration differs from the first.
@@ -113,6 +124,11 @@ impl OptionArgs {
             Some(Effort::Fast) => lab::Effort::Fast,
             Some(Effort::Best) => lab::Effort::Best,
             None => options.effort,
+        };
+        options.spelling = match self.spelling {
+            Some(Spelling::Older) => Some(lab::Spelling::Mesa25_0),
+            Some(Spelling::Newer) => Some(lab::Spelling::Mesa26_1),
+            None => options.spelling,
         };
         options.shader = self.shader.or(options.shader);
         options.facts = files::read_optional(self.facts.as_deref())?.or(options.facts);

@@ -28,6 +28,10 @@ impl Failure {
         Failure { status: Status::Refused, message }
     }
 
+    pub fn usage(message: &str) -> Failure {
+        Failure { status: Status::WrongUsage, message: message.to_owned() }
+    }
+
     pub fn report(self) -> Status {
         remark(&format!("error: {}", self.message));
         self.status

@@ -99,7 +99,7 @@ impl Op {
             .awaited_by
             .contains(Flags::SY)
             .then(|| latencies.sy(instr.opcode, instr.dst_mask().count_ones()));
-        let meaning = Meaning::of(instr);
+        let meaning = Meaning::of(instr, gpu);
         let fetches = [0, 1, 2].map(|number| match instr.srcs.get(number).zip(meaning.as_ref()) {
             Some((src, meaning)) => (Fetch::of(instr, number, meaning, &timing), src.has(Mods::REPEAT)),
             None => (Fetch::Nothing, false),

@@ -58,9 +58,11 @@ impl Instr {
         let dims = 2 + one_if(Options::THREE_D);
         let coords = dims + one_if(Options::SHADOW) + one_if(Options::ARRAY) + one_if(Options::PROJECT);
         if self.fields.index_mode != IndexMode::Imm && index + 1 == self.srcs.len() {
-            return 2;
+            return 2 + u16::from(self.opcode.reads_two_textures());
         }
         match (self.opcode, index) {
+            (BlockSad | BlockSsd, 0) => 1,
+            (BoxFilter | BlockSad | BlockSsd, 1) => 2,
             (GetSize | GetPos | RGetPos | BrcstActive, _) | (QuadBrcst, 1) => 1,
             (Dsx | Dsy | DsxPp | DsyPp | QuadBrcst | QuadHoriz | QuadVert | QuadDiag, _) => {
                 (u8::BITS - self.fields.wrmask.leading_zeros()) as u16

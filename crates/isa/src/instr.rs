@@ -3,7 +3,7 @@
 use bitflags::bitflags;
 use smallvec::SmallVec;
 
-use crate::{Category, Fields, Mods, Opcode, Operand, Options};
+use crate::{Category, Fields, Gpu, Mods, Opcode, Operand, Options, Reg};
 
 bitflags! {
     /// The flags that are spelt in parentheses.
@@ -26,18 +26,21 @@ bitflags! {
         const EOLM = 1 << 7;
         /// No cat5 or cat6 instruction follows.
         const EOGM = 1 << 8;
+        /// Presumably, no `stsc` follows.
+        const EOSTSC = 1 << 9;
     }
 }
 
 impl Flags {
     /// Each flag with its text, in the order that they are printed.
-    pub const SPELLINGS: [(Flags, &'static str); 9] = [
+    pub const SPELLINGS: [(Flags, &'static str); 10] = [
         (Flags::SY, "(sy)"),
         (Flags::SS, "(ss)"),
         (Flags::EQ, "(eq)"),
         (Flags::JP, "(jp)"),
         (Flags::EOLM, "(eolm)"),
         (Flags::EOGM, "(eogm)"),
+        (Flags::EOSTSC, "(eostsc)"),
         (Flags::SAT, "(sat)"),
         (Flags::UL, "(ul)"),
         (Flags::EI, "(ei)"),
@@ -56,7 +59,7 @@ pub struct Instr {
     pub flags: Flags,
     /// `(rptN)`: how many more times it issues.
     pub repeat: u8,
-    /// `(nopN)`: idle slots after it. Also on `bary.f` and `flat.b`, whose text spells it as `(r)`.
+    /// `(nopN)`: idle slots after it. Also on `bary.f` and `flat.b`, where Mesa 25.0 spells it as `(r)`.
     pub nop: u8,
     pub dsts: SmallVec<[Operand; 1]>,
     pub srcs: SmallVec<[Operand; 4]>,
@@ -110,6 +113,18 @@ impl Instr {
     /// Whether it reads `a1.x`, which is never among its sources.
     pub fn reads_a1(&self) -> bool {
         self.opcode == Opcode::LdcK || self.fields.has(Options::A1)
+    }
+
+    /// Whether it is a conversion that would cut an integer, but saturates it on this GPU.
+    pub fn saturates_by_quirk(&self, gpu: &Gpu) -> bool {
+        let (from, to) = (self.fields.src_ty, self.fields.ty);
+        gpu.saturates_narrowing_to_shared
+            && self.opcode == Opcode::Mov
+            && to.bits() < from.bits()
+            && !from.is_float()
+            && !to.is_float()
+            && self.dsts.iter().any(|dst| dst.is_shared())
+            && self.srcs.iter().any(|src| src.reg().is_some_and(Reg::is_per_fiber))
     }
 
     /// Whether it has the form that the scalar ALU runs, on a GPU that has one: the result is shared, and

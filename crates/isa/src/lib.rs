@@ -1,7 +1,6 @@
 //! The Adreno ir3 instruction set: GPUs, instructions, their encoding and their text.
 
 pub mod check;
-mod chips;
 mod cursor;
 mod encoding;
 mod extent;
@@ -18,7 +17,9 @@ mod stats;
 mod variant;
 mod virtuals;
 
-pub use encoding::{BitField, DecodeError, EncodeError, bit_fields, decode, decode_word, encode};
+pub use encoding::{
+    BitField, DecodeError, EncodeError, MesaVersion, bit_fields, decode, decode_word, encode,
+};
 pub use fields::{AtomicOp, Cond, Fields, IndexMode, Options, Round, Shuffle, Type};
 pub use gpu::{FlatVaryings, Generation, Gpu, Storage};
 pub use instr::{Flags, Instr};
@@ -31,6 +32,6 @@ pub use model::{Latencies, Load, MachineModel};
 pub use opcode::{Category, Kind, Opcode, OpcodeInfo};
 pub use operand::{FLOAT_TABLE, Mods, Operand, Reg, TableFloat, Value};
 pub use program::{ConstVec4, Input, LiveInput, Output, Prefetch, Program};
-pub use stats::{Limit, Needs, Occupancy, Stats};
+pub use stats::{Limit, Needs, Occupancy, Stats, is_much_half_work};
 pub use variant::Variant;
 pub use virtuals::{Transfer, Transfers};

@@ -109,6 +109,7 @@ opcodes! {
     }
     Move {
         Mov    "mov"    Other [d] [s]               {src_ty ty round} "Copies a value. Spelt cov when it converts, mova or mova1 when it sets an address register."
+        MovaR  "mova.r" Other [d] [s]               {src_ty ty round offset count options} "Sets a0.x; what its two numbers do is not established."
         Swz    "swz"    Other [d0 d1] [s0 s1]       {src_ty ty round} "Two moves at once, so it can swap; takes 2 slots."
         Gat    "gat"    Other [d] [s0 s1 s2 s3]     {src_ty ty round} "Gathers four registers into consecutive ones; takes 4 slots."
         Sct    "sct"    Other [d0 d1 d2 d3] [s]     {src_ty ty round} "Scatters four consecutive registers; takes 4 slots."
@@ -129,6 +130,10 @@ opcodes! {
         RndNeF  "rndne.f"  Float    [d] [a]   {}     "Rounds to the nearest whole float, ties to even."
         RndAzF  "rndaz.f"  Float    [d] [a]   {}     "A rounding whose rule is not established."
         TruncF  "trunc.f"  Float    [d] [a]   {}     "Rounds toward zero to a whole float."
+        MulFMul2 "mul.f.mul2" Float [d] [a b] {cond} "Presumably a * b * 2; Mesa does not use it."
+        AddFMul2 "add.f.mul2" Float [d] [a b] {cond} "Presumably (a + b) * 2; Mesa does not use it."
+        MulFDiv2 "mul.f.div2" Float [d] [a b] {cond} "Presumably a * b / 2; Mesa does not use it."
+        AddFDiv2 "add.f.div2" Float [d] [a b] {cond} "Presumably (a + b) / 2; Mesa does not use it."
         AddU    "add.u"    Unsigned [d] [a b] {}     "a + b, wrapping."
         AddS    "add.s"    Signed   [d] [a b] {}     "a + b, wrapping."
         SubU    "sub.u"    Unsigned [d] [a b] {}     "a - b, wrapping."
@@ -173,6 +178,10 @@ opcodes! {
         MadS24   "mad.s24"   Signed   [d] [a b c] {} "a * b + c, on the low 24 bits of a and b, signed."
         MadF16   "mad.f16"   Float    [d] [a b c] {} "a * b + c on halves; the product is rounded first."
         MadF32   "mad.f32"   Float    [d] [a b c] {} "a * b + c; the product is rounded first."
+        MadF16Mul2 "mad.f16.mul2" Float [d] [a b c] {} "Presumably (a * b + c) * 2 on halves; Mesa does not use it."
+        MadF32Mul2 "mad.f32.mul2" Float [d] [a b c] {} "Presumably (a * b + c) * 2; Mesa does not use it."
+        MadF16Div2 "mad.f16.div2" Float [d] [a b c] {} "Presumably (a * b + c) / 2 on halves; Mesa does not use it."
+        MadF32Div2 "mad.f32.div2" Float [d] [a b c] {} "Presumably (a * b + c) / 2; Mesa does not use it."
         SelB16   "sel.b16"   Bits     [d] [a b c] {} "a if b is not 0, else c, on halves."
         SelB32   "sel.b32"   Bits     [d] [a b c] {} "a if b is not 0, else c."
         SelS16   "sel.s16"   Signed   [d] [a b c] {} "A select on a signed half; Mesa does not use it."
@@ -232,6 +241,10 @@ opcodes! {
         DsyPp       "dsypp.1"  Other [d] [values]       {} "Fine derivative in y; a copy with .p follows it."
         RGetPos     "rgetpos"  Other [d] [sample]       {} "The offset of a sample from the pixel's centre."
         RGetInfo    "rgetinfo" Other [d] []             {} "The render target's sample count."
+        SampleWeighted "img_bindless.hof"  Other [d] [coords]      {} "Sums the texels around a point, with weights from a second texture."
+        BoxFilter      "img_bindless.pcmn" Other [d] [coords box]  {} "The mean of a texture over a box, whose size is given in texels."
+        BlockSad       "img_bindless.sad"  Other [d] [coords block] {} "The sum of the absolute differences between blocks of two textures."
+        BlockSsd       "img_bindless.ssd"  Other [d] [coords block] {} "The sum of the squared differences between blocks of two textures."
         TcInv       "tcinv"    Other [] []              {} "Presumably invalidates the texture cache."
         BrcstActive "brcst.active"       Other [d] [s]  {count} "The upper half of each cluster receives s from the last active fiber of its lower half; elsewhere d is kept."
         QuadBrcst   "quad_shuffle.brcst" Other [d] [s fiber] {} "The value of one fiber of the quad."
@@ -340,6 +353,8 @@ impl Opcode {
             && !self.reads_varying()
             && !matches!(self, CmpvF | CmpvU | CmpvS | RndAzF | MgenB | GetBitB | SetRm | Shb | Msad)
             && !matches!(self, MadU16 | MadShU16 | MadS16 | SelS16 | SelS32 | SelF16 | SelF32 | Wmm | WmmAccu)
+            && !matches!(self, MulFMul2 | AddFMul2 | MulFDiv2 | AddFDiv2)
+            && !matches!(self, MadF16Mul2 | MadF32Mul2 | MadF16Div2 | MadF32Div2)
     }
 
     /// Whether [`Fields::target`](crate::Fields::target) says where it may go.
@@ -352,6 +367,7 @@ impl Opcode {
     pub fn is_mad(self) -> bool {
         use Opcode::*;
         matches!(self, MadU16 | MadShU16 | MadS16 | MadShM16 | MadU24 | MadS24 | MadF16 | MadF32)
+            || matches!(self, MadF16Mul2 | MadF32Mul2 | MadF16Div2 | MadF32Div2)
     }
 
     /// `shlg` and its family, whose first and third sources take immediates and no plain consts.
@@ -369,6 +385,11 @@ impl Opcode {
     pub fn is_store(self) -> bool {
         use Opcode::*;
         matches!(self, Stg | StgA | Stl | Stp | Stlw | StibB | Stgb | Stib)
+    }
+
+    /// `a1.x`, or a third register after the texture's and the sampler's, names a second texture.
+    pub fn reads_two_textures(self) -> bool {
+        matches!(self, Opcode::SampleWeighted | Opcode::BlockSad | Opcode::BlockSsd)
     }
 
     pub fn writes_consts(self) -> bool {

@@ -69,6 +69,18 @@ pub fn disassemble(words: &str, options: Option<Options>) -> Outcome {
     answer(lab::disassemble(words.as_bytes(), &read(options)?))
 }
 
+/// A file for `IR3_SHADER_OVERRIDE_PATH`, to take the place of Mesa's listing in a log: our code, or `run.listing`.
+#[wasm_bindgen(js_name = exportOverride, unchecked_return_type = "Export")]
+pub fn export_override(log: &str, options: Option<Options>, run: Option<RunOptions>) -> Outcome {
+    answer(lab::export_override(log, &read(options)?, &read(run)?))
+}
+
+/// A compute shader with the buffers and consts of a run, for Mesa's computerator.
+#[wasm_bindgen(js_name = exportComputerator, unchecked_return_type = "Export")]
+pub fn export_computerator(source: &str, options: Option<Options>, run: Option<RunOptions>) -> Outcome {
+    answer(lab::export_computerator(source, &read(options)?, &read(run)?))
+}
+
 /// What follows the address of a playground in a link to this shader, from the `#` on.
 #[wasm_bindgen(unchecked_return_type = "string")]
 pub fn link(source: String, options: Option<Options>, run: Option<RunOptions>) -> Outcome {

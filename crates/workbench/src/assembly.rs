@@ -21,7 +21,7 @@ pub fn disassemble(input: &[u8], options: &Options) -> Result<String> {
     }
     let traced = code.traced_words();
     let words = if traced.is_empty() { code.words(gpu, ErrorKind::Source)? } else { traced };
-    Ok(isa::disassemble(&words, gpu).text)
+    Ok(isa::disassemble(&words, gpu, options.mesa_version()).text)
 }
 
 /// The text that the lines of a paste's code count in. Assembly keeps its lines, and words are disassembled.

@@ -85,7 +85,7 @@ impl Runner {
             shared_size: declared.workgroup_bytes.unwrap_or(0),
             workgroup_fibers: Some(workgroup_fibers),
             double_threadsize: Some(driver.subgroup_size > self.executable.gpu.wave_size),
-            loops: 0,
+            ..Needs::default()
         }
     }
 }

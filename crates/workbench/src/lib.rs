@@ -8,6 +8,7 @@ mod clues;
 mod compile;
 pub mod diff;
 mod error;
+mod export;
 mod facts;
 mod figures;
 pub mod link;
@@ -27,7 +28,11 @@ pub use compile::{
     Compiled, Compiler, Line, Pass, Setting, View, compile, debug_flags, key_fields, present_name,
 };
 pub use error::{Error, ErrorKind, Result};
-pub use options::{Effort, Options, SourceLanguage, TextureShape, gpu_designs, gpu_name, gpu_names};
+pub use export::{Export, export_computerator, export_override};
+pub use options::{
+    Effort, Options, SourceLanguage, Spelling, TextureShape, gpu_designs, gpu_generations, gpu_name,
+    gpu_names,
+};
 pub use recognise::{
     Language, Location, gpu_of_dump, is_code, language, locate, options_for_pasted_code, recognised_language,
     source_language, text_of_file,

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use isa::Gpu;
+use isa::{Gpu, MesaVersion};
 use launch::Stage;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -56,6 +56,9 @@ pub struct Options {
     /// The values of specialisation constants or overrides, by their numbers or names.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub spec: BTreeMap<String, String>,
+    /// Which version of Mesa a listing is spelt like; by default 25.0.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub spelling: Option<Spelling>,
     /// A pass that is to go wrong.
     #[cfg(test)]
     #[serde(skip)]
@@ -82,6 +85,16 @@ pub enum SourceLanguage {
     Wgsl,
 }
 
+/// The two differ in where `(sat)` stands, in the digits of floats, and in the addresses of `ldg.a` and `stg.a`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[non_exhaustive]
+pub enum Spelling {
+    #[serde(rename = "25.0")]
+    Mesa25_0,
+    #[serde(rename = "26.1")]
+    Mesa26_1,
+}
+
 /// The shape of one texture, which is named as in a run's inputs.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(default)]
@@ -105,9 +118,15 @@ pub fn gpu_name(written: &str) -> Option<&'static str> {
     Gpu::by_name(written).map(|gpu| gpu.name)
 }
 
+/// Each generation, such as `a6xx`, with its [`gpu_names`].
+pub fn gpu_generations() -> Vec<(&'static str, Vec<&'static str>)> {
+    let families = Gpu::CHIPS.chunk_by(|one, next| one.generation == next.generation);
+    families.map(|chips| (chips[0].generation.name(), chips.iter().map(|gpu| gpu.name).collect())).collect()
+}
+
 /// One of [`gpu_names`] for each design of the shader core. The other chips run the same code as one of these.
 pub fn gpu_designs() -> Vec<&'static str> {
-    Gpu::ALL.iter().map(|gpu| gpu.name).collect()
+    Gpu::distinct().map(|gpu| gpu.name).collect()
 }
 
 impl Default for Options {
@@ -127,6 +146,7 @@ impl Default for Options {
             defines: BTreeMap::new(),
             includes: BTreeMap::new(),
             spec: BTreeMap::new(),
+            spelling: None,
             #[cfg(test)]
             sabotage: None,
         }
@@ -142,12 +162,16 @@ impl Effort {
 impl Options {
     /// These options without those that say how to read the text: which shader, in which language, with which macros.
     pub fn for_another_text(&self) -> Options {
-        let Options { gpu, key, debug, effort, facts, shapes, skip, .. } = self.clone();
+        let Options { gpu, key, debug, effort, facts, shapes, skip, spelling, .. } = self.clone();
         Options {
             #[cfg(test)]
             sabotage: self.sabotage,
-            ..Options { gpu, key, debug, effort, facts, shapes, skip, ..Options::default() }
+            ..Options { gpu, key, debug, effort, facts, shapes, skip, spelling, ..Options::default() }
         }
+    }
+
+    pub(crate) fn mesa_version(&self) -> MesaVersion {
+        if self.spelling == Some(Spelling::Mesa26_1) { MesaVersion::V26_1 } else { MesaVersion::V25_0 }
     }
 
     pub(crate) fn stage(&self) -> Result<Option<Stage>> {

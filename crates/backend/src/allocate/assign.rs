@@ -64,6 +64,8 @@ struct Run<'a> {
     width: u16,
     /// Its first register, if the hardware dictates that.
     pinned: Option<u16>,
+    /// The first register that would save moving it in the end.
+    destination: Option<u16>,
     start: Point,
 }
 
@@ -115,13 +117,22 @@ impl<'a> Assigner<'a> {
     fn runs(&self) -> Vec<Run<'_>> {
         let mut runs = Vec::with_capacity(self.loose.len() + 16);
         for values in self.bundles.iter().map(|run| &run[..]).chain(self.loose.chunks(1)) {
-            let mut run =
-                Run { values, class: Class::FULL, width: 0, pinned: None, start: self.liveness.end() };
+            let mut run = Run {
+                values,
+                class: Class::FULL,
+                width: 0,
+                pinned: None,
+                destination: None,
+                start: self.liveness.end(),
+            };
             for (position, value) in run.members() {
                 let info = self.func.values[value];
                 run.class = info.class;
                 run.width = values.len() as u16 + info.len - 1;
                 run.pinned = run.pinned.or(info.reg.map(|reg| reg.0 - position));
+                let destination =
+                    self.preferences[value].destination.and_then(|reg| reg.0.checked_sub(position));
+                run.destination = run.destination.or(destination);
                 run.start =
                     self.liveness.ranges[value].start().map_or(run.start, |start| start.min(run.start));
             }
@@ -176,6 +187,11 @@ impl<'a> Assigner<'a> {
             };
             start..(start + count + 1).saturating_sub(run.width)
         };
+        if let Some(base) =
+            run.destination.filter(|base| bases(limits.most).contains(base) && is_free(*base, Span::Live))
+        {
+            return Some(base);
+        }
         let is_idle = |base: &u16| is_free(*base, Span::InUse);
         if limits.comfortable > FullRegs(0) {
             let paid_for = bases(so_far.footprint.vec4s().full_regs());
@@ -205,6 +221,7 @@ fn in_turn<'r, 'a>(runs: &'r [Run<'a>], precedence: Precedence) -> impl Iterator
         let cells = run.width * if run.class.half { 1 } else { 2 };
         match precedence {
             _ if run.pinned.is_some() => Priority::Pinned,
+            _ if run.destination.is_some() => Priority::Favoured { cells },
             Precedence::Halves if run.class.half => Priority::Favoured { cells },
             Precedence::Widest | Precedence::Halves => Priority::Plain { cells },
             Precedence::Earliest => Priority::Plain { cells: 0 },

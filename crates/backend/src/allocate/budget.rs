@@ -1,10 +1,11 @@
 //! How many registers a shader may use, and at which counts it loses waves.
 
-use isa::{Gpu, Limit, Needs, Occupancy, Reg};
+use isa::{Category, Gpu, Limit, Needs, Occupancy, Reg};
 use launch::Stage;
 
 use crate::abi;
 use crate::error::{Error, Result};
+use crate::ir::Function;
 use crate::target::Target;
 use crate::units::{FullRegs, Vec4s};
 
@@ -113,20 +114,19 @@ pub fn needs_of(shader: &nir::Shader, gpu: &Gpu) -> Needs {
     }
 }
 
+/// See [`isa::is_much_half_work`].
+pub fn has_much_half_work(func: &Function) -> bool {
+    let counted =
+        func.insts().filter(|inst| inst.category().is_some_and(|category| category <= Category::Sfu));
+    isa::is_much_half_work(counted.map(|inst| {
+        inst.writes().any(|value| func.values[value].class.half) && inst.srcs.iter().any(|src| src.half)
+    }))
+}
+
 /// Fails if the shader's results depend on a subgroup size that the GPU cannot give it.
 pub fn require_subgroup_size(shader: &nir::Shader, gpu: &Gpu) -> Result<()> {
-    use nir::IntrinsicOp::{LoadNumSubgroups, LoadSubgroupId, LoadSubgroupInvocation, LoadSubgroupSize};
-    let (info, func) = (&shader.info, shader.entry());
-    let shows_size = |op: nir::IntrinsicOp| {
-        op.is(nir::Family::BALLOT)
-            || op.is(nir::Family::SCAN)
-            || matches!(op, LoadNumSubgroups | LoadSubgroupId | LoadSubgroupInvocation | LoadSubgroupSize)
-    };
-    let Some(size) = info.required_subgroup_size else { return Ok(()) };
-    let mut intrinsics = func.values().filter_map(|value| func[value].as_intrinsic());
-    if abi::requires_double_wave(info, gpu).is_none()
-        && intrinsics.any(|intrinsic| shows_size(intrinsic.op()))
-    {
+    let Some(size) = shader.info.required_subgroup_size else { return Ok(()) };
+    if abi::requires_double_wave(&shader.info, gpu).is_none() && abi::shows_subgroup_size(shader) {
         return Err(Error::new(format!(
             "the header requires subgroups of {size}, which {gpu} lacks in this stage"
         )));

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use cranelift_entity::SecondaryMap;
-use isa::{Flags, Gpu, Opcode};
+use isa::{Flags, Gpu, Opcode, Reg};
 
 use crate::ir::{Function, Liveness, Point, Value};
 use crate::timing::{BOTH_FLAGS, PerFlag, Unit};
@@ -22,6 +22,8 @@ pub struct Hint {
 #[derive(Clone, Default)]
 pub struct Preference {
     pub hint: Option<Hint>,
+    /// Anywhere else, it would have to be moved there in the end.
+    pub destination: Option<Reg>,
     /// While a queued instruction may be using the value, whether or not it is live.
     pub in_use: Option<Range<Point>>,
 }
@@ -31,9 +33,21 @@ pub type Preferences = SecondaryMap<Value, Preference>;
 pub fn of(func: &Function, gpu: &Gpu, liveness: &Liveness) -> Preferences {
     let mut preferences = Preferences::new();
     preferences.resize(func.values.len());
+    note_destinations(&mut preferences, func);
     note_neighbours(&mut preferences, func);
     note_queued_uses(&mut preferences, func, gpu, liveness);
     preferences
+}
+
+fn note_destinations(preferences: &mut Preferences, func: &Function) {
+    let end = func.blocks.values().next_back().and_then(|block| block.insts.last());
+    for (operand, first) in end.into_iter().flat_map(|end| end.operands()).zip(&func.output_registers) {
+        for (value, position) in
+            operand.iter().zip(0..).filter_map(|(src, at)| Some((src.place.scalar()?, at)))
+        {
+            preferences[value].destination = Some(first.offset(position));
+        }
+    }
 }
 
 fn note_neighbours(preferences: &mut Preferences, func: &Function) {

@@ -116,6 +116,12 @@ impl Fitter<'_> {
         }
         let is_scalar = inst.writes().any(|value| self.values[value].class.file == File::Shared);
         match opcode.category() {
+            Category::Move if opcode == Opcode::MovS => {
+                if self.home(inst.srcs[0]) != Home::Register {
+                    self.move_to_register(inst, 0, false);
+                }
+                return;
+            }
             Category::Move => {}
             Category::Alu2 if opcode.reads_varying() => self.fit_queued(inst, opcode),
             Category::Alu2 => self.fit_two(inst, opcode, is_scalar),

@@ -8,10 +8,10 @@
 //! still hold their values at every reader. Ensures: every predicate and address has a register.
 
 use cranelift_entity::{EntityRef, SecondaryMap};
-use isa::{Gpu, Reg};
+use isa::{Gpu, Opcode, Options, Reg};
 use smallvec::SmallVec;
 
-use crate::ir::{BlockId, Class, File, Function, Inst, Intervals, Liveness, Place, Value, ValueInfo};
+use crate::ir::{BlockId, Class, File, Function, Inst, Intervals, Liveness, Place, Src, Value, ValueInfo};
 
 /// A two-predicate branch needs this many at once, so they are never lent beyond a block.
 const LOCAL_PREDICATES: usize = 2;
@@ -128,5 +128,26 @@ impl Loans {
 
     fn is_lent(&self, register: usize, block: BlockId) -> bool {
         self.lent_in.get(register).is_some_and(|blocks| blocks.contains(block.index()))
+    }
+}
+
+/// Has the scalar ALU make the predicates that are the same for a whole wave. `up0` needs no delay slots, only `(ss)`.
+///
+/// It also writes the predicate of parked fibers, so it is kept from the registers that are lent across blocks.
+pub fn use_scalar_predicates(func: &mut Function, gpu: &Gpu) {
+    let values = &func.values;
+    let local = Reg::P0..Reg::P0.offset(LOCAL_PREDICATES as u16);
+    let is_uniform = |src: &Src| match src.place {
+        Place::Value(value) => values[value].class.file == File::Shared,
+        place => matches!(place, Place::Const(_) | Place::Imm(_)),
+    };
+    let blocks = func.blocks.values_mut().filter(|block| gpu.has_scalar_predicates && !block.in_preamble);
+    for inst in blocks.flat_map(|block| &mut block.insts) {
+        if matches!(inst.opcode(), Some(Opcode::CmpsF | Opcode::CmpsS | Opcode::CmpsU))
+            && inst.result().and_then(|value| values[value].reg).is_some_and(|reg| local.contains(&reg))
+            && inst.srcs.iter().all(|src| is_uniform(src) && !src.half)
+        {
+            inst.fields.options |= Options::SCALAR;
+        }
     }
 }

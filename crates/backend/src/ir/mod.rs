@@ -175,6 +175,8 @@ pub struct Function {
     pub values: Values,
     /// What each operand of the final instruction is.
     pub outputs: Vec<Slot>,
+    /// Where each of those has to be; empty if that is our choice.
+    pub output_registers: Vec<Reg>,
     /// The first location of each varying that selection met.
     pub varyings: Vec<(u32, Slot)>,
     /// Bytes of private memory in use.

@@ -81,6 +81,8 @@ pub struct Line {
     pub aliased: Vec<(usize, u32)>,
     /// A `kill` whose fibers may leave.
     pub terminates: bool,
+    /// A bit for each source that nothing reads afterwards.
+    pub dying: u8,
 }
 
 impl Line {
@@ -99,6 +101,7 @@ impl Line {
             waits: Vec::new(),
             aliased: Vec::new(),
             terminates: false,
+            dying: 0,
         }
     }
 
@@ -249,6 +252,11 @@ pub fn locate(func: &Function, places: impl Iterator<Item = Place>, absent: Reg)
 pub fn spell_implicit_operands(instr: &mut Instr, inst: &Inst) {
     match instr.opcode {
         Opcode::End | Opcode::ChMask => instr.srcs.clear(),
+        Opcode::MovS if inst.address.is_some() => instr.srcs.push(Operand::half(Reg::A0)),
+        Opcode::CmpsF | Opcode::CmpsS | Opcode::CmpsU if instr.fields.has(Options::SCALAR) => {
+            instr.fields.options -= Options::SCALAR;
+            instr.dsts.iter_mut().for_each(|dst| dst.mods |= isa::Mods::UNIFORM);
+        }
         Opcode::BrcstActive => instr.srcs.truncate(1),
         Opcode::MovMsk => instr.repeat = inst.dsts.len() as u8 - 1,
         // The data come after the place for the result.

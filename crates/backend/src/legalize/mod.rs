@@ -6,6 +6,8 @@
 
 mod alias;
 mod delay;
+mod hints;
+mod last_use;
 mod layout;
 mod line;
 mod markers;
@@ -53,6 +55,10 @@ pub fn legalize(func: &Function, target: &Target) -> Code {
     predicate::predicate(&mut drafts, gpu);
     let mut blocks = layout::lay_out(drafts, gpu, func.ends_terminated_fibers);
     close(&mut blocks, target, owes_release);
+    // Under an override, the driver may have turned off the kind of access that does it.
+    if gpu.has_descriptor_prefetch && target.replaced.is_none() {
+        hints::prefetch_descriptors(&mut blocks);
+    }
     apply_debug_flags(&mut blocks, target);
     let mut count = 0;
     for line in blocks.iter_mut().flat_map(|block| &mut block.lines) {
@@ -60,7 +66,8 @@ pub fn legalize(func: &Function, target: &Target) -> Code {
         line.id = count;
     }
 
-    let reconvergence = reconverge::analyze(&blocks);
+    let has_wave_pairs = gpu.pairs_waves && matches!(target.stage, Stage::Fragment | Stage::Compute);
+    let reconvergence = reconverge::analyze(&blocks, has_wave_pairs);
     // These stages go on in the wave of the one before, whose work may still be pending.
     let inherits_wave = matches!(target.stage, Stage::TessCtrl | Stage::Geometry);
     sync::place_flags(
@@ -71,6 +78,10 @@ pub fn legalize(func: &Function, target: &Target) -> Code {
     );
     delay::insert_nops(&mut blocks, gpu);
     markers::mark_joins(&mut blocks, &reconvergence.joins, gpu);
+    if gpu.has_helper_stop && target.stage == Stage::Fragment {
+        hints::stop_helpers(&mut blocks);
+    }
+    last_use::find_last_uses(&mut blocks, gpu);
 
     let mut repeats = Vec::new();
     for block in &mut blocks {
@@ -80,6 +91,7 @@ pub fn legalize(func: &Function, target: &Target) -> Code {
             });
         }
         pack::fold_nops(&mut block.lines, gpu);
+        last_use::mark_last_uses(&mut block.lines);
     }
     alias::insert_aliases(&mut blocks);
     flatten(blocks, count, &repeats, reconvergence.depth)

@@ -56,6 +56,7 @@ fn try_repeat(line: &mut Line, next: &Line) -> bool {
     }
     line.instr.srcs = srcs;
     line.instr.repeat += 1;
+    line.dying &= next.dying;
     line.instr.flags |= next.instr.flags;
     // Only a queued instruction's sources matter to later repetitions.
     if line.unit != Unit::Alu {

@@ -17,7 +17,17 @@ pub struct Reconvergence {
     pub resumes: Vec<Vec<usize>>,
 }
 
-pub fn analyze(blocks: &[MachineBlock]) -> Reconvergence {
+/// Where waves are launched in pairs, the two of a pair part and rejoin as fibers do, but at any branch.
+pub fn analyze(blocks: &[MachineBlock], has_wave_pairs: bool) -> Reconvergence {
+    let of_fibers = follow(blocks, |block| block.diverges);
+    if !has_wave_pairs {
+        return of_fibers;
+    }
+    let of_waves = follow(blocks, |block| block.diverges || block.succs.len() > 1);
+    Reconvergence { resumes: of_fibers.resumes, ..of_waves }
+}
+
+fn follow(blocks: &[MachineBlock], parts: fn(&MachineBlock) -> bool) -> Reconvergence {
     let count = blocks.len();
     let mut result = Reconvergence { joins: vec![false; count], depth: 0, resumes: vec![Vec::new(); count] };
     // Where fibers may be parked when a loop's header is reached again.
@@ -31,7 +41,7 @@ pub fn analyze(blocks: &[MachineBlock]) -> Reconvergence {
             let target = block.lines.last().and_then(|line| line.target);
             let Some(target) = target else { continue };
             result.resumes[index] = parked.range(..target).copied().collect();
-            if block.diverges || !result.resumes[index].is_empty() {
+            if parts(block) || !result.resumes[index].is_empty() {
                 let later = target.max(index + 1);
                 result.joins[later] = true;
                 parked.insert(later);

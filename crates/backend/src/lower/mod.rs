@@ -134,6 +134,19 @@ fn check_stage(shader: &Shader, target: &Target) -> Result<()> {
         return Err(Error::new(format!("@{} takes at most four components", access.op().name()))
             .at(func[value].origin));
     }
+    if gpu.keeps_half_denormals && info.float_controls.half.flushes_denormals {
+        let gives_half_float = |value: &Value| {
+            func.bit_size(*value) == 16
+                && func[*value]
+                    .as_alu()
+                    .is_some_and(|alu| alu.op.info().output.ty.base == nir::BaseType::Float)
+        };
+        if let Some(value) = func.values().find(gives_half_float) {
+            let message =
+                format!("the header asks for 16-bit denormals to be flushed, and {gpu} always keeps them");
+            return Err(Error::new(message).at(func[value].origin));
+        }
+    }
     if info.workgroup_invocations() > gpu.max_workgroup_fibers() {
         return Err(Error::new(format!(
             "a workgroup has at most {} invocations",
@@ -161,6 +174,7 @@ fn finish(cx: &mut Lowering) -> Result<()> {
     passes::convert_to_lcssa(cx.func());
     cx.func().compact();
     passes::analyze_divergence(&mut cx.shader);
+    cx.target.replaced.map_or(Ok(()), |replaced| replaced.check_resources(&cx.resources))?;
     cx.resources.check_size(cx.target)
 }
 

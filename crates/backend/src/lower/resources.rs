@@ -23,6 +23,9 @@ impl Lowering<'_> {
             linkage: abi::linkage(&self.shader, self.target.key),
             ..Resources::default()
         };
+        if let Some(replaced) = self.target.replaced {
+            return replaced.hand_over(&mut self.resources);
+        }
         if !self.facts.is_final {
             return;
         }

@@ -87,7 +87,7 @@ impl Selector<'_> {
     pub(super) fn program(&mut self) -> Result<()> {
         let has_preamble =
             matches!(self.nir.body.get(1), Some(Node::If(branch)) if self.starts_preamble(branch));
-        if self.gpu.loads_consts_by_preamble && !has_preamble {
+        if (self.gpu.loads_consts_by_preamble || self.target.needs_early_preamble()) && !has_preamble {
             self.empty_preamble();
         }
         if self.target.stage == launch::Stage::TessCtrl && self.target.links_through_workgroup_memory() {

@@ -66,6 +66,7 @@ impl Selector<'_> {
             }
             Op::Ballot => self.ballot(intrinsic.srcs[0]),
             Op::ReadFirstInvocation => self.broadcast(intrinsic.srcs[0], None),
+            Op::ReadInvocation if self.gpu.has_movs => self.read_fiber(intrinsic.srcs[0], intrinsic.srcs[1]),
             Op::ReadInvocationCondIr3 => {
                 let skip = self.skip_unless(intrinsic.srcs[1]);
                 self.broadcast(intrinsic.srcs[0], Some(skip))
@@ -149,9 +150,28 @@ impl Selector<'_> {
             .collect()
     }
 
+    /// `movs`, whose fiber is a number or `a0.x`.
+    fn read_fiber(&mut self, value: nir::Value, fiber: nir::Value) -> Vector {
+        const LAST_FIBER: u32 = 127;
+        let (words, fiber) = (self.vector(value), self.src(fiber));
+        let read = |word: Src| {
+            let source = if word.place == Place::Nowhere { Src::word(0) } else { self.resize(word, false) };
+            let movs = self.inst(Opcode::MovS, Fields::default()).reading(source).with_effect(ACTIVE);
+            let movs = match fiber.as_imm() {
+                Some(number) => movs.reading(Src::word(number & LAST_FIBER)),
+                None => Inst { address: Some(self.index_register(fiber)), ..movs },
+            };
+            let shared = element(self.new_array(Class::shared(false), 1), 0);
+            self.push(movs.writing(shared));
+            self.unshare(shared, word.half)
+        };
+        words.into_iter().map(read).collect()
+    }
+
     fn ballot(&mut self, condition: nir::Value) -> Vector {
-        let mask = self.new_array(Class::shared(false), 4);
-        let words = [0, 1, 2, 3].map(|index| element(mask, index));
+        let count = self.gpu.wave_fibers(self.gpu.has_double_waves).div_ceil(32) as usize;
+        let mask = self.new_array(Class::shared(false), count as u16);
+        let words: Vec<Place> = (0..count).map(|index| element(mask, index)).collect();
         let fork = (self.nir.constant(condition) != Some(1)).then(|| {
             words.iter().for_each(|&word| self.share(word, Src::word(0)));
             let skip = self.skip_unless(condition);
@@ -159,12 +179,15 @@ impl Selector<'_> {
         });
         self.push(
             words
-                .into_iter()
+                .iter()
+                .copied()
                 .fold(self.inst(Opcode::MovMsk, Fields::default()), Inst::writing)
                 .with_effect(ACTIVE),
         );
         fork.into_iter().for_each(|fork| self.join_without_else(fork));
-        words.into_iter().map(|word| self.unshare(word, false)).collect()
+        let mut ballot: Vector = words.into_iter().map(|word| self.unshare(word, false)).collect();
+        ballot.resize(4, Src::word(0));
+        ballot
     }
 
     fn shuffle(&mut self, intrinsic: &Intrinsic, shuffle: Shuffle) -> Vector {

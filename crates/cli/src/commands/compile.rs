@@ -1,17 +1,18 @@
 //! `ir3lab compile`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use crate::options::{Opened, OptionArgs};
-use crate::status::{Outcome, Status};
+use crate::status::{Failure, Outcome, Status};
 use crate::{files, terminal};
 
 const EXAMPLES: &str = "\
 Examples:
   ir3lab compile shader.nir --gpu a750 --effort best
   ir3lab compile log.txt --shader 3 --key binning_pass=1 --emit stats
-  ir3lab compile shader.nir --emit bin > shader.bin";
+  ir3lab compile shader.nir --emit bin > shader.bin
+  ir3lab compile log.txt --emit override --output-dir overrides";
 
 /// Compile a shader to Adreno machine code
 #[derive(clap::Args)]
@@ -19,9 +20,15 @@ Examples:
 pub struct Args {
     /// NIR text, a log, GLSL, WGSL or SPIR-V; - is standard input
     file: PathBuf,
-    /// A run's inputs, of which only the shapes of the textures are used
+    /// A run's inputs, for the shapes of the textures, and for computerator's buffers
     #[arg(long, value_name = "JSON")]
     inputs: Option<PathBuf>,
+    /// For an override or computerator: this code, such as an edit of Mesa's listing, in place of ours
+    #[arg(long, value_name = "ASM")]
+    listing: Option<PathBuf>,
+    /// For an override or computerator: write the file here, under the name that Mesa looks for
+    #[arg(long, value_name = "DIR")]
+    output_dir: Option<PathBuf>,
     /// What to print
     #[arg(long, value_enum, default_value_t = Emit::Scheduled)]
     emit: Emit,
@@ -43,12 +50,29 @@ enum Emit {
     Json,
     /// The program after each pass that changes it
     Passes,
+    /// A file for IR3_SHADER_OVERRIDE_PATH, compiled against Mesa's listing in the log
+    Override,
+    /// A file for Mesa's computerator
+    Computerator,
 }
 
 pub fn run(args: Args) -> Outcome {
-    let Opened { source, options, .. } = args.options.open(&args.file)?;
+    let Opened { source, mut options, .. } = args.options.open(&args.file)?;
     let mut run = lab::RunOptions::default();
     run.inputs = files::read_optional(args.inputs.as_deref())?;
+    if matches!(args.emit, Emit::Override | Emit::Computerator) {
+        if !args.options.names_gpu() {
+            follow_log(&source, &mut options);
+        }
+        run.listing = files::read_optional(args.listing.as_deref())?;
+        let make = if args.emit == Emit::Override { lab::export_override } else { lab::export_computerator };
+        return deliver(&make(&source, &options, &run)?, args.output_dir.as_deref());
+    }
+    if args.listing.is_some() || args.output_dir.is_some() {
+        return Err(Failure::usage(
+            "--listing and --output-dir go with --emit override or --emit computerator",
+        ));
+    }
     let compiler = lab::Compiler::for_run(&source, &options, &run)?;
     let start = Instant::now();
     let microseconds = || start.elapsed().as_secs_f64() * 1e6;
@@ -63,7 +87,7 @@ pub fn run(args: Args) -> Outcome {
     match args.emit {
         Emit::FinalNir => terminal::print(&compiled.final_nir.text),
         Emit::Ir3 => terminal::print(&compiled.ir3.text),
-        Emit::Scheduled => terminal::print(&compiled.scheduled.text),
+        Emit::Scheduled | Emit::Override | Emit::Computerator => terminal::print(&compiled.scheduled.text),
         Emit::Hex => terminal::print(&compiled.hex.join("\n")),
         Emit::Bin => terminal::write_bytes(&lab::binary(&compiled.hex)),
         Emit::Stats => terminal::print(&stats(&compiled, time as u64)),
@@ -72,6 +96,27 @@ pub fn run(args: Args) -> Outcome {
             terminal::print(&String::from_iter(compiler.passes(&microseconds)?.iter().map(section)))
         }
     }?;
+    Ok(Status::Fine)
+}
+
+/// A file for a real GPU is for the one that the log was made on.
+fn follow_log(source: &str, options: &mut lab::Options) {
+    let fitting = workbench::options_for_pasted_code(source, options);
+    if fitting.gpu != options.gpu {
+        terminal::remark(&format!("note: the log is read as from an {}; --gpu overrules that", fitting.gpu));
+    }
+    *options = fitting;
+}
+
+fn deliver(export: &lab::Export, folder: Option<&Path>) -> Outcome {
+    export.notes.iter().for_each(|note| terminal::remark(&format!("note: {note}")));
+    match folder.map(|folder| folder.join(&export.file_name)) {
+        Some(path) => {
+            files::write(&path, export.text.as_bytes())?;
+            terminal::print(&path.display().to_string())?;
+        }
+        None => terminal::print(&export.text)?,
+    }
     Ok(Status::Fine)
 }
 

@@ -63,8 +63,7 @@ pub fn run(args: Args) -> Outcome {
             .map_err(|error| Failure::refused(error.to_string()))
     };
     if let Some(path) = &args.output {
-        let refused = |error| Failure::refused(format!("cannot write {}: {error}", files::name(path)));
-        std::fs::write(path, file()?).map_err(refused)?;
+        files::write(path, &file()?)?;
     }
     if args.json {
         let rgba8 = base64::engine::general_purpose::STANDARD.encode(&rgba);

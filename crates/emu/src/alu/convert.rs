@@ -89,3 +89,11 @@ pub fn f16_to_f32(bits: u32) -> u32 {
 pub(super) fn flush_f16(bits: u32) -> u32 {
     if bits & 0x7c00 == 0 { bits & 0x8000 } else { bits }
 }
+
+/// The nearest integer that `to` can hold.
+pub(super) fn clamp_to_range(bits: u32, from: Type, to: Type) -> u32 {
+    let value = Conversion { from, to: Type::U32, round: Round::Zero }.apply(bits);
+    let value = if from.is_signed() { i64::from(value.cast_signed()) } else { value.into() };
+    let least = if to.is_signed() { -1 << (to.bits() - 1) } else { 0 };
+    value.clamp(least, least + (1 << to.bits()) - 1) as u32
+}

@@ -79,12 +79,12 @@ fn each_lane<A: Lane, B: Lane, C: Lane, R: Lane, F: Fn(A, B, C) -> R>(
     }
 }
 
-pub(super) fn select(instr: &Instr, half: bool) -> Option<Kernel> {
+pub(super) fn select(instr: &Instr, half: bool, flushes_halves: bool) -> Option<Kernel> {
     let by_width = if half { integer::<16>(instr) } else { integer::<32>(instr) };
-    by_width.or_else(|| float(instr)).or_else(|| dot_product(instr))
+    by_width.or_else(|| float(instr, flushes_halves)).or_else(|| dot_product(instr))
 }
 
-fn float(instr: &Instr) -> Option<Kernel> {
+fn float(instr: &Instr, flushes_halves: bool) -> Option<Kernel> {
     use Opcode::*;
     Some(match instr.opcode {
         AddF => lanes!(|a: f32, b: f32| a + b),
@@ -103,7 +103,8 @@ fn float(instr: &Instr) -> Option<Kernel> {
         RndNeF => lanes!(|a: f32| a.round_ties_even()),
         CmpsF => comparison::<f32>(instr.fields.cond),
         MadF32 => lanes!(|a: f32, b: f32, c: f32| f32::read((a * b).to_bits()) + c),
-        MadF16 => lanes!(|a: f32, b: f32, c: f32| rounded_to_half(a * b) + c),
+        MadF16 if flushes_halves => lanes!(|a: f32, b: f32, c: f32| widened(flush_f16(narrowed(a * b))) + c),
+        MadF16 => lanes!(|a: f32, b: f32, c: f32| widened(narrowed(a * b)) + c),
         Rcp => lanes!(|a: f32| 1.0 / a),
         Sqrt => lanes!(|a: f32| a.sqrt()),
         Rsq | HRsq => lanes!(|a: f32| (1.0 / f64::from(a).sqrt()) as f32),
@@ -213,8 +214,12 @@ fn dot(bytes: u8, a: (u32, bool), b: (u32, bool)) -> i32 {
     (0..4).filter(|i| bytes >> i & 1 == 1).map(|i| byte(a, i) * byte(b, i)).sum()
 }
 
-fn rounded_to_half(x: f32) -> f32 {
-    f32::from_bits(f16_to_f32(flush_f16(f32_to_f16(x.to_bits(), Round::Even))))
+fn narrowed(x: f32) -> u32 {
+    f32_to_f16(x.to_bits(), Round::Even)
+}
+
+fn widened(half: u32) -> f32 {
+    f32::from_bits(f16_to_f32(half))
 }
 
 fn clamp_signed<const W: u32>(x: i32) -> i32 {

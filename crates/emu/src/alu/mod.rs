@@ -7,7 +7,7 @@ mod kernels;
 #[cfg(test)]
 mod tests;
 
-use isa::{Category, Flags, Instr, Kind, Mods, Opcode, Operand, Reg, Round, Type};
+use isa::{Category, Flags, Gpu, Instr, Kind, Mods, Opcode, Operand, Reg, Round, Type};
 use smallvec::SmallVec;
 
 use convert::Conversion;
@@ -24,9 +24,18 @@ enum Adjust {
     Negate,
     Saturate,
     IsNonZero,
-    /// To the f32 that kernels work on, and back; both flush denormals.
-    FromHalfFloat,
-    ToHalfFloat,
+    /// To the f32 that kernels work on, and back.
+    FromHalfFloat {
+        flushes: bool,
+    },
+    ToHalfFloat {
+        flushes: bool,
+    },
+    /// To the range of a narrower integer.
+    Clamp {
+        from: Type,
+        to: Type,
+    },
     Convert(Conversion),
 }
 
@@ -45,26 +54,30 @@ pub struct Meaning {
 impl Meaning {
     /// `None` for what is not arithmetic, and for opcodes whose meaning is not established.
     /// For `swz`, `gat`, `sct` and `movs` it is the conversion of one value.
-    pub fn of(instr: &Instr) -> Option<Meaning> {
+    pub fn of(instr: &Instr, gpu: &Gpu) -> Option<Meaning> {
         if instr.opcode.category() == Category::Move {
-            return (instr.opcode != Opcode::MovMsk).then(|| Meaning::of_move(instr));
+            return (!matches!(instr.opcode, Opcode::MovMsk | Opcode::MovaR))
+                .then(|| Meaning::of_move(instr, gpu));
         }
         let half = instr.srcs.iter().any(|src| src.half);
-        let source = |i| instr.srcs.get(i).map(|&src| read_as(instr.opcode, src, half)).unwrap_or_default();
+        let flushes = !gpu.keeps_half_denormals;
+        let source =
+            |i| instr.srcs.get(i).map(|&src| read_as(instr.opcode, src, half, flushes)).unwrap_or_default();
         Some(Meaning {
-            kernel: kernels::select(instr, half)?,
+            kernel: kernels::select(instr, half, flushes)?,
             sources: [0, 1, 2].map(source),
-            result: written_as(instr, *instr.dsts.first()?, half),
+            result: written_as(instr, *instr.dsts.first()?, half, flushes),
         })
     }
 
-    fn of_move(instr: &Instr) -> Meaning {
+    fn of_move(instr: &Instr, gpu: &Gpu) -> Meaning {
         let (from, to) = (instr.fields.src_ty, instr.fields.ty);
         let mut result = Adjustments::new();
         if instr.has(Flags::SAT) && to.is_float() {
             result.extend([convert(from, Type::F32, instr.fields.round), Adjust::Saturate]);
             result.push(convert(Type::F32, to, instr.fields.round));
         } else if from != to {
+            result.extend(instr.saturates_by_quirk(gpu).then_some(Adjust::Clamp { from, to }));
             result.push(convert(from, to, instr.fields.round));
         }
         Meaning { sources: Default::default(), kernel: kernels::COPY, result }
@@ -113,10 +126,10 @@ fn convert(from: Type, to: Type, round: Round) -> Adjust {
 }
 
 /// Brings a source to 32 bits and applies its modifiers.
-fn read_as(opcode: Opcode, src: Operand, half: bool) -> Adjustments {
+fn read_as(opcode: Opcode, src: Operand, half: bool, flushes: bool) -> Adjustments {
     const SIGN: u32 = 1 << 31;
     let (widen, abs, neg) = match opcode.kind() {
-        Kind::Float => (Some(Adjust::FromHalfFloat), Some(Adjust::And(!SIGN)), Adjust::Xor(SIGN)),
+        Kind::Float => (Some(Adjust::FromHalfFloat { flushes }), Some(Adjust::And(!SIGN)), Adjust::Xor(SIGN)),
         Kind::Signed => (Some(Adjust::SignExtend), Some(Adjust::Abs), Adjust::Negate),
         Kind::Bits if opcode.category() == Category::Alu3 => {
             (None, None, Adjust::Xor(if half { 0x8000 } else { SIGN }))
@@ -130,7 +143,7 @@ fn read_as(opcode: Opcode, src: Operand, half: bool) -> Adjustments {
 }
 
 /// Brings a kernel's 32-bit result to the width of the operation, and then to that of the destination.
-fn written_as(instr: &Instr, dst: Operand, half: bool) -> Adjustments {
+fn written_as(instr: &Instr, dst: Operand, half: bool, flushes: bool) -> Adjustments {
     use Opcode::{CmpsF, CmpsS, CmpsU, MulS24, MulU24};
     let mut steps = Adjustments::new();
     let is_comparison = matches!(instr.opcode, CmpsF | CmpsS | CmpsU);
@@ -139,8 +152,10 @@ fn written_as(instr: &Instr, dst: Operand, half: bool) -> Adjustments {
             steps.push(Adjust::Saturate);
         }
         match (half, dst.half) {
-            (true, true) => steps.push(Adjust::ToHalfFloat),
-            (true, false) => steps.extend([Adjust::ToHalfFloat, Adjust::FromHalfFloat]),
+            (true, true) => steps.push(Adjust::ToHalfFloat { flushes }),
+            (true, false) => {
+                steps.extend([Adjust::ToHalfFloat { flushes }, Adjust::FromHalfFloat { flushes }])
+            }
             (false, true) => steps.push(convert(Type::F32, Type::F16, Round::Zero)),
             (false, false) => {}
         }
@@ -173,8 +188,13 @@ impl Adjust {
                 if x > 0.0 { x.min(1.0).to_bits() } else { 0 }
             }),
             Adjust::IsNonZero => map(lanes, |x| u32::from(x != 0)),
-            Adjust::FromHalfFloat => map(lanes, |x| f16_to_f32(convert::flush_f16(x))),
-            Adjust::ToHalfFloat => map(lanes, |x| convert::flush_f16(f32_to_f16(x, Round::Even))),
+            Adjust::FromHalfFloat { flushes: true } => map(lanes, |x| f16_to_f32(convert::flush_f16(x))),
+            Adjust::FromHalfFloat { flushes: false } => map(lanes, f16_to_f32),
+            Adjust::ToHalfFloat { flushes: true } => {
+                map(lanes, |x| convert::flush_f16(f32_to_f16(x, Round::Even)))
+            }
+            Adjust::ToHalfFloat { flushes: false } => map(lanes, |x| f32_to_f16(x, Round::Even)),
+            Adjust::Clamp { from, to } => map(lanes, |x| convert::clamp_to_range(x, from, to)),
             Adjust::Convert(conversion) => map(lanes, |x| conversion.apply(x)),
         }
     }

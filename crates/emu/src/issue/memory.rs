@@ -152,7 +152,8 @@ impl Issue<'_, '_> {
 
     fn bindless_addresses(&mut self) -> Vec<Address> {
         let (fields, names, coords) = (&self.instr.fields, self.descriptors(), self.named_vector("coords"));
-        let unit = if fields.ty == Type::U64 { 2 } else { self.element_bytes() };
+        let unit =
+            if fields.ty == Type::U64 { self.gpu.wide_atomic_offset_unit } else { self.element_bytes() };
         self.each_lane(|issue, lane| {
             let memory = &mut issue.machine.memory;
             let element =

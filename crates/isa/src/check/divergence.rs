@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use launch::Slot;
+use launch::{Slot, Stage};
 
 use super::graph::Cells;
 use super::{Name, Report, Subject, input_registers};
@@ -16,35 +16,20 @@ const MAX_VISITS: usize = 1 << 20;
 
 /// Returns, for each block, the blocks at which the wave may then resume parked fibers.
 pub(super) fn check(subject: &Subject<'_>, report: &mut Report<'_>) -> BTreeMap<usize, Vec<usize>> {
-    let (blocks, divergent) = (&subject.graph.blocks, divergent_branches(subject));
-    // Each item says: fibers run in this block while others wait at that one, parked by this instruction.
-    let mut todo: Vec<(usize, usize, usize)> = Vec::new();
-    for block in blocks.iter().filter(|block| divergent.contains(&(block.range.end - 1))) {
-        if let [a, b] = block.successors[..] {
-            todo.extend((a != b).then_some((a.min(b), a.max(b), block.range.end - 1)));
-        }
+    let Parking { parked_by, resumptions } = Parking::after(subject, &divergent_branches(subject));
+    let stranded = |&(place, cause): &(usize, usize)| !can_rejoin(subject.code, cause, place);
+    for (place, cause) in parked_by.iter().map(|(&place, &cause)| (place, cause)).filter(stranded) {
+        report.hazard_with(place, cause, |branch| {
+            format!("{branch} can park fibers here, and they could not rejoin; add (jp)")
+        });
     }
-    let (mut seen, mut parked_by, mut resumptions) =
-        (BTreeSet::new(), BTreeMap::new(), BTreeMap::<_, Vec<_>>::new());
-    while let Some((running, waiting, cause)) = todo.pop().filter(|_| seen.len() < MAX_VISITS) {
-        parked_by.entry(waiting).or_insert(cause);
-        if !seen.insert((running, waiting)) {
-            continue;
-        }
-        for &next in &blocks[running].successors {
-            if next < waiting {
-                todo.push((next, waiting, cause));
-            } else if next > waiting {
-                resumptions.entry(running).or_default().push(waiting);
-                todo.push((waiting, next, blocks[running].range.end - 1));
-            }
-        }
-    }
-    for (block, cause) in parked_by {
-        let place = blocks[block].range.start;
-        if !can_rejoin(subject.code, cause, place) {
+    if subject.gpu.pairs_waves && matches!(subject.program.stage, Some(Stage::Fragment | Stage::Compute)) {
+        let branches =
+            (0..subject.code.len()).filter(|&index| subject.code[index].opcode.has_target()).collect();
+        let of_waves = Parking::after(subject, &branches).parked_by.into_iter();
+        for (place, cause) in of_waves.filter(|(place, _)| !parked_by.contains_key(place)).filter(stranded) {
             report.hazard_with(place, cause, |branch| {
-                format!("{branch} can park fibers here, and they could not rejoin; add (jp)")
+                format!("{branch} can part the two waves of a pair, which rejoin here; add (jp)")
             });
         }
     }
@@ -54,6 +39,42 @@ pub(super) fn check(subject: &Subject<'_>, report: &mut Report<'_>) -> BTreeMap<
         }
     }
     resumptions
+}
+
+struct Parking {
+    /// The instructions at which fibers may wait, each with one that can park them there.
+    parked_by: BTreeMap<usize, usize>,
+    resumptions: BTreeMap<usize, Vec<usize>>,
+}
+
+impl Parking {
+    fn after(subject: &Subject<'_>, divergent: &BTreeSet<usize>) -> Parking {
+        let blocks = &subject.graph.blocks;
+        // Each item says: fibers run in this block while others wait at that one, parked by this instruction.
+        let mut todo: Vec<(usize, usize, usize)> = Vec::new();
+        for block in blocks.iter().filter(|block| divergent.contains(&(block.range.end - 1))) {
+            if let [a, b] = block.successors[..] {
+                todo.extend((a != b).then_some((a.min(b), a.max(b), block.range.end - 1)));
+            }
+        }
+        let (mut seen, mut parked_by, mut resumptions) =
+            (BTreeSet::new(), BTreeMap::new(), BTreeMap::<_, Vec<_>>::new());
+        while let Some((running, waiting, cause)) = todo.pop().filter(|_| seen.len() < MAX_VISITS) {
+            parked_by.entry(blocks[waiting].range.start).or_insert(cause);
+            if !seen.insert((running, waiting)) {
+                continue;
+            }
+            for &next in &blocks[running].successors {
+                if next < waiting {
+                    todo.push((next, waiting, cause));
+                } else if next > waiting {
+                    resumptions.entry(running).or_default().push(waiting);
+                    todo.push((waiting, next, blocks[running].range.end - 1));
+                }
+            }
+        }
+        Parking { parked_by, resumptions }
+    }
 }
 
 /// Whether the fibers that the instruction at `branch` parks at `place` are taken up again there.

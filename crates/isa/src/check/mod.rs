@@ -7,6 +7,7 @@ mod declared;
 mod divergence;
 mod graph;
 mod known_bits;
+mod last_use;
 mod loops;
 mod operands;
 mod paths;
@@ -55,6 +56,7 @@ pub fn check(program: &Program, lines: &[u32], gpu: &Gpu, declared: &Declared) -
         sequences::check(subject, report);
         preamble::check(subject, report);
         varyings::check(subject, report);
+        last_use::check(subject, report);
         paths::check(subject, report);
         let resumptions = divergence::check(subject, report);
         pending::check(subject, &resumptions, report);

@@ -68,7 +68,8 @@ fn registers(instr: &Instr, gpu: &Gpu) -> Complaint {
             "cannot write a predicate; compare its result with cmps",
         ),
         (
-            instr.dsts.iter().any(|dst| is_special(dst, Reg::is_address)) && instr.opcode != Mov,
+            instr.dsts.iter().any(|dst| is_special(dst, Reg::is_address))
+                && !matches!(instr.opcode, Mov | MovaR),
             "cannot write an address register; use mova",
         ),
     ])

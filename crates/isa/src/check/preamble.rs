@@ -3,13 +3,16 @@
 use super::access::Accesses;
 use super::graph::{Cells, Graph};
 use super::{Name, Report, Subject, input_registers};
-use crate::{Gpu, Mods, Program, Reg};
+use crate::{Flags, Gpu, Mods, Opcode, Program, Reg};
 
 pub(super) fn check(subject: &Subject<'_>, report: &mut Report<'_>) {
     if subject.preamble.is_empty() {
         return;
     }
     if subject.declared.early_preamble {
+        if subject.gpu.needs_sy_before_early_shpe {
+            check_loads_landed(subject, report);
+        }
         return check_early(subject, report);
     }
     // Without the listing's footer we cannot tell an early preamble, which may use any shared register.
@@ -24,6 +27,24 @@ pub(super) fn check(subject: &Subject<'_>, report: &mut Report<'_>) {
         if let Some(name) = needed.iter().find(is_spoiled) {
             report
                 .hazard(index, format!("the preamble overwrites the input in {name}; use another register"));
+        }
+    }
+}
+
+/// The flags on `shpe` itself come too late for that.
+fn check_loads_landed(subject: &Subject<'_>, report: &mut Report<'_>) {
+    let shpe = subject.preamble.end - 1;
+    for index in (subject.preamble.start..shpe).rev() {
+        let instr = &subject.code[index];
+        if instr.opcode == Opcode::Ldc && instr.dsts.iter().any(|dst| dst.is_shared()) {
+            return report.hazard_with(shpe, index, |load| {
+                format!(
+                    "the early preamble may end before {load} has written its result; put (sy)nop before shpe"
+                )
+            });
+        }
+        if instr.has(Flags::SY) {
+            return;
         }
     }
 }

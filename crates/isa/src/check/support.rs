@@ -19,6 +19,12 @@ pub(super) fn check(subject: &Subject<'_>, report: &mut Report<'_>) {
         if is_arithmetic && !instr.opcode.is_known_arithmetic() {
             report.note(index, format!("what {} does is not established", instr.opcode));
         }
+        if instr.saturates_by_quirk(gpu) {
+            report.note(
+                index,
+                format!("on {gpu} this conversion saturates; to cut the value, convert it first"),
+            );
+        }
         if instr.opcode == Opcode::BaryF && instr.repeat > 0 && !gpu.has_repeated_bary {
             report.note(
                 index,
@@ -74,6 +80,7 @@ fn needed_by_opcode(instr: &Instr) -> Option<Has> {
         Ldgb | Ldib | Stgb | Stib | AtomicS | ResInfo => {
             |gpu| matches!(gpu.storage, Storage::ByAddress | Storage::ByOffset)
         }
+        SampleWeighted | BoxFilter | BlockSad | BlockSsd => |gpu| gpu.has_image_processing,
         RayIntersection => |gpu| gpu.has_ray_intersection,
         CcInv => |gpu| gpu.has_ccinv,
         AliasTex => |gpu| gpu.has_alias_tex,

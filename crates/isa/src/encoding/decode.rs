@@ -1,5 +1,6 @@
 //! From words to instructions.
 
+use super::MesaVersion;
 use super::forms::{self, CATEGORY};
 use super::grammar::{Field, Item, Style};
 use crate::{Gpu, Instr};
@@ -39,7 +40,7 @@ struct Decoder<'a> {
 impl Decoder<'_> {
     fn read(&self, item: &Item, instr: &mut Instr) -> Option<()> {
         match item {
-            Item::Text(_) | Item::Name => {}
+            Item::Text(_) | Item::Name | Item::SpeltBy(MesaVersion::V25_0) => {}
             Item::Fixed(pattern) => pattern.matches(self.word).then_some(())?,
             Item::Field(field) => field.slot.set(instr, self.value_of(field)?),
             Item::Operand(field) => field.place.store(instr, field.decode(self.word, instr)?),
@@ -47,7 +48,7 @@ impl Decoder<'_> {
             Item::Implied(place, rule, _) => place.store(instr, rule(instr)),
             Item::When(holds) => holds(instr).then_some(())?,
             Item::On(has) => has(self.gpu).then_some(())?,
-            Item::OnlyRead => return None,
+            Item::OnlyRead | Item::SpeltBy(MesaVersion::V26_1) => return None,
             Item::All(items) => items.iter().try_for_each(|item| self.read(item, instr))?,
             Item::OneOf(alternatives) => {
                 *instr = alternatives.iter().find_map(|alternative| {

@@ -8,9 +8,9 @@ use super::grammar::{Digest, Field, Form, Item, Style};
 use super::operand_field::{Choice, OperandField, Place, Syntax, Width};
 use super::operand_text::Spelt;
 use super::slot::Slot;
-use super::{NOP_BITS, decode_word};
+use super::{MesaVersion, NOP_BITS, decode_word};
 use crate::operand::component_letter;
-use crate::{Flags, Gpu, Instr, Mods, Operand, Options};
+use crate::{Flags, Gpu, Instr, Mods, Operand, Options, Reg};
 
 /// An instruction that no word can hold.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -60,12 +60,12 @@ impl Instr {
 
     /// Its assembly text, with any target as a distance.
     pub fn text(&self, gpu: &Gpu) -> String {
-        self.text_with_label(gpu, None)
+        self.text_with_label(gpu, None, MesaVersion::V25_0)
     }
 
     /// Its assembly text, with any target as the label of instruction `target`.
-    pub(crate) fn text_with_label(&self, gpu: &Gpu, target: Option<usize>) -> String {
-        let mut emitter = Emitter { label: target, ..Emitter::new(self, gpu, Wanted::Text) };
+    pub(crate) fn text_with_label(&self, gpu: &Gpu, target: Option<usize>, version: MesaVersion) -> String {
+        let mut emitter = Emitter { label: target, version, ..Emitter::new(self, gpu, Wanted::Text) };
         if emitter.run().is_ok() {
             return prefix(self, emitter.state.shown) + &emitter.text;
         }
@@ -145,6 +145,7 @@ struct Emitter<'a> {
     gpu: &'a Gpu,
     wanted: Wanted,
     label: Option<usize>,
+    version: MesaVersion,
     state: State,
     text: String,
     fields: Vec<BitField>,
@@ -154,7 +155,8 @@ impl<'a> Emitter<'a> {
     fn new(instr: &'a Instr, gpu: &'a Gpu, wanted: Wanted) -> Self {
         let state =
             State { word: 0, width_bits: 0, encoded: Parts::NONE, shown: Parts::NONE, dsts: 0, srcs: 0 };
-        Emitter { instr, gpu, wanted, label: None, state, text: String::new(), fields: vec![] }
+        let version = MesaVersion::V25_0;
+        Emitter { instr, gpu, wanted, label: None, version, state, text: String::new(), fields: vec![] }
     }
 
     fn run(&mut self) -> Result<u64, String> {
@@ -251,6 +253,7 @@ impl<'a> Emitter<'a> {
             Item::When(holds) => fits(holds(self.instr), Misfit::OtherForm)?,
             Item::On(has) => fits(has(self.gpu), Misfit::OtherGpu)?,
             Item::OnlyRead => return Err(Misfit::OtherForm),
+            Item::SpeltBy(version) => fits(*version == self.version, Misfit::OtherForm)?,
             Item::All(items) => self.items(items)?,
             Item::OneOf(alternatives) => self.first_fit(alternatives, |emitter, item| match item {
                 Item::All(items) => emitter.items(items),
@@ -328,7 +331,14 @@ impl<'a> Emitter<'a> {
         if self.wanted == Wanted::Word {
             return Ok(());
         }
-        if let (true, Role::Src(index)) = (self.instr.opcode.reads_varying(), role) {
+        if self.version == MesaVersion::V26_1 {
+            // `mova.u` shows the mark in its name.
+            if operand.is_imm()
+                && self.instr.dsts.first().and_then(|dst| dst.reg()).is_some_and(Reg::is_address)
+            {
+                operand.mods -= Mods::REPEAT;
+            }
+        } else if let (true, Role::Src(index)) = (self.instr.opcode.reads_varying(), role) {
             self.state.shown.nop = true;
             if NOP_BITS.get(index).is_some_and(|bit| self.instr.nop & bit != 0) {
                 operand.mods |= Mods::REPEAT;
@@ -339,6 +349,7 @@ impl<'a> Emitter<'a> {
             names: choice.names,
             syntax: field.syntax,
             fields: &self.instr.fields,
+            version: self.version,
             has_half_sources: self.instr.srcs.first().is_some_and(|src| src.half),
         };
         if self.wanted == Wanted::Fields {

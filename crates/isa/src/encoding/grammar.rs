@@ -2,6 +2,7 @@
 
 use std::ops::RangeInclusive;
 
+use super::MesaVersion;
 use super::bits::{Bits, Pattern, bit};
 use super::operand_field::{OperandField, Place};
 use super::slot::Slot;
@@ -43,8 +44,10 @@ pub enum Item {
     When(fn(&Instr) -> bool),
     /// Only these GPUs have the form.
     On(fn(&Gpu) -> bool),
-    /// Only the parser takes this: a spelling of another Mesa version.
+    /// Only the parser takes this: a spelling that Mesa reads, but does not print.
     OnlyRead,
+    /// Only this version prints it so. Words are read and made by the items of 25.0, which lose no bits.
+    SpeltBy(MesaVersion),
     All(Vec<Item>),
     /// The first alternative that fits.
     OneOf(Vec<Item>),
@@ -145,10 +148,17 @@ pub fn form(opcode_bits: Bits, opcodes: &[(Opcode, i64)], body: Item) -> Form {
 
 fn without_text(item: &Item) -> Vec<Item> {
     match item {
-        Item::Text(_) | Item::Name => Vec::new(),
+        Item::Text(_) | Item::Name | Item::SpeltBy(MesaVersion::V25_0) => Vec::new(),
         Item::All(items) => items.iter().flat_map(without_text).collect(),
         Item::OneOf(alternatives) => {
-            vec![Item::OneOf(alternatives.iter().map(|item| Item::All(without_text(item))).collect())]
+            let is_for_text = |item: &Item| matches!(item, Item::OnlyRead | Item::SpeltBy(_));
+            let mut left: Vec<_> = alternatives.iter().map(without_text).collect();
+            left.retain(|items| !items.iter().any(is_for_text));
+            if left.len() == 1 {
+                left.concat()
+            } else {
+                vec![Item::OneOf(left.into_iter().map(Item::All).collect())]
+            }
         }
         other => vec![other.clone()],
     }

@@ -19,13 +19,23 @@ pub use emit::{BitField, EncodeError, bit_fields, encode};
 
 use crate::{Category, Instr, Mods, Opcode};
 
+/// Whose spelling a text has. Both are read; Mesa's assembler reads only its own.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum MesaVersion {
+    #[default]
+    V25_0,
+    V26_1,
+}
+
 /// The two operand bits that mean `(nopN)` in cat2 and cat3, unless the instruction repeats.
 const NOP_BITS: [u8; 2] = [1, 2];
 
-/// The word that Mesa 26 makes of an instruction, given the one that Mesa 25.0 makes.
-pub(crate) fn as_newer_mesa_encodes(word: u64, instr: &Instr) -> u64 {
-    let is_alias = matches!(instr.opcode, Opcode::AliasTex | Opcode::AliasRt | Opcode::AliasMem);
-    word & !(u64::from(is_alias) << forms::ALIAS_SPARE_BIT)
+impl MesaVersion {
+    /// The word that this version makes of an instruction, given the one that Mesa 25.0 makes.
+    pub fn word(self, word: u64, instr: &Instr) -> u64 {
+        let is_alias = matches!(instr.opcode, Opcode::AliasTex | Opcode::AliasRt | Opcode::AliasMem);
+        word & !(u64::from(is_alias && self == MesaVersion::V26_1) << forms::ALIAS_SPARE_BIT)
+    }
 }
 
 /// Turns `(r)` on an instruction that does not repeat into the `(nopN)` that the hardware takes it for.

@@ -4,6 +4,7 @@ use std::fmt::{self, Write};
 
 use half::f16;
 
+use super::MesaVersion;
 use super::operand_field::{Names, Syntax};
 use crate::cursor::Cursor;
 use crate::operand::component_letter;
@@ -27,6 +28,7 @@ pub struct Spelt<'a> {
     pub names: Names,
     pub syntax: Syntax,
     pub fields: &'a Fields,
+    pub version: MesaVersion,
     /// `up0` has no width of its own, and is printed with that of the sources.
     pub has_half_sources: bool,
 }
@@ -83,12 +85,15 @@ impl Spelt<'_> {
         }
         let ty = if self.syntax == Syntax::Move { self.fields.src_ty } else { self.fields.ty };
         match self.syntax {
-            Syntax::Move | Syntax::Alias if ty.is_float() => write!(f, "{h}({})", float_text(bits, half)),
+            Syntax::Move | Syntax::Alias if ty.is_float() => match self.version {
+                MesaVersion::V25_0 => write!(f, "{h}({})", float_text(bits, half)),
+                MesaVersion::V26_1 => write!(f, "{h}({})", exact_float_text(bits, half)),
+            },
             Syntax::Alias => write!(f, "{h}({bits:#x})"),
             Syntax::Move if ty == Type::U32 && bits > LARGEST_DECIMAL => write!(f, "{bits:#x}"),
             Syntax::Move if ty.is_signed() => write!(f, "{signed}"),
             Syntax::Alu if half => write!(f, "h({signed})"),
-            Syntax::Alu => write!(f, "{signed}"),
+            Syntax::Alu | Syntax::ThreeSource => write!(f, "{signed}"),
             _ => write!(f, "{bits}"),
         }
     }
@@ -104,6 +109,26 @@ fn float_text(bits: u32, half: bool) -> String {
         .unwrap_or_else(|| format!("{bits:#x}"))
 }
 
+/// As C's `%g` with enough digits to be exact, and `.0` after a whole number. An infinity or a NaN is given by its bits,
+/// since Mesa's assembler cannot read their names.
+fn exact_float_text(bits: u32, half: bool) -> String {
+    let digits = if half { 5 } else { 9 };
+    let value = if half { f16::from_bits(bits as u16).to_f32() } else { f32::from_bits(bits) };
+    let scientific = format!("{value:.*e}", digits as usize - 1);
+    let Some((mantissa, Ok(exponent))) =
+        scientific.split_once('e').map(|(digits, power)| (digits, power.parse::<i32>()))
+    else {
+        return format!("{bits:#x}");
+    };
+    if value.fract() == 0.0 {
+        format!("{value:.1}")
+    } else if exponent < -4 {
+        format!("{}e-{:02}", mantissa.trim_end_matches('0').trim_end_matches('.'), -exponent)
+    } else {
+        format!("{value:.*}", (digits - 1 - exponent) as usize).trim_end_matches('0').to_owned()
+    }
+}
+
 fn float_bits(text: &str, half: bool) -> Option<u32> {
     let value: f32 = text.parse().ok()?;
     Some(if half { f16::from_f32(value).to_bits().into() } else { value.to_bits() })
@@ -112,9 +137,16 @@ fn float_bits(text: &str, half: bool) -> Option<u32> {
 /// How an operand looks on its own, outside any instruction.
 impl fmt::Display for Operand {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let fields = &Fields::default();
-        Spelt { operand: *self, names: Names::Integer, syntax: Syntax::Move, fields, has_half_sources: false }
-            .fmt(f)
+        let (fields, version) = (&Fields::default(), MesaVersion::V25_0);
+        Spelt {
+            operand: *self,
+            names: Names::Integer,
+            syntax: Syntax::Move,
+            fields,
+            version,
+            has_half_sources: false,
+        }
+        .fmt(f)
     }
 }
 
@@ -205,5 +237,11 @@ mod tests {
         assert_eq!(float_text(0xff80_0000, false), "-inf");
         assert_eq!(float_text(0x7fc0_0000, false), "nan");
         assert_eq!(float_text(0x7fc0_0001, false), "0x7fc00001");
+    }
+
+    #[test]
+    fn newer_mesa_prints_nine_digits() {
+        let texts = [0.625f32, -3.0, 1.0 / 3.0, 1e-5].map(|value| exact_float_text(value.to_bits(), false));
+        assert_eq!(texts, ["0.625", "-3.0", "0.333333343", "9.99999975e-06"]);
     }
 }

@@ -158,7 +158,7 @@ impl Parser<'_> {
         match item {
             Item::Text(text) => self.text(text, &mut state.cursor)?,
             Item::Name => self.name(instr.opcode, &mut state.cursor)?,
-            Item::Fixed(_) | Item::OnlyRead => {}
+            Item::Fixed(_) | Item::OnlyRead | Item::SpeltBy(_) => {}
             Item::Field(field) => self.field(field, state)?,
             Item::Operand(field) => self.operand(field, &mut state.cursor, instr)?,
             // A count in the prefix has been read already.

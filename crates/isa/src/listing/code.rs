@@ -6,9 +6,8 @@ use super::trace::{self, Margin};
 use super::words::{raw_word, whole_word};
 use super::{Line, TextError};
 use crate::cursor::Cursor;
-use crate::encoding::as_newer_mesa_encodes;
 use crate::encoding::parse::{self, Fault, Prefix};
-use crate::{Flags, Gpu, Instr, Opcode};
+use crate::{Flags, Gpu, Instr, MesaVersion, Opcode};
 
 /// What `@fullnopstart` repeats its `nop` by: enough for any delay.
 const FULL_NOP_REPEAT: u8 = 5;
@@ -124,7 +123,7 @@ impl<'a> Code<'a> {
         }
     }
 
-    pub fn assemble(self, gpu: &Gpu, newer_mesa: bool) -> Result<Vec<(Line<'a>, u64)>, TextError> {
+    pub fn assemble(self, gpu: &Gpu, version: MesaVersion) -> Result<Vec<(Line<'a>, u64)>, TextError> {
         if let Some(line) = self.prefix_line {
             let cause = "flags after an instruction belong to the next one, and none follows".to_owned();
             return Err(line.error(Fault { at: line.cursor().skip_blanks(), cause }));
@@ -141,7 +140,7 @@ impl<'a> Code<'a> {
                 let word = instr
                     .encode(gpu)
                     .map_err(|cause| Fault { at, cause: format!("this has no encoding: {cause}") })?;
-                Ok(if newer_mesa { as_newer_mesa_encodes(word, &instr) } else { word })
+                Ok(version.word(word, &instr))
             }
         };
         let located = |(index, Statement { line, at, content, fallback })| {

@@ -12,7 +12,7 @@ pub use words::{HexWord, Words, parse_words, starts_words};
 
 use crate::cursor::Cursor;
 use crate::encoding::parse::Fault;
-use crate::{Gpu, Instr, Opcode, Program, decode_word};
+use crate::{Gpu, Instr, MesaVersion, Opcode, Program, decode_word};
 
 /// What is wrong with a text. Lines and columns count from 1, columns in characters.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -42,6 +42,8 @@ pub struct Reported {
     pub constlen: Option<u32>,
     pub double_threadsize: Option<bool>,
     pub early_preamble: Option<bool>,
+    /// By the kind of hash in its banner.
+    pub version: MesaVersion,
 }
 
 impl Listing {
@@ -93,8 +95,8 @@ fn read<'a>(text: &'a str, gpu: &Gpu) -> Result<(Listing, Vec<Line<'a>>), TextEr
             code.read(line, gpu).map_err(|error| recognise_compiler_dump(text).unwrap_or(error))?;
         }
     }
-    let (statements, words): (Vec<_>, _) = code.assemble(gpu, tables.newer_mesa)?.into_iter().unzip();
     let (program, reported) = tables.finish();
+    let (statements, words): (Vec<_>, _) = code.assemble(gpu, reported.version)?.into_iter().unzip();
     let lines = statements.iter().map(|line| line.number).collect();
     Ok((Listing { program, words, lines, reported }, statements))
 }

@@ -5,7 +5,7 @@ use launch::{ConstLayout, Stage};
 use super::words::{HexWord, raw_text};
 use crate::cursor::Cursor;
 use crate::encoding::parse;
-use crate::{Gpu, Instr, Operand, Program, Reg, Stats, Value, Variant, decode_word};
+use crate::{Gpu, Instr, MesaVersion, Operand, Program, Reg, Stats, Value, Variant, decode_word};
 
 /// Text, and where its instructions stand.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -17,13 +17,13 @@ pub struct Printed {
 }
 
 /// One line for each word, and the labels between them. A word that is no instruction is printed as `raw`.
-pub fn disassemble(words: &[u64], gpu: &Gpu) -> Printed {
+pub fn disassemble(words: &[u64], gpu: &Gpu, version: MesaVersion) -> Printed {
     let code: Vec<_> = words.iter().map(|&word| decode_word(word, gpu)).collect();
     let mut printed = Printed::default();
     printed.code(code.iter().map(Option::as_ref), |index, instr, label| {
         let Some(instr) = instr else { return raw_text(words[index]) };
-        let text = instr.text_with_label(gpu, label);
-        match read_back(instr, gpu)
+        let text = instr.text_with_label(gpu, label, version);
+        match read_back(instr, gpu, version)
             .filter(|&word| word == words[index] || decode_word(word, gpu).as_ref() == Some(instr))
         {
             Some(word) if word == words[index] => text,
@@ -35,13 +35,15 @@ pub fn disassemble(words: &[u64], gpu: &Gpu) -> Printed {
 }
 
 /// The word that an instruction's text assembles to.
-fn read_back(instr: &Instr, gpu: &Gpu) -> Option<u64> {
-    parse::instruction(Cursor::new(&instr.text(gpu)), Default::default(), gpu).ok()?.instr.encode(gpu).ok()
+fn read_back(instr: &Instr, gpu: &Gpu, version: MesaVersion) -> Option<u64> {
+    let text = instr.text_with_label(gpu, None, version);
+    let read = parse::instruction(Cursor::new(&text), Default::default(), gpu).ok()?.instr;
+    read.encode(gpu).ok().map(|word| version.word(word, &read))
 }
 
 impl Program {
     /// The whole listing.
-    pub fn listing(&self, gpu: &Gpu, stats: &Stats, variant: &Variant) -> Printed {
+    pub fn listing(&self, gpu: &Gpu, stats: &Stats, variant: &Variant, version: MesaVersion) -> Printed {
         let stage = if self.binning { "BVERT" } else { self.stage.unwrap_or(Stage::Compute).listing_name() };
         let name = self.name.as_deref().unwrap_or("(null)").replace(char::is_control, " ");
         let mut printed = Printed::default();
@@ -50,12 +52,12 @@ impl Program {
             printed.line("SIMD0");
         }
         printed.layout(&self.layout);
-        printed.directives(self);
+        printed.directives(self, version);
         printed.code(self.code.iter().map(Some), |_, instr, label| {
-            instr.map(|instr| instr.text_with_label(gpu, label)).unwrap_or_default()
+            instr.map(|instr| instr.text_with_label(gpu, label, version)).unwrap_or_default()
         });
         printed.interface(self, stage);
-        printed.footer(stats, variant, stage);
+        printed.footer(stats, variant, stage, version);
         printed
     }
 }
@@ -122,9 +124,10 @@ impl Printed {
         }
     }
 
-    fn directives(&mut self, program: &Program) {
+    fn directives(&mut self, program: &Program, version: MesaVersion) {
         for (index, input) in program.live_inputs.iter().enumerate() {
-            let mask = if input.mask == 1 { String::new() } else { format!(" (wrmask={:#x})", input.mask) };
+            let is_implied = input.mask == 1 && version == MesaVersion::V25_0;
+            let mask = if is_implied { String::new() } else { format!(" (wrmask={:#x})", input.mask) };
             self.line(format!("@in({})\tin{index}{mask}", register(input.reg, input.half)));
         }
         for tex in &program.prefetches {
@@ -166,7 +169,7 @@ impl Printed {
         self.line(format!("; {stage}: inputs:{}", String::from_iter(inputs)));
     }
 
-    fn footer(&mut self, stats: &Stats, variant: &Variant, stage: &str) {
+    fn footer(&mut self, stats: &Stats, variant: &Variant, stage: &str, version: MesaVersion) {
         let mut figures = |prefix: &str, figures: &[(u32, &str)]| {
             let texts: Vec<_> = figures.iter().map(|(value, name)| format!("{value} {name}")).collect();
             self.line(format!("; {prefix}{}", texts.join(", ")));
@@ -216,10 +219,8 @@ impl Printed {
         );
         figures(prog, &[(max_waves, "max_waves"), (variant.double_threadsize.into(), "double_threadsize")]);
         if preamble_instrs > 0 {
-            figures(
-                "",
-                &[(preamble_instrs, "preamble instr"), (variant.early_preamble.into(), "early-preamble")],
-            );
+            let name = if version == MesaVersion::V25_0 { "preamble instr" } else { "preamble-instr" };
+            figures("", &[(preamble_instrs, name), (variant.early_preamble.into(), "early-preamble")]);
         }
     }
 }

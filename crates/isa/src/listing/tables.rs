@@ -5,7 +5,7 @@ use launch::{Region, RegionKind, ResourceName, Slot, Stage, UboRange};
 use super::Reported;
 use crate::cursor::Cursor;
 use crate::encoding::parse::{self, Fault};
-use crate::{ConstVec4, Input, LiveInput, Output, Prefetch, Program, Reg};
+use crate::{ConstVec4, Input, LiveInput, MesaVersion, Output, Prefetch, Program, Reg};
 
 /// Directives of Mesa's assembler that set up a computerator run, and say nothing about the code.
 const LAUNCH_DIRECTIVES: [&str; 11] = [
@@ -24,8 +24,6 @@ const LAUNCH_DIRECTIVES: [&str; 11] = [
 
 #[derive(Default)]
 pub struct Tables {
-    /// The banner is that of a Mesa after 25.0.
-    pub newer_mesa: bool,
     program: Program,
     reported: Reported,
     /// The `@out` directives, which name no slots.
@@ -70,7 +68,9 @@ impl Tables {
     fn banner(&mut self, text: &str) {
         let Some((kind, rest)) = text.split_once(" shader ") else { return };
         self.stage(kind.split_whitespace().last().unwrap_or_default());
-        self.newer_mesa = rest.contains(" with blake3 ");
+        if rest.contains(" with blake3 ") {
+            self.reported.version = MesaVersion::V26_1;
+        }
         let name = rest.rsplit_once(" with ").map_or(rest.trim_end().trim_end_matches(':'), |(name, _)| name);
         self.program.name = (name != "(null)").then(|| name.to_owned());
     }

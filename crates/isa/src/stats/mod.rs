@@ -7,7 +7,7 @@ mod stalls;
 use launch::Stage;
 use serde::{Deserialize, Serialize};
 
-pub use occupancy::{Limit, Occupancy};
+pub use occupancy::{Limit, Occupancy, is_much_half_work};
 
 use crate::{Flags, Gpu, Instr, Opcode, Program};
 
@@ -24,6 +24,8 @@ pub struct Needs {
     pub workgroup_fibers: Option<u32>,
     /// The wave size, where the API demands one.
     pub double_threadsize: Option<bool>,
+    /// See [`is_much_half_work`].
+    pub has_much_half_work: bool,
     /// Loops in the final NIR.
     pub loops: u32,
 }

@@ -3,7 +3,7 @@
 use launch::Stage;
 
 use super::Needs;
-use crate::Gpu;
+use crate::{Category, Gpu, Operand, Program};
 
 /// Workgroup memory is handed out in chunks of this many bytes.
 const WORKGROUP_MEMORY_CHUNK: u32 = 1024;
@@ -60,16 +60,35 @@ impl Occupancy {
     }
 }
 
+/// Mesa 26.1's rule. A double wave doubles the rate of 16-bit arithmetic, so such code takes it whenever it fits. Other
+/// code takes it only if eight waves remain to hide latency.
 fn prefers_double_wave(stage: Stage, gpu: &Gpu, needs: &Needs) -> bool {
-    let fits = needs.full_regs <= gpu.register_file / 2;
-    let exceeds = |fibers| needs.workgroup_fibers.is_none_or(|size| size > fibers);
-    let fills_single_waves = gpu.wave_size * gpu.max_waves;
+    let share_of_file = if needs.has_much_half_work { gpu.register_file } else { gpu.register_file / 4 };
+    let fits = needs.full_regs <= share_of_file / 2;
     needs.branchstack <= gpu.branch_stack
-        && match stage {
-            Stage::Fragment => fits,
-            Stage::Compute if needs.workgroup_fibers > Some(fills_single_waves) => true,
-            Stage::Compute if gpu.prefers_double_compute_wave => fits && exceeds(gpu.wave_size),
-            Stage::Compute => exceeds(fills_single_waves),
+        && match (stage, needs.workgroup_fibers) {
+            (Stage::Compute, Some(fibers)) if fibers <= gpu.wave_size => false,
+            (Stage::Compute, Some(fibers)) if fibers > gpu.wave_size * gpu.max_waves => true,
+            (Stage::Compute, None) if gpu.max_variable_workgroup_fibers > gpu.wave_size * gpu.max_waves => {
+                true
+            }
+            (Stage::Compute | Stage::Fragment, _) => fits,
             _ => false,
         }
+}
+
+/// Whether over a fifth of the instructions of cat0 to cat4 go from halves to a half. Each is given by whether it does.
+pub fn is_much_half_work(are_half: impl Iterator<Item = bool>) -> bool {
+    let (halves, all) =
+        are_half.fold((0, 0), |(halves, all), is_half| (halves + u32::from(is_half), all + 1));
+    5 * halves > all
+}
+
+impl Program {
+    /// See [`is_much_half_work`].
+    pub fn has_much_half_work(&self) -> bool {
+        let counted = self.unpadded_code().iter().filter(|instr| instr.opcode.category() <= Category::Sfu);
+        let has_half = |operands: &[Operand]| operands.iter().any(|operand| operand.half);
+        is_much_half_work(counted.map(|instr| has_half(&instr.dsts) && has_half(&instr.srcs)))
+    }
 }

@@ -47,10 +47,11 @@ pub struct Compiled {
 }
 
 impl Compiled {
-    pub(crate) fn new(built: &backend::Compiled, loaded: &Loaded, gpu: &isa::Gpu) -> Compiled {
+    pub(crate) fn new(built: &backend::Compiled, loaded: &Loaded, options: &Options) -> Result<Compiled> {
         let notes =
             built.notes.iter().map(|note| Note { line: note.origin.line, message: note.message.clone() });
-        Compiled { notes: loaded.notes.iter().cloned().chain(notes).collect(), ..views::of(built, gpu) }
+        let views = views::of(built, options.gpu()?, options.mesa_version());
+        Ok(Compiled { notes: loaded.notes.iter().cloned().chain(notes).collect(), ..views })
     }
 }
 
@@ -82,7 +83,7 @@ impl<'a> Compiler<'a> {
     }
 
     pub fn compile(&self) -> Result<Compiled> {
-        Ok(Compiled::new(&self.build(&mut Unobserved { views: true })?, &self.loaded, self.options.gpu))
+        Compiled::new(&self.build(&mut Unobserved { views: true })?, &self.loaded, &self.given)
     }
 
     /// Also gives the time from parsed NIR to words, without the views, in the unit of `clock`.
@@ -90,7 +91,7 @@ impl<'a> Compiler<'a> {
         let mut stopwatch = watch::Stopwatch::start(clock);
         let built = self.build(&mut stopwatch)?;
         let time = stopwatch.elapsed();
-        Ok((Compiled::new(&built, &self.loaded, self.options.gpu), time))
+        Ok((Compiled::new(&built, &self.loaded, &self.given)?, time))
     }
 
     /// Only the machine code, which is quicker.
@@ -129,7 +130,7 @@ pub(crate) fn build(
         .map_err(|error| refusal(source, error))
 }
 
-fn refusal(source: &str, error: backend::Error) -> Error {
+pub(crate) fn refusal(source: &str, error: backend::Error) -> Error {
     // What concerns the whole shader is shown at its start.
     let origin = if error.origin.line == 0 { nir::Origin::at(1, 1) } else { error.origin };
     let context = error.excerpt.map(|excerpt| {

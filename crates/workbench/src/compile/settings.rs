@@ -126,6 +126,7 @@ impl Options {
                 .as_ref()
                 .filter(|_| loaded.is_final)
                 .and_then(|listing| listing.layout(options.gpu)),
+            ..backend::Facts::default()
         };
         Ok(options)
     }

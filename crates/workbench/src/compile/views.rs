@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use backend::{Cause, Provenance, Wait};
-use isa::{Flags, Gpu};
+use isa::{Flags, Gpu, MesaVersion};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -33,7 +33,7 @@ pub struct Line {
     pub why: Option<String>,
 }
 
-pub(super) fn of(built: &backend::Compiled, gpu: &Gpu) -> Compiled {
+pub(super) fn of(built: &backend::Compiled, gpu: &Gpu, version: MesaVersion) -> Compiled {
     let shader = &built.final_nir;
     let final_nir = nir::print(shader);
     let mut tracer = Tracer::new(shader, &final_nir);
@@ -42,7 +42,7 @@ pub(super) fn of(built: &backend::Compiled, gpu: &Gpu) -> Compiled {
         lines: built.ir3.origins.iter().map(|&value| tracer.line(value)).collect(),
     };
 
-    let listing = built.program.listing(gpu, &built.stats, &built.variant);
+    let listing = built.program.listing(gpu, &built.stats, &built.variant, version);
     let mut lines = vec![Line::default(); listing.text.lines().count()];
     for (Provenance { origins, waits }, &line) in built.provenance.iter().zip(&listing.lines) {
         let reasons: Vec<_> = waits.iter().map(|wait| explain(wait, built, &listing.lines)).collect();

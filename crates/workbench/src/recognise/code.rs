@@ -112,7 +112,9 @@ impl Code {
     /// The code as it has been read, and the text that its lines count in. For words that is their disassembly.
     pub fn listing(&self, gpu: &Gpu, kind: ErrorKind) -> Result<(Listing, String)> {
         let text = match self.language {
-            Language::Words => isa::disassemble(&self.words(gpu, kind)?, gpu).text,
+            Language::Words => {
+                isa::disassemble(&self.words(gpu, kind)?, gpu, isa::MesaVersion::default()).text
+            }
             _ => self.placed(),
         };
         let mut listing =

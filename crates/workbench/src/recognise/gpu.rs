@@ -1,13 +1,14 @@
 //! Which GPU a log was made on. Mesa does not say, but its code and its figures fit only some.
 
 use isa::check::Declared;
-use isa::{Gpu, Listing, Opcode, Stats};
+use isa::{Gpu, Listing, MesaVersion, Needs, Opcode, Program, Stats};
+use launch::Stage;
 
 use super::{Code, Language};
 use crate::check::findings;
 
 /// Of GPUs that fit equally well, the first of these is taken.
-const LIKELY: [&str; 6] = ["a630", "a530", "a306", "a660", "a750", "a740"];
+const LIKELY: [&str; 8] = ["a630", "a530", "a306", "a660", "a750", "a740", "a830", "a840"];
 /// The evidence is taken from the last listings, up to this many bytes of them.
 const EVIDENCE_BYTES: usize = 64 << 10;
 const EVIDENCE_WORDS: usize = 2048;
@@ -83,9 +84,17 @@ fn misfits(text: &str, gpu: &Gpu) -> u32 {
             .any(|found| found.is_hazard);
     let Listing { mut program, reported, .. } = listing;
     program.pad(gpu);
-    let needs = isa::Needs { full_regs: reported.full_regs.unwrap_or(0), ..Default::default() };
+    let needs = Needs {
+        full_regs: reported.full_regs.unwrap_or(0),
+        double_threadsize: reported.double_threadsize,
+        has_much_half_work: reported.version == MesaVersion::V25_0 || program.has_much_half_work(),
+        ..Default::default()
+    };
     let stats = Stats::of(&program, gpu, &needs);
-    let is_compute = program.stage == Some(launch::Stage::Compute);
+    let own_choice = Needs { double_threadsize: None, ..needs };
+    let would_double = program.stage == Some(Stage::Fragment)
+        && stats.occupancy(Stage::Fragment, gpu, &own_choice).double_threadsize;
+    let is_compute = program.stage == Some(Stage::Compute);
     let differs = |name, ours| figure(text, name).is_some_and(|theirs| theirs != ours);
     let signs = [
         is_hazardous,
@@ -93,12 +102,29 @@ fn misfits(text: &str, gpu: &Gpu) -> u32 {
         differs(" constlen", stats.constlen),
         differs(" half,", stats.half_regs),
         !is_compute && differs(" max_waves", stats.max_waves),
-        gpu.loads_consts_by_preamble && !program.immediates.is_empty(),
+        // Workgroup memory and the branch stack, which a listing does not show, can only lower the number.
+        figure(text, " max_waves").is_some_and(|theirs| theirs > stats.max_waves),
+        reported
+            .double_threadsize
+            .is_some_and(|is_double| if is_double { !gpu.has_double_waves } else { would_double }),
+        !program.prefetches.is_empty() && !gpu.has_tex_prefetch,
+        reported.version == MesaVersion::V25_0
+            && (gpu.pairs_waves || gpu.loads_consts_by_preamble && !program.immediates.is_empty()),
+        reported.version == MesaVersion::V26_1
+            && reported.constlen.is_some()
+            && has_idle_delays(&program, gpu),
         is_compute
             && gpu.needs_closing_lock
             && !program.code.iter().any(|instr| instr.opcode == Opcode::Lock),
     ];
     signs.into_iter().map(u32::from).sum()
+}
+
+/// Whether it waits longer than anything on this GPU needs. Mesa adds only the nops that it must.
+fn has_idle_delays(program: &Program, gpu: &Gpu) -> bool {
+    program.unpadded_code().windows(2).any(|pair| {
+        pair[1].opcode == Opcode::Nop && u32::from(pair[0].nop) + pair[1].slots() > gpu.longest_delay()
+    })
 }
 
 /// The number before a name in the footer.

@@ -181,7 +181,7 @@ impl<'a> Paste<'a> {
         self.gpu_preferring(None)
     }
 
-    fn gpu_preferring(&self, preferred: Option<&Gpu>) -> Option<&'static Gpu> {
+    pub fn gpu_preferring(&self, preferred: Option<&Gpu>) -> Option<&'static Gpu> {
         if self.is_dump {
             let code = self.entries.iter().filter_map(|entry| match entry {
                 Entry::Code(code) => Some(code),

@@ -89,12 +89,14 @@ impl Executable {
     pub fn compiled(source: &str, loaded: &Loaded, options: &Options) -> Result<Executable> {
         let built =
             crate::compile::build(source, loaded, options, &mut backend::Unobserved { views: false })?;
-        Executable::of_built(built, options.gpu()?)
+        Executable::of_built(built, options)
     }
 
     /// Our own code. Its listing is printed only for messages to point into.
-    pub fn of_built(built: backend::Compiled, gpu: &'static Gpu) -> Result<Executable> {
-        let isa::Printed { text, lines, .. } = built.program.listing(gpu, &built.stats, &built.variant);
+    pub fn of_built(built: backend::Compiled, options: &Options) -> Result<Executable> {
+        let gpu = options.gpu()?;
+        let isa::Printed { text, lines, .. } =
+            built.program.listing(gpu, &built.stats, &built.variant, options.mesa_version());
         let backend::Compiled { words, interface, .. } = built;
         let code = isa::decode(&words, gpu)
             .map_err(|error| Error::new(ErrorKind::Source, format!("internal error: {error}")))?;

@@ -2,7 +2,7 @@
 
 use backend::{Key, abi};
 use isa::check::Declared;
-use isa::{Gpu, Interface, Listing, Needs, Occupancy, Opcode, Prefetch, Program, Variant};
+use isa::{Gpu, Interface, Listing, MesaVersion, Needs, Occupancy, Opcode, Prefetch, Program, Variant};
 use launch::linkage::TableUbos;
 use launch::{Alias, PushKind, RegionKind, ResourceKind, ResourceName, Stage};
 use nir::{Access, Function, Intrinsic, IntrinsicOp, Shader, TexOp, TexSrc};
@@ -97,6 +97,8 @@ fn likely_variant(listing: &Listing, shader: &Shader, gpu: &Gpu, has_constant_da
         full_regs: listing.reported.full_regs.unwrap_or(0),
         workgroup_fibers: (!info.workgroup_size_is_variable).then(|| info.workgroup_invocations()),
         double_threadsize: stated_double_wave(listing, shader, gpu),
+        // Mesa 25.0 treated all code so.
+        has_much_half_work: listing.reported.version == MesaVersion::V25_0 || program.has_much_half_work(),
         ..Needs::default()
     };
     let push = match program.layout.region(RegionKind::PushConsts) {

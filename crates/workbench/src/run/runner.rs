@@ -86,12 +86,12 @@ impl Runner {
     ) -> Result<(Runner, Compiled)> {
         let subject = Subject::new(&Paste::of_source(source, options)?, options, run)?;
         let built = crate::compile::build(source, &subject.loaded, options, &mut Searching(progress))?;
-        let views = Compiled::new(&built, &subject.loaded, options.gpu()?);
-        let executable = Executable::of_built(built, options.gpu()?)?;
+        let views = Compiled::new(&built, &subject.loaded, options)?;
+        let executable = Executable::of_built(built, options)?;
         Ok((Runner::of(subject, executable, &RunOptions { listing: None, ..run.clone() })?, views))
     }
 
-    fn of(subject: Subject, executable: Executable, run: &RunOptions) -> Result<Runner> {
+    pub(crate) fn of(subject: Subject, executable: Executable, run: &RunOptions) -> Result<Runner> {
         let (inputs, notes) = (subject.inputs.clone(), subject.loaded.notes.clone());
         Runner::assemble(Some(subject), executable, inputs, notes, run)
     }

@@ -1,6 +1,5 @@
 //! Machine code without its NIR: a listing, bare assembly, words in hex, or a file for Mesa's computerator.
 
-mod computerator;
 mod directives;
 mod samples;
 
@@ -11,6 +10,7 @@ use crate::recognise::Code;
 use crate::run::Executable;
 use crate::{ErrorKind, Note, Options, Result, RunOptions, Runner};
 use directives::Directives;
+pub(crate) use samples::{is_texture_access, resource};
 
 /// `kind` says which argument the code is.
 pub(crate) fn runner(code: &Code, kind: ErrorKind, options: &Options, run: &RunOptions) -> Result<Runner> {

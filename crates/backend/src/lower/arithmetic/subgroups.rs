@@ -18,7 +18,11 @@ pub fn lower(cx: &mut Lowering) -> Result<()> {
             _ => Rewrite::Keep,
         },
     );
-    let is_handled = |op: Op| op.info().effect == nir::Effect::Convergent || op.is(Family::BALLOT);
+    let has_movs = cx.target.gpu.has_movs;
+    let is_handled = |op: Op| match op {
+        Op::ReadInvocation => !has_movs,
+        _ => op.info().effect == nir::Effect::Convergent || op.is(Family::BALLOT),
+    };
     rewrite_intrinsics(cx.func(), is_handled, |b, value, intrinsic| {
         expand(b, &intrinsic, b[value].def).into()
     });

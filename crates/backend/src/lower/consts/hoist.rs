@@ -149,9 +149,16 @@ pub fn hoist(cx: &mut Lowering) -> Result<()> {
         func,
         &Consts { varying_words, promotes_ubos: !cx.target.debug.contains(DebugFlags::NO_UBO_OPT) },
     );
+    // The driver takes such an output from a const, whatever that gains.
+    let has_aliased_outputs =
+        cx.target.replaced.is_some_and(|it| it.instrs(isa::Opcode::AliasRt).next().is_some());
     let gain = |value: Value| {
         let (Facts { cost, needs_register, .. }, def) = (facts[value], func[value].def);
-        cost - if needs_register || def.bit_size == 1 { f32::from(def.components) } else { 0.0 }
+        cost - if needs_register && !has_aliased_outputs || def.bit_size == 1 {
+            f32::from(def.components)
+        } else {
+            0.0
+        }
     };
     let is_candidate = |value: &Value| {
         facts[*value].is_uniform && facts[*value].is_wanted && !is_free(&func[*value]) && gain(*value) > 0.0
@@ -159,7 +166,9 @@ pub fn hoist(cx: &mut Lowering) -> Result<()> {
     let mut chosen: Vec<Value> = order.iter().copied().filter(is_candidate).collect();
     chosen.sort_by(|&a, &b| gain(b).total_cmp(&gain(a)));
     // The other half is for UBO ranges and immediates.
-    let mut words_left = 4 * (cx.resources.free_vec4s(cx.target) / 2);
+    let own_choice = cx.resources.free_vec4s(cx.target) / 2;
+    let mut words_left =
+        4 * cx.target.replaced.map_or(own_choice, |replaced| replaced.size_of(RegionKind::Preamble));
     chosen.retain(|&value| {
         let words = u32::from(func.components(value));
         let fits = words <= words_left;

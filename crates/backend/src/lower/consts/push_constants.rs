@@ -8,6 +8,7 @@ use super::preamble;
 use crate::error::{Error, Result};
 use crate::lower::memory::{access_sizes, offsets};
 use crate::lower::{Lowering, intrinsics, rewrite_intrinsics};
+use crate::replace::Replaced;
 
 /// The most that Vulkan drivers for these GPUs offer, in words.
 const MOST_WORDS: u32 = 64;
@@ -22,6 +23,12 @@ pub fn place(cx: &mut Lowering) -> Result<()> {
         load.op() == Op::LoadConstIr3
             && load.base() >= PushConsts::SHARED_FIRST_WORD as i32 - MOST_WORDS as i32
     });
+    if let Some(replaced) = cx.target.replaced {
+        if !cx.facts.is_final {
+            take_over(cx, replaced, reads_shared);
+        }
+        return Ok(());
+    }
     if cx.facts.is_final {
         match given {
             _ if reads_shared && given.is_none_or(|push| push.kind == PushKind::Shared) => {
@@ -56,6 +63,7 @@ pub fn place(cx: &mut Lowering) -> Result<()> {
 
     let gpu = cx.target.gpu;
     let fits_shared = base == 0
+        && !cx.facts.lacks_shared_consts
         && dwords <= PushConsts::SHARED_WORDS
         && given.is_none_or(|push| push.kind != PushKind::PerStage);
     let to_word = if gpu.has_shared_push_consts && fits_shared {
@@ -90,16 +98,43 @@ pub fn place(cx: &mut Lowering) -> Result<()> {
         },
     );
     if gpu.has_stsc {
-        preamble::prepend(cx.func(), |b| {
-            let to = b.imm_u32(to_word);
-            b.effect(
-                Intrinsic::new(Op::CopyPushConstToUniformIr3, &[to])
-                    .with_base(base as i32)
-                    .with_range(dwords),
-            );
-        });
+        copy_in_preamble(cx.func(), to_word, base, dwords);
     }
     Ok(())
+}
+
+/// Reads them where the driver has them for Mesa's code, and copies them as that code does.
+fn take_over(cx: &mut Lowering, replaced: &Replaced, reads_shared: bool) {
+    let region = cx.resources.layout.region(RegionKind::PushConsts).filter(|_| !reads_shared);
+    let first_word = region.map_or(0, |region| region.first_word() as i32);
+    let func = cx.func();
+    let loads: Vec<_> =
+        intrinsics(func).filter(|(_, load)| load.op() == Op::LoadConstIr3).map(|load| load.0).collect();
+    for &value in &loads {
+        func[value]
+            .as_intrinsic_mut()
+            .into_iter()
+            .for_each(|load| load.set_base(load.base().wrapping_add(first_word)));
+    }
+    if let Some(stsc) = replaced.instrs(isa::Opcode::Stsc).next().filter(|_| !loads.is_empty()) {
+        copy_in_preamble(
+            func,
+            stsc.fields.const_dst.into(),
+            stsc.fields.offset as u32,
+            stsc.fields.count.into(),
+        );
+    }
+}
+
+fn copy_in_preamble(func: &mut nir::Function, to_word: u32, from_word: u32, words: u32) {
+    preamble::prepend(func, |b| {
+        let to = b.imm_u32(to_word);
+        b.effect(
+            Intrinsic::new(Op::CopyPushConstToUniformIr3, &[to])
+                .with_base(from_word as i32)
+                .with_range(words),
+        );
+    });
 }
 
 fn implied_by_layout(cx: &Lowering) -> PushConsts {

@@ -38,6 +38,10 @@ fn reach(func: &Function, value: Value, load: &Intrinsic, unit_bytes: u32) -> Op
     })
 }
 
+fn covers(range: &UboRange, read: &UboRange) -> bool {
+    range.ubo == read.ubo && range.start <= read.start && read.end <= range.end
+}
+
 pub fn promote(cx: &mut Lowering) -> Result<()> {
     let (gpu, resources) = (cx.target.gpu, &cx.resources);
     if cx.target.debug.contains(DebugFlags::NO_UBO_OPT) || cx.facts.is_final {
@@ -48,6 +52,17 @@ pub fn promote(cx: &mut Lowering) -> Result<()> {
         if Some(ubo) == constant_data { gpu.loads_consts_by_preamble } else { resources.preamble_loads_ubos }
     };
     let func = cx.shader.entry();
+    if cx.target.replaced.is_some() {
+        const VEC4_BYTES: u32 = 16;
+        let reads: Vec<_> =
+            intrinsics(func).filter_map(|(value, load)| reach(func, value, load, VEC4_BYTES)).collect();
+        let mut ranges = resources.layout.ubo_ranges.clone();
+        ranges.retain(|range| reads.iter().any(|read| covers(range, read)));
+        let copied: Vec<UboRange> = ranges.iter().copied().filter(|range| is_copied(range.ubo)).collect();
+        read_from_consts(cx.func(), &ranges, VEC4_BYTES);
+        copied.iter().for_each(|range| copy_in_preamble(cx.func(), range));
+        return Ok(());
+    }
     let unit_bytes = 16 * gpu.const_upload_unit;
     let in_preamble = preamble::body(func).map_or(0, |body| {
         func[body].insts.iter().filter(|&&value| func.intrinsic_of(value, Op::LoadUbo).is_some()).count()
@@ -68,10 +83,7 @@ pub fn promote(cx: &mut Lowering) -> Result<()> {
     let room = resources.free_vec4s(cx.target).saturating_sub(RESERVE);
     let mut ranges: Vec<UboRange> = Vec::new();
     for range in wanted {
-        if ranges
-            .last()
-            .is_some_and(|last| last.ubo == range.ubo && last.start <= range.start && range.end <= last.end)
-        {
+        if ranges.last().is_some_and(|last| covers(last, &range)) {
             continue;
         }
         let gaps = if is_copied(range.ubo) { &[BRIDGED_GAP, 0][..] } else { &[0] };
@@ -123,12 +135,8 @@ fn read_from_consts(func: &mut Function, ranges: &[UboRange], unit_bytes: u32) {
         func,
         |op| op == Op::LoadUbo,
         |b, value, load| {
-            let covers = |read: UboRange| {
-                ranges
-                    .iter()
-                    .find(|range| range.ubo == read.ubo && range.start <= read.start && read.end <= range.end)
-            };
-            let Some(range) = reach(b, value, &load, unit_bytes).and_then(covers) else {
+            let holder = |read: UboRange| ranges.iter().find(|range| covers(range, &read));
+            let Some(range) = reach(b, value, &load, unit_bytes).and_then(holder) else {
                 return Rewrite::Keep;
             };
             let (variable, constant) = offsets::split_constant(b, load.srcs[1]);

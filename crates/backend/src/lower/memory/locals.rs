@@ -189,23 +189,33 @@ pub fn lower_constant_tables(cx: &mut Lowering) -> Result<()> {
     let mut places: SecondaryMap<VarId, Option<TablePlace>> = SecondaryMap::new();
     for (variable, table) in constant_tables(&cx.shader).iter() {
         let Some(table) = table.as_ref().filter(|table| table.is_constant && table.is_read) else { continue };
-        let (data, element) = (&mut cx.resources.constant_data, table.shape.element);
+        let element = table.shape.element;
         let words_per_scalar = if element.bit_size == 64 { 2 } else { 1 };
-        let stride = (usize::from(element.components) * words_per_scalar).next_power_of_two();
-        let start = data.len().next_multiple_of(stride.max(4));
-        data.resize(start, 0);
+        // Mesa starts a vec4 with each element.
+        let least_stride = if cx.target.replaced.is_some() { 4 } else { 1 };
+        let stride =
+            (usize::from(element.components) * words_per_scalar).next_power_of_two().max(least_stride);
+        let mut words = Vec::new();
         for scalars in table.scalars.chunks(element.components.into()) {
-            data.extend(
+            words.extend(
                 scalars
                     .iter()
                     .flat_map(|&raw| [raw as u32, (raw >> 32) as u32].into_iter().take(words_per_scalar)),
             );
-            data.resize(data.len().next_multiple_of(stride), 0);
+            words.resize(words.len().next_multiple_of(stride), 0);
         }
-        places[variable] = Some(TablePlace {
+        let data = &mut cx.resources.constant_data;
+        let start = if cx.target.replaced.is_some() {
+            (0..data.len()).step_by(stride).find(|&start| data[start..].starts_with(&words))
+        } else {
+            data.resize(data.len().next_multiple_of(stride.max(4)), 0);
+            data.extend(&words);
+            Some(data.len() - words.len())
+        };
+        places[variable] = start.map(|start| TablePlace {
             start: 4 * start as u32,
             stride: 4 * stride as u32,
-            size: 4 * (data.len() - start) as u32,
+            size: 4 * words.len() as u32,
         });
     }
     if places.values().all(Option::is_none) {

@@ -21,7 +21,7 @@ pub fn lower(cx: &mut Lowering) -> Result<()> {
     let func = cx.func();
     let changed = rewrite_intrinsics(func, is_handled, |b, value, access| match access.op() {
         Op::LoadUbo => Rewrite::Replace(load_vec4s(b, &access, b[value].def)),
-        _ => count_elements(b, value, access),
+        _ => count_elements(b, value, access, gpu),
     });
     if changed {
         passes::optimize(func);
@@ -120,12 +120,12 @@ pub fn split_constant(b: &mut Builder, sum: Value) -> (Value, i32) {
     }
 }
 
-fn count_elements(b: &mut Builder, value: Value, mut access: Intrinsic) -> Rewrite {
+fn count_elements(b: &mut Builder, value: Value, mut access: Intrinsic, gpu: &isa::Gpu) -> Rewrite {
     let Some(offset) = access.src(Role::Offset) else { return Rewrite::Keep };
     let shift = match b.bit_size(access.src(Role::Value).unwrap_or(value)) {
         8 => 0,
-        // A 64-bit atomic counts in 16 bits.
-        16 | 64 => 1,
+        16 => 1,
+        64 => gpu.wide_atomic_offset_unit.ilog2(),
         _ => 2,
     };
     let op = match access.op() {

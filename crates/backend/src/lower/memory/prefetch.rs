@@ -1,5 +1,6 @@
 //! Chooses the samples that the hardware starts before a fragment shader does.
 
+use isa::Prefetch;
 use launch::{Dim, Stage};
 use nir::{Function, InterpMode, IntrinsicOp as Op, Tex, TexFlags, TexOp, TexSrc};
 
@@ -7,6 +8,7 @@ use super::bindings::{constant_name, descriptor_set};
 use crate::error::Result;
 use crate::lower::Lowering;
 use crate::lower::consts::preamble;
+use crate::replace::Replaced;
 
 const MOST_PREFETCHES: usize = 4;
 
@@ -14,18 +16,44 @@ pub fn choose(cx: &mut Lowering) -> Result<()> {
     if !cx.target.gpu.has_tex_prefetch || cx.target.stage != Stage::Fragment {
         return Ok(());
     }
+    let replaced = cx.target.replaced;
     let takes_all = cx.target.tuning.prefetches_all;
     let func = cx.func();
-    let sampled = bindless_textures(func);
+    let sampled = if replaced.is_some() { Vec::new() } else { bindless_textures(func) };
     let first = &func[preamble::first_main_block(func)].insts;
     let is_candidate =
         |value: &nir::Value| func[*value].as_tex().is_some_and(|tex| can_prefetch(func, tex, &sampled));
-    let candidates: Vec<_> = first.iter().copied().filter(is_candidate).collect();
-    let count = if candidates.len() > 2 && !takes_all { limit(func) } else { MOST_PREFETCHES };
+    let mut candidates: Vec<_> = first.iter().copied().filter(is_candidate).collect();
+    if let Some(replaced) = replaced {
+        let mut unclaimed = replaced.prefetches().to_vec();
+        candidates.retain(|&value| {
+            let place =
+                unclaimed.iter().position(|theirs| is_served_by(func, value, theirs, replaced) == Some(true));
+            place.map(|place| unclaimed.remove(place)).is_some()
+        });
+    }
+    let count =
+        if candidates.len() > 2 && !takes_all && replaced.is_none() { limit(func) } else { MOST_PREFETCHES };
     for value in candidates.into_iter().take(count) {
         func[value].as_tex_mut().into_iter().for_each(|tex| tex.op = TexOp::TexPrefetch);
     }
     Ok(())
+}
+
+/// Whether the driver's prefetch reads what this sample does.
+fn is_served_by(func: &Function, value: nir::Value, theirs: &Prefetch, replaced: &Replaced) -> Option<bool> {
+    let tex = func[value].as_tex()?;
+    let entry =
+        |role, slot| tex.src(role).map_or(Some(slot), |handle| Some(constant_name(func, handle)?.index));
+    let x = func.chase(tex.src(TexSrc::Coord)?.channel(0));
+    let load = func.intrinsic_of(x.value, Op::LoadInterpolatedInput)?;
+    let varying = replaced.input(load.io().location.offset(func.constant_u32(load.srcs[1])?)?, true)?;
+    Some(
+        u32::from(varying.location) + load.component() + u32::from(x.component) == u32::from(theirs.location)
+            && entry(TexSrc::TextureHandle, tex.texture_index)? == u32::from(theirs.texture)
+            && entry(TexSrc::SamplerHandle, tex.sampler_index)? == u32::from(theirs.sampler)
+            && (func.bit_size(value) == 16) == theirs.half,
+    )
 }
 
 /// A short shader would only wait for its prefetches while holding a wave slot.

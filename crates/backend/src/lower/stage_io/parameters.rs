@@ -4,7 +4,9 @@ use launch::driver_param::{compute, fragment, primitive, tess_ctrl, vertex};
 use launch::{RegionKind, Stage};
 use nir::{Builder, Def, Function, Intrinsic, IntrinsicOp as Op, Role, Value};
 
+use crate::error::Result;
 use crate::lower::{Lowering, intrinsics, rewrite_intrinsics};
+use crate::replace;
 use crate::target::Target;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -32,7 +34,7 @@ enum Home {
     Consts { first_word: u32 },
 }
 
-pub fn lower(cx: &mut Lowering) {
+pub fn lower(cx: &mut Lowering) -> Result<()> {
     let target = cx.target;
     let func = cx.shader.entry();
     let mut words = [0; TABLES.len()];
@@ -44,7 +46,13 @@ pub fn lower(cx: &mut Lowering) {
         }
     }
     if words == [0; TABLES.len()] {
-        return;
+        return Ok(());
+    }
+    for (table, kind) in TABLES {
+        let region = cx.resources.layout.region(kind).filter(|_| target.replaced.is_some());
+        if region.is_some_and(|region| 4 * region.size_vec4 < words[table as usize]) {
+            return Err(replace::lacks(format_args!("more of `{}`", kind.name())));
+        }
     }
     let homes = TABLES.map(|(table, kind)| {
         // A vertex shader's parameters change within a draw, so the hardware always uploads them.
@@ -65,6 +73,7 @@ pub fn lower(cx: &mut Lowering) {
             place.map(|(home, word)| read(b, &load, home, word, b[value].def)).into()
         },
     );
+    Ok(())
 }
 
 /// The last view whose parameters a load may read.

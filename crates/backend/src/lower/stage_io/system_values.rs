@@ -18,8 +18,7 @@ pub fn lower(cx: &mut Lowering) -> Result<()> {
         }
         .into()
     });
-    parameters::lower(cx);
-    Ok(())
+    parameters::lower(cx)
 }
 
 /// The counter is mapped into global memory. All fibers get the first one's reading.

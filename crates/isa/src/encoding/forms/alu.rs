@@ -32,15 +32,28 @@ pub fn cat2() -> Vec<Form> {
         form(
             OPCODE,
             opcodes,
-            all![Name, suffix, flags, " ", ei, cat2_destination(), ", ", any_source(0, 0, 43), more],
+            all![
+                Name,
+                suffix,
+                flags,
+                " ",
+                newer_sat(),
+                ei,
+                cat2_destination(),
+                ", ",
+                any_source(0, 0, 43),
+                more
+            ],
         )
     };
     let second = || all![", ", any_source(1, 16, 51)];
     let comparisons = [(CmpsF, 5), (CmpvF, 7), (CmpsU, 20), (CmpsS, 21), (CmpvU, 33), (CmpvS, 34)];
+    let scaled = [(MulFMul2, 35), (AddFMul2, 36), (MulFDiv2, 37), (AddFDiv2, 38)];
     vec![
         cat2(TWO_SOURCES, all![], second()),
         cat2(ONE_SOURCE, all![], all![]),
         cat2(&comparisons, all![".", named::<Cond>(Slot::Cond, bits(48..=50))], second()),
+        cat2(&scaled, all![".", named::<Cond>(Slot::Cond, bits(48..=50)), from_a7xx()], second()),
         cat2(&[(BaryF, 57)], all![pattern(50, "0")], second()),
         cat2(&[(FlatB, 57)], all![pattern(50, "1"), from_a6xx()], second()),
     ]
@@ -68,25 +81,35 @@ pub fn cat3() -> Vec<Form> {
         |opcodes: &[_], body: Item| form(bits(55..=58), opcodes, all![flags(), repeat_or_nop(15), body]);
     let shift_logic = [(Shrm, 8), (Shlm, 9), (Shrg, 10), (Shlg, 11), (Andg, 12)];
     let by_opcode = Width::HalfIf(|instr| {
-        matches!(instr.opcode, MadU16 | MadS16 | MadF16 | SelB16 | SelS16 | SelF16 | SadS16)
+        matches!(
+            instr.opcode,
+            MadU16 | MadS16 | MadF16 | MadF16Mul2 | MadF16Div2 | SelB16 | SelS16 | SelF16 | SadS16
+        )
     });
-    let negatable = |width, constant| {
-        let [a, b, c] = three_sources(width, constant, constant);
+    let negatable = |[a, b, c]: [OperandField; 3]| {
         let neg = |source: OperandField, position| source.modifier(Mods::NEG, position);
-        all![" ", destination(width), ", ", neg(a, 14), ", ", neg(b, 30), ", ", neg(c, 31)]
+        all![destination(a.width), ", ", neg(a, 14), ", ", neg(b, 30), ", ", neg(c, 31)]
     };
+    let with_consts = |selector| {
+        let [a, b, c] = three_sources(by_opcode, Names::Const, Names::Const);
+        let sources = one_of![
+            [negatable([a.clone(), b.clone(), c.clone()])],
+            [negatable([or_small_immediate(a, 0), b, or_small_immediate(c, 16)]), from_a8xx()],
+        ];
+        all![Name, pattern(13, selector), flag(Flags::SAT, 42), " ", newer_sat(), sources]
+    };
+    let scaled = [(MadF16Mul2, 4), (MadF32Mul2, 5), (MadF16Div2, 6), (MadF32Div2, 7)];
     vec![
-        cat3(
-            THREE_SOURCES,
-            all![Name, pattern(13, "0"), flag(Flags::SAT, 42), negatable(by_opcode, Names::Const)],
-        ),
+        cat3(THREE_SOURCES, with_consts("0")),
+        cat3(&scaled, all![with_consts("1"), from_a7xx()]),
         cat3(
             &shift_logic,
             all![
                 Name,
                 pattern(13, "1"),
                 On(|gpu| gpu.has_shift_logic),
-                negatable(Width::FullBit(42), Names::Integer)
+                " ",
+                negatable(three_sources(Width::FullBit(42), Names::Integer, Names::Integer))
             ],
         ),
         cat3(&[(Dp2Acc, 13)], dot_product("0")),
@@ -98,6 +121,11 @@ pub fn cat3() -> Vec<Form> {
 
 fn flags() -> Item {
     all![sy_ss_jp(), flag(Flags::UL, 45)]
+}
+
+/// Mesa 26.1 has `(sat)` before the destination, and not among the flags.
+fn newer_sat() -> Item {
+    one_of![[SpeltBy(V26_1), switch(Slot::Flag(Flags::SAT), 42, "", "(sat)")], []]
 }
 
 fn repeat() -> Item {
@@ -166,15 +194,23 @@ fn three_sources(width: Width, first: Names, third: Names) -> [OperandField; 3] 
         .map(|source| source.width(width).syntax(Syntax::ThreeSource))
 }
 
+/// From a8xx on, a source that can be a const can also be an entry of the float table, or a signed byte.
+fn or_small_immediate(source: OperandField, low: u32) -> OperandField {
+    let index = bits(low..=low + 3);
+    source
+        .or(Names::Integer, bits(low..=low + 7).signed(), pattern(low + 8, "00110"))
+        .or(Names::TableFloat, index, pattern(low + 4, "001110000"))
+        .or(Names::TableHalf, index, pattern(low + 4, "001111000"))
+}
+
 fn dot_product(four_bytes: &str) -> Item {
     let [a, b, c] = three_sources(Width::HalfIf(|_| false), Names::Const, Names::Const);
     let sign = switch(Slot::Option(Options::MIXED), 14, ".unsigned", ".mixed");
     let half = switch(Slot::Option(Options::HIGH), 30, ".low", ".high");
-    // Mesa 25.0 prints an empty `(nop)` here.
-    let name = one_of![[When(|instr| instr.nop == 0), "(nop) ", Name], [Name]];
+    let name = one_of![[SpeltBy(V25_0), When(|instr| instr.nop == 0), "(nop) ", Name], [Name]];
     let head =
         all![from_a6xx(), pattern(13, "1"), pattern(46, four_bytes), flag(Flags::SAT, 42), name, sign, half];
-    all![head, " ", register(Dst(0), 32), ", ", a, ", ", b, ", ", c.modifier(Mods::NEG, 31)]
+    all![head, " ", newer_sat(), register(Dst(0), 32), ", ", a, ", ", b, ", ", c.modifier(Mods::NEG, 31)]
 }
 
 fn matrix_product(accumulates: &str) -> Item {

@@ -28,7 +28,10 @@ pub fn forms() -> Vec<Form> {
         (PredE, 31),
     ];
     vec![
-        cat0(&[(Nop, 0)], all![no_operands(), flag(Flags::EOLM, 32), flag(Flags::EOGM, 33)]),
+        cat0(
+            &[(Nop, 0)],
+            all![no_operands(), flag(Flags::EOLM, 32), flag(Flags::EOGM, 33), flag(Flags::EOSTSC, 34)],
+        ),
         cat0(&plain, no_operands()),
         cat0(&[(PredT, 29), (PredF, 30)], all![no_operands(), p0x]),
         cat0(&[(Kill, 5)], all![Pattern::zeros(32..=39), Pattern::zeros(45..=47), " ", predicate(0, 52)]),

@@ -106,19 +106,29 @@ fn scaled_index(low: u32) -> Item {
     let index = || register(Src(1), low);
     let shift = |plus| field(Slot::Shift, bits(12..=13), Style::Decimal(plus));
     let offset = || field(Slot::Offset, bits(9..=10), Style::Offset);
-    let shifted = || one_of![["(", index(), "<<", shift(0), ")"], [index()]];
-    let elements =
-        || one_of![["(", shifted(), offset(), When(|instr| instr.fields.offset != 0), ")"], [shifted()]];
-    let size = one_of![
-        [When(|instr| instr.fields.ty.bits() == 16), "1"],
-        [When(|instr| instr.fields.ty.bits() == 32), "2"]
+    let size = || {
+        one_of![
+            [When(|instr| instr.fields.ty.bits() == 16), "<<1)"],
+            [When(|instr| instr.fields.ty.bits() == 32), "<<2)"]
+        ]
+    };
+    let whole_shift = one_of![
+        [When(|instr| instr.fields.ty.bits() == 16), shift(1)],
+        [When(|instr| instr.fields.ty.bits() == 32), shift(2)]
     ];
-    one_of![
+    let is_unshifted = || When(|instr| instr.fields.shift == 0);
+    let is_byte = When(|instr| instr.fields.ty.bits() == 8);
+    let newer = one_of![
+        ["(", index(), "<<", whole_shift, ")", When(|instr| instr.fields.offset == 0)],
+        ["((", index(), offset(), ")", size(), is_unshifted()],
+        ["(((", index(), "<<", shift(0), ")", offset(), ")", size()],
+        [is_byte, index(), offset(), is_unshifted()],
+    ];
+    let older = one_of![
         [constant(Slot::Shift, 0, Pattern::zeros(12..=13)), "(", index(), offset(), ")<<2"],
         [index(), "<<", shift(2), offset(), "<<2"],
-        [OnlyRead, "(", elements(), "<<", size, ")"],
-        [OnlyRead, When(|instr| instr.fields.ty.bits() == 8), elements()],
-    ]
+    ];
+    one_of![[SpeltBy(V25_0), older.clone()], [SpeltBy(V26_1), newer], [older]]
 }
 
 fn local() -> Vec<Form> {
@@ -180,22 +190,16 @@ fn to_consts() -> Vec<Form> {
             "], "
         ]
     };
-    let ldg_k = all![
-        Name,
-        from_a6xx(),
-        pattern(0, "1"),
-        pattern(22, "0"),
-        pattern(30, "00"),
-        pattern(52, "01"),
-        ty()
-    ];
+    let ldg_k = all![Name, from_a6xx(), pattern(0, "1"), pattern(22, "0"), pattern(52, "01"), ty()];
+    // The hardware takes the count as a number, even if bit 23 says that it is a register.
+    let vec4_count = all![pattern(23, "+"), from_one(Slot::Count, bits(24..=31), Style::Decimal(0))];
     let stc = all![Name, from_a6xx(), pattern(14, "1000000000"), ty()];
     let stsc = all![Name, from_a7xx(), pattern(22, "11"), pattern(40, "0"), pattern(52, "00"), ty()];
     let far_position = all![" c[", number(Slot::ConstDst, bits(32..=39).then(bits(9..=13))), "], "];
     vec![
         cat6(
             &[(LdgK, 0)],
-            all![ldg_k, position(), "g[", register(Src(0), 14), load_offset(), "]", count(bits(23..=26))],
+            all![ldg_k, position(), "g[", register(Src(0), 14), load_offset(), "], ", vec4_count],
         ),
         cat6(&[(Stc, 28)], all![stc, position(), unmarked_data(Src(0), 1), count(bits(24..=26))]),
         cat6(
@@ -281,7 +285,16 @@ fn by_descriptor() -> Vec<Form> {
         Implied(Src(2), data_after_result, "its data must be in the registers after its result");
     let query = all![Name, pattern(20, "0110"), pattern(53, "1"), no_offset(), shape(ty()), index_mode()];
     let ubo = |kind| all![pattern(22, "1"), pattern(49, "11"), pattern(52, kind), no_offset()];
-    let vec4 = || all![", ", register_or_number(Src(1), 24, 23), descriptor()];
+    let before_a8xx = || On(|gpu| gpu.generation < Generation::A8xx);
+    let vec4 = || {
+        let address = register_or_number(Src(1), 24, 23);
+        let address = one_of![
+            [before_a8xx(), ", ", address.clone()],
+            [from_a8xx(), ", ", address.clone(), pattern(21, "1")],
+            [from_a8xx(), ", ", address.half_if(|_| true), pattern(21, "0")],
+        ];
+        all![address, descriptor()]
+    };
     let first_component =
         all![suffix(Options::SCALAR, 11, ".u"), ".offset", number(Slot::Offset, bits(9..=10))];
     let vec4_count = from_one(Slot::Count, bits(32..=39), Style::Decimal(0));

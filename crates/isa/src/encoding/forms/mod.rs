@@ -17,15 +17,16 @@ use crate::{Flags, Generation, Opcode};
 
 /// What the files of this folder describe forms with.
 mod vocabulary {
+    pub(super) use super::super::MesaVersion::{V25_0, V26_1};
     pub(super) use super::super::bits::{Bits, Pattern, bit, bits, pattern};
-    pub(super) use super::super::grammar::Item::{Implied, Is, Name, On, OnlyRead, When};
+    pub(super) use super::super::grammar::Item::{Implied, Is, Name, On, OnlyRead, SpeltBy, When};
     pub(super) use super::super::grammar::*;
     pub(super) use super::super::operand_field::Place::{Dst, NextSrc, Src};
     pub(super) use super::super::operand_field::{
         Names, OperandField, Place, Syntax, Width, operand, register,
     };
     pub(super) use super::super::slot::Slot;
-    pub(super) use super::{before_a6xx, from_a6xx, from_a7xx, sy_jp, sy_ss_jp};
+    pub(super) use super::{before_a6xx, from_a6xx, from_a7xx, from_a8xx, sy_jp, sy_ss_jp};
     pub(super) use crate::Opcode::*;
     pub(super) use crate::fields::Coded;
     pub(super) use crate::{Flags, Instr, Mods, Operand, Options, Reg, Type};
@@ -84,4 +85,8 @@ fn from_a6xx() -> Item {
 
 fn from_a7xx() -> Item {
     Item::On(|gpu| gpu.generation >= Generation::A7xx)
+}
+
+fn from_a8xx() -> Item {
+    Item::On(|gpu| gpu.generation >= Generation::A8xx)
 }

@@ -24,6 +24,7 @@ pub fn forms() -> Vec<Form> {
     let register_source = with_source_type(operand(Src(0)).or_dying_register(0, pattern(53, "00")));
     let movs = all![Name, types(), pattern(31, "1"), Pattern::zeros(11..=22), repeat(), flags()];
     vec![
+        form(OPCODE, &[(MovaR, 0)], ranged_address_move()),
         mov(address_move("mova", Type::S16, When(|instr| writes(instr, Reg::A0)))),
         mov(address_move("mova1", Type::U16, When(|instr| writes(instr, Reg::A1)))),
         mov(all!["cov", types(), When(|instr| instr.fields.ty != instr.fields.src_ty), operands()]),
@@ -93,13 +94,26 @@ fn source() -> OperandField {
 
 fn address_move(name: &'static str, ty: Type, writes_its_register: Item) -> Item {
     let operands = || all![" ", rounding(), destination(), writes_its_register.clone(), ", "];
-    // Newer Mesa spells the source's `(r)` as `.u`.
     let marked = || Implied(Src(0), |instr| instr.srcs[0].with(Mods::REPEAT), "");
-    all![
-        name,
-        both_types(ty),
-        one_of![[OnlyRead, ".u", operands(), source(), marked()], [operands(), source()]]
-    ]
+    let is_marked = When(|instr| instr.srcs[0].has(Mods::REPEAT));
+    let newer = all![SpeltBy(V26_1), ".u", operands(), source(), marked(), is_marked];
+    all![name, both_types(ty), one_of![[newer], [operands(), source()]]]
+}
+
+/// `mova.r`, whose two numbers presumably bound the address.
+fn ranged_address_move() -> Item {
+    let source = operand(Src(0))
+        .or(Names::Reg, bits(0..=7), pattern(53, "00").and(Pattern::zeros(8..=13)))
+        .or(Names::Integer, bits(0..=13), pattern(53, "10"));
+    let a0 = all![
+        "a0.x",
+        pattern(32, "11110100"),
+        pattern(49, "1"),
+        Implied(Dst(0), |_| Operand::half(Reg::A0), "")
+    ];
+    let bounds = all![", ", number(Slot::Offset, bits(14..=22)), ", ", number(Slot::Count, bits(23..=31))];
+    let head = all![Name, both_types(Type::S16), suffix(Options::SCALAR, 43, ".u"), repeat(), flags()];
+    all![head, " ", rounding(), a0, ", ", with_source_type(source), bounds, from_a8xx()]
 }
 
 /// The lowest bits of each destination and source are given.

@@ -20,7 +20,7 @@ fn names_texture(instr: &Instr) -> bool {
 }
 
 fn names_sampler(instr: &Instr) -> bool {
-    names_texture(instr) && !matches!(instr.opcode, GetSize | GetBuf | GetPos | GetInfo)
+    names_texture(instr) && !matches!(instr.opcode, GetSize | GetBuf | GetPos | GetInfo | BlockSad | BlockSsd)
 }
 
 pub fn forms() -> Vec<Form> {
@@ -41,6 +41,17 @@ pub fn forms() -> Vec<Form> {
             ],
         )
     });
+    let image_processing =
+        descriptor_modes().into_iter().map(|Descriptors { mode, suffix: naming, operands }| {
+            let opcodes = [(SampleWeighted, 232), (BoxFilter, 233), (BlockSad, 234), (BlockSsd, 235)];
+            let shape = all![suffix(Options::THREE_D, 48, ".3d"), suffix(Options::ARRAY, 49, ".a")];
+            let head = all![Name, mode, sy_jp(), pattern(18, "0"), shape, naming];
+            form(
+                bit(50).then(bits(52..=58)),
+                &opcodes,
+                all![head, " ", result(), sources(), operands, from_a7xx()],
+            )
+        });
     let across_fibers = |suffix: Item| {
         all![Name, from_a6xx(), pattern(18, "0"), pattern(50, "0"), sy_jp(), suffix, " ", result(), sources()]
     };
@@ -50,7 +61,7 @@ pub fn forms() -> Vec<Form> {
         form(bits(53..=58), &[(BrcstActive, 62)], across_fibers(cluster_size(bits(19..=20)))),
         form(bits(19..=20), &quad, across_fibers(all![pattern(53, "111111")])),
     ];
-    by_descriptors.chain(others).collect()
+    by_descriptors.chain(image_processing).chain(others).collect()
 }
 
 fn options() -> Item {

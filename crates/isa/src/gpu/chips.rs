@@ -11,7 +11,7 @@ const PREFIXES: [&str; 7] = ["turnip", "qualcomm", "r", "adreno", "tm", "fd", "a
 const SUFFIX: &str = "gpu";
 
 /// The other names of some chips, in the kernel, in Qualcomm's driver or in shops.
-const ALIASES: [(&str, &str); 10] = [
+const ALIASES: [(&str, &str); 11] = [
     ("307", "306"),
     ("305b", "305"),
     ("619l", "619"),
@@ -22,10 +22,11 @@ const ALIASES: [(&str, &str); 10] = [
     ("8cgen3", "643"),
     ("662", "644"),
     ("740v3", "740"),
+    ("32", "740"),
 ];
 
 impl Gpu {
-    /// Every chip, by number. To a shader, each is the same as one of [`Gpu::ALL`].
+    /// Every chip, by generation and number. To a shader, each is the same as one of [`Gpu::ALL`].
     pub const CHIPS: &'static [Gpu] = &[
         chip("a305", Gpu::A330),
         Gpu::A306,
@@ -62,8 +63,7 @@ impl Gpu {
         chip("a663", Gpu::A660),
         chip("a680", Gpu::A630),
         chip("a690", Gpu::A660),
-        // An a6xx, despite its number.
-        chip("a702", Gpu::A610),
+        Gpu::A702,
         chip("a725", Gpu::A730),
         Gpu::A730,
         chip("a735", Gpu::A740),
@@ -71,7 +71,23 @@ impl Gpu {
         Gpu::A750,
         chip("x1-45", Gpu::A740),
         chip("x1-85", Gpu::A740),
+        Gpu::A810,
+        chip("a829", Gpu::A840),
+        Gpu::A830,
+        Gpu::A840,
+        Gpu::X2_85,
     ];
+
+    /// Whether a shader could not tell the two apart.
+    pub fn is_like(&self, other: &Gpu) -> bool {
+        Gpu { name: other.name, model: other.model, ..self.clone() } == *other
+    }
+
+    /// [`Gpu::ALL`] without those that are like a later one.
+    pub fn distinct() -> impl Iterator<Item = &'static Gpu> {
+        let is_last_of_its_kind = |gpu: &&Gpu| Gpu::ALL.iter().rfind(|other| other.is_like(gpu)) == Some(gpu);
+        Gpu::ALL.iter().filter(is_last_of_its_kind)
+    }
 
     /// Takes `a650`, `650`, `FD650`, `Adreno 650`, `Turnip Adreno (TM) 650`, `X1-85` and the like.
     pub fn by_name(name: &str) -> Option<&'static Gpu> {
@@ -105,11 +121,13 @@ mod tests {
             ("FD740", "a740"),
             ("Turnip Adreno (TM) 750", "a750"),
             ("Qualcomm(R) Adreno(TM) X1-85 GPU", "x1-85"),
+            ("Adreno (TM) 830", "a830"),
+            ("Adreno (TM) X2-85", "x2-85"),
             ("Adreno 7c+ Gen 3", "a643"),
         ] {
             assert_eq!(Gpu::by_name(written).map(|gpu| gpu.name), Some(name), "{written}");
         }
-        for unknown in ["", "a", "a6", "a6500", "a830", "mali 650"] {
+        for unknown in ["", "a", "a6", "a6500", "a850", "mali 650"] {
             assert_eq!(Gpu::by_name(unknown), None, "{unknown}");
         }
     }
@@ -118,7 +136,7 @@ mod tests {
     fn every_design_is_a_chip_and_every_chip_has_a_design() {
         assert!(Gpu::ALL.iter().all(|design| Gpu::by_name(design.name) == Some(design)));
         for gpu in Gpu::CHIPS {
-            assert!(Gpu::ALL.iter().any(|design| chip(gpu.name, design.clone()) == *gpu), "{gpu}");
+            assert!(Gpu::ALL.iter().any(|design| design.is_like(gpu)), "{gpu}");
         }
     }
 }
