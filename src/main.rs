@@ -1,7 +1,6 @@
 //! The page's WebAssembly module. It draws what the worker answers, and holds no compiler.
 
 mod bug_report;
-mod export;
 mod lessons;
 mod page;
 

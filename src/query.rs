@@ -152,7 +152,8 @@ queries! {
         Reprint -> View, "Converting";
         Passes -> Vec<Pass>, "Recording the passes";
         PassDiff -> Diff, "Comparing";
-        Computerator -> String, "Making the file";
+        Computerator -> lab::Export, "Making the file";
+        Override -> lab::Export, "Making the file";
         Locate -> Located, "Looking for the address";
         Reduce -> Reduced, "Reducing";
         Compare -> Comparison, "Comparing";
@@ -220,6 +221,7 @@ messages! {
     pub struct Time;
     pub struct AllGpus;
     pub struct Computerator;
+    pub struct Override;
     /// Strips of the picture from this row on: as many as can be drawn in a moment.
     pub struct Draw(pub u32);
     pub struct Debug(pub inspect::FrameRequest);

@@ -153,6 +153,11 @@ impl Views {
     }
 }
 
+/// Whether a line of a listing is part of what surrounds its code.
+pub fn is_table(line: &str) -> bool {
+    line.starts_with("Native code") || line.starts_with("SIMD") || line.starts_with(['@', ';'])
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

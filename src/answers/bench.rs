@@ -145,11 +145,13 @@ impl Bench {
     }
 
     fn own(&self) -> Result<&(Debugger, Compiled)> {
-        let (Session { source, options, .. }, run) = (&self.session, self.readable_run());
+        let (source, run) = (&self.session.source, self.readable_run());
         let mut progress =
             |done, total| self.report("Searching for better code".to_owned(), Some((done, total)));
         cached(&self.known.own, || {
-            let (runner, compiled) = Runner::with_views(source, options, run, &mut progress)?;
+            let mut options = self.session.options.clone();
+            options.spelling = options.spelling.or_else(|| workbench::spelling_of_log(source));
+            let (runner, compiled) = Runner::with_views(source, &options, run, &mut progress)?;
             Ok((Debugger::new(runner), compiled))
         })
     }

@@ -142,8 +142,15 @@ impl Answer for Link {
 }
 
 impl Answer for Computerator {
-    fn answer(self, bench: &Bench) -> Result<String> {
-        bench.runner()?.computerator()
+    fn answer(self, bench: &Bench) -> Result<lab::Export> {
+        let Session { source, options, run, .. } = &bench.session;
+        lab::export_computerator(source, options, run)
+    }
+}
+
+impl Answer for Override {
+    fn answer(self, bench: &Bench) -> Result<lab::Export> {
+        lab::export_override(&bench.session.source, &bench.session.options, bench.readable_run())
     }
 }
 

@@ -268,7 +268,7 @@ fn rank(request: &Request) -> u8 {
     match request {
         Compile(_) | Compare(_) | NirValues(_) | FirstDifference(_) => 0,
         Run(_) | CompareResults(_) | Reduce(_) | Reprint(_) | Passes(_) | PassDiff(_) | Locate(_)
-        | Computerator(_) => 1,
+        | Computerator(_) | Override(_) => 1,
         Draw(_) | Play(_) | Tie(_) => 3,
         _ => 2,
     }

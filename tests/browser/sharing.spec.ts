@@ -87,13 +87,12 @@ test("the downloads hold the code, and the bug report the finding", async ({ lab
   await lab.view("Hex").focus();
   const hex = await lab.words();
   await lab.press("Share");
-  for (const button of ["Listing", "Override for Mesa"]) {
-    expect(
-      ir3lab(["asm", await lab.download(button)])
-        .trim()
-        .split("\n"),
-    ).toEqual(hex);
-  }
+  expect(
+    ir3lab(["asm", await lab.download("Listing")])
+      .trim()
+      .split("\n"),
+  ).toEqual(hex);
+  await expect(lab.page.getByText("an override has to fit the tables of Mesa's own listing")).toBeVisible();
   expect(
     ir3lab(["asm", "-"], ir3lab(["disasm", await lab.download("Binary")]))
       .trim()
@@ -105,6 +104,18 @@ test("the downloads hold the code, and the bug report the finding", async ({ lab
   expect(await lab.page.evaluate(() => navigator.clipboard.readText())).toMatch(
     /^\[.*\]\(http.*#v1\..*line \d+: /s,
   );
+});
+
+test("a log of Mesa 26.1 gives the command line's override, under its hash", async ({ lab }) => {
+  const log = "crates/lab/tests/fixtures/odd-tables.log";
+  await lab.open();
+  await lab.paste(readFileSync(log, "utf8"));
+  await expect(lab.verdict).toContainText("Matches");
+  await lab.press("Share");
+  const offered = lab.page.waitForEvent("download");
+  const file = await lab.download("Override for Mesa");
+  expect((await offered).suggestedFilename()).toMatch(/^(0123456789abcdef){4}\.asm$/);
+  expect(readFileSync(file, "utf8")).toBe(ir3lab(["compile", log, "--emit", "override"]));
 });
 
 test("a compute shader gives a computerator file, which opens and runs the same", async ({ lab }) => {

@@ -15,9 +15,9 @@ test("a listing and a chosen shader go with the shader that they were for", asyn
   await picker.selectOption("1");
   await lab.press("Run Mesa's");
   await lab.press("Share");
-  const override = readFileSync(await lab.download("Override for Mesa"), "utf8");
-  expect(override).not.toMatch(/MESA: info|Native code/);
-  expect(ir3lab(["asm", "-"], override)).toBe(ir3lab(["asm", "-"], example("gradient.mesa.asm")));
+  const listing = readFileSync(await lab.download("Listing"), "utf8");
+  expect(listing).not.toMatch(/MESA: info/);
+  expect(ir3lab(["asm", "-"], listing)).toBe(ir3lab(["asm", "-"], example("gradient.mesa.asm")));
   await lab.page.keyboard.press("Escape");
 
   await picker.selectOption("2");

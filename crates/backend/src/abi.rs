@@ -13,6 +13,12 @@ pub fn describe_shader(interface: &mut Interface, shader: &Shader, gpu: &Gpu) {
     interface.driver.workgroup_size = shader.info.workgroup_size;
     interface.driver.fiber_order = shader.info.fiber_order();
     interface.driver.ssbo_size_unit = gpu.ssbo_size_unit(shader.info.api == nir::Api::Vulkan);
+    interface.driver.swaps_shading_rates = swaps_shading_rates(&shader.info, gpu);
+}
+
+/// Whether the code has to exchange the width and the height of a shading rate. A driver's NIR has done that itself.
+pub(crate) fn swaps_shading_rates(info: &nir::ShaderInfo, gpu: &Gpu) -> bool {
+    info.has_api_shading_rates && !gpu.has_vulkan_shading_rates
 }
 
 /// Whether the subgroup size that the header requires is that of a double wave. `None` if it requires none, or one

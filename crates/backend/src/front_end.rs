@@ -32,6 +32,7 @@ pub fn prepare(
         ssbo_size_shift: gpu.ssbo_size_unit(shader.info.api == nir::Api::Vulkan).ilog2(),
         textures: textures.clone(),
     };
+    shader.info.has_api_shading_rates |= shader.info.form == nir::InputForm::Source;
     let (mut pipeline, mut prepared) = (Pipeline { observer, options }, Prepared::default());
     for pass in nir::front_end_for(shader.info.form) {
         pipeline.start(&described(pass));

@@ -56,7 +56,7 @@ macro_rules! key {
 
 key! {
     binning_pass <= 1, VERTICES, |_| true,
-        "Compiles the copy that sorts primitives into tiles: only position, point size, clip distances and viewport are kept.";
+        "Compiles the copy that sorts primitives into tiles: only position, point size, clip distances, layer and viewport are kept.";
     ucp_enables <= 0xff, &[Stage::Vertex, Stage::TessEval, Stage::Geometry, Stage::Fragment], |_| true,
         "A bit for each user clip plane. The last vertex stage computes the distances; without clipping hardware, the fragment shader also kills on them.";
     tessellation <= 3, &[Stage::Vertex, Stage::TessCtrl, Stage::TessEval], |gpu| gpu.has_tessellation,

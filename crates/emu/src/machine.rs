@@ -51,7 +51,7 @@ enum Topic {
 impl<'a> Machine<'a> {
     pub fn new(emulator: &'a Emulator, inputs: &'a Inputs) -> Self {
         let (memory, mut consts) = emulator.interface.driver.prepare(inputs);
-        if !emulator.gpu.loads_consts_by_preamble {
+        if emulator.interface.driver.uploads_immediates {
             for immediate in &emulator.program.immediates {
                 let places = consts.iter_mut().skip(4 * usize::from(immediate.vec4));
                 places.zip(immediate.words).for_each(|(place, word)| *place = Some(word));

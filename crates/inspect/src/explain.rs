@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use workbench::Options;
 
 #[rustfmt::skip]
-const FLAGS: [(&str, &str); 18] = [
+const FLAGS: [(&str, &str); 19] = [
     ("sy", "Waits until all texture and memory results have arrived."),
     ("ss", "Waits for SFU, workgroup-memory and shared results, and for units that read their sources late."),
     ("jp", "Fibers that were parked at a branch rejoin here."),
@@ -16,6 +16,7 @@ const FLAGS: [(&str, &str); 18] = [
     ("eq", "Stops the helper fibers: no derivative is needed from here on."),
     ("eolm", "A hint that no load or store follows."),
     ("eogm", "A hint that no load, store or texture access follows."),
+    ("eostsc", "A mark that the encoding has and Mesa never sets. Its name suggests that no stsc follows."),
     ("rpt", "Issues this many more times; the destination and each (r) source advance by one."),
     ("nop", "This many idle slots follow, with no nop instruction."),
     ("r", "This source advances with each repetition."),

@@ -61,7 +61,6 @@ impl Instr {
             return 2 + u16::from(self.opcode.reads_two_textures());
         }
         match (self.opcode, index) {
-            (BlockSad | BlockSsd, 0) => 1,
             (BoxFilter | BlockSad | BlockSsd, 1) => 2,
             (GetSize | GetPos | RGetPos | BrcstActive, _) | (QuadBrcst, 1) => 1,
             (Dsx | Dsy | DsxPp | DsyPp | QuadBrcst | QuadHoriz | QuadVert | QuadDiag, _) => {

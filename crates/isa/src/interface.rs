@@ -46,6 +46,7 @@ impl Interface {
             ssbo_size_unit: gpu.ssbo_size_unit(false),
             uploads_ubo_ranges: !variant.push_ubo_with_preamble,
             uploads_constant_data: !gpu.loads_consts_by_preamble,
+            uploads_immediates: !gpu.loads_consts_by_preamble,
             consts_ubo: variant.consts_ubo,
             driver_params_ubo: variant.driver_params_ubo,
             ..Driver::new(stage)

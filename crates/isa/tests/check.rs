@@ -264,3 +264,31 @@ fn a_loop_that_can_end_is_left_alone() {
         assert_eq!(endless(before, body), [""; 0], "{body}");
     }
 }
+
+#[test]
+fn a8xx_has_rules_of_its_own() {
+    let a830 = &Gpu::A830;
+    let uniform_branch = "; CL: outputs:|cmps.s.eq up0.x, c0.x, 0|(ss)br p0.x, #2|nop|{(jp)}end";
+    needs(a830, uniform_branch, "the two waves of a pair");
+    assert_eq!(hazards(&Gpu::A750, &uniform_branch.replace("{(jp)}", "")), [""; 0]);
+
+    let early = |wait: &str| {
+        let code =
+            format!("shps #5\ngetone #4\nldc.u.offset0.1.imm r48.x, 0, 0\n{wait}nop\n(sy)(ss)shpe\n(jp)end");
+        let listing = Listing::parse(&code, a830).unwrap();
+        let found = check(
+            &listing.program,
+            &listing.lines,
+            a830,
+            &Declared { early_preamble: true, ..Declared::default() },
+        );
+        found.iter().filter(|finding| finding.severity == Severity::Hazard).count()
+    };
+    assert_eq!([early("(sy)"), early("")], [0, 1]);
+}
+
+#[test]
+fn a_read_after_last_is_noted() {
+    let found = findings(&Gpu::A750, "add.f r1.x, (last)r0.x, (1.0)|add.f r1.y, r0.x, (2.0)|end");
+    assert_eq!(Vec::from_iter(found.iter().map(|it| (it.line, it.severity))), [(2, Severity::Note)]);
+}

@@ -1,7 +1,8 @@
 //! Words against text, in both directions.
 
 use ir3lab_isa::{
-    Gpu, HexWord, Listing, Opcode, Operand, Reg, assemble, bit_fields, decode_word, disassemble, parse_words,
+    Gpu, HexWord, Listing, MesaVersion, Opcode, Operand, Reg, assemble, bit_fields, decode_word, disassemble,
+    parse_words,
 };
 
 fn word(hex: &str) -> u64 {
@@ -30,7 +31,7 @@ fn each_category_has_its_word_and_text() {
         (Gpu::A630, "e0a20000_00000000", "fence.l"),
     ];
     for (gpu, hex, text) in cases {
-        assert_eq!(disassemble(&[word(hex)], &gpu).text.trim_end(), text);
+        assert_eq!(disassemble(&[word(hex)], &gpu, MesaVersion::V25_0).text.trim_end(), text);
         assert_eq!(HexWord(assemble(text, &gpu).unwrap()[0]).to_string(), hex, "{text}");
     }
 }
@@ -38,7 +39,7 @@ fn each_category_has_its_word_and_text() {
 #[test]
 fn a_word_whose_text_would_not_assemble_is_shown_raw() {
     let words = assemble("add.u hr0.x, ha1.x, hr0.y", &Gpu::A630).unwrap();
-    let shown = disassemble(&words, &Gpu::A630).text;
+    let shown = disassemble(&words, &Gpu::A630, MesaVersion::V25_0).text;
     assert_eq!(shown, "raw 0x100F542000000\t; add.u hr0.x, a1.x, hr0.y\n");
     assert_eq!(assemble(&shown, &Gpu::A630).unwrap(), words);
 }
@@ -134,7 +135,7 @@ fn any_word_survives_disassembly_and_assembly() {
     let mut opcodes = std::collections::BTreeSet::new();
     for gpu in [&Gpu::A420, &Gpu::A530, &Gpu::A660, &Gpu::A750] {
         for word in sparse_words().take(20_000) {
-            let text = disassemble(&[word], gpu).text;
+            let text = disassemble(&[word], gpu, MesaVersion::V25_0).text;
             let again = assemble(&text, gpu)
                 .unwrap_or_else(|error| panic!("{gpu} {}: {text}{error}", HexWord(word)))[0];
             assert_eq!(decode_word(again, gpu), decode_word(word, gpu), "{gpu} {}: {text}", HexWord(word));
@@ -142,4 +143,27 @@ fn any_word_survives_disassembly_and_assembly() {
         }
     }
     assert!(opcodes.len() > Opcode::ALL.len() * 3 / 4, "only {} opcodes were met", opcodes.len());
+}
+
+/// The words were worked out from the field positions.
+#[test]
+fn mesa_26_1_has_its_own_spellings_and_forms() {
+    let cases = [
+        (Gpu::A630, "40100401_00030002", "add.f (sat)r0.y, r0.z, r0.w"),
+        (Gpu::A630, "47308804_00002002", "(nop1) bary.f (ei)r1.x, 2, r0.x"),
+        (Gpu::A630, "20444001_3e800000", "mov.f32f32 r0.y, (0.25)"),
+        (Gpu::A750, "204888f5_00000008", "mova1.u a1.x, 8"),
+        (Gpu::A630, "c0060008_01c01009", "ldg.a.u32 r2.x, g[r0.x+(r1.x<<3)], 1"),
+        (Gpu::A750, "c0160020_03800001", "ldg.k.u32 c[32], g[r0.x], 4"),
+        (Gpu::A830, "00000004_00000000", "(eostsc)nop"),
+        (Gpu::A830, "62008001_06fe0000", "mad.u24 r0.y, r0.x, r0.y, -2"),
+        (Gpu::A830, "63808001_07010000", "mad.f32 r0.y, r0.x, r0.y, (0.5)"),
+        (Gpu::A830, "c0260004_00678000", "ldc.offset0.1.imm r1.x, r0.x, 0"),
+        (Gpu::A830, "c0260004_00478000", "ldc.offset0.1.imm r1.x, hr0.x, 0"),
+    ];
+    for (gpu, hex, text) in cases {
+        assert_eq!(disassemble(&[word(hex)], &gpu, MesaVersion::V26_1).text.trim_end(), text);
+        assert_eq!(HexWord(assemble(text, &gpu).unwrap()[0]).to_string(), hex, "{text}");
+    }
+    assert!(assemble("mad.u24 r0.y, r0.x, r0.y, -2", &Gpu::A750).is_err());
 }

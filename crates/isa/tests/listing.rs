@@ -36,7 +36,7 @@ fn a_listing_prints_as_it_was_read_with_the_same_figures() {
         let Listing { program, reported, .. } = Listing::parse(&text, GPU).unwrap();
         let loops = text.split(" loops").next().unwrap().rsplit(' ').next().unwrap().parse().unwrap();
         let stats = Stats::of(&program, GPU, &Needs { loops, ..Needs::default() });
-        let printed = program.listing(GPU, &stats, &Variant::default());
+        let printed = program.listing(GPU, &stats, &Variant::default(), ir3lab_isa::MesaVersion::V25_0);
         let (ours, mesas) = (comparable(&printed.text), comparable(&text));
         ours.iter().zip(&mesas).for_each(|(our_line, mesas_line)| assert_eq!(our_line, mesas_line));
         assert_eq!(ours.len(), mesas.len());

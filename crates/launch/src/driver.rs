@@ -32,11 +32,15 @@ pub struct Driver {
     pub uploads_ubo_ranges: bool,
     /// The same, for the ranges of the constant data.
     pub uploads_constant_data: bool,
+    /// The same, for the `@const` lines of a listing.
+    pub uploads_immediates: bool,
     /// The UBO that the shader's constant data is bound as.
     pub consts_ubo: Option<u32>,
     pub constant_data: Vec<u32>,
     /// The UBO that holds the driver params, where they are not uploaded.
     pub driver_params_ubo: Option<u32>,
+    /// The inputs and results have a shading rate as the API does, and the code has its two fields exchanged.
+    pub swaps_shading_rates: bool,
     /// The resources that the code names otherwise than the inputs do.
     pub aliases: Vec<Alias>,
 }
@@ -55,11 +59,18 @@ impl Driver {
             ssbo_size_unit: 4,
             uploads_ubo_ranges: true,
             uploads_constant_data: true,
+            uploads_immediates: true,
             consts_ubo: None,
             constant_data: Vec::new(),
             driver_params_ubo: None,
+            swaps_shading_rates: false,
             aliases: Vec::new(),
         }
+    }
+
+    /// A shading rate of the inputs as the code gets it, or one of the code's as the results show it.
+    pub fn shading_rate(&self, rate: u32) -> u32 {
+        if self.swaps_shading_rates { rate & !0xf | (rate & 0b11) << 2 | rate >> 2 & 0b11 } else { rate }
     }
 
     /// The memory and the const file, as they are when the shader starts.

@@ -31,5 +31,5 @@ pub use resource::{Alias, Dim, ResourceKind, ResourceName, Shape};
 pub use result::{Contents, Hazard, Outputs, RunResult};
 pub use slot::Slot;
 pub use stage::Stage;
-pub use texture::{Compare, Filter, Lookup, TexelType, Texture, Wrap};
+pub use texture::{Compare, Distance, Filter, Lookup, TexelType, Texture, Wrap, unpack_pair};
 pub use workgroup::FiberOrder;

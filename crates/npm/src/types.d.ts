@@ -6,7 +6,7 @@ export type Refusal = Error & Fault;
 /** Four 32-bit words for each slot; `null` was never written. */
 export type Slots = RunReport["outputs"];
 
-export type Gpu = "a305" | "a306" | "a320" | "a330" | "a405" | "a420" | "a430" | "a505" | "a506" | "a508" | "a509" | "a510" | "a512" | "a530" | "a540" | "a605" | "a608" | "a610" | "a612" | "a615" | "a616" | "a618" | "a619" | "a620" | "a621" | "a623" | "a630" | "a640" | "a643" | "a644" | "a650" | "a660" | "a663" | "a680" | "a690" | "a702" | "a725" | "a730" | "a735" | "a740" | "a750" | "x1-45" | "x1-85";
+export type Gpu = "a305" | "a306" | "a320" | "a330" | "a405" | "a420" | "a430" | "a505" | "a506" | "a508" | "a509" | "a510" | "a512" | "a530" | "a540" | "a605" | "a608" | "a610" | "a612" | "a615" | "a616" | "a618" | "a619" | "a620" | "a621" | "a623" | "a630" | "a640" | "a643" | "a644" | "a650" | "a660" | "a663" | "a680" | "a690" | "a702" | "a725" | "a730" | "a735" | "a740" | "a750" | "x1-45" | "x1-85" | "a810" | "a829" | "a830" | "a840" | "x2-85";
 
 export type Stage = "vertex" | "tess_ctrl" | "tess_eval" | "geometry" | "fragment" | "compute";
 
@@ -92,6 +92,15 @@ export type Engine = "emu" | "nir";
  * Which argument is at fault.
  */
 export type ErrorKind = "source" | "listing" | "inputs" | "facts" | "options" | "link";
+
+/**
+ * A file for one of Mesa's tools.
+ */
+export type Export = {
+/**
+ * What to save it as. Mesa finds an override by this name alone.
+ */
+file_name: string, text: string, notes: Array<Note>, };
 
 /**
  * Why an input was refused. Its `Display` is the full message, excerpts included.
@@ -222,7 +231,11 @@ includes: { [key in string]: string },
 /**
  * The values of specialisation constants or overrides, by their numbers or names.
  */
-spec: { [key in string]: string }, }>;
+spec: { [key in string]: string },
+/**
+ * Which version of Mesa a listing is spelt like; by default 25.0.
+ */
+spelling: Spelling | null, }>;
 
 /**
  * How a shader is run. Start from [`RunOptions::default`] and set what differs.
@@ -329,6 +342,11 @@ gpu: Gpu | null,
 address: string | null, };
 
 export type SourceLanguage = "nir" | "glsl" | "spirv" | "wgsl";
+
+/**
+ * The two differ in where `(sat)` stands, in the digits of floats, and in the addresses of `ldg.a` and `stg.a`.
+ */
+export type Spelling = "25.0" | "26.1";
 
 /**
  * How many of the written words of a result fell into each class.

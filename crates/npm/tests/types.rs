@@ -51,6 +51,7 @@ fn the_types_are_those_of_the_api() {
     types.visit::<lab::Error>();
     types.visit::<lab::ShaderEntry>();
     types.visit::<lab::Compiled>();
+    types.visit::<lab::Export>();
     types.visit::<lab::RunReport>();
     types.visit::<lab::Verification>();
     let stages = launch::Stage::ALL.map(launch::Stage::name);

@@ -102,7 +102,9 @@ pub fn judge(case: &Session, inputs: Inputs) -> Result<(), String> {
     run.tries = Some(0);
     let refused = |error| format!("refused: {error}");
     let runner = Runner::new(&case.source, &case.options, &run).map_err(refused)?;
-    if let Some(hazard) = runner.findings().iter().find(|finding| finding.is_hazard) {
+    // A wrong `(last)` is only a note in others' code, and changes nothing on the emulator.
+    let is_fault = |finding: &&lab::Finding| finding.is_hazard || finding.message.contains("(last)");
+    if let Some(hazard) = runner.findings().iter().find(is_fault) {
         return Err(format!("hazard: line {}: {}", hazard.line, hazard.message));
     }
     let trials = match inputs {

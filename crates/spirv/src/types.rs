@@ -150,6 +150,9 @@ impl Reader<'_> {
             (Op::TypeInt | Op::TypeFloat | Op::TypeVector | Op::TypeMatrix, _) => {
                 return Err(unsupported(format_args!("an {} of this size", instruction.name())));
             }
+            (Op::TypeRayQueryKHR | Op::TypeAccelerationStructureKHR, _) => {
+                return Err(unsupported("a ray query"));
+            }
             _ => return Err(unsupported(instruction.name())),
         };
         Ok(SpirvType::Data(self.shader.types.intern(ty)))

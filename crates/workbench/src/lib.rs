@@ -35,7 +35,7 @@ pub use options::{
 };
 pub use recognise::{
     Language, Location, gpu_of_dump, is_code, language, locate, options_for_pasted_code, recognised_language,
-    source_language, text_of_file,
+    source_language, spelling_of_log, text_of_file,
 };
 pub use reduce::{Progress, Reduction, reduce};
 pub use run::{

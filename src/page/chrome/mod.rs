@@ -16,7 +16,7 @@ pub use notices::Notices;
 pub use summary::Summary;
 
 use super::store::{Action, Store, act};
-use super::widgets::{Menu, checkbox, select};
+use super::widgets::{Menu, checkbox, grouped_select};
 use super::{host, use_shared};
 
 #[component]
@@ -44,7 +44,7 @@ pub fn Toolbar() -> Html {
             }
             <picker::ShaderPicker />
             <span class="spacer" />
-            {select("GPU", &options.gpu, lab::gpu_names().into_iter().map(|name| (name, name)), choose_gpu)}
+            {grouped_select("GPU", &options.gpu, &workbench::gpu_generations(), choose_gpu)}
             <Menu id="key" title={counted("Variant key", options.key.len())}><options::KeyFields /></Menu>
             <Menu id="debug" title={counted("Debug flags", options.debug.len())}><options::DebugFlags /></Menu>
             {switched_off(&store)}

@@ -1,12 +1,12 @@
 //! The variant key and the debug flags, from the compiler's own tables.
 
-use lab::Setting;
+use lab::{Setting, Spelling};
 use yew::prelude::*;
 
 use crate::page::answer::Answer;
 use crate::page::store::{Action, Store, act, set_member};
 use crate::page::use_shared;
-use crate::page::widgets::{checkbox, hint, number_field};
+use crate::page::widgets::{checkbox, hint, number_field, select};
 use crate::query::Code;
 
 fn described(control: Html, setting: &Setting) -> Html {
@@ -83,6 +83,25 @@ pub fn DebugFlags() -> Html {
             <h2>{"Debug flags"}</h2>
             {hint("As in Mesa's IR3_SHADER_DEBUG: each rules out a part of the compiler as the cause of a fault.")}
             for flag in lab::debug_flags(options) { {described(flag.names.iter().map(control).collect(), &flag)} }
+            <h2>{"Listings"}</h2>
+            {spelling(&store)}
         </>
     }
+}
+
+fn spelling(store: &Store) -> Html {
+    const CHOICES: [(Option<Spelling>, &str); 3] = [
+        (None, "as in the pasted log"),
+        (Some(Spelling::Mesa25_0), "Mesa 25.0"),
+        (Some(Spelling::Mesa26_1), "Mesa 26.1"),
+    ];
+    let chosen = CHOICES
+        .iter()
+        .find(|(spelling, _)| *spelling == store.session().options.spelling)
+        .map_or("", |choice| choice.1);
+    let choose = act(store, |name: String| {
+        let spelling = CHOICES.iter().find(|choice| choice.1 == name).and_then(|choice| choice.0);
+        Action::configure(move |session| session.options.spelling = spelling)
+    });
+    select("Spelling", chosen, CHOICES.map(|(_, name)| (name, name)), choose)
 }

@@ -3,13 +3,12 @@
 use yew::prelude::*;
 
 use crate::bug_report::{self, Findings};
-use crate::export;
 use crate::page::answer::{Answer, use_answer};
 use crate::page::store::Store;
 use crate::page::verdicts::Verdicts;
 use crate::page::widgets::{CopyButton, answered, hint, link_field};
 use crate::page::{host, use_shared};
-use crate::query::{Binary, Code, Computerator, Link, Ran};
+use crate::query::{Binary, Code, Computerator, Link, Override, Ran};
 use crate::ties::Ties;
 use crate::views::Form;
 
@@ -47,7 +46,7 @@ pub fn Share() -> Html {
     };
     let link = use_link();
     let binary = use_answer(Some(Binary));
-    let computerator = use_answer(Some(Computerator));
+    let (for_driver, computerator) = (use_answer(Some(Override)), use_answer(Some(Computerator)));
     let links = answered(&link, |fragment| {
         let url = format!("{}#{fragment}", host::address());
         let frame = format!(
@@ -66,30 +65,44 @@ pub fn Share() -> Html {
             {links}
             if let Some(code) = code.current() {
                 <h2>{"Download"}</h2>
-                {downloads(code, &binary, &computerator)}
+                {downloads(code, &binary)}
+                {export("Override for Mesa", &for_driver, "For IR3_SHADER_OVERRIDE_PATH, under the name that Mesa looks for.")}
+                {export("Computerator file", &computerator, "With its buffers and consts, to run on a real GPU.")}
             }
         </>
     }
 }
 
-fn downloads(code: &Code, binary: &Answer<Vec<u8>>, computerator: &Answer<String>) -> Html {
-    let download = |label: &str, name: &'static str, bytes: Option<Vec<u8>>, about: &str| {
-        let disabled = bytes.is_none();
-        let onclick = move |_| host::download(name, bytes.as_deref().unwrap_or_default());
-        html! { <div class="option"><button {onclick} {disabled}>{label}</button>{hint(about)}</div> }
-    };
-    let listing = code.views.of(Form::Scheduled).text.whole();
-    let about_computerator = computerator
-        .error()
-        .map_or("With its buffers and consts, to run on a real GPU.".to_owned(), |error| {
-            format!("Not for this shader: {}.", error.cause)
-        });
+fn download(label: &str, name: String, bytes: Option<Vec<u8>>, about: Html) -> Html {
+    let disabled = bytes.is_none();
+    let onclick = move |_| host::download(&name, bytes.as_deref().unwrap_or_default());
+    html! { <div class="option"><button {onclick} {disabled}>{label}</button><div>{about}</div></div> }
+}
+
+fn downloads(code: &Code, binary: &Answer<Vec<u8>>) -> Html {
+    let listing = code.views.of(Form::Scheduled).text.whole().trim_start_matches('\n');
     html! {
         <>
-            {download("Listing", "shader.txt", Some(listing.trim_start_matches('\n').into()), "As Mesa logs it.")}
-            {download("Binary", "shader.bin", binary.current().cloned(), "The words, little-endian.")}
-            {download("Override for Mesa", "shader.asm", Some(export::for_mesa(listing).into()), "For IR3_SHADER_OVERRIDE_PATH. Name the file by the shader's hash in the log.")}
-            {download("Computerator file", "computerator.asm", computerator.current().map(|file| file.clone().into()), &about_computerator)}
+            {download("Listing", "shader.txt".into(), Some(listing.into()), hint("As Mesa logs it."))}
+            {download("Binary", "shader.bin".into(), binary.current().cloned(), hint("The words, little-endian."))}
         </>
     }
+}
+
+fn export(label: &str, answer: &Answer<lab::Export>, purpose: &str) -> Html {
+    let refusals = answer.error().into_iter().flat_map(|error| [error].into_iter().chain(&error.more));
+    let of_edit = |error: &lab::Error| match error.kind {
+        lab::ErrorKind::Listing => format!("Line {} of the listing: {}.", error.line, error.cause),
+        _ => format!("Not for this shader: {}.", error.cause),
+    };
+    let mut remarks: Vec<String> =
+        refusals.filter(|error| error.line > 0 || !error.cause.contains('\n')).map(of_edit).collect();
+    if remarks.is_empty() {
+        let notes = answer.current().into_iter().flat_map(|file| &file.notes);
+        remarks =
+            [purpose.to_owned()].into_iter().chain(notes.map(|note| format!("Note: {note}."))).collect();
+    }
+    let (name, bytes) =
+        answer.current().map(|file| (file.file_name.clone(), file.text.clone().into())).unzip();
+    download(label, name.unwrap_or_default(), bytes, remarks.iter().map(|remark| hint(remark)).collect())
 }

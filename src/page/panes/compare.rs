@@ -5,7 +5,6 @@ use workbench::diff::{Agreement, Results};
 use yew::prelude::*;
 
 use super::machine::names_at;
-use crate::export;
 use crate::page::answer::{Answer, use_answer};
 use crate::page::focus::use_linked;
 use crate::page::store::{Action, Store, act};
@@ -17,7 +16,7 @@ use crate::query::{
     AllGpus, Caveat, Code, Compare, CompareResults, ComparedPrograms, Contender, Figures, Shaders,
 };
 use crate::ties::Ties;
-use crate::views::{Form, Place};
+use crate::views::{self, Form, Place};
 
 const FORM: &str = "compare-form";
 const AS_DIFF: &str = "compare-diff";
@@ -263,7 +262,7 @@ fn MesaRows() -> Html {
             ..Row::numbered(line, coloured(text, ""))
         }
     });
-    let start = listing.first_line(|line| !export::is_table(line));
+    let start = listing.first_line(|line| !views::is_table(line));
     let text = code.rows(|code, number| code.mesa_listing.as_ref().map(|text| text.line(number).to_owned()));
     html! { <Rows label="Mesa's listing" count={listing.line_count()} {row} {text} {start} linked={linked.after(*lines_before_mesa)} /> }
 }

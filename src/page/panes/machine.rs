@@ -5,7 +5,6 @@ use lab::link::Session;
 use yew::prelude::*;
 
 use super::debugger::Breakpoints;
-use crate::export;
 use crate::page::answer::Answer;
 use crate::page::engine::{Ticket, ask};
 use crate::page::focus::{Linked, use_linked};
@@ -15,7 +14,7 @@ use crate::page::verdicts::{Verdicts, is_mesa_running};
 use crate::page::widgets::{Editor, Mark, Row, Rows, answered, coloured, finding};
 use crate::query::{Code, Disassemble, Ran};
 use crate::ties::Ties;
-use crate::views::{Form, Place};
+use crate::views::{self, Form, Place};
 
 /// Whether code that runs in place of ours is shown in the editor. Mesa's is not at first, and any other is.
 const IS_EDITING: &str = "editing";
@@ -163,7 +162,7 @@ fn problems(code: &Answer<Code>, error: Option<&lab::Error>) -> Html {
 fn edit_listing(store: &Store, text: String) -> Ticket {
     let before = store.session().run.listing.as_deref().unwrap_or_default();
     let tables: String =
-        before.lines().filter(|line| export::is_table(line)).flat_map(|line| [line, "\n"]).collect();
+        before.lines().filter(|line| views::is_table(line)).flat_map(|line| [line, "\n"]).collect();
     store.dispatch(set_listing(Some(text.clone())));
     let (now, typed) = (store.clone(), text.clone());
     let replace = move |code: lab::Result<Option<String>>| {

@@ -17,11 +17,34 @@ pub fn select<T: AsRef<str>>(
     choices: impl IntoIterator<Item = (T, T)>,
     choose: Callback<String>,
 ) -> Html {
-    let option = |(value, text): (T, T)| {
-        let selected = value.as_ref() == chosen;
-        // The key replaces an option whose state changes: the attribute alone does not move a used select.
-        html! { <option key={format!("{}{selected}", value.as_ref())} value={value.as_ref().to_owned()} {selected}>{text.as_ref()}</option> }
+    select_among(
+        label,
+        chosen,
+        choices.into_iter().map(|(value, text)| option(value.as_ref(), text.as_ref(), chosen)).collect(),
+        choose,
+    )
+}
+
+/// The same, with the values under headings.
+pub fn grouped_select(
+    label: &str,
+    chosen: &str,
+    groups: &[(&'static str, Vec<&str>)],
+    choose: Callback<String>,
+) -> Html {
+    let group = |(heading, values): &(&'static str, Vec<&str>)| {
+        html! { <optgroup label={*heading}>{for values.iter().map(|value| option(value, value, chosen))}</optgroup> }
     };
+    select_among(label, chosen, groups.iter().map(group).collect(), choose)
+}
+
+fn option(value: &str, text: &str, chosen: &str) -> Html {
+    let selected = value == chosen;
+    // The key replaces an option whose state changes: the attribute alone does not move a used select.
+    html! { <option key={format!("{value}{selected}")} value={value.to_owned()} {selected}>{text}</option> }
+}
+
+fn select_among(label: &str, chosen: &str, options: Html, choose: Callback<String>) -> Html {
     // The choice shows only once it has changed `chosen`, which it need not do.
     let before = JsValue::from(chosen);
     let onchange = choose.reform(move |event: Event| {
@@ -33,7 +56,7 @@ pub fn select<T: AsRef<str>>(
         <label class="field">
             <span>{label}</span>
             <select aria-label={label.to_owned()} {onchange}>
-                {for choices.into_iter().map(option)}
+                {options}
             </select>
         </label>
     }

@@ -17,7 +17,7 @@ use yew::prelude::*;
 pub use code::{coloured, diff_rows};
 pub use editor::{Editor, Gutter, Mark, ShaderStart};
 pub use field::{Field, number_field};
-pub use form::{Menu, checkbox, select, value_of};
+pub use form::{Menu, checkbox, grouped_select, select, value_of};
 pub use link::{CopyButton, link_field};
 pub use place::{PlaceLink, Refusal, finding};
 pub use rows::{Row, Rows};

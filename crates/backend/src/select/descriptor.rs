@@ -26,7 +26,7 @@ impl Descriptor {
         Descriptor { index: Src::word(0), non_uniform: false, ..self }
     }
 
-    fn below(self, limit: u32) -> Option<u8> {
+    pub fn below(self, limit: u32) -> Option<u8> {
         self.index.as_imm().filter(|&index| index < limit).map(|index| index as u8)
     }
 

@@ -65,7 +65,9 @@ impl Selector<'_> {
                 if self.gpu.needs_sample_mask_with_shading_rate {
                     self.input(Slot::SV_SAMPLE_MASK_IN, 1, Class::FULL);
                 }
-                (Slot::SV_FRAG_SHADING_RATE, 1)
+                let rate = self.input(Slot::SV_FRAG_SHADING_RATE, 1, Class::FULL)[0];
+                let rate = self.other_shading_rate(rate);
+                return Ok(Some(smallvec![self.resize(rate, def.bit_size <= 16)]));
             }
             Op::LoadBarycentricPixel | Op::LoadBarycentricCentroid | Op::LoadBarycentricSample => {
                 (barycentric_slot(intrinsic), 2)
@@ -74,6 +76,19 @@ impl Selector<'_> {
         };
         let results = self.input(slot, count, Class::FULL);
         Ok(Some(results.into_iter().map(|src| self.resize(src, def.bit_size <= 16)).collect()))
+    }
+
+    /// From the API's form to the chip's, or back: the two fields of two bits change places.
+    fn other_shading_rate(&mut self, rate: Src) -> Src {
+        if !crate::abi::swaps_shading_rates(self.info, self.gpu) || rate.place == Place::Nowhere {
+            return rate;
+        }
+        let number = |bits| Src::imm(bits, rate.half);
+        let shifted = self.op(Opcode::ShrB, &[rate, number(2)]);
+        let mixed = self.op(Opcode::XorB, &[rate, shifted]);
+        let difference = self.op(Opcode::AndB, &[mixed, number(0b11)]);
+        let in_both_fields = self.op(Opcode::MulU24, &[difference, number(0b101)]);
+        self.op(Opcode::XorB, &[rate, in_both_fields])
     }
 
     fn derived_system_value(&mut self, intrinsic: &Intrinsic) -> Result<Option<Vector>> {
@@ -203,7 +218,10 @@ impl Selector<'_> {
 
     pub(super) fn store_output(&mut self, intrinsic: &Intrinsic) -> Result<()> {
         let (mut slot, _) = self.slot_of(intrinsic)?;
-        let values = self.vector(intrinsic.srcs[0]);
+        let mut values = self.vector(intrinsic.srcs[0]);
+        if slot == Slot::PRIMITIVE_SHADING_RATE {
+            values[0] = self.other_shading_rate(values[0]);
+        }
         let first = intrinsic.component() as usize;
         if !self.flow.is_top_level()
             || first.saturating_add(values.len()) > 4

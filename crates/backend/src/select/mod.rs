@@ -14,6 +14,7 @@ mod control;
 mod descriptor;
 mod emit;
 mod image;
+mod image_processing;
 mod intrinsic;
 mod io;
 mod legacy_storage;

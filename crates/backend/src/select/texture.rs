@@ -58,6 +58,7 @@ impl Selector<'_> {
         let ty = machine_type(tex.dest_type.base, def.bit_size <= 16);
         match tex.op {
             TexOp::TexPrefetch => self.prefetch(tex, ty, texture, sampler),
+            op if op.is_image_processing() => self.process_image(tex, ty, def.components, texture, sampler),
             TexOp::Txs => {
                 let level = tex.src(TexSrc::Lod).map_or(Src::word(0), |lod| self.src(lod));
                 let size = self.texture_size(texture, shape, level);

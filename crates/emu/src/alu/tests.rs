@@ -14,8 +14,9 @@ fn f(value: f32) -> u32 {
 fn check(cases: &[(&str, &[u32], u32)]) {
     for &(text, sources, expected) in cases {
         let instr = Listing::parse(text, &Gpu::A750).unwrap().program.code.remove(0);
-        let result =
-            Meaning::of(&instr).unwrap().eval(std::array::from_fn(|i| sources.get(i).copied().unwrap_or(0)));
+        let result = Meaning::of(&instr, &Gpu::A750)
+            .unwrap()
+            .eval(std::array::from_fn(|i| sources.get(i).copied().unwrap_or(0)));
         assert_eq!(result, expected, "{text} of {sources:x?} is {result:#x}");
     }
 }
@@ -24,7 +25,7 @@ fn check(cases: &[(&str, &[u32], u32)]) {
 fn just_the_known_arithmetic_has_a_meaning() {
     for &opcode in Opcode::ALL.iter().filter(|opcode| opcode.category() != Category::Move) {
         let instr = Instr::new(opcode, Default::default(), [Operand::full(Reg(0))], []);
-        assert_eq!(Meaning::of(&instr).is_some(), opcode.is_known_arithmetic(), "{opcode}");
+        assert_eq!(Meaning::of(&instr, &Gpu::A750).is_some(), opcode.is_known_arithmetic(), "{opcode}");
     }
 }
 
@@ -90,4 +91,13 @@ fn integers() {
         ("dp4acc.mixed.low r0.x, r0.x, r0.y, r0.z", &[0xff00_0002, 0xff00_0003, 300], 51),
         ("dp2acc.unsigned.high r0.x, r0.x, r0.y, r0.z", &[0x0102_0909, 0x0304_0909, 0], 11),
     ]);
+}
+
+#[test]
+fn narrowing_to_a_shared_register_saturates_on_a8xx() {
+    let narrowed = |gpu| {
+        let instr = Listing::parse("cov.u32u16 hr48.x, r0.x", gpu).unwrap().program.code.remove(0);
+        Meaning::of(&instr, gpu).unwrap().eval([0x1_0002, 0, 0])
+    };
+    assert_eq!([&Gpu::A750, &Gpu::A830].map(narrowed), [2, 0xffff]);
 }

@@ -37,6 +37,10 @@ impl Issue<'_, '_> {
                     };
                 row.iter_mut().for_each(|word| *word = widen(*word));
             }
+            if output.slot == Slot::PRIMITIVE_SHADING_RATE {
+                row.iter_mut()
+                    .for_each(|rate| *rate = self.machine.emulator.interface.driver.shading_rate(*rate));
+            }
             Some(row)
         })
     }

@@ -2,7 +2,8 @@
 
 use isa::{IndexMode, Opcode, Options, Reg, Round, Type};
 use launch::{
-    BufferId, Dim, Lookup, Memory, ResourceKind, ResourceName, Stage, TexelType, Texture, TextureId,
+    BufferId, Dim, Distance, Lookup, Memory, ResourceKind, ResourceName, Stage, TexelType, Texture,
+    TextureId, unpack_pair,
 };
 
 use super::cross_lane::word_of;
@@ -76,6 +77,8 @@ struct Sources {
     coords: Vec<Row>,
     extra: Vec<Row>,
     half: bool,
+    /// Each fiber's second texture, if the instruction has one.
+    second: Vec<ResourceName>,
 }
 
 impl Sources {
@@ -105,6 +108,7 @@ impl Issue<'_, '_> {
             Sam | Samb | Saml | Samgq | GetLod | Gather4R | Gather4G | Gather4B | Gather4A => {
                 self.access(Self::sample)
             }
+            SampleWeighted | BoxFilter | BlockSad | BlockSsd => self.access(Self::process),
             Samgp0 | Samgp1 | Samgp2 | Samgp3 => {
                 const FIRST_OF_EACH_QUAD: u128 = u128::MAX / 15;
                 self.lanes &= FIRST_OF_EACH_QUAD << (self.instr.opcode as u32 - Samgp0 as u32);
@@ -127,7 +131,13 @@ impl Issue<'_, '_> {
             self.instr.srcs.len().saturating_sub(usize::from(self.instr.fields.index_mode != IndexMode::Imm));
         let [coords, extra] =
             [0, 1].map(|source| if source < vectors { self.vector(source) } else { Vec::new() });
-        let sources = Sources { coords, extra, half: self.instr.srcs.first().is_some_and(|src| src.half) };
+        let second = if self.instr.opcode.reads_two_textures() {
+            self.second_texture_names(vectors)
+        } else {
+            Vec::new()
+        };
+        let sources =
+            Sources { coords, extra, second, half: self.instr.srcs.first().is_some_and(|src| src.half) };
         let names = self.texture_names(vectors);
         let mut last = None;
         self.write_each(|issue, lane| {
@@ -155,6 +165,35 @@ impl Issue<'_, '_> {
         };
         self.make_uniform(&mut indices);
         indices.into_iter().map(|index| ResourceName { set: fields.base.map(u32::from), index }).collect()
+    }
+
+    /// `a1.x` has its set from bit 13, and its entry from bit 7 unless that is in a register.
+    fn second_texture_names(&mut self, indices_source: usize) -> Vec<ResourceName> {
+        let a1 = if self.instr.fields.has(Options::A1) { self.a1() } else { 0 };
+        let indices = match self.instr.fields.index_mode {
+            IndexMode::Imm => self.wave.registers.splat(a1 >> 7 & 0x3f),
+            _ => self.vector(indices_source).swap_remove(2),
+        };
+        indices.into_iter().map(|index| ResourceName::bindless(a1 >> 13 & 0b111, index)).collect()
+    }
+
+    /// A box filter divides by the area of its sides, and not by the inverse that it is given.
+    fn process(&mut self, resource: Bound, sources: &Sources, lane: usize) -> [u32; 4] {
+        let (Bound::Texture(id) | Bound::Image(id)) = resource else { return [GARBAGE; 4] };
+        let memory = &mut self.machine.memory;
+        let second = sources.second.get(lane).map_or(id, |&name| memory.texture(ResourceKind::Texture, name));
+        let (texture, second, mut arguments) = (memory.texels(id), memory.texels(second), sources.of(lane));
+        let coord = [(); 2].map(|()| arguments.float_coord());
+        let [first_pair, size] = [(); 2].map(|()| unpack_pair(arguments.integer_extra().cast_unsigned()));
+        let matched = |distance| {
+            texture.match_block(coord.map(|along| along as i32), second, first_pair, size, distance)
+        };
+        match self.instr.opcode {
+            Opcode::BoxFilter => texture.box_filter(coord, first_pair),
+            Opcode::BlockSad => matched(Distance::Absolute),
+            Opcode::BlockSsd => matched(Distance::Squared),
+            _ => texture.weighted_sample(coord, second),
+        }
     }
 
     /// Where the instruction promises that the fibers agree on a descriptor, the first one's is used.

@@ -109,6 +109,8 @@ fn helpers(fragments: &[Fragment]) -> Mask {
 
 fn run_wave(machine: &mut Machine<'_>, fragments: &[Fragment]) -> Result<Wave, Fault> {
     let inputs = machine.inputs;
+    let shading_rate =
+        machine.emulator.interface.driver.shading_rate(inputs.sysvals.get("frag_shading_rate", 0));
     let mut wave = machine.launch_wave(fragments.len(), helpers(fragments), |slot, component, lane| {
         let fragment = &fragments[lane];
         match slot {
@@ -121,6 +123,7 @@ fn run_wave(machine: &mut Machine<'_>, fragments: &[Fragment]) -> Result<Wave, F
                     0xffff
                 }
             }
+            Slot::SV_FRAG_SHADING_RATE => shading_rate,
             Slot::SV_SAMPLE_MASK_IN if fragment.helper => 0,
             Slot::SV_BARYCENTRIC_PERSP_CENTER_RHW => 1f32.to_bits(),
             _ if (Slot::SV_BARYCENTRIC_PERSP_PIXEL..=Slot::SV_BARYCENTRIC_LINEAR_SAMPLE).contains(&slot) => {

@@ -145,8 +145,13 @@ fn check_place(subject: &Subject<'_>, index: usize, report: &mut Report<'_>) {
             && stage == Some(Stage::Compute)
             && !matches!(subject.code[..index], [.., Instr { opcode: Opcode::Unlock, .. }])
         {
-            report.hazard(
+            // Mesa 26.1 leaves both out.
+            let has_either =
+                subject.code.iter().any(|instr| matches!(instr.opcode, Opcode::Lock | Opcode::Unlock));
+            report.add(
+                if has_either { super::Severity::Hazard } else { super::Severity::Note },
                 index,
+                None,
                 format!("on {gpu}, a compute shader must close with (sy)(ss)(jp)lock and unlock"),
             );
         }

@@ -12,6 +12,7 @@ mod key;
 mod launch;
 mod lowering;
 mod machine;
+mod newer_chips;
 mod numbers;
 mod reference;
 mod source;

@@ -36,6 +36,10 @@ const FEATURES: &[Feature] = &[
     ("8-bit storage", |gpu| mark(gpu.has_8bit_storage)),
     ("`alias.rt`", |gpu| mark(gpu.has_alias_rt)),
     ("all consts loaded by the preamble", |gpu| mark(gpu.loads_consts_by_preamble)),
+    ("Qualcomm's image processing", |gpu| mark(gpu.has_image_processing)),
+    ("waves launched in pairs", |gpu| mark(gpu.pairs_waves)),
+    ("denormal halves kept", |gpu| mark(gpu.keeps_half_denormals)),
+    ("shading rates in Vulkan's order", |gpu| mark(gpu.has_vulkan_shading_rates)),
 ];
 
 fn table(heading: &[&str], rows: impl Iterator<Item = Vec<String>>) -> String {
@@ -58,22 +62,14 @@ fn page() -> String {
         &heading,
         FEATURES
             .iter()
-            .map(|(name, cell)| [(*name).to_owned()].into_iter().chain(Gpu::ALL.iter().map(cell)).collect()),
+            .map(|(name, cell)| [(*name).to_owned()].into_iter().chain(Gpu::distinct().map(cell)).collect()),
     );
     let relatives = |design: &Gpu| {
-        let is_alike =
-            |chip: &&Gpu| *chip != design && Gpu { name: design.name, ..Gpu::clone(chip) } == *design;
-        // a330 is the same as a306, and a630 as a618.
-        let is_listed = |chip: &&Gpu| Gpu::ALL.contains(chip);
-        let is_last = Gpu::ALL.iter().rfind(|other| *other == design || is_alike(other)) == Some(design);
-        let names: Vec<_> = Gpu::CHIPS
-            .iter()
-            .filter(|chip| is_alike(chip) && !is_listed(chip))
-            .map(|chip| chip.name)
-            .collect();
-        (is_last && !names.is_empty()).then(|| vec![design.name.to_owned(), names.join(", ")])
+        let alike = Gpu::CHIPS.iter().filter(|chip| *chip != design && chip.is_like(design));
+        let names: Vec<_> = alike.map(|chip| chip.name).collect();
+        (!names.is_empty()).then(|| vec![design.name.to_owned(), names.join(", ")])
     };
-    let chips = table(&["as", "these chips"], Gpu::ALL.iter().filter_map(relatives));
+    let chips = table(&["as", "these chips"], Gpu::distinct().filter_map(relatives));
     let field = |field: &backend::KeyField| {
         let stages: Vec<_> = field.stages.iter().map(|stage| stage.name()).collect();
         let name = format!("`{}{}`", field.name, if field.count > 1 { ".N" } else { "" });

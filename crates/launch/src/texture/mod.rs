@@ -1,11 +1,13 @@
 //! Textures and images: their description, and where each texel is stored.
 
 mod cube;
+mod processing;
 mod sample;
 
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+pub use processing::{Distance, unpack_pair};
 pub use sample::Lookup;
 
 use crate::inputs::words;

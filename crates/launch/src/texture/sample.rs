@@ -92,7 +92,7 @@ impl Texture {
         if self.dim == Dim::Cube { 2 } else { self.dim.coordinates() }
     }
 
-    fn texels_per_unit(&self, level: u32, axis: usize) -> f32 {
+    pub(super) fn texels_per_unit(&self, level: u32, axis: usize) -> f32 {
         if self.dim == Dim::Rect { 1.0 } else { self.level_size(level)[axis] as f32 }
     }
 
@@ -177,7 +177,7 @@ fn texel_index(position: f32) -> i32 {
 }
 
 impl Wrap {
-    fn apply(self, index: i32, size: i32) -> i32 {
+    pub(super) fn apply(self, index: i32, size: i32) -> i32 {
         match self {
             Wrap::Repeat => index.rem_euclid(size),
             Wrap::Clamp => index.clamp(0, size - 1),

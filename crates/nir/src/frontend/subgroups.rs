@@ -10,7 +10,7 @@ const BALLOT: Def = Def::new(4, 32);
 
 pub fn needs_lowering(op: IntrinsicOp) -> bool {
     op.is(Family::BALLOT)
-        || matches!(op, ReadInvocation | Shuffle | ShuffleXor | ShuffleUp | ShuffleDown)
+        || matches!(op, Shuffle | ShuffleXor | ShuffleUp | ShuffleDown)
         || matches!(op, VoteIeq | VoteFeq | FirstInvocation | LastInvocation)
 }
 
@@ -85,7 +85,6 @@ impl Lowering {
             LastInvocation => {
                 b.intrinsic(Intrinsic::new(Reduce, &[lane]).with_reduction_op(AluOp::Umax), Def::WORD)
             }
-            ReadInvocation => read_lane(b, intrinsic.srcs[0], lane, operand),
             Shuffle | ShuffleXor | ShuffleUp | ShuffleDown => {
                 self.shuffle(b, op, intrinsic.srcs[0], lane, operand)
             }

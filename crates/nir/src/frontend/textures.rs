@@ -127,6 +127,12 @@ impl<'a> Lowering<'a> {
                 tex.set_src(offset, element.index);
             }
         }
+        // The hardware uses the first sampler for both textures.
+        tex.remove_src(TexSrc::Sampler2Deref);
+        if let Some(pointer) = tex.remove_src(TexSrc::Texture2Deref) {
+            let element = self.element(b, pointer)?;
+            tex.set_src(TexSrc::Texture2Handle, self.handle(b, &element, 0)?);
+        }
         Some(())
     }
 

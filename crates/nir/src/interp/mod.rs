@@ -450,7 +450,7 @@ impl<'a> Machine<'a> {
                         .or_else(|| self.io(access))
                         .or_else(|| self.image(access))
                         .or_else(|| self.residency(access))
-                        .or_else(|| self.system_value(access))
+                        .or_else(|| self.system_value(access).inspect(|_| self.check_view(access)))
                         .or_else(|| self.variable_access(access))
                         .or_else(|| self.load_param(access))
                         .or_else(|| self.ballot_operation(access))?;

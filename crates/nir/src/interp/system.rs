@@ -4,6 +4,15 @@ use super::{Invocation, Lane, Machine, Vector, narrow};
 use crate::*;
 
 impl Machine<'_> {
+    /// A view that does not exist has no parameters.
+    pub(super) fn check_view(&mut self, at: Invocation) {
+        let view =
+            at.intrinsic.src(Role::View).filter(|_| at.def.exists()).map(|view| self.get(view, at.lane));
+        if view.is_some_and(|view| view >= u64::from(at.intrinsic.range().max(1))) {
+            self.memory.warn("view", format_args!("the parameters of a view that does not exist are read"));
+        }
+    }
+
     pub(super) fn system_value(&self, at: Invocation) -> Option<Vector> {
         use IntrinsicOp::*;
         let (op, lane, wave) = (at.intrinsic.op(), at.lane as u32, self.wave_size() as u32);

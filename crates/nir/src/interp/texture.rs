@@ -1,6 +1,6 @@
 //! Textures and images.
 
-use launch::{Dim, Lookup, ResourceKind, ResourceName, Shape, Texture, TextureId};
+use launch::{Dim, Distance, Lookup, ResourceKind, ResourceName, Shape, Texture, TextureId, unpack_pair};
 
 use super::memory::{atomic_result, resource_name};
 use super::variables::Descriptor;
@@ -82,6 +82,9 @@ impl Machine<'_> {
         active: &[Lane],
         lane: Lane,
     ) -> [u32; 4] {
+        if tex.op.is_image_processing() {
+            return self.process_image(tex, id, lane).unwrap_or_default();
+        }
         let texture = self.memory.texels(id);
         let shape = shape.unwrap_or(texture.shape());
         let integer = |role| self.integers(tex.src(role), lane);
@@ -111,6 +114,36 @@ impl Machine<'_> {
             }
             _ => texture.sample(&self.lookup(tex, texture, shape, active, lane)),
         }
+    }
+
+    fn process_image(&mut self, tex: &Tex, id: TextureId, lane: Lane) -> Option<[u32; 4]> {
+        let is_packed = tex.flags.contains(TexFlags::PACKED);
+        let words = |role| self.integers(tex.src(role), lane).map(i32::cast_unsigned);
+        let pair = |role| match words(role) {
+            [word, ..] if is_packed => unpack_pair(word),
+            [x, y, _] => unpack_pair(x | y << 16),
+        };
+        let ([u, v, ..], their_place, size) =
+            (self.floats(tex.src(TexSrc::Coord), lane), pair(TexSrc::RefCoord), pair(TexSrc::BlockSize));
+        if tex.op == TexOp::BoxFilter {
+            let in_steps = |side: u32| (f32::from_bits(side) * Texture::BOX_STEPS).round_ties_even() as u32;
+            let [x, y, _] = words(TexSrc::BoxSize);
+            let steps = unpack_pair(if is_packed { x } else { in_steps(x) | in_steps(y) << 16 });
+            return Some(self.memory.texels(id).box_filter([u, v], steps));
+        }
+        let [x, y, _] = self.integers(tex.src(TexSrc::Coord), lane);
+        let name = match tex.src(TexSrc::Texture2Deref) {
+            Some(deref) => self.descriptor(deref, lane)?.name?,
+            None => resource_name(self.get(tex.src(TexSrc::Texture2Handle)?, lane)),
+        };
+        let second = self.memory.texture(ResourceKind::Texture, name);
+        let (texture, second) = (self.memory.texels(id), self.memory.texels(second));
+        let at = if is_packed { [u, v] } else { [x as f32, y as f32] }.map(|along| along as i32);
+        Some(match tex.op {
+            TexOp::BlockMatchSad => texture.match_block(at, second, their_place, size, Distance::Absolute),
+            TexOp::BlockMatchSsd => texture.match_block(at, second, their_place, size, Distance::Squared),
+            _ => texture.weighted_sample([u, v], second),
+        })
     }
 
     fn lookup(&self, tex: &Tex, texture: &Texture, shape: Shape, active: &[Lane], lane: Lane) -> Lookup {

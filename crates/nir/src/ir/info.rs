@@ -12,6 +12,8 @@ pub struct ShaderInfo {
     pub form: InputForm,
     /// Whether it was built from a source language, whose constants and layouts need no assumptions.
     pub states_layouts: bool,
+    /// Whether no driver has seen it, so that its shading rates are still the API's.
+    pub has_api_shading_rates: bool,
     pub float_controls: FloatControls,
     /// The one size that its waves may have, if the shader asks for one.
     pub required_subgroup_size: Option<u32>,
@@ -43,6 +45,7 @@ impl ShaderInfo {
             api: Api::Vulkan,
             form: InputForm::Lowered,
             states_layouts: false,
+            has_api_shading_rates: false,
             float_controls: FloatControls::default(),
             required_subgroup_size: None,
             declared: ResourceCounts::default(),

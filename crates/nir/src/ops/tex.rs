@@ -13,6 +13,8 @@ named_enum! {
         Tex "tex", Txb "txb", Txl "txl", Txd "txd", Txf "txf", TxfMs "txf_ms", TxfMsFb "txf_ms_fb", Txs "txs",
         Lod "lod", Tg4 "tg4", QueryLevels "query_levels", TextureSamples "texture_samples",
         SamplesIdentical "samples_identical", TexPrefetch "tex (pre-dispatchable)",
+        SampleWeighted "sample_weighted_qcom", BoxFilter "box_filter_qcom",
+        BlockMatchSad "block_match_sad_qcom", BlockMatchSsd "block_match_ssd_qcom",
     }
 }
 
@@ -33,6 +35,10 @@ impl TexOp {
             Self::TextureSamples => "The number of samples in a texel.",
             Self::SamplesIdentical => "Whether all samples of a texel are known to be equal.",
             Self::TexPrefetch => "Samples at a varying before the shader starts.",
+            Self::SampleWeighted => "Sums the texels around a point, with weights from a second texture.",
+            Self::BoxFilter => "The mean over a box, whose size is given in texels.",
+            Self::BlockMatchSad => "The sum of the absolute differences between blocks of two textures.",
+            Self::BlockMatchSsd => "The sum of the squared differences between blocks of two textures.",
         }
     }
 
@@ -42,7 +48,18 @@ impl TexOp {
     }
 
     pub fn needs_sampler(self) -> bool {
-        self.has_implicit_derivatives() || matches!(self, Self::Txl | Self::Txd | Self::Tg4)
+        self.has_implicit_derivatives()
+            || matches!(self, Self::Txl | Self::Txd | Self::Tg4)
+            || self.is_image_processing()
+    }
+
+    /// Whether it is from `VK_QCOM_image_processing`.
+    pub fn is_image_processing(self) -> bool {
+        self.matches_blocks() || matches!(self, Self::SampleWeighted | Self::BoxFilter)
+    }
+
+    pub fn matches_blocks(self) -> bool {
+        matches!(self, Self::BlockMatchSad | Self::BlockMatchSsd)
     }
 }
 
@@ -54,6 +71,9 @@ named_enum! {
         TextureDeref "texture_deref", SamplerDeref "sampler_deref",
         TextureOffset "texture_offset", SamplerOffset "sampler_offset",
         TextureHandle "texture_handle", SamplerHandle "sampler_handle",
+        RefCoord "ref_coord", BlockSize "block_size", BoxSize "box_size",
+        Texture2Deref "texture_2_deref", Sampler2Deref "sampler_2_deref",
+        Texture2Handle "texture_2_handle", Sampler2Handle "ref_sampler_handle",
         Backend1 "backend1", Backend2 "backend2",
     }
 }
@@ -87,6 +107,9 @@ bitflags! {
         const SAMPLER_NON_UNIFORM = 2;
         const IMPLICIT_LOD = 4;
         const SPARSE = 8;
+        /// Image processing has its sources as the hardware takes them: a block's place as floats, the other place and
+        /// the size as two halves of a word each; a box's size likewise, in 64ths, and then its inverse area as a half.
+        const PACKED = 16;
     }
 }
 

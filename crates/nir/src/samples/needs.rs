@@ -175,6 +175,11 @@ impl Needs {
             least_size: [0; 3],
             is_image: false,
         };
+        let second =
+            TextureNeed { shape: Shape { array: tex.op == TexOp::SampleWeighted, ..need.shape }, ..need };
+        if let Some(handle) = tex.src(TexSrc::Texture2Handle) {
+            resource_names(func, handle).for_each(|name| self.texture(name, second));
+        }
         let count = if tex.src(TexSrc::TextureOffset).is_some() { CHOICES } else { 1 };
         match tex.src(TexSrc::TextureHandle) {
             Some(handle) => resource_names(func, handle).for_each(|name| self.texture(name, need)),

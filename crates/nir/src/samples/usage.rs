@@ -144,8 +144,9 @@ impl<'a> Usages<'a> {
             InstKind::Tex(tex) => {
                 for &(role, src) in &tex.srcs {
                     use TexSrc::*;
-                    let is_index =
-                        !tex.op.needs_sampler() || matches!(role, Offset | TextureOffset | SamplerOffset);
+                    let is_index = !tex.op.needs_sampler()
+                        || matches!(role, Offset | TextureOffset | SamplerOffset | RefCoord | BlockSize)
+                        || role == Coord && tex.op.matches_blocks() && !tex.flags.contains(TexFlags::PACKED);
                     self.add_all(src, if is_index { index } else { Usage::FLOAT });
                 }
             }

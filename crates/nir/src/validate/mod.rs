@@ -43,6 +43,13 @@ pub fn require_known_operations(shader: &Shader) -> Result<(), Diagnostic> {
 impl crate::Unknown {
     pub(crate) fn complaint(&self) -> String {
         use crate::diagnostic::{quote, suggestion};
+        if ["@rq_", "@ray_intersection_ir3", "@load_uav_ir3"].iter().any(|start| self.name.starts_with(start))
+        {
+            return format!(
+                "{} is part of a ray query, and ir3lab does not support those",
+                quote(&self.name)
+            );
+        }
         let (kind, name, known): (_, _, Vec<_>) = match self.name.strip_prefix('@') {
             Some(name) => ("intrinsic", name, crate::IntrinsicOp::ALL.iter().map(|op| op.name()).collect()),
             None => ("operation", &self.name, crate::AluOp::ALL.iter().map(|op| op.name()).collect()),

@@ -220,6 +220,8 @@ fn tex(func: &Function, tex: &Tex, def: Def) -> Outcome {
             | TexSrc::Backend2
             | TexSrc::TextureHandle
             | TexSrc::SamplerHandle => 4,
+            TexSrc::Texture2Handle | TexSrc::Sampler2Handle => 4,
+            TexSrc::RefCoord | TexSrc::BlockSize | TexSrc::BoxSize => 2,
             TexSrc::Offset | TexSrc::Ddx | TexSrc::Ddy => 3,
             _ => 1,
         };
@@ -228,8 +230,28 @@ fn tex(func: &Function, tex: &Tex, def: Def) -> Outcome {
             source.components <= most && source.bit_size >= 16,
             "the `{name}` source cannot be a {source}"
         );
-        let is_deref = matches!(role, TexSrc::TextureDeref | TexSrc::SamplerDeref);
+        let is_deref = matches!(
+            role,
+            TexSrc::TextureDeref | TexSrc::SamplerDeref | TexSrc::Texture2Deref | TexSrc::Sampler2Deref
+        );
         ensure!(!is_deref || func[value].as_deref().is_some(), "the `{name}` source must be a deref");
+    }
+    let pair = if tex.flags.contains(TexFlags::PACKED) { 1 } else { 2 };
+    let needed: &[_] = match tex.op {
+        TexOp::SampleWeighted => &[(TexSrc::Coord, 2)],
+        TexOp::BoxFilter => &[(TexSrc::Coord, 2), (TexSrc::BoxSize, 2)],
+        op if op.matches_blocks() => {
+            &[(TexSrc::Coord, 2), (TexSrc::RefCoord, pair), (TexSrc::BlockSize, pair)]
+        }
+        _ => &[],
+    };
+    for &(role, components) in needed {
+        let shape = Def::new(components, 32);
+        ensure!(
+            tex.src(role).is_some_and(|src| func[src].def.same_shape(shape)),
+            "the `{}` source must be a {shape}",
+            role.name()
+        );
     }
     Ok(())
 }

@@ -56,6 +56,19 @@ fn sampling(op: Op) -> Option<Sampling> {
     Some(Sampling { op, compares, projects })
 }
 
+/// The operation, and what its operands after the first are.
+fn processing(op: Op) -> Option<(TexOp, &'static [TexSrc])> {
+    use TexSrc::*;
+    const BLOCKS: &[TexSrc] = &[Coord, Texture2Deref, RefCoord, BlockSize];
+    Some(match op {
+        Op::ImageSampleWeightedQCOM => (TexOp::SampleWeighted, &[Coord, Texture2Deref]),
+        Op::ImageBoxFilterQCOM => (TexOp::BoxFilter, &[Coord, BoxSize]),
+        Op::ImageBlockMatchSADQCOM => (TexOp::BlockMatchSad, BLOCKS),
+        Op::ImageBlockMatchSSDQCOM => (TexOp::BlockMatchSsd, BLOCKS),
+        _ => return None,
+    })
+}
+
 impl Options {
     /// After the mask come the operands, in the order of its bits.
     fn read(words: &[u32]) -> Options {
@@ -85,6 +98,9 @@ impl Body<'_, '_, '_, '_> {
     pub(super) fn image(&mut self, instruction: &Instruction) -> Translated {
         if let Some(sampling) = sampling(instruction.op) {
             return self.sample(instruction, sampling).map(Some);
+        }
+        if let Some((op, roles)) = processing(instruction.op) {
+            return self.process(instruction, op, roles).map(Some);
         }
         Ok(Some(match instruction.op {
             Op::SampledImage => {
@@ -212,6 +228,27 @@ impl Body<'_, '_, '_, '_> {
         let is_scalar = sampling.compares && op != TexOp::Tg4;
         let components = if is_scalar || op == TexOp::Lod { outcome.def.components } else { 4 };
         let loaded = self.b.tex(tex, components + u8::from(outcome.is_sparse));
+        Ok(self.deliver(loaded, &outcome))
+    }
+
+    /// Qualcomm's image processing. Each of its operands is a second texture, or a pair of numbers.
+    fn process(&mut self, instruction: &Instruction, op: TexOp, roles: &[TexSrc]) -> Result<Object> {
+        let ([image], operands) = instruction.split()?;
+        let (outcome, sources) = (self.outcome(instruction)?, self.texture_and_sampler(image)?);
+        let mut tex = self.tex(op, outcome.scalar, &sources)?;
+        for (&role, &id) in
+            roles.iter().zip(operands.get(..roles.len()).ok_or_else(|| instruction.too_short())?)
+        {
+            let source = match role {
+                TexSrc::Texture2Deref => {
+                    self.texture_and_sampler(id).and_then(|[texture, _]| self.deref(&texture))?
+                }
+                _ if op.matches_blocks() => self.words(id, 2)?,
+                _ => self.operand(op, id, 2)?,
+            };
+            tex.set_src(role, source);
+        }
+        let loaded = self.b.tex(tex, 4);
         Ok(self.deliver(loaded, &outcome))
     }
 

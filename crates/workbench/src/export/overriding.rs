@@ -1,8 +1,8 @@
 //! A file for `IR3_SHADER_OVERRIDE_PATH`. The driver takes only the code from it, so that must fit Mesa's tables.
 
 use backend::{DebugFlags, Replaced, Unobserved};
-use isa::{Flags, Gpu, Listing, Needs, Program, Stats};
-use launch::{RegionKind, Stage};
+use isa::{Flags, Gpu, Listing, Needs, Program, Reg, Stats};
+use launch::{RegionKind, Slot, Stage};
 
 use super::kept::{self, Shader};
 use super::{Export, assembly, edits, gets_double_waves, listed, refusal, require_residency};
@@ -29,6 +29,7 @@ pub fn export_override(log: &str, options: &Options, run: &RunOptions) -> Result
     let paste = Paste::of_source(log, options)?;
     let (code, mut notes) = replaced_listing(&paste, options)?;
     let file_name = file_name(&code)?;
+    require_own_name(&paste, &code)?;
     let (original, text) = code.listing(options.gpu()?, ErrorKind::Source)?;
     let own_run = RunOptions { listing: Some(code.text.clone()), ..run.clone() };
     let runner = Runner::of_paste(&paste, options, &own_run)?;
@@ -79,28 +80,62 @@ fn replaced_listing(paste: &Paste, options: &Options) -> Result<(Code, Vec<Note>
              paste a log made with IR3_SHADER_DEBUG=disasm"
         ))
     })?;
-    let note = listings.iter().find(|code| code.is_binning && !wants_binning).map(|code| Note {
+    let note = listings
+        .iter()
+        .find(|code| code.is_binning && !wants_binning && hash(code) != hash(chosen))
+        .map(|code| {
+            Note {
         line: code.first_line,
         message:
             "the binning pass has code of its own, which stays Mesa's; the key binning_pass=1 replaces that"
                 .to_owned(),
-    });
+    }
+        });
     Ok((chosen.clone(), Vec::from_iter(note)))
 }
 
+fn banner(code: &Code) -> &str {
+    code.text.lines().find(|line| line.contains("Native code")).unwrap_or_default()
+}
+
+fn hash(code: &Code) -> Option<&str> {
+    let hash = banner(code).rsplit_once(" with blake3 ")?.1.trim_end().trim_end_matches(':');
+    (hash.len() == 64 && hash.bytes().all(|byte| byte.is_ascii_hexdigit())).then_some(hash)
+}
+
 fn file_name(code: &Code) -> Result<String> {
-    let banner = code.text.lines().find(|line| line.contains("Native code")).unwrap_or_default();
-    if banner.contains(" with sha1 ") {
+    if banner(code).contains(" with sha1 ") {
         return Err(refusal(
             "this log is from a Mesa before 26.1, which names and reads overrides in another way",
         ));
     }
-    let hash = banner.rsplit_once(" with blake3 ").map(|(_, hash)| hash.trim_end().trim_end_matches(':'));
-    let hash = hash.filter(|hash| hash.len() == 64 && hash.bytes().all(|byte| byte.is_ascii_hexdigit()));
     Ok(format!(
         "{}.asm",
-        hash.ok_or_else(|| refusal("the listing's banner has no hash to name the file by"))?
+        hash(code).ok_or_else(|| refusal("the listing's banner has no hash to name the file by"))?
     ))
+}
+
+/// The hash is of the words alone, so the file also replaces any other shader that has the same words.
+fn require_own_name(paste: &Paste, code: &Code) -> Result<()> {
+    let tables = |code: &Code| -> Vec<String> {
+        let lines = code.text.lines().filter(|line| line.starts_with('@') || line.contains(": outputs:"));
+        lines.map(str::to_owned).collect()
+    };
+    let dumps = paste
+        .entries
+        .iter()
+        .flat_map(|entry| if let Entry::Nir(shader) = entry { &shader.dumps[..] } else { &[] });
+    let mut others = dumps
+        .filter_map(|dump| dump.listing.as_ref())
+        .filter(|other| !other.is_binning)
+        .map(Code::of_listing);
+    match others.find(|other| hash(other) == hash(code) && tables(other) != tables(code)) {
+        Some(other) => Err(refusal(format!(
+            "the listing at line {} has the same hash but other tables, and the file would replace that code too",
+            other.first_line
+        ))),
+        None => Ok(()),
+    }
 }
 
 /// The code that is replaced.
@@ -122,13 +157,24 @@ impl Mesa {
         notes: &mut Vec<Note>,
     ) -> Result<String> {
         let Executable { code, interface, unknowns, .. } = &self.executable;
-        if subject.loaded.pasted.info.form != nir::InputForm::Lowered {
+        if subject.loaded.pasted.info.form == nir::InputForm::Source {
             return Err(refusal(
                 "this NIR is from before the driver placed its resources; paste the dump that precedes the listing",
             ));
         }
         if interface.driver.layout.region(RegionKind::Tfbo).is_some() {
             return Err(refusal("Mesa's code writes the transform feedback itself, and ours does not"));
+        }
+        if interface
+            .outputs
+            .iter()
+            .filter(|output| output.slot == Slot::POS && output.reg != Reg::NONE)
+            .count()
+            > 1
+        {
+            return Err(refusal(
+                "Mesa's code gives the positions of all views at once, and ours runs for each view",
+            ));
         }
         let mut replaced = Replaced { interface: interface.clone(), code: code.clone() };
         if unknowns.missing.contains(&Unknowns::CONSTANT_DATA) {

@@ -94,6 +94,7 @@ fn misfits(text: &str, gpu: &Gpu) -> u32 {
     let own_choice = Needs { double_threadsize: None, ..needs };
     let would_double = program.stage == Some(Stage::Fragment)
         && stats.occupancy(Stage::Fragment, gpu, &own_choice).double_threadsize;
+    let has_last_use = program.code.iter().flat_map(|instr| &instr.srcs).any(|src| src.has(isa::Mods::LAST));
     let is_compute = program.stage == Some(Stage::Compute);
     let differs = |name, ours| figure(text, name).is_some_and(|theirs| theirs != ours);
     let signs = [
@@ -108,16 +109,22 @@ fn misfits(text: &str, gpu: &Gpu) -> u32 {
             .double_threadsize
             .is_some_and(|is_double| if is_double { !gpu.has_double_waves } else { would_double }),
         !program.prefetches.is_empty() && !gpu.has_tex_prefetch,
-        reported.version == MesaVersion::V25_0
-            && (gpu.pairs_waves || gpu.loads_consts_by_preamble && !program.immediates.is_empty()),
-        reported.version == MesaVersion::V26_1
-            && reported.constlen.is_some()
-            && has_idle_delays(&program, gpu),
-        is_compute
-            && gpu.needs_closing_lock
-            && !program.code.iter().any(|instr| instr.opcode == Opcode::Lock),
+        has_last_use && !gpu.has_last_use,
     ];
-    signs.into_iter().map(u32::from).sum()
+    let lacks = |opcode| !program.code.iter().any(|instr| instr.opcode == opcode);
+    let by_version = match reported.version {
+        MesaVersion::V25_0 => [
+            gpu.pairs_waves,
+            gpu.loads_consts_by_preamble && !program.immediates.is_empty(),
+            is_compute && gpu.needs_closing_lock && lacks(Opcode::Lock),
+        ],
+        MesaVersion::V26_1 => [
+            has_idle_delays(&program, gpu),
+            gpu.has_last_use && !has_last_use && !(lacks(Opcode::MulF) && lacks(Opcode::AddU)),
+            !program.immediates.is_empty() && gpu.loads_consts_by_preamble != stores_immediates(&program),
+        ],
+    };
+    signs.into_iter().chain(by_version).map(u32::from).sum()
 }
 
 /// Whether it waits longer than anything on this GPU needs. Mesa adds only the nops that it must.
@@ -125,6 +132,16 @@ fn has_idle_delays(program: &Program, gpu: &Gpu) -> bool {
     program.unpadded_code().windows(2).any(|pair| {
         pair[1].opcode == Opcode::Nop && u32::from(pair[0].nop) + pair[1].slots() > gpu.longest_delay()
     })
+}
+
+/// Whether the preamble puts the first `@const` in place itself.
+fn stores_immediates(program: &Program) -> bool {
+    const STC_REACH: u16 = 256;
+    let first = program.immediates.first().map(|row| row.vec4.wrapping_mul(4) % STC_REACH);
+    program
+        .code
+        .iter()
+        .any(|instr| instr.opcode == Opcode::Stc && Some(instr.fields.const_dst % STC_REACH) == first)
 }
 
 /// The number before a name in the footer.

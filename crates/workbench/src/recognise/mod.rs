@@ -19,7 +19,7 @@ pub(crate) use language::is_hlsl;
 
 use crate::shader::refusal;
 use crate::source::{self, EntryPoint};
-use crate::{Error, ErrorKind, Options, Result, SourceLanguage, decode_text};
+use crate::{Error, ErrorKind, Options, Result, SourceLanguage, Spelling, decode_text};
 
 /// The splitter also takes loose instructions for a dump, and a line of a source language can look like one.
 const SURE_MARKS: [&str; 5] = ["MESA_SHADER_", "impl ", "decl_var", "decl_function", "Native code for"];
@@ -62,6 +62,11 @@ pub fn options_for_pasted_code(text: &str, options: &Options) -> Options {
     let fitting =
         Paste::read(text, ErrorKind::Source).ok().and_then(|paste| paste.gpu_preferring(options.gpu().ok()));
     Options { gpu: fitting.map_or(&*options.gpu, |gpu| gpu.name).to_owned(), ..options.clone() }
+}
+
+/// That of the Mesa which made a log, if it is not the default.
+pub fn spelling_of_log(text: &str) -> Option<Spelling> {
+    text.contains(" with blake3 ").then_some(Spelling::Mesa26_1)
 }
 
 /// What language a text is in.

@@ -88,6 +88,8 @@ impl Directives {
 
     /// Enters in the interface what a listing would have there.
     pub fn set_up(&self, interface: &mut Interface, inputs: &Inputs) {
+        // Computerator uploads consts on every GPU.
+        interface.driver.uploads_immediates |= self.local_size.is_some() || !self.buffers.is_empty();
         for &(slot, reg) in &self.ids {
             interface.inputs.push(Input { slot, reg, mask: XYZ, location: 0, varying: false });
             interface.live_inputs.push(LiveInput { reg, half: false, mask: XYZ });

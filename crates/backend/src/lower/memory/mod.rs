@@ -3,6 +3,7 @@
 pub(super) mod access_sizes;
 pub(super) mod atomics;
 pub(super) mod bindings;
+mod image_processing;
 pub(super) mod images;
 pub(super) mod locals;
 pub(super) mod offsets;

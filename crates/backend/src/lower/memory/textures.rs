@@ -23,6 +23,7 @@ pub fn lower(cx: &mut Lowering) -> Result<()> {
         note_rounded_layers(cx);
     }
     read_residency_codes(cx.func());
+    super::image_processing::pack_sources(cx.func());
     let has_quads = cx.shader.info.has_quads();
     let lacks_level = |tex: &Tex| !has_quads && matches!(tex.op, TexOp::Tex | TexOp::Txb);
     let needs_work = |tex: &Tex| {

@@ -17,8 +17,15 @@ pub fn force_dual_blend(cx: &mut Lowering) -> Result<()> {
 }
 
 pub fn keep_for_binning(func: &mut Function) {
-    let needed =
-        [Slot::POS, Slot::PSIZ, Slot::CLIP_DIST0, Slot::CLIP_DIST1, Slot::VIEWPORT, Slot::GS_VERTEX_FLAGS];
+    let needed = [
+        Slot::POS,
+        Slot::PSIZ,
+        Slot::CLIP_DIST0,
+        Slot::CLIP_DIST1,
+        Slot::LAYER,
+        Slot::VIEWPORT,
+        Slot::GS_VERTEX_FLAGS,
+    ];
     rewrite_intrinsics(
         func,
         |op| op == Op::StoreOutput,

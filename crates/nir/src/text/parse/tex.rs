@@ -38,8 +38,25 @@ impl<'a> Body<'a, '_, '_, '_> {
         } else if tex.op == TexOp::Tex && tex.src(TexSrc::Bias).is_some() {
             tex.op = TexOp::Txb;
         }
+        if self.has_packed_sources(&tex) {
+            tex.flags |= TexFlags::PACKED;
+        }
         tex.dest_type.base = stated_type.map_or_else(|| self.likely_texel_type(&tex), |ty| ty.base);
         self.checked(InstKind::Tex(Box::new(tex)), def)
+    }
+
+    /// Mesa prints image processing alike before and after it has packed the sources.
+    fn has_packed_sources(&self, tex: &Tex) -> bool {
+        let is_inverse_area = |size: Value| {
+            let second = self.b.chase(size.channel(self.b.components(size).min(2) - 1));
+            self.b.constant(second).is_some_and(|bits| bits >> 16 == 0)
+                || self.b.operands_of::<1>(second, AluOp::U2u32).is_some()
+                || [IntrinsicOp::PreambleStartIr3, IntrinsicOp::LoadPreamble]
+                    .into_iter()
+                    .any(|op| self.b.has_intrinsic(op))
+        };
+        tex.src(TexSrc::RefCoord).is_some_and(|place| self.b.components(place) == 1)
+            || tex.src(TexSrc::BoxSize).is_some_and(is_inverse_area)
     }
 
     /// The result's type was not printed before 2020.
