@@ -1,7 +1,7 @@
 //! What the playground's WebAssembly modules share: the questions of [`query`], and their [`answers`].
 //!
 //! The page (`src/main.rs`) only asks and draws. The workers (`src/bin`) alone call [`answers`], so the compiler is
-//! linked only into their modules.
+//! linked only into their module.
 
 pub mod answers;
 pub mod query;

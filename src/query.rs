@@ -53,16 +53,16 @@ pub trait Query: Clone + PartialEq + Into<Request> + 'static {
     const ROLE: Role;
 }
 
-/// Each has a thread of its own.
+/// Each has a thread of its own. All but the first wait for the whole of the module.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Role {
     /// Compiles and runs: all that the first screen shows.
     Worker,
-    /// What the user waits for in the other panes. It runs the verifier's module, which keeps the worker's small.
+    /// What the user waits for in the other panes.
     Inspector,
-    /// Short errands that compile nothing, so that they are done even while a shader hangs. It runs the verifier's module.
+    /// Short errands that compile nothing, so that they are done even while a shader hangs.
     Clerk,
-    /// Work that takes many runs, or that the first screen does not show. It is fetched after the first result, and holds up no keystroke.
+    /// Work that takes many runs, or that the first screen does not show. It holds up no keystroke.
     Verifier,
 }
 
@@ -71,6 +71,12 @@ impl Role {
     pub fn is_waited_for(self) -> bool {
         matches!(self, Role::Worker | Role::Inspector)
     }
+}
+
+/// The published module is cut at this function too.
+#[inline(never)]
+fn answered<Q: crate::answers::Answer>(query: Q, bench: &crate::answers::Bench) -> Vec<u8> {
+    encode(&query.answer(bench))
 }
 
 macro_rules! queries {
@@ -88,13 +94,17 @@ macro_rules! queries {
                 match self { $($(Request::$query(_) => Role::$role,)*)* }
             }
 
+            pub fn answer(self, bench: &crate::answers::Bench) -> Option<Vec<u8>> {
+                match self.role() { $(Role::$role => self.$answerer(bench),)* }
+            }
+
             $(
-                /// Answers the requests of one role by their [`crate::answers::Answer`]. A module holds only the
-                /// code that its own function leads to.
-                pub fn $answerer(self, bench: &crate::answers::Bench) -> Option<Vec<u8>> {
-                    use crate::answers::Answer;
+                /// Answers the requests of one role by their [`crate::answers::Answer`]. The published module is
+                /// cut at these functions.
+                #[inline(never)]
+                fn $answerer(self, bench: &crate::answers::Bench) -> Option<Vec<u8>> {
                     match self {
-                        $(Request::$query(query) => Some(encode(&query.answer(bench))),)*
+                        $(Request::$query(query) => Some(answered(query, bench)),)*
                         _ => None,
                     }
                 }
@@ -134,12 +144,15 @@ queries! {
         Time -> f64, "Timing the compiler";
         AllGpus -> Vec<(String, lab::Result<Figures>)>, "Compiling for every GPU";
         Debug -> inspect::Frame, "Tracing";
+        TimeLaunch -> lab::Profile, "Profiling";
+        TryChange -> lab::WhatIf, "Timing the change";
         Binary -> Vec<u8>, "Making the file";
         Explain -> Explanation, "Explaining";
         Disassemble -> Option<String>, "Disassembling";
     }
     Clerk by answer_as_clerk {
         Link -> String, "Making the link";
+        SetParameter -> String, "Changing the model";
         ReadFile -> String, "Reading the file";
         ShowSpirv -> Option<String>, "Reading the SPIR-V";
     }
@@ -219,6 +232,11 @@ messages! {
     pub struct PassDiff(pub String);
     /// The least time of a compile, from parsed NIR to words, in microseconds.
     pub struct Time;
+    pub struct TimeLaunch(pub lab::ProfileOptions);
+    /// With a change as [`lab::WhatIf`] names it.
+    pub struct TryChange(pub lab::ProfileOptions, pub String);
+    /// The session's model file, with this parameter set.
+    pub struct SetParameter(pub String, pub f64);
     pub struct AllGpus;
     pub struct Computerator;
     pub struct Override;

@@ -1,55 +1,27 @@
 // Starts the page.
-import { XzReadableStream } from "xz-decompress";
 import * as host from "./host.ts";
 import { loadEditor } from "./late-editor.ts";
 import start from "./page.js";
 import { Shelf } from "./shelf/index.ts";
+import { download, FIRST_PARTS, moduleWith, supply } from "./worker-module.ts";
 
 /** The editor is fetched once the first code is on the screen, or else after this long. */
 const EDITOR_PATIENCE_MS = 1000;
 
-/** The address that a link in the page's head has for a module. */
-const addressOf = (name: string) => (document.getElementById(`${name}-module`) as HTMLLinkElement).href;
-
-/** Compiles a module as it arrives. A published one is packed. */
-async function compile(name: string): Promise<WebAssembly.Module> {
-  const address = addressOf(name);
-  const { ok, status, body } = await fetch(address);
-  if (!ok || !body) throw new Error(`the host answered ${status} for ${address}`);
-  const bytes = address.endsWith(".xz") ? new XzReadableStream(body) : body;
-  const headers = { "Content-Type": "application/wasm" };
-  return WebAssembly.compileStreaming(new Response(bytes, { headers }));
-}
-
 const newWorker = (name = "worker") =>
   new Worker(new URL(`${name}-boot.js`, import.meta.url), { type: "module" });
 
-let verifierModule: Promise<WebAssembly.Module> | undefined;
-
-/** The module is fetched on first use, and again after a failure. */
-function startVerifier(): Worker {
-  const verifier = newWorker("verifier");
-  verifierModule ??= compile("verifier");
-  verifierModule.then(
-    (module) => verifier.postMessage(module),
-    () => {
-      verifierModule = undefined;
-      verifier.dispatchEvent(new Event("error"));
-    },
-  );
-  return verifier;
-}
+const startVerifier = () => supply(newWorker("verifier"), true);
 
 try {
   const shelf = new Shelf(host.isEmbedded());
   // The first worker loads its scripts while the modules are on its way.
   const early = [newWorker()];
   early[0]?.addEventListener("error", () => early.pop());
-  // The worker's module is kept here, so that a worker which was cancelled restarts without a compile.
-  const [pageModule, workerModule] = await Promise.all([compile("page"), compile("worker")]);
+  const page = download((document.getElementById("page-module") as HTMLLinkElement).href);
+  const [pageModule] = await Promise.all([WebAssembly.compileStreaming(page), moduleWith(FIRST_PARTS)]);
   const startWorker = () => {
-    const worker = early.pop() ?? newWorker();
-    worker.postMessage(workerModule);
+    const worker = supply(early.pop() ?? newWorker(), false);
     worker.addEventListener("message", () => requestAnimationFrame(() => setTimeout(loadEditor)), {
       once: true,
     });

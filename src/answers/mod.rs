@@ -8,6 +8,7 @@ mod debugging;
 mod explaining;
 mod libraries;
 mod origins;
+mod profiling;
 mod queries;
 mod serve;
 #[cfg(test)]

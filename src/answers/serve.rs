@@ -10,9 +10,9 @@ use wasm_bindgen_futures::spawn_local;
 use web_sys::{DedicatedWorkerGlobalScope, MessageEvent};
 
 use super::{Bench, Surroundings, libraries};
-use crate::query::{self, Message, Reply, Request};
+use crate::query::{self, Message, Reply};
 
-pub fn serve(answer: fn(Request, &Bench) -> Option<Vec<u8>>) {
+pub fn serve() {
     console_error_panic_hook::set_once();
     let surroundings = Surroundings {
         microseconds: || scope().performance().map_or(0.0, |clock| clock.now() * 1000.0),
@@ -28,7 +28,7 @@ pub fn serve(answer: fn(Request, &Bench) -> Option<Vec<u8>>) {
         if let Some(json) = session {
             bench.replace(Bench::new(serde_json::from_str(&json).unwrap_throw(), surroundings));
         }
-        let first = answer(request, &bench.borrow()).unwrap_throw();
+        let first = request.answer(&bench.borrow()).unwrap_throw();
         let Some(library) = libraries::take_missed() else { return send(&Reply::Answer(&first)) };
         send(&Reply::Loading(library));
         let bench = bench.clone();
@@ -37,7 +37,7 @@ pub fn serve(answer: fn(Request, &Bench) -> Option<Vec<u8>>) {
             libraries::load(library).await;
             let Message { request, .. } = query::decode(&bytes).unwrap_throw();
             bench.replace_with(|old| Bench::new(std::mem::take(&mut old.session), surroundings));
-            let second = answer(request, &bench.borrow()).unwrap_throw();
+            let second = request.answer(&bench.borrow()).unwrap_throw();
             libraries::take_missed();
             send(&Reply::Answer(&second));
         });

@@ -9,13 +9,7 @@ use crate::views::Form;
 /// Asks as the page does, through the bytes of both messages.
 fn ask<Q: Query>(bench: &Bench, query: Q) -> lab::Result<Q::Answer> {
     let request: Request = decode(&encode(&query.into())).expect("the request can be read");
-    let answer = match Q::ROLE {
-        Role::Worker => request.answer_as_worker(bench),
-        Role::Inspector => request.answer_as_inspector(bench),
-        Role::Clerk => request.answer_as_clerk(bench),
-        Role::Verifier => request.answer_as_verifier(bench),
-    };
-    decode(&answer.expect("its role answers it")).expect("the answer can be read")
+    decode(&request.answer(bench).expect("its role answers it")).expect("the answer can be read")
 }
 
 /// A field that serde leaves out would shift all that follows it.

@@ -1,5 +1,5 @@
-//! The worker's WebAssembly module.
+//! The WebAssembly module of all four workers.
 
 fn main() {
-    playground::answers::serve(playground::query::Request::answer_as_worker);
+    playground::answers::serve();
 }

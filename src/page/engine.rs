@@ -122,6 +122,16 @@ fn give_up(role: Role) {
     }
 }
 
+/// Gives the running job to a new worker, which has the part of the module that this one lacked.
+fn start_over(role: Role) {
+    with_engine(role, |engine| {
+        engine.thread = None;
+        if let Some(running) = engine.running.take() {
+            engine.send(running);
+        }
+    });
+}
+
 /// Takes the answer's bytes, or why there are none.
 type Receiver = Box<dyn FnOnce(Result<&[u8], &str>)>;
 
@@ -166,8 +176,10 @@ impl Thread {
             Role::Inspector | Role::Clerk | Role::Verifier => host::start_verifier(),
         };
         let on_message = EventListener::new(&worker, "message", move |event| {
-            let bytes = event.unchecked_ref::<MessageEvent>().data().unchecked_into::<Uint8Array>().to_vec();
-            match query::decode(&bytes) {
+            let Ok(bytes) = event.unchecked_ref::<MessageEvent>().data().dyn_into::<Uint8Array>() else {
+                return start_over(role);
+            };
+            match query::decode(&bytes.to_vec()) {
                 Some(Reply::Progress(progress)) => {
                     update_running(role, |running| running.progress = progress)
                 }
@@ -232,12 +244,17 @@ impl Engine {
         else {
             return;
         };
+        self.send(Running::new(job));
+    }
+
+    fn send(&mut self, running: Running) {
+        let job = &running.job;
         let thread = self.thread.get_or_insert_with(|| Thread::start(job.request.role()));
         let is_new = thread.session.replace(job.session.clone()).is_none_or(|sent| sent != job.session);
         let session = is_new.then(|| serde_json::to_string(&*job.session).unwrap_or_default());
         let message = query::encode(&Message { session, request: job.request.clone() });
         thread.worker.post_message(&Uint8Array::from(&*message)).ok();
-        self.running = Some(Running::new(job));
+        self.running = Some(running);
     }
 }
 

@@ -39,6 +39,7 @@ const SCHEDULED: &[Tab] = &[("scheduled", "Scheduled", || html! { <Scheduled /> 
 const HEX: &[Tab] = &[("hex", "Hex", || html! { <Hex /> })];
 const RESULT: &[Tab] = &[
     ("result", "Result", || html! { <Results /> }),
+    ("profile", "Profile", || html! { <Profiler /> }),
     ("debugger", "Debugger", || html! { <Debugger /> }),
     ("verify", "Verify", || html! { <Verifier /> }),
 ];

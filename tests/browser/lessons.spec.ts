@@ -138,7 +138,7 @@ const WALKS: Record<string, Walk> = {
   },
   "Between generations": async (lab, tryIt) => {
     await expect(lab.page.getByRole("table", { name: "Statistics on every GPU" })).toContainText(
-      /a306.*a750/,
+      /a330.*a750.*a840/,
     );
     const idle = await lab.figure("idle");
     await tryIt();

@@ -5,23 +5,25 @@ import { gzipSync } from "node:zlib";
 import { ASSETS, asset } from "./other-build.ts";
 import { example, expect, ir3lab, test } from "./playground.ts";
 
+const NIR = { file: "ripple.nir", text: "impl main", module: "worker_bg.wasm" };
 const LINKS = [
-  { file: "ripple.nir", text: "impl main", module: "worker_bg.wasm", most: 1_300_000 },
-  { file: "ripple.frag", text: "void main", module: "glslang.wasm", most: 1_900_000 },
+  { ...NIR, shows: "code", most: 1_300_000 },
+  { ...NIR, shows: "result", most: 1_420_000 },
+  { file: "ripple.frag", text: "void main", module: "glslang.wasm", shows: "result", most: 1_900_000 },
 ];
 
 // The service worker comes later too, and would fetch every file again.
 test.use({ serviceWorkers: "block" });
 
-for (const { file, text, module, most } of LINKS) {
-  test(`a link to ${file} fetches at most ${most} bytes gzipped before it shows its code`, async ({
+for (const { file, text, module, shows, most } of LINKS) {
+  test(`a link to ${file} fetches at most ${most} bytes gzipped before it shows its ${shows}`, async ({
     lab,
     baseURL,
   }) => {
     test.skip(process.env.IR3LAB_PROFILE !== "web", "only the published build is made small");
-    // Everything that is requested counts, but for the editor and the verifier. They are held back, to show that the
-    // code and its first result need neither.
-    const LATE = /\/(editor|verifier)[^/]*$/;
+    // Everything that is requested counts, but for these. They are held back, to show that they are not needed yet.
+    const LATE =
+      shows === "code" ? /\/(editor|verifier|tools|runs)[^/]*$/ : /\/(editor|verifier|tools)[^/]*$/;
     const files = new Set<string>();
     const context = lab.page.context();
     context.on("request", (request) => {
@@ -36,7 +38,7 @@ for (const { file, text, module, most } of LINKS) {
     await lab.page.goto(ir3lab(["link", "-", "--base", baseURL ?? ""], example(file)).trim());
     await expect(lab.view("Scheduled")).toContainText("sam");
     await expect(lab.page.getByRole("region", { name: "Source" })).toContainText(text);
-    await expect(lab.verdict).toContainText("Matches");
+    if (shows === "result") await expect(lab.verdict).toContainText("Matches");
     const sizes = [...files].map((file) => gzipSync(readFileSync(join("dist", file))).length);
     const total = sizes.reduce((sum, size) => sum + size);
     console.log(`${total} bytes gzipped, in ${files.size} files`);

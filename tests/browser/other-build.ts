@@ -23,6 +23,7 @@ export async function otherBuild(folder: string): Promise<string> {
     text
       .replaceAll(ASSETS, "assets-other")
       .replaceAll("_bg.wasm.xz", "_bg.wasm")
+      .replaceAll(".part.xz", ".part")
       .replaceAll("__wbg_", "__old_")
       .replaceAll("ir3labHost", "ir3labPast");
   const write = (file: string, text: string) =>

@@ -153,7 +153,7 @@ export class Playground {
     return Number(text.replace(/\D/g, ""));
   }
 
-  /** The inspector and the clerk run the verifier's module too. */
+  /** The inspector and the clerk start from the verifier's script too. */
   private async inWorkers(module: string, script: () => void): Promise<void> {
     const workers = this.page.workers().filter((worker) => worker.url().endsWith(`/${module}-boot.js`));
     await Promise.all(workers.map((worker) => worker.evaluate(script)));

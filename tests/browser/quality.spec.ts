@@ -69,7 +69,7 @@ test("the keyboard alone opens an example, changes the GPU and steps through it"
   await expect(lab.view("The wave")).toContainText("Step 0 of");
   await tabTo("Step");
   await expect(lab.view("The wave")).toContainText("Step 1 of");
-  await expect(lab.page.getByLabel("GPU", { exact: true })).toHaveValue("x1-85");
+  await expect(lab.page.getByLabel("GPU", { exact: true })).toHaveValue("x2-85");
 });
 
 test("only the rows in view are drawn", async ({ lab }) => {

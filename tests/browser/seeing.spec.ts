@@ -78,7 +78,7 @@ test("the code is compared with Mesa's, with pinned options, and across GPUs", a
   await lab.press("All GPUs");
   await expect(
     lab.page.getByRole("table", { name: "Statistics on every GPU" }).locator("tbody tr"),
-  ).toHaveCount(13);
+  ).toHaveCount(16);
   await lab.press("a750");
   await expect(lab.page.getByLabel("GPU", { exact: true })).toHaveValue("a750");
 });

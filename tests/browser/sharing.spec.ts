@@ -92,7 +92,7 @@ test("the downloads hold the code, and the bug report the finding", async ({ lab
       .trim()
       .split("\n"),
   ).toEqual(hex);
-  await expect(lab.page.getByText("an override has to fit the tables of Mesa's own listing")).toBeVisible();
+  await expect(lab.page.getByText("this log is from a Mesa before 26.1")).toBeVisible();
   expect(
     ir3lab(["asm", "-"], ir3lab(["disasm", await lab.download("Binary")]))
       .trim()

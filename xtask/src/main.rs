@@ -5,6 +5,7 @@ mod libraries;
 mod package;
 mod shell;
 mod site;
+mod split;
 mod tools;
 mod wasm;
 

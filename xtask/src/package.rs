@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use crate::shell::{command, npm, root, run};
-use crate::site::tidy;
+use crate::site::{Names, tidy};
 use crate::wasm::Profile;
 use crate::{libraries, tools};
 
@@ -42,7 +42,7 @@ pub fn build(profile: Profile) -> Result<PathBuf> {
     wasm_pack.args(["--profile", profile.name()]);
     run(&mut wasm_pack)?;
     if profile == Profile::Web {
-        tidy(&folder.join("ir3lab_bg.wasm"))?;
+        tidy(&folder.join("ir3lab_bg.wasm"), Names::Dropped)?;
     }
 
     fs::copy(root().join("crates/npm/node.js"), folder.join("node.js"))?;

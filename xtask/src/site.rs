@@ -9,11 +9,12 @@ use std::process::Command;
 use anyhow::Result;
 use lzma_rust2::{CheckType, XzOptions, XzWriter};
 
-use crate::shell::{command, npm, root, run};
-use crate::tools;
+use crate::shell::{command, npm, root, run, together};
 use crate::wasm::{self, Profile};
+use crate::{split, tools};
 
-const MODULES: [&str; 3] = ["assets/page_bg.wasm", "assets/verifier_bg.wasm", "assets/worker_bg.wasm"];
+const PAGE: &str = "assets/page_bg.wasm";
+const WORKER: &str = "assets/worker_bg.wasm";
 
 fn folder() -> PathBuf {
     root().join("dist")
@@ -36,17 +37,46 @@ pub fn serve(profile: Profile, arguments: &[&str]) -> Result<()> {
 pub fn build(profile: Profile) -> Result<()> {
     run(&mut trunk("build", profile)?)?;
     if profile == Profile::Web {
-        for module in MODULES {
-            tidy(&folder().join(module))?;
-            compress(module)?;
+        together(&[&pack_page, &pack_worker])?;
+        for module in [PAGE, WORKER] {
+            rename_in_page(module, &format!("{module}.xz"))?;
         }
+        let link = |(name, _)| {
+            format!(r#"<link rel="related" class="worker-file" href="{}.xz" />"#, part_file(name))
+        };
+        rename_in_page("</head>", &(split::PARTS.map(link).concat() + "</head>"))?;
     }
     stamp()
 }
 
-/// Drops unused arguments, puts functions of like names side by side, where they compress better, and drops the names.
+fn pack_page() -> Result<()> {
+    tidy(&folder().join(PAGE), Names::Dropped)?;
+    pack(PAGE, &fs::read(folder().join(PAGE))?)?;
+    Ok(fs::remove_file(folder().join(PAGE))?)
+}
+
+fn pack_worker() -> Result<()> {
+    tidy(&folder().join(WORKER), Names::Kept)?;
+    let (first, parts) = split::split(&fs::read(folder().join(WORKER))?)?;
+    pack(WORKER, &first)?;
+    split::PARTS.iter().zip(parts).try_for_each(|((name, _), part)| pack(&part_file(name), &part))?;
+    Ok(fs::remove_file(folder().join(WORKER))?)
+}
+
+fn part_file(name: &str) -> String {
+    format!("assets/{name}.part")
+}
+
+/// Those of a module's functions.
+#[derive(PartialEq)]
+pub enum Names {
+    Kept,
+    Dropped,
+}
+
+/// Drops unused arguments, and puts functions of like names side by side, where they compress better.
 /// The other optimising passes of wasm-opt take minutes, and leave the compressed size as it is.
-pub fn tidy(wasm: &Path) -> Result<()> {
+pub fn tidy(wasm: &Path, names: Names) -> Result<()> {
     let passes = [
         "--duplicate-function-elimination",
         "--dae",
@@ -54,19 +84,16 @@ pub fn tidy(wasm: &Path) -> Result<()> {
         "--remove-unused-module-elements",
         "--reorder-locals",
         "--reorder-functions-by-name",
-        "--strip-debug",
+        if names == Names::Kept { "--debuginfo" } else { "--strip-debug" },
         "--strip-producers",
     ];
     run(npm().args(["exec", "--", "wasm-opt"]).args(passes).arg(wasm).arg("-o").arg(wasm))
 }
 
-/// Replaces a module by an xz file, which the page unpacks. That is a quarter smaller than a host's gzip would make
-/// it, and many hosts do not compress wasm at all.
-fn compress(module: &str) -> Result<()> {
-    let packed_name = format!("{module}.xz");
-    fs::write(folder().join(&packed_name), xz(&fs::read(folder().join(module))?)?)?;
-    fs::remove_file(folder().join(module))?;
-    rename_in_page(module, &packed_name)
+/// Writes an xz file, which the page unpacks. That is a quarter smaller than a host's gzip would make it, and many hosts
+/// do not compress wasm at all.
+fn pack(name: &str, bytes: &[u8]) -> Result<()> {
+    Ok(fs::write(folder().join(format!("{name}.xz")), xz(bytes)?)?)
 }
 
 pub fn xz(module: &[u8]) -> Result<Vec<u8>> {

@@ -55,6 +55,8 @@ pub struct Options {
     pub facts: Facts,
     /// The names of optional passes to leave out.
     pub skip: Vec<String>,
+    /// A limit on the footprint, in vec4s. What does not fit is spilled.
+    pub most_registers: Option<u32>,
     /// A pass that is to go wrong, for the tests of `verify` and `reduce`.
     pub sabotage: Option<&'static str>,
 }
@@ -62,6 +64,6 @@ pub struct Options {
 impl Options {
     pub fn new(gpu: &'static Gpu) -> Options {
         let (key, debug, effort, facts) = Default::default();
-        Options { gpu, key, debug, effort, facts, skip: Vec::new(), sabotage: None }
+        Options { gpu, key, debug, effort, facts, skip: Vec::new(), most_registers: None, sabotage: None }
     }
 }

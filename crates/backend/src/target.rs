@@ -15,6 +15,7 @@ pub struct Target<'a> {
     pub debug: DebugFlags,
     pub tuning: Tuning,
     pub replaced: Option<&'a Replaced>,
+    pub most_registers: Option<u32>,
 }
 
 /// The choices that are best for most shaders but not for all, and that `--effort best` tries out.
@@ -53,7 +54,15 @@ impl Tuning {
 impl<'a> Target<'a> {
     pub fn new(options: &'a Options, stage: Stage, tuning: Tuning) -> Self {
         let replaced = options.facts.replaced.as_ref();
-        Target { gpu: options.gpu, stage, key: &options.key, debug: options.debug, tuning, replaced }
+        Target {
+            gpu: options.gpu,
+            stage,
+            key: &options.key,
+            debug: options.debug,
+            tuning,
+            replaced,
+            most_registers: options.most_registers,
+        }
     }
 
     /// Whether the driver will run a preamble early, so that there has to be one which can.

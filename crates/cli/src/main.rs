@@ -22,6 +22,7 @@ Examples:
   ir3lab compile shader.nir --gpu a750     the listing for an Adreno 750
   ir3lab run shader.nir                    compile, then emulate on sample inputs
   ir3lab draw toy.glsl --output toy.png    a fragment shader's picture
+  ir3lab profile toy.glsl --what-if all    how long does a frame take, and what would help?
   ir3lab verify log.txt --listing mesa.asm does Mesa's code do what the NIR says?
   ir3lab diff good.log bad.log             what changed in the code, and does it matter?
   ir3lab report shaders/ -- --effort best  which shaders does a change help, and which hurt?

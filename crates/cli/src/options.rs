@@ -137,7 +137,40 @@ impl OptionArgs {
     }
 }
 
-fn gpu(text: &str) -> Result<String, String> {
+/// Where the timing model differs from ours.
+#[derive(Args)]
+#[command(next_help_heading = "Timing model")]
+pub struct ModelArgs {
+    /// A model file, as `calibrate` prints it
+    #[arg(long, value_name = "JSON")]
+    model: Option<PathBuf>,
+    /// The shader clock
+    #[arg(long, value_name = "MHZ")]
+    clock: Option<f64>,
+    /// Any parameter, as `profile --parameters` names it; repeatable
+    #[arg(long, value_name = "NAME=NUMBER", value_parser = parameter)]
+    set: Vec<(String, f64)>,
+}
+
+impl ModelArgs {
+    /// All of them, as one model file.
+    pub fn read(&self, options: &lab::Options) -> Result<Option<String>, Failure> {
+        let clock = self.clock.map(|clock| ("clock_mhz".to_owned(), clock));
+        clock
+            .iter()
+            .chain(&self.set)
+            .try_fold(files::read_optional(self.model.as_deref())?, |file, (name, value)| {
+                Ok(Some(workbench::model_with(file.as_deref(), options, name, *value)?))
+            })
+    }
+}
+
+fn parameter(text: &str) -> Result<(String, f64), &'static str> {
+    let read = text.split_once('=').and_then(|(name, number)| Some((name.to_owned(), number.parse().ok()?)));
+    read.ok_or("expected NAME=NUMBER")
+}
+
+pub fn gpu(text: &str) -> Result<String, String> {
     workbench::gpu_name(text)
         .map(str::to_owned)
         .ok_or_else(|| format!("choose from {}", lab::gpu_names().join(", ")))

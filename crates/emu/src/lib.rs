@@ -4,6 +4,7 @@
 //! hardware is not known to promise does not work here: unwritten storage holds garbage, and a result
 //! that is read too early is the old value.
 
+mod activity;
 mod alu;
 mod decode;
 mod fault;
@@ -18,6 +19,7 @@ use isa::check::Located;
 use isa::{Gpu, Instr, Interface, Latencies, Program};
 use launch::{Inputs, RunResult};
 
+pub use activity::{Access, Activity, Recording, Sector};
 use decode::Op;
 pub use fault::{Cause, Fault};
 use machine::Machine;

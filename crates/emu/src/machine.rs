@@ -8,6 +8,7 @@ use isa::{Operand, Type};
 use launch::{ConstFile, Hazard, Inputs, Memory, RunResult, Varying};
 use multiversion::multiversion;
 
+use crate::activity::Log;
 use crate::issue::Issue;
 use crate::trace::Recorder;
 use crate::wave::{GARBAGE, State, Wave};
@@ -32,11 +33,12 @@ pub(crate) struct Machine<'a> {
     /// What `alias.rt` has set, by four times the target plus the component.
     pub aliased_outputs: BTreeMap<u32, (Operand, Type)>,
     pub recorder: Option<Recorder>,
+    pub log: Option<Log>,
     pub work: Work,
     pub cycles: u64,
     pub preamble_cycles: u64,
     /// How much of the budget is gone.
-    spent: u64,
+    pub spent: u64,
     hazards: Vec<Hazard>,
     reported: BTreeSet<(usize, Topic)>,
 }
@@ -68,6 +70,7 @@ impl<'a> Machine<'a> {
             local: Vec::new(),
             aliased_outputs: BTreeMap::new(),
             recorder: None,
+            log: None,
             work: Work::default(),
             cycles: 0,
             preamble_cycles: 0,
@@ -163,17 +166,25 @@ fn run_slice(machine: &mut Machine, wave: &mut Wave) -> Result<(), Fault> {
         if wave.state != State::Running {
             break;
         }
-        let before = wave.cycle;
+        let (before, first) = (wave.cycle, wave.fibers.pc);
         if machine.emulator.transfers.is_empty() {
             Issue::run_straight(machine, wave);
         }
-        let index = wave.fibers.pc;
+        let (index, lanes) = (wave.fibers.pc, wave.fibers.enabled());
         let issued = match machine.emulator.transfers.get(index) {
             None => Issue::step(machine, wave),
             Some(transfers) => crate::virtuals::step(machine, wave, transfers),
         };
         issued.map_err(|cause| machine.fault(index, cause))?;
-        machine.spend(wave.cycle - before, index)?;
+        let logging = machine.log.as_mut().map_or(0, |log| {
+            log.issued(
+                wave.logged_as,
+                first as u32..index as u32 + 1,
+                machine.emulator.ops[index].category,
+                lanes,
+            )
+        });
+        machine.spend(wave.cycle - before + logging, index)?;
     }
     Ok(())
 }

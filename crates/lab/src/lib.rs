@@ -13,12 +13,13 @@ pub use inspect::{
 };
 pub use runner::Runner;
 pub use workbench::{
-    Compiled, Compiler, Contents, Coverage, DEFAULT_BUDGET, Effort, Engine, Error, ErrorKind, Export,
-    Extract, Finding, Hazard, Line, NirText, NirView, Note, Options, Pass, Progress, Reduction, Result,
-    RunOptions, RunReport, Setting, ShaderEntry, SourceLanguage, Spelling, Strip, Tally, TextureShape, Trial,
-    Verdict, Verification, View, assemble, binary, check, compile, debug_flags, decode_text, disassemble,
+    CacheHits, Compiled, Compiler, Contents, Coverage, DEFAULT_BUDGET, Effort, Engine, Error, ErrorKind,
+    Export, Extract, Finding, Hazard, Line, LineTime, ModelParameter, NirText, NirView, Note, Options, Pass,
+    Profile, ProfileOptions, Progress, Reduction, Result, RunOptions, RunReport, Setting, ShaderEntry,
+    SourceLanguage, Spelling, Strip, Tally, TextureShape, Trial, UnitLoad, Verdict, Verification, View,
+    WaveSpan, WaveState, WhatIf, assemble, binary, check, compile, debug_flags, decode_text, disassemble,
     export_computerator, export_override, extract, gpu_names, hex, is_code, key_fields, latencies, list, nir,
-    printable, reduce, run, sample_inputs, text_of_file, verify, word_text,
+    printable, profile, reduce, run, sample_inputs, text_of_file, verify, word_text,
 };
 
 /// Playground links: a whole [`Session`](link::Session) in the fragment of a URL.

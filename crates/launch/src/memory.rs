@@ -20,6 +20,20 @@ pub struct BufferId(usize);
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct TextureId(usize);
 
+impl BufferId {
+    /// It tells buffers apart, and means no more.
+    pub fn number(self) -> usize {
+        self.0
+    }
+}
+
+impl TextureId {
+    /// It tells textures apart, and means no more.
+    pub fn number(self) -> usize {
+        self.0
+    }
+}
+
 const MISSING: usize = usize::MAX;
 
 /// What a run can read and write. An access out of range is a warning: a load gives 0 and a store is dropped.

@@ -17,6 +17,8 @@ extern "C" {
     pub type Options;
     #[wasm_bindgen(typescript_type = "RunOptions")]
     pub type RunOptions;
+    #[wasm_bindgen(typescript_type = "ProfileOptions")]
+    pub type ProfileOptions;
 }
 
 type Outcome = Result<JsValue, JsValue>;
@@ -49,6 +51,17 @@ pub fn run(source: &str, options: Option<Options>, run: Option<RunOptions>) -> O
 #[wasm_bindgen(unchecked_return_type = "Verification")]
 pub fn verify(source: &str, options: Option<Options>, run: Option<RunOptions>) -> Outcome {
     answer(lab::verify(source, &read(options)?, &read(run)?))
+}
+
+/// Estimates the time of a dispatch or a frame on the whole GPU, and what limits it.
+#[wasm_bindgen(unchecked_return_type = "Profile")]
+pub fn profile(
+    source: &str,
+    options: Option<Options>,
+    run: Option<RunOptions>,
+    launch: Option<ProfileOptions>,
+) -> Outcome {
+    answer(lab::profile(source, &read(options)?, &read(run)?, &read(launch)?))
 }
 
 /// Finds hazards and illegal forms in a listing.

@@ -10,6 +10,12 @@ export type Gpu = "a305" | "a306" | "a320" | "a330" | "a405" | "a420" | "a430" |
 
 export type Stage = "vertex" | "tess_ctrl" | "tess_eval" | "geometry" | "fragment" | "compute";
 
+export type CacheHits = {
+/**
+ * `instruction`, `texture` or `uche`.
+ */
+name: string, hit_rate: number, };
+
 /**
  * A compiled shader, in every form.
  */
@@ -168,6 +174,36 @@ all_source: Array<number>, final_nir: Array<number>, ir3: Array<number>,
 why: string | null, };
 
 /**
+ * Sums over all waves of the launch.
+ */
+export type LineTime = { line: number,
+/**
+ * How often a wave issued it. For a line of the source, that is the most of any of its instructions.
+ */
+executions: number,
+/**
+ * That waves spent there. They overlap, so these add up to more than the launch takes.
+ */
+cycles: number,
+/**
+ * Of those, in waits for a flag, a barrier or the instruction cache.
+ */
+stalls: number, };
+
+/**
+ * A parameter of the timing model, as it was used.
+ */
+export type ModelParameter = { name: string, value: number,
+/**
+ * `measured` on this chip by others, `documented`, `guessed`, or `given` in the model file.
+ */
+known: string,
+/**
+ * Who measured or documented it, or what the guess goes by.
+ */
+origin: string, about: string, };
+
+/**
  * Something that was ignored or assumed.
  */
 export type Note = {
@@ -238,6 +274,84 @@ spec: { [key in string]: string },
 spelling: Spelling | null, }>;
 
 /**
+ * What a model of the whole GPU makes of a launch.
+ */
+export type Profile = {
+/**
+ * What was launched, in words.
+ */
+launch: string,
+/**
+ * Of a frame, or of a dispatch.
+ */
+size: [number, number] | null, workgroups: [number, number, number] | null, microseconds: number,
+/**
+ * The least and the most microseconds to expect of the real chip.
+ */
+range: [number, number],
+/**
+ * The chip's, from start to end.
+ */
+cycles: number,
+/**
+ * The name of the unit that limits it, or `latency` if none is busy enough to.
+ */
+bound: string, units: Array<UnitLoad>,
+/**
+ * Those that were used.
+ */
+caches: Array<CacheHits>,
+/**
+ * The fibers in a wave.
+ */
+wave_size: number,
+/**
+ * In the launch; that were really run; and that a processor holds at once.
+ */
+waves: number, sampled_waves: number, resident_waves: number,
+/**
+ * For each instruction that ran, by its line in the listing.
+ */
+lines: Array<LineTime>,
+/**
+ * The same by the lines of the source, if the code is ours.
+ */
+source_lines: Array<LineTime>,
+/**
+ * The start of the launch on one processor, if that was asked for.
+ */
+timeline: Array<WaveSpan>, advice: Array<string>,
+/**
+ * Changes that could be tried, without their times.
+ */
+suggestions: Array<WhatIf>,
+/**
+ * Those that were asked for.
+ */
+what_ifs: Array<WhatIf>, parameters: Array<ModelParameter>,
+/**
+ * What makes this estimate less sure.
+ */
+notes: Array<string>, };
+
+/**
+ * What is launched, and what else is wanted. Start from [`ProfileOptions::default`] and set what differs.
+ */
+export type ProfileOptions = Partial<{
+/**
+ * Of the frame, by default 1920 by 1080. The stages before the rasteriser run as many times as it has pixels.
+ */
+size: [number, number] | null,
+/**
+ * Of a dispatch, in the place of the inputs' own.
+ */
+workgroups: [number, number, number] | null,
+/**
+ * Changes to try, as in [`Profile::suggestions`]; `all` stands for those.
+ */
+what_ifs: Array<string>, timeline: boolean, }>;
+
+/**
  * How a shader is run. Start from [`RunOptions::default`] and set what differs.
  */
 export type RunOptions = Partial<{
@@ -268,7 +382,11 @@ tries: number | null,
 /**
  * The latencies that differ from the estimates, by the names of [`latencies`].
  */
-latencies: { [key in string]: number }, }>;
+latencies: { [key in string]: number },
+/**
+ * For [`profile`](crate::profile()): a model file, as JSON with `parameters` by name and perhaps their `gpu`.
+ */
+model: string | null, }>;
 
 /**
  * What a run left behind.
@@ -407,6 +525,16 @@ cause: string | null, tally: Tally,
  */
 inputs: string | null, };
 
+export type UnitLoad = {
+/**
+ * `alu`, `sfu`, `texture`, `load_store`, `workgroup_memory`, `uche`, `dram` or `launch`.
+ */
+name: string,
+/**
+ * The share of the time in which such units are busy, from 0 to 1.
+ */
+load: number, };
+
 /**
  * From the best to the worst.
  */
@@ -434,3 +562,44 @@ export type View = { text: string,
  * One for each line of the text.
  */
 lines: Array<Line>, };
+
+/**
+ * A time in which one wave stayed in one state.
+ */
+export type WaveSpan = {
+/**
+ * The place on the processor.
+ */
+slot: number,
+/**
+ * Its number in the order of launch, if it is not of a frame.
+ */
+wave: number,
+/**
+ * In a frame, its first pixel.
+ */
+pixel: [number, number] | null, state: WaveState,
+/**
+ * In cycles.
+ */
+start: number, end: number,
+/**
+ * The listing's line that it starts with or waits at, and how many instructions the wave had issued before that.
+ */
+line: number, step: number, };
+
+export type WaveState = "running" | "ss" | "sy" | "barrier";
+
+export type WhatIf = {
+/**
+ * `half`, `wave=FIBERS`, `registers=VEC4S`, `workgroup=XxYxZ` or `gpu=NAME`.
+ */
+change: string, title: string,
+/**
+ * With the change. `None` if it has not been tried, or cannot be made.
+ */
+microseconds: number | null,
+/**
+ * What it costs, or why it cannot be made.
+ */
+remark: string, };

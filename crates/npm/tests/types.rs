@@ -17,7 +17,7 @@ export type Slots = RunReport[\"outputs\"];
 ";
 
 /// Any of their fields may be left out.
-const ARGUMENTS: [&str; 3] = ["Options", "RunOptions", "TextureShape"];
+const ARGUMENTS: [&str; 4] = ["Options", "ProfileOptions", "RunOptions", "TextureShape"];
 
 /// Gathers a type and all that it is made of.
 struct Declarations {
@@ -52,6 +52,8 @@ fn the_types_are_those_of_the_api() {
     types.visit::<lab::ShaderEntry>();
     types.visit::<lab::Compiled>();
     types.visit::<lab::Export>();
+    types.visit::<lab::Profile>();
+    types.visit::<lab::ProfileOptions>();
     types.visit::<lab::RunReport>();
     types.visit::<lab::Verification>();
     let stages = launch::Stage::ALL.map(launch::Stage::name);

@@ -70,11 +70,11 @@ impl Runner {
         self.stats().occupancy(self.executable.interface.driver.stage, self.executable.gpu, &self.needs())
     }
 
-    fn stats(&self) -> Stats {
+    pub(crate) fn stats(&self) -> Stats {
         Stats::of(self.emulator.program(), self.executable.gpu, &self.needs())
     }
 
-    fn needs(&self) -> Needs {
+    pub(crate) fn needs(&self) -> Needs {
         let Interface { driver, declared, .. } = &self.executable.interface;
         let workgroup_fibers =
             driver.workgroup_size.iter().fold(1, |all: u32, &side| all.saturating_mul(side));

@@ -13,6 +13,7 @@ mod facts;
 mod figures;
 pub mod link;
 mod options;
+mod profile;
 mod recognise;
 mod reduce;
 mod run;
@@ -32,6 +33,10 @@ pub use export::{Export, export_computerator, export_override};
 pub use options::{
     Effort, Options, SourceLanguage, Spelling, TextureShape, gpu_designs, gpu_generations, gpu_name,
     gpu_names,
+};
+pub use profile::{
+    CacheHits, Calibration, LineTime, ModelParameter, Profile, ProfileOptions, UnitLoad, WaveSpan, WaveState,
+    WhatIf, calibration_files, duration_text, model_with, profile, read_calibration, what_if,
 };
 pub use recognise::{
     Language, Location, gpu_of_dump, is_code, language, locate, options_for_pasted_code, recognised_language,

@@ -51,9 +51,11 @@ pub fn Summary() -> Html {
             <span class="figures" aria-busy={(!ran.is_current).to_string()}>
                 <span role="status" class={classes!("verdict", class)} title={grounds}>{verdict}</span>
                 {verdicts.mesa.as_ref().map(|mesa| mesa_s_badge(mesa, store.paused, show_verification))}
-                {ran.latest().map(|ran| figure(ran.emulated.cycles, "cycles"))}
             </span>
             <span class="figures" aria-busy={(!code.is_current).to_string()}>{for of_code}</span>
+            <span class="figures" aria-busy={(!ran.is_current).to_string()} title="Each wave alone, added up. Profile has the time on the whole GPU.">
+                {ran.latest().map(|ran| figure(ran.emulated.cycles, "cycles"))}
+            </span>
             <span class="spacer" />
             if let Some(progress) = &progress {
                 <span class="field">{progress_bar(progress)}<button onclick={cancel}>{"Cancel"}</button></span>

@@ -226,7 +226,7 @@ fn figures(
 }
 
 fn agreement(results: &Answer<Results>) -> Html {
-    let told = results.latest().map(|Results { agreement, grounds, cycles }| {
+    let told = results.latest().map(|Results { agreement, grounds, cycles, nanoseconds }| {
         let (class, verdict) = match agreement {
             Agreement::Agree => ("good", "✓ The results agree. "),
             Agreement::Close => ("unsure", "≈ The results are close. "),
@@ -235,7 +235,10 @@ fn agreement(results: &Answer<Results>) -> Html {
         };
         let cycles =
             cycles[0].zip(cycles[1]).map(|(was, is)| format!(" Cycles: {} → {}.", grouped(was), grouped(is)));
-        html! { <><b {class}>{verdict}</b>{sentence(grounds)}{cycles}</> }
+        let [was, is] =
+            nanoseconds.map(|time| time.map(|time| workbench::duration_text(time as f64 / 1000.0)));
+        let time = was.zip(is).map(|(was, is)| format!(" Modelled time: {was} → {is}."));
+        html! { <><b {class}>{verdict}</b>{sentence(grounds)}{time}{cycles}</> }
     });
     html! {
         <p class="agreement" role="status" aria-label="Results compared" aria-busy={(!results.is_current).to_string()}>

@@ -164,7 +164,7 @@ fn table(&Excerpt { has_interpreter, has_memory, ref rows, .. }: &Excerpt, forma
     }
 }
 
-/// The parameters of the timing model.
+/// What the emulator counts its cycles by.
 #[component]
 fn Model() -> Html {
     const LONGEST_LATENCY: u64 = 100_000;

@@ -14,7 +14,7 @@ pub struct Budget<'a> {
     needs: Needs,
     /// The fibers that must be resident at once.
     resident: u32,
-    /// Beyond this the shader could not be launched.
+    /// Beyond this the shader could not be launched, or would pass the limit that it was given.
     pub most: Vec4s,
 }
 
@@ -33,7 +33,8 @@ impl<'a> Budget<'a> {
         let resident = if has_barrier && target.stage == Stage::Compute { fibers } else { 1 };
         let mut budget = Budget { target, needs, resident, most: FullRegs(Reg::FIBER_COUNT).vec4s() };
         let can_launch = |&footprint: &Vec4s| budget.occupancy(footprint).fibers(gpu) >= resident;
-        budget.most = (1..=budget.most.0).rev().map(Vec4s).find(can_launch).unwrap_or_default();
+        let allowed = target.most_registers.map_or(budget.most.0, |limit| limit.min(budget.most.0));
+        budget.most = (1..=allowed).rev().map(Vec4s).find(can_launch).unwrap_or_default();
         budget
     }
 

@@ -124,6 +124,9 @@ fn describe(Report { sides: [a, b], code, figures: [before, after], results }: &
     if let [Some(was), Some(is)] = results.cycles {
         lines.push(change("cycles", was, is));
     }
+    if let [Some(was), Some(is)] = results.nanoseconds {
+        lines.push(change("modelled ns", was, is));
+    }
     let verdict = match results.agreement {
         Agreement::NotCompared => "not compared:",
         Agreement::Agree => "match: the results agree;",

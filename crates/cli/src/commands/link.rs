@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use lab::link::{self, Session};
 
-use crate::options::{Opened, OptionArgs};
+use crate::options::{ModelArgs, Opened, OptionArgs};
 use crate::status::{Failure, Outcome, Status};
 use crate::{files, terminal};
 
@@ -36,6 +36,8 @@ pub struct Args {
     #[arg(long, value_name = "URL", default_value = DEFAULT_BASE)]
     base: String,
     #[command(flatten)]
+    model: ModelArgs,
+    #[command(flatten)]
     options: OptionArgs,
 }
 
@@ -54,6 +56,7 @@ fn make(file: &Path, args: &Args) -> Result<String, Failure> {
     let Opened { source, options, .. } = args.options.open(file)?;
     let mut session = Session::default();
     session.source = source;
+    session.run.model = args.model.read(&options)?;
     session.options = options;
     session.run.inputs = files::read_optional(args.inputs.as_deref())?;
     session.run.listing = args.listing.as_deref().map(files::read_source).transpose()?;

@@ -1,6 +1,7 @@
 //! The commands, one module each.
 
 mod asm;
+mod calibrate;
 mod check;
 mod compile;
 mod completions;
@@ -10,6 +11,7 @@ mod draw;
 mod link;
 mod list;
 mod nir;
+mod profile;
 mod reduce;
 mod report;
 mod run;
@@ -30,6 +32,8 @@ pub enum Command {
     Check(check::Args),
     Run(run::Args),
     Draw(draw::Args),
+    Profile(profile::Args),
+    Calibrate(calibrate::Args),
     Verify(verify::Args),
     Reduce(reduce::Args),
     Diff(diff::Args),
@@ -50,6 +54,8 @@ impl Command {
             Command::Check(args) => check::run(args),
             Command::Run(args) => run::run(args),
             Command::Draw(args) => draw::run(args),
+            Command::Profile(args) => profile::run(args),
+            Command::Calibrate(args) => calibrate::run(args),
             Command::Verify(args) => verify::run(args),
             Command::Diff(args) => diff::run(args),
             Command::Report(args) => report::run(args),

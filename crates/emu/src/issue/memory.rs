@@ -216,7 +216,25 @@ impl Issue<'_, '_> {
         })
     }
 
+    fn log(&mut self, address: Address, lane: usize, elements: usize) {
+        let bytes = elements as u32 * self.element_bytes();
+        let Some(log) = self.machine.log.as_mut().filter(|_| self.instr.opcode != Opcode::Ldc) else {
+            return;
+        };
+        match address {
+            Address::Buffer(buffer, offset) | Address::Byte(buffer, offset) => {
+                log.touch_buffer(buffer, offset, bytes)
+            }
+            Address::Texel(image, position) => {
+                log.touch_texel(image, self.machine.memory.texels(image), position, 0)
+            }
+            Address::Private(offset) => log.touch_private(offset, bytes, lane),
+            Address::Local(_) | Address::Nowhere => {}
+        }
+    }
+
     fn load(&mut self, address: Address, lane: usize, count: usize) -> [u32; 4] {
+        self.log(address, lane, count);
         let (ty, bytes) = (self.instr.fields.ty, self.element_bytes());
         if self.instr.fields.has(Options::RESIDENCY) {
             return [0; 4];
@@ -237,6 +255,7 @@ impl Issue<'_, '_> {
     }
 
     fn store(&mut self, address: Address, lane: usize, words: &[u32]) {
+        self.log(address, lane, words.len());
         let (ty, bytes) = (self.instr.fields.ty, self.element_bytes());
         if let Address::Texel(image, position) = address {
             let channels: Vec<u32> = words.iter().map(|&word| widen_texel(word, ty)).collect();

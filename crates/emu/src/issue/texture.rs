@@ -8,6 +8,7 @@ use launch::{
 
 use super::cross_lane::word_of;
 use super::{Done, Issue};
+use crate::activity::Log;
 use crate::alu::{f16_to_f32, f32_to_f16};
 use crate::machine::Machine;
 use crate::wave::{GARBAGE, Row, first_of, lanes_of};
@@ -249,6 +250,9 @@ impl Issue<'_, '_> {
                 (position[0].div_euclid(samples), position[0].rem_euclid(samples).cast_unsigned());
         }
         let position = std::array::from_fn(|axis| position[axis].wrapping_add(offsets[axis]));
+        if let Some(log) = &mut self.machine.log {
+            log.touch_texel(id, self.machine.cached.texels(id), position, level);
+        }
         let cached = self.machine.cached.texels(id).fetch(position, level, sample);
         cached.unwrap_or_else(|| self.machine.memory.load_texel(id, position, level, sample))
     }
@@ -268,6 +272,7 @@ impl Issue<'_, '_> {
                 return 0;
             }
             let offset = (first + i as u64) * u64::from(bytes);
+            self.machine.log.iter_mut().for_each(|log| log.touch_buffer(id, offset, bytes));
             // The true memory gives the warning, and the cache the value.
             self.machine.memory.load(id, offset, bytes);
             let word = self.machine.cached.load(id, offset, bytes);
@@ -318,11 +323,12 @@ impl Issue<'_, '_> {
         let mut arguments = sources.of(lane);
         let mut lookup = self.lookup(&mut arguments);
         if matches!(opcode, Gather4R | Gather4G | Gather4B | Gather4A) {
+            self.machine.log.iter_mut().for_each(|log| log.touch_sample(id, texture, &lookup, true));
             return texture.gather(&lookup, opcode as usize - Gather4R as usize);
         }
         let is_clamped = self.instr.fields.has(Options::LOD_CLAMP);
         if texture.level_count() == 1 && opcode != GetLod && !is_clamped {
-            return texture.sample(&lookup);
+            return sample_logged(&mut self.machine.log, id, texture, &lookup);
         }
         lookup.lod = match opcode {
             Saml => arguments.float_extra(),
@@ -351,7 +357,7 @@ impl Issue<'_, '_> {
             let [clamped, raw] = texture.query_lod(lookup.lod).map(i32::cast_unsigned);
             return [clamped, raw, 0, 0];
         }
-        texture.sample(&lookup)
+        sample_logged(&mut self.machine.log, id, texture, &lookup)
     }
 
     fn implicit_lod(&self, texture: &Texture, sources: &Sources, lane: usize) -> f32 {
@@ -360,6 +366,11 @@ impl Issue<'_, '_> {
         }
         quad_lod(texture, lane, |lane| self.lookup(&mut sources.of(lane)).coord)
     }
+}
+
+fn sample_logged(log: &mut Option<Log>, id: TextureId, texture: &Texture, lookup: &Lookup) -> [u32; 4] {
+    log.iter_mut().for_each(|log| log.touch_sample(id, texture, lookup, false));
+    texture.sample(lookup)
 }
 
 /// The level of detail from the coarse derivatives over a fiber's quad.
@@ -406,5 +417,8 @@ pub(crate) fn prefetch(machine: &mut Machine<'_>, which: usize, offsets: &[[f32;
     };
     let sample =
         |lane| Lookup { coord: coord_of(lane), lod: quad_lod(texture, lane, coord_of), ..Lookup::default() };
-    (0..offsets.len()).map(|lane| texture.sample(&sample(lane)).map(|word| narrow_texel(word, ty))).collect()
+    let lookups = Vec::from_iter((0..offsets.len()).map(sample));
+    let texel =
+        |lookup| sample_logged(&mut machine.log, id, texture, lookup).map(|word| narrow_texel(word, ty));
+    lookups.iter().map(texel).collect()
 }

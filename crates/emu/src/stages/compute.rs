@@ -7,7 +7,7 @@ use super::plain_sysval;
 use crate::machine::Machine;
 use crate::{Cause, Fault};
 
-pub(super) fn run(machine: &mut Machine<'_>) -> Result<RunResult, Fault> {
+pub(super) fn workgroup_size(machine: &Machine<'_>) -> Result<[u32; 3], Fault> {
     let size = machine.emulator.interface.driver.workgroup_size;
     let (fibers, limit) = (
         size.iter().fold(1u64, |n, &extent| n.saturating_mul(extent.into())),
@@ -16,6 +16,11 @@ pub(super) fn run(machine: &mut Machine<'_>) -> Result<RunResult, Fault> {
     if !(1..=limit.into()).contains(&fibers) {
         return Err(machine.fault(0, Cause::WorkgroupSize { fibers, limit }));
     }
+    Ok(size)
+}
+
+pub(super) fn run(machine: &mut Machine<'_>) -> Result<RunResult, Fault> {
+    let size = workgroup_size(machine)?;
     machine.start()?;
     let [columns, rows, layers] = machine.inputs.workgroups;
     if columns == 0 || rows == 0 {
@@ -31,7 +36,7 @@ pub(super) fn run(machine: &mut Machine<'_>) -> Result<RunResult, Fault> {
     Ok(RunResult::default())
 }
 
-fn run_workgroup(machine: &mut Machine<'_>, id: [u32; 3], size: [u32; 3]) -> Result<(), Fault> {
+pub(super) fn run_workgroup(machine: &mut Machine<'_>, id: [u32; 3], size: [u32; 3]) -> Result<(), Fault> {
     let (emulator, inputs) = (machine.emulator, machine.inputs);
     if !emulator.gpu.has_workgroup_id_registers {
         let mut params = emulator.interface.driver.params(inputs);

@@ -103,6 +103,13 @@ pub(crate) fn draw(machine: &mut Machine<'_>, tile: Tile) -> Result<Vec<Pixel>, 
     Ok(pixels)
 }
 
+/// Runs the wave in this column and row of the picture's waves.
+pub(super) fn draw_wave(machine: &mut Machine<'_>, column: u32, row: u32) -> Result<(), Fault> {
+    let first = Tile::of_wave_at(0, 0, machine.emulator.wave_size());
+    let block = Tile { x: column * first.width, y: row * first.height, ..first };
+    run_wave(machine, &machine.inputs.pixels(block.pixels_by_lane())).map(drop)
+}
+
 fn helpers(fragments: &[Fragment]) -> Mask {
     fragments.iter().rev().fold(0, |mask, fragment| mask << 1 | Mask::from(fragment.helper))
 }
@@ -143,6 +150,9 @@ fn start_prefetches(machine: &mut Machine<'_>, wave: &mut Wave, fragments: &[Fra
     for (which, fetch) in emulator.program.prefetches.iter().enumerate() {
         let texels =
             prefetch(machine, which, &fragments.iter().map(|fragment| fragment.offset).collect::<Vec<_>>());
+        if let Some((log, number)) = machine.log.as_mut().zip(wave.logged_as) {
+            log.close_access(number, fragments.len() as u32);
+        }
         let done = emulator.settings.latencies.sy(isa::Opcode::Sam, fetch.wrmask.count_ones()).into();
         for component in (0..4).rev().filter(|component| fetch.wrmask >> component & 1 == 1) {
             let name = Name { reg: fetch.reg, half: fetch.half }.offset(component);

@@ -28,9 +28,21 @@ pub(crate) fn run(machine: &mut Machine<'_>) -> Result<RunResult, Fault> {
     }
 }
 
+/// Runs one part of a launch, as [`crate::Recording::run`] says.
+pub(crate) fn run_one(machine: &mut Machine<'_>, place: [u32; 3]) -> Result<(), Fault> {
+    match machine.emulator.interface.driver.stage {
+        Stage::Fragment => fragment::draw_wave(machine, place[0], place[1]),
+        Stage::Compute => {
+            let size = compute::workgroup_size(machine)?;
+            compute::run_workgroup(machine, place, size)
+        }
+        _ => geometry::run(machine).map(drop),
+    }
+}
+
 impl Machine<'_> {
     /// All that happens once for a draw, before its first wave.
-    fn start(&mut self) -> Result<(), Fault> {
+    pub fn start(&mut self) -> Result<(), Fault> {
         if let Some(bytes) =
             self.emulator.interface.declared.private_bytes.filter(|&bytes| bytes > MAX_PRIVATE_BYTES)
         {
@@ -112,6 +124,7 @@ impl Machine<'_> {
                 }
             }
         }
+        wave.logged_as = self.log.as_mut().map(|log| log.launch(width));
         self.work.waves += 1;
         self.spend(LAUNCH_COST, 0)?;
         Ok(wave)

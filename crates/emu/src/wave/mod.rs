@@ -63,6 +63,8 @@ pub(crate) struct Wave {
     /// It runs the preamble and nothing else.
     pub is_preamble: bool,
     pub is_traced: bool,
+    /// Its number in the machine's log of activity.
+    pub logged_as: Option<usize>,
     pub fibers: Fibers,
     pub registers: Registers,
     pub scoreboard: Scoreboard,
@@ -89,6 +91,7 @@ impl Wave {
             state: State::Running,
             is_preamble: false,
             is_traced: false,
+            logged_as: None,
             fibers: Fibers::new(first_lanes(width), helpers),
             registers: Registers::new(width),
             scoreboard: Scoreboard::new(gpu),

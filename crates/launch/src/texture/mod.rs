@@ -134,6 +134,17 @@ impl Texture {
         self.data.get(first..)?.first_chunk().copied()
     }
 
+    /// Where a GPU might keep a texel: a level is in Z-order, so that neighbours both ways are near each other.
+    pub fn tiled_index(&self, position: [i32; 3], level: u32) -> u64 {
+        let spread = |along: u64| (0..16).fold(0, |bits, bit| bits | (along >> bit & 1) << (2 * bit));
+        let [x, y, z] = position.map(|along| u64::from(along.cast_unsigned()));
+        let [width, height, _] = self.size.map(u64::from);
+        let side = width.max(height).next_power_of_two();
+        let (in_layer, layer) =
+            if height > 1 { (spread(x) | spread(y) << 1, side * side) } else { (x, side) };
+        (in_layer + z.wrapping_mul(layer)).wrapping_add(u64::from(level) << 26)
+    }
+
     pub(crate) fn word_index(&self, position: [i32; 3], level: u32, sample: u32) -> Option<usize> {
         let [width, height, depth] = self.level_size(level);
         let [x, y, z] = position.map(i32::cast_unsigned);

@@ -62,6 +62,39 @@ impl Texture {
             .map(|(dx, dy)| self.texel(lookup, &point, [x + dx, y + dy, z])[channel])
     }
 
+    /// Visits the position and level of each texel that a sample or a gather reads. Says whether they are of two levels.
+    pub fn visit_footprint(
+        &self,
+        lookup: &Lookup,
+        is_gather: bool,
+        mut visit: impl FnMut([i32; 3], u32),
+    ) -> bool {
+        let (lod, is_blended) = (self.clamp_lod(lookup.lod), is_gather || !self.is_unfiltered());
+        let levels = if is_blended {
+            lod as u32..=lod.ceil() as u32
+        } else {
+            nearest_level(lod) as u32..=nearest_level(lod) as u32
+        };
+        for level in levels.clone().filter(|_| !self.data.is_empty()) {
+            let (point, size) = (self.locate(lookup, level), self.level_size(level).map(u32::cast_signed));
+            let corner =
+                point.position.map(|along| texel_index(if is_blended { along - 0.5 } else { along }));
+            let layer = if self.array { lookup.layer.clamp(0, self.size[2] as i32) } else { 0 };
+            for neighbour in 0..if is_blended { 1 << point.axes } else { 1 } {
+                let mut position =
+                    [0, 0, if self.dim == Dim::Cube { 6 * layer + point.face as i32 } else { layer }];
+                for axis in 0..point.axes {
+                    let along = corner[axis]
+                        .saturating_add(lookup.offset[axis])
+                        .saturating_add(neighbour >> axis & 1);
+                    position[axis] = self.wrap.apply(along, size[axis]);
+                }
+                visit(position, level);
+            }
+        }
+        levels.start() != levels.end()
+    }
+
     /// The level of detail at `coord`, unclamped, from the coordinate's change per pixel in x and y.
     pub fn level_of_detail(&self, coord: [f32; 3], ddx: [f32; 3], ddy: [f32; 3]) -> f32 {
         let squared_texels = |step: [f32; 3]| -> f32 {

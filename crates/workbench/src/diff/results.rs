@@ -37,6 +37,8 @@ pub struct Results {
     pub grounds: String,
     /// On the first set of inputs; `None` for a run that did not finish.
     pub cycles: [Option<u64>; 2],
+    /// On the whole GPU, by a quick [`profile`](crate::profile()); `None` where there is none.
+    pub nanoseconds: [Option<u64>; 2],
 }
 
 struct Judgement {
@@ -50,12 +52,13 @@ pub(super) fn compare(old: &Program, new: &Program) -> Result<Results> {
     let first_inputs = sampled.runner.inputs();
     let cycles =
         [old, new].map(|program| Some(program.run_on(&program.bind(&first_inputs).ok()?).ok()?.cycles));
+    let nanoseconds = [old, new].map(|program| program.runner.modelled_time());
     let share_nir = old_nir.is_some() && old_nir == new_nir && old.options.key == new.options.key;
     let judgement = match share_nir.then(|| by_nir(old, new)).transpose()?.flatten() {
         Some(judgement) => judgement,
         None => by_words(old, new, sampled)?,
     };
-    Ok(Results { agreement: judgement.agreement, grounds: judgement.grounds, cycles })
+    Ok(Results { agreement: judgement.agreement, grounds: judgement.grounds, cycles, nanoseconds })
 }
 
 /// `None` if the verdicts leave it open, as when both are wrong.

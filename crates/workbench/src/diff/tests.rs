@@ -34,12 +34,13 @@ fn other_registers_and_labels_are_no_change_even_where_one_is_reused() {
 fn reading_another_value_is_a_change_of_that_line_alone() {
     let pair = pair(KERNEL, &KERNEL.replace("r0.x, r0.x, r0.y", "r0.x, r0.x, r0.z"));
     assert_eq!(changes(pair.code()), ["-(nop3) add.u r0.x, r0.x, r0.y", "+(nop3) add.u r0.x, r0.x, r0.z"]);
-    let Results { agreement, grounds, cycles } = pair.results().unwrap();
+    let Results { agreement, grounds, cycles, nanoseconds } = pair.results().unwrap();
     assert_eq!(
         (agreement, &*grounds),
         (Agreement::Differ, "SSBO 0[0] is 14 by A, and 9 by B, on the samples of seed 0")
     );
     assert!(cycles[0] > cycles[1]);
+    assert!(nanoseconds[0] >= nanoseconds[1] && nanoseconds[1] > Some(0));
 }
 
 #[test]

@@ -60,6 +60,9 @@ pub struct RunOptions {
     /// The latencies that differ from the estimates, by the names of [`latencies`].
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub latencies: BTreeMap<String, u32>,
+    /// For [`profile`](crate::profile()): a model file, as JSON with `parameters` by name and perhaps their `gpu`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub model: Option<String>,
 }
 
 /// What [`run`] runs.

@@ -5,8 +5,9 @@ use launch::{Buffer, Inputs, MAX_RESOURCES, Memory, ResourceKind, ResourceName, 
 
 use crate::{Error, ErrorKind, Result};
 
-/// So many words in each of the most buffers stay within memory.
-const LARGEST_BUFFER: u32 = 1 << 18;
+const LARGEST_BUFFER: u32 = 1 << 22;
+/// In all buffers together, so that they stay within memory.
+const MOST_WORDS: usize = MAX_RESOURCES << 18;
 const XYZ: u8 = 0b111;
 
 #[derive(Default)]
@@ -75,8 +76,9 @@ impl Directives {
 
     fn take_buffer(&mut self, kind: ResourceKind, words: &[&str]) -> Option<()> {
         let (size, rest) = words.split_first()?;
-        let size =
-            number(size).filter(|&size| size <= LARGEST_BUFFER && self.buffers.len() < MAX_RESOURCES)?;
+        let before: usize = self.buffers.iter().map(|buffer| buffer.data.len()).sum();
+        let fits = |&size: &u32| size <= LARGEST_BUFFER && before + size as usize <= MOST_WORDS;
+        let size = number(size).filter(|size| fits(size) && self.buffers.len() < MAX_RESOURCES)?;
         let address = rest.first().and_then(|word| const_vec4(word));
         let mut data = numbers(&rest[usize::from(address.is_some())..])?;
         data.resize(size as usize, 0);

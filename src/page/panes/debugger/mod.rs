@@ -13,7 +13,7 @@ pub use values::use_nir_values;
 use super::machine::take_inputs;
 use super::verify::failing_inputs;
 use crate::page::answer::{Answer, use_answer};
-use crate::page::engine::ask;
+use crate::page::engine::{answer_to, ask};
 use crate::page::focus::{Linked, use_linked};
 use crate::page::store::{Action, Store, act};
 use crate::page::use_shared;
@@ -33,6 +33,24 @@ const NO_WRONG_VALUE: &str =
 pub fn debug_pixel(store: &Store, x: u32, y: u32) {
     choose_wave(store, format!("{x},{y}"));
     store.dispatch(Action::View("result", "debugger".to_owned()));
+}
+
+/// `wave` is as the view has it.
+pub fn debug_step(store: &Store, wave: String, step: u64) {
+    choose_wave(store, wave);
+    store.dispatch(go_to(step));
+    store.dispatch(Action::View("result", "debugger".to_owned()));
+}
+
+/// Goes to where a pixel's wave first reaches a line of the listing, or else to its end.
+pub fn debug_line(store: &Store, x: u32, y: u32, line: u32) {
+    let (store, mut request) = (store.clone(), FrameRequest::default());
+    (request.wave, request.breakpoints) = (Wave::Pixel(x, y), [line].into());
+    debug_pixel(&store, x, y);
+    wasm_bindgen_futures::spawn_local(async move {
+        let Ok(frame) = answer_to(store.session().clone(), Debug(request)).await else { return };
+        store.dispatch(Action::During(store.visit, Box::new(go_to(frame.step))));
+    });
 }
 
 fn choose_wave(store: &Store, id: String) {

@@ -113,10 +113,16 @@ impl Side {
     fn measure(&self, text: &str, number: u32) -> lab::Result<Figures> {
         let (mut options, mut run) = (self.options.clone(), lab::RunOptions::default());
         options.shader = Some(number);
-        if !self.is_mesas {
-            return Ok(lab::compile(text, &options)?.stats);
-        }
-        run.listing = lab::extract(text, &options)?.listing;
-        Ok(workbench::Runner::new(text, &options, &run)?.figures())
+        let (runner, figures) = if self.is_mesas {
+            run.listing = lab::extract(text, &options)?.listing;
+            let runner = workbench::Runner::new(text, &options, &run)?;
+            let figures = runner.figures();
+            (runner, figures)
+        } else {
+            workbench::Runner::with_views(text, &options, &run, &mut |_, _| {})
+                .map(|(runner, views)| (runner, views.stats))?
+        };
+        let counted = figures.into_iter().map(|(name, figure)| (name, figure.into()));
+        Ok(counted.chain(runner.modelled_time().map(|time| (summary::TIME.to_owned(), time))).collect())
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-pub type Figures = BTreeMap<String, u32>;
+pub type Figures = BTreeMap<String, u64>;
 
 /// One shader's figures, or why it has none.
 pub struct Measured {
@@ -11,7 +11,7 @@ pub struct Measured {
     pub after: Option<Result<Figures, String>>,
 }
 
-const FIGURES: [&str; 15] = [
+const FIGURES: [&str; 16] = [
     "instrs",
     "nops",
     "movs",
@@ -27,11 +27,14 @@ const FIGURES: [&str; 15] = [
     "systall",
     "stp",
     MORE_IS_BETTER,
+    TIME,
 ];
+/// A shader that cannot be timed lacks it.
+pub const TIME: &str = "modelled_ns";
 const MORE_IS_BETTER: &str = "max_waves";
 
 fn value(figures: &Figures, name: &str) -> u64 {
-    figures.get(name).copied().unwrap_or(0).into()
+    figures.get(name).copied().unwrap_or(0)
 }
 
 pub fn totals(shaders: &[Measured]) -> String {
@@ -75,6 +78,7 @@ pub fn comparison(shaders: &[Measured]) -> String {
 fn compare_figure(figure: &str, shared: &[(&str, &Figures, &Figures)]) -> (String, String) {
     let all: Vec<_> = shared
         .iter()
+        .filter(|(_, before, after)| before.contains_key(figure) == after.contains_key(figure))
         .map(|&(name, before, after)| (name, Change(value(before, figure), value(after, figure))))
         .collect();
     let harm = |change: &Change| if figure == MORE_IS_BETTER { -change.percent() } else { change.percent() };
@@ -119,8 +123,8 @@ impl std::fmt::Display for Change {
 mod tests {
     use super::*;
 
-    fn shader(name: &str, before: Option<u32>, after: Option<u32>) -> Measured {
-        let figures = |count: Option<u32>| {
+    fn shader(name: &str, before: Option<u64>, after: Option<u64>) -> Measured {
+        let figures = |count: Option<u64>| {
             count
                 .map(|count| ["instrs", "max_waves"].map(|name| (name.to_owned(), count)).into())
                 .ok_or("no".to_owned())

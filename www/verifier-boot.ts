@@ -1,4 +1,0 @@
-import { startOnModule } from "./start-on-module.ts";
-import { initSync } from "./verifier.js";
-
-startOnModule(initSync);

@@ -1,2 +1,0 @@
-// What wasm-bindgen generates for the verifier's module.
-export { initSync } from "./worker.js";
