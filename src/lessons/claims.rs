@@ -5,19 +5,20 @@ use lab::link::Session;
 use playground::answers::{Answer, Bench, Surroundings};
 
 use super::LESSONS;
-use crate::query::{Code, Compile, Ran, Run};
+use crate::query::{Code, Compile, Ran, Run, TimeLaunch};
 use crate::views::Form;
 
 /// What the page would show.
 struct Shown {
     code: Code,
     ran: Ran,
+    bench: Bench,
 }
 
 impl Shown {
     fn of(session: Session) -> Shown {
         let bench = Bench::new(session, Surroundings::default());
-        Shown { code: Compile.answer(&bench).unwrap(), ran: Run.answer(&bench).unwrap() }
+        Shown { code: Compile.answer(&bench).unwrap(), ran: Run.answer(&bench).unwrap(), bench }
     }
 
     fn has(&self, form: Form, text: &str) -> bool {
@@ -92,7 +93,14 @@ fn claims(title: &str, before: &Shown, after: &Shown) -> Vec<bool> {
         }
         "Allocation and occupancy" => {
             let room = |shown: &Shown| (shown.figure("full_regs"), shown.figure("max_waves"));
-            vec![both_right, room(before) == (2, 16), room(after) == (24, 4)]
+            let time =
+                |shown: &Shown| TimeLaunch(Default::default()).answer(&shown.bench).unwrap().microseconds;
+            vec![
+                both_right,
+                room(before) == (6, 16),
+                room(after) == (24, 4),
+                (time(after) / time(before)).round() == 2.0,
+            ]
         }
         "Spilling" => {
             vec![both_right, only_after("stp."), only_after("ldp."), after.cycles() > before.cycles()]

@@ -86,16 +86,17 @@ pub const LESSONS: &[Lesson] = &[
     Lesson {
         title: "Allocation and occupancy",
         text: "All waves on a core share one register file, and each gets room up to the highest register that the \
-               shader names. This one stays within two vec4s, so all 16 waves fit. The bars in Scheduled count \
-               the live registers, and Resources shows what limits the waves.",
-        invitation: "Write to r23.x once",
-        outcome: "One idle `mov` has raised the footprint to 24 vec4s. Only 4 waves fit, so less can run during a stall.",
+               shader names. This one stays within six vec4s, so all 16 waves fit. The bars in Scheduled count \
+               the live registers, Resources shows what limits the waves, and Profile what that costs.",
+        invitation: "Write to r23.x",
+        outcome: "An idle `mov` has raised the footprint to 24 vec4s. Only 4 waves fit, so little can run while one waits \
+                  for its samples, and a frame takes twice as long.",
         sights: [(Scheduled, "mad.f32"), (Scheduled, "r23.x")],
-        view: &[("ir3", "resources"), ("editing", "false")],
-        start: || GRADIENT.running_mesas(),
+        view: &[("ir3", "resources"), ("editing", "false"), ("result", "profile")],
+        start: || RIPPLE.running_mesas(),
         change: |session| {
-            edit_listing(session, "(rpt1)nop", "mov.u32u32 r23.x, 0\nnop");
-            edit_listing(session, "2 full", "24 full");
+            edit_listing(session, "(rpt2)nop", "mov.u32u32 r23.x, 0\n(rpt1)nop");
+            edit_listing(session, "6 full", "24 full");
         },
     },
     Lesson {

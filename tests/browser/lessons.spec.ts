@@ -69,11 +69,13 @@ const WALKS: Record<string, Walk> = {
     const room = async () => [await lab.figure("vec4 register"), await lab.figure("wave")];
     await expect(selected(lab).getByTitle("Live registers")).toHaveText(/[1-9]/);
     await expect(lab.view("Occupancy and consts")).toContainText("16 of 16 waves");
-    expect(await room()).toEqual([2, 16]);
+    expect(await room()).toEqual([6, 16]);
+    await expect(lab.view("Profile")).toContainText("Limited by texture units");
     await tryIt();
     await expect(selected(lab)).toContainText("r23.x");
     await expect(lab.view("Occupancy and consts")).toContainText("4 of 16 waves");
     expect(await room()).toEqual([24, 4]);
+    await expect(lab.view("Profile")).toContainText("Limited by latency");
   },
   Spilling: async (lab, tryIt) => {
     const cycles = await lab.figure("cycles");

@@ -123,6 +123,17 @@ test("GLSL and WGSL give the same words in wasm as natively, and a crash is a re
   }
 });
 
+test("a profile is the same in wasm as natively", async () => {
+  const { profile } = await load();
+  const native = ir3lab(
+    ["profile", "-", "--size", "64x64", "--what-if", "half", "--json"],
+    example("ripple.nir"),
+  );
+  expect(profile(example("ripple.nir"), {}, {}, { size: [64, 64], what_ifs: ["half"] })).toEqual(
+    JSON.parse(native),
+  );
+});
+
 test("a misspelt option is an error", async () => {
   const { compile, run } = await load();
   expect(() => compile(GRADIENT, { gpus: "a750" })).toThrow("there is no option `gpus`");

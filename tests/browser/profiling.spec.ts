@@ -15,7 +15,7 @@ test("a profile gives the command line's time, and follows the frame and a what-
   await lab.page.keyboard.press("Enter");
   await expect(lab.view("Profile")).toContainText("a frame of 256x256");
   await lab.page.getByLabel("Show", { exact: true }).selectOption("assembly");
-  await expect(await lab.row("Time by line", "sam")).toContainText("512");
+  await expect(await lab.row("Time by line", "(f32)")).toContainText("512");
 
   await lab.page.getByLabel("Show", { exact: true }).selectOption("timeline");
   await lab

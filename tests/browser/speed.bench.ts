@@ -35,3 +35,16 @@ test("compiler", async ({ lab }) => {
   }
   console.log(`Chromium against native, geometric mean: ${(product ** (1 / names.length)).toFixed(2)} times`);
 });
+
+test("profile", async ({ lab }) => {
+  await lab.open();
+  await lab.openExample("raymarch");
+  await expect(lab.verdict).toHaveAttribute("title", /sets of inputs/);
+  await expect(lab.page.locator('[aria-busy="true"]')).toHaveCount(0);
+  const start = performance.now();
+  await lab.press("Profile");
+  await lab.view("Profile").waitFor();
+  console.log(
+    `profile of raymarch at 1080p in Chromium: ${Math.round(performance.now() - start)} ms from the click`,
+  );
+});

@@ -46,7 +46,7 @@ pub fn bench_native() -> Result<()> {
 
 fn build_for_browser(profile: Profile) -> Result<()> {
     tools::node_modules()?;
-    together(&[&|| wasm::prepare_page(profile), &tools::browsers])?;
+    together(&[&|| wasm::prepare_site(profile), &tools::browsers])?;
     together(&[&|| site::build(profile), &|| package::build(profile).map(drop)])
 }
 

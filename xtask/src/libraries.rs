@@ -17,6 +17,27 @@ pub fn module(name: &str) -> PathBuf {
     root().join("target/libraries").join(name).with_extension("wasm")
 }
 
+fn packed(name: &str) -> PathBuf {
+    module(name).with_extension("wasm.xz")
+}
+
+pub fn are_built() -> bool {
+    NAMES.iter().all(|name| module(name).exists())
+}
+
+/// Gives Trunk empty files to copy for those that are not built yet.
+pub fn hold_places() -> Result<()> {
+    fs::create_dir_all(root().join("target/libraries"))?;
+    Ok(NAMES.iter().filter(|name| !module(name).exists()).try_for_each(|name| fs::write(packed(name), []))?)
+}
+
+/// Copies the packed ones.
+pub fn copy_to(folder: &Path) -> Result<()> {
+    Ok(NAMES
+        .iter()
+        .try_for_each(|name| fs::copy(packed(name), folder.join(format!("{name}.wasm.xz"))).map(drop))?)
+}
+
 pub fn build() -> Result<()> {
     fs::create_dir_all(root().join("target/libraries"))?;
     together(&[&glslang, &naga])
@@ -71,7 +92,7 @@ fn naga() -> Result<()> {
 
 /// Puts a module in its place, with a packed copy for the page, unless it is there already.
 fn deliver(built: &Path, name: &str) -> Result<()> {
-    let (bytes, packed) = (fs::read(built)?, module(name).with_extension("wasm.xz"));
+    let (bytes, packed) = (fs::read(built)?, packed(name));
     if !packed.exists() || fs::read(module(name)).ok().as_ref() != Some(&bytes) {
         fs::write(packed, site::xz(&bytes)?)?;
         fs::write(module(name), bytes)?;

@@ -48,6 +48,6 @@ fn main() -> Result<()> {
 }
 
 fn dist(profile: Profile) -> Result<()> {
-    wasm::prepare_page(profile)?;
+    wasm::prepare_site(profile)?;
     site::build(profile)
 }

@@ -11,7 +11,7 @@ use lzma_rust2::{CheckType, XzOptions, XzWriter};
 
 use crate::shell::{command, npm, root, run, together};
 use crate::wasm::{self, Profile};
-use crate::{split, tools};
+use crate::{libraries, split, tools};
 
 const PAGE: &str = "assets/page_bg.wasm";
 const WORKER: &str = "assets/worker_bg.wasm";
@@ -28,9 +28,25 @@ fn trunk(task: &str, profile: Profile) -> Result<Command> {
     Ok(trunk)
 }
 
+/// The first time, glslang and naga are built while the page is served already, since they take as long as all the rest.
 pub fn serve(profile: Profile, arguments: &[&str]) -> Result<()> {
-    wasm::prepare_page(profile)?;
-    run(trunk("serve", profile)?.args(["--dist", "target/served"]).args(arguments))
+    const SERVED: &str = "target/served";
+    if libraries::are_built() {
+        wasm::prepare_site(profile)?;
+    } else {
+        wasm::prepare_page(profile)?;
+        libraries::hold_places()?;
+        std::thread::spawn(|| {
+            match libraries::build().and_then(|()| libraries::copy_to(&root().join(SERVED).join("assets"))) {
+                Ok(()) => eprintln!("glslang and naga are built, so the page now takes GLSL and WGSL too."),
+                Err(error) => {
+                    eprintln!("The page takes no GLSL or WGSL, since their build failed: {error:#}")
+                }
+            }
+        });
+        eprintln!("The page will take NIR and SPIR-V at once, and GLSL and WGSL in a few minutes.");
+    }
+    run(trunk("serve", profile)?.args(["--dist", SERVED]).args(arguments))
 }
 
 /// Writes `dist/`.

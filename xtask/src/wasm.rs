@@ -24,11 +24,17 @@ impl Profile {
     }
 }
 
+/// All that the site is made from.
+pub fn prepare_site(profile: Profile) -> Result<()> {
+    tools::wasm_target()?;
+    together(&[&|| prepare_page(profile), &libraries::build])
+}
+
 /// Compiles the page's modules while the tools are installed. Trunk would compile them one after the other, and only
 /// once it is installed itself; now it finds that done.
 pub fn prepare_page(profile: Profile) -> Result<()> {
     tools::wasm_target()?;
     let compile = || run(cargo().args(["build", "--target", TARGET, "--profile", profile.name()]));
     let download = || tools::node_modules().and_then(|()| tools::trunk().map(drop));
-    together(&[&compile, &download, &libraries::build, &|| tools::wasm_bindgen().map(drop)])
+    together(&[&compile, &download, &|| tools::wasm_bindgen().map(drop)])
 }

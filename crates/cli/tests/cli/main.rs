@@ -2,6 +2,7 @@
 
 mod diff;
 mod pastes;
+mod profile;
 mod released;
 mod shell;
 mod source;

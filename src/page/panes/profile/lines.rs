@@ -38,6 +38,8 @@ fn columns(cells: [String; 5], share: f64) -> Html {
 pub fn Lines(Props { profile, form }: &Props) -> Html {
     let (store, code, linked, form) =
         (use_shared::<Store>(), use_shared::<Answer<Code>>(), use_linked(*form), *form);
+    // The colours are those of NIR and assembly.
+    let is_plain = form == Form::Source && code.latest().is_some_and(|code| code.is_from_source);
     let text = use_memo((store.session().clone(), code, form), |(session, code, form)| match code.latest() {
         Some(code) if *form == Form::Scheduled => code.views.of(*form).text.clone(),
         _ => Text::from(session.source.clone()),
@@ -65,7 +67,12 @@ pub fn Lines(Props { profile, form }: &Props) -> Html {
                 [share, cycles, stalls, runs, line.to_string()],
                 time.map_or(0.0, |it| it.cycles as f64 / most),
             );
-            Row { gutter, contents: coloured(drawn.line(line), ""), ..Row::default() }
+            let contents = if is_plain {
+                lab::printable(drawn.line(line)).into()
+            } else {
+                coloured(drawn.line(line), "")
+            };
+            Row { gutter, contents, ..Row::default() }
         });
         html! {
             <div class="line-times">
