@@ -132,10 +132,11 @@ pub mod cell {
     const SPLIT_HALVES: u16 = FIBER;
     const FIRST_SHARED: u16 = SPLIT_HALVES + Reg::FIBER_COUNT;
     const FIRST_SPECIAL: u16 = FIRST_SHARED + 2 * Reg::SHARED_COUNT;
-    pub const SHARED: Range<u16> = FIRST_SHARED..FIRST_SPECIAL;
     /// Stands for the whole const file.
     pub const CONSTS: u16 = FIRST_SPECIAL + Reg::NONE.0 - Reg::A0.0;
     pub const COUNT: u16 = CONSTS + 1;
+    /// What can be written for the whole wave: the shared registers, and through `mova.u` and `up0` the special ones.
+    pub const OF_WAVE: Range<u16> = FIRST_SHARED..CONSTS;
 
     pub fn of_regs(gpu: &Gpu, class: Class, regs: Range<u16>) -> Range<u16> {
         let (first_cell, first_reg) = match class.file {

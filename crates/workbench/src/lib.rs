@@ -36,7 +36,7 @@ pub use options::{
 };
 pub use profile::{
     CacheHits, Calibration, LineTime, ModelParameter, Profile, ProfileOptions, UnitLoad, WaveSpan, WaveState,
-    WhatIf, calibration_files, duration_text, model_with, profile, read_calibration, what_if,
+    WhatIf, calibration_files, duration_text, model_with, profile, read_calibration, sides, what_if,
 };
 pub use recognise::{
     Language, Location, gpu_of_dump, is_code, language, locate, options_for_pasted_code, recognised_language,

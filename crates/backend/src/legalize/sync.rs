@@ -128,9 +128,9 @@ pub fn place_flags(
         let block = &mut blocks[index];
         let mut state = entry[index].clone();
         needed[index] = block.lines.iter_mut().map(|line| step(&mut state, line, &mut culprits)).collect();
-        // Shared registers also feel the order in which the wave, not the fiber, runs the code.
+        // Some registers also feel the order in which the wave, not the fiber, runs the code.
         let of_fiber = block.succs.iter().map(|&succ| (succ, 0..cell::COUNT));
-        let of_wave = reconvergence.resumes[index].iter().map(|&resumed| (resumed, cell::SHARED));
+        let of_wave = reconvergence.resumes[index].iter().map(|&resumed| (resumed, cell::OF_WAVE));
         for (succ, cells) in of_fiber.chain(of_wave) {
             if entry[succ].merge(&state, cells) {
                 worklist.mark(succ);

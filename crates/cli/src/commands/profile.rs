@@ -53,13 +53,8 @@ pub struct Args {
     options: OptionArgs,
 }
 
-/// Those that are left out are 1.
 fn sides<const N: usize>(text: &str) -> Result<[u32; N], String> {
-    let given: Option<Vec<u32>> =
-        text.split(['x', 'X', '×', ',']).map(|side| side.trim().parse().ok()).collect();
-    let given =
-        given.filter(|given| given.len() <= N).ok_or(format!("expected up to {N} numbers, as in 640x360"))?;
-    Ok(std::array::from_fn(|axis| given.get(axis).copied().unwrap_or(1)))
+    workbench::sides(text).ok_or(format!("expected up to {N} numbers from 1, as in 640x360"))
 }
 
 pub fn run(args: Args) -> Outcome {

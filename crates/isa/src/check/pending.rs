@@ -133,7 +133,9 @@ fn hand_on(
     block: usize,
     unfinished: Unfinished,
 ) -> Vec<(usize, Unfinished)> {
-    let entries = unfinished.entries.iter().filter(|entry| entry.cell.is_shared()).copied().collect();
+    let is_up0 = |entry: &Entry| entry.name.reg.is_predicate() && matches!(entry.work, Work::Result { .. });
+    let entries =
+        unfinished.entries.iter().filter(|entry| entry.cell.is_shared() || is_up0(entry)).copied().collect();
     let for_other_fibers = Unfinished { entries, busy: unfinished.busy, ..Unfinished::default() };
     let Block { range, successors } = &subject.graph.blocks[block];
     // Killed fibers leave for the end with their work unfinished, and nobody misses it.

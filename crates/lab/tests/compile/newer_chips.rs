@@ -34,6 +34,18 @@ fn a_uniform_condition_is_compared_into_up0() {
 }
 
 #[test]
+fn fibers_that_resume_wait_for_an_up0_that_others_wrote() {
+    let case = Case::new(include_str!("../fixtures/up0-beside-parked-fibers.nir"));
+    let (listing, mut options) = (case.on("a750").verified(), lab::Options::default());
+    options.gpu = "a750".to_owned();
+    let findings = lab::check(&listing.replace("(ss)cmps", "cmps"), &options).unwrap();
+    assert!(
+        findings.iter().any(|finding| finding.is_hazard && finding.message.contains("p0.x")),
+        "{listing}"
+    );
+}
+
+#[test]
 fn the_last_read_of_a_register_is_marked() {
     let case = kernel("", "32 %sum = iadd %in.x, %in.y\n32 %out = ixor %sum, %in.x");
     assert_eq!(["a660", "a740"].map(|gpu| case.on(gpu).verified().matches("(last)").count()), [0, 3]);

@@ -25,7 +25,7 @@ const USUAL_SIZE: [u32; 2] = [1920, 1080];
 const LARGEST_SIDE: u32 = 16_384;
 const MOST_WORKGROUPS: u32 = 65_535;
 /// A quick estimate has a sample this many times smaller, and gives up on a group after so many cycles.
-const QUICK_HASTE: u32 = 8;
+const QUICK_HASTE: u32 = 4;
 const QUICK_BUDGET: u64 = 500_000;
 
 /// What is launched, and what else is wanted. Start from [`ProfileOptions::default`] and set what differs.
@@ -68,6 +68,13 @@ pub fn profile(
         .map(|change| what_if(source, options, &runner, launch, change))
         .collect::<Result<_>>()?;
     Ok(profile)
+}
+
+/// Reads a size such as `640x360`. Sides that are left out are 1.
+pub fn sides<const N: usize>(text: &str) -> Option<[u32; N]> {
+    let side = |side: &str| side.trim().parse().ok().filter(|&side| side > 0);
+    let given: Vec<u32> = text.split(['x', 'X', '×', ',']).map(side).collect::<Option<_>>()?;
+    (given.len() <= N).then(|| std::array::from_fn(|axis| given.get(axis).copied().unwrap_or(1)))
 }
 
 /// A launch that has been sampled and timed.

@@ -45,10 +45,8 @@ impl Change {
             ("half", "") => Change::Half,
             ("wave", size) => Change::Wave(number(size)?),
             ("registers", count) => Change::Registers(number(count)?),
-            ("workgroup", sides) => {
-                let sides: Vec<u32> = sides.split('x').map(number).collect::<Option<_>>()?;
-                (sides.len() <= 3)
-                    .then(|| Change::Workgroup([0, 1, 2].map(|i| sides.get(i).copied().unwrap_or(1))))?
+            ("workgroup", size) => {
+                Change::Workgroup(super::sides(size).filter(|it| it.iter().all(|&side| side <= 1024))?)
             }
             ("gpu", name) => Change::Gpu(Gpu::by_name(name)?),
             _ => return None,

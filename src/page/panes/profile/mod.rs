@@ -6,6 +6,7 @@ mod summary;
 mod timeline;
 
 use lab::{Profile, ProfileOptions};
+use workbench::sides;
 use yew::prelude::*;
 
 use crate::page::answer::{Answer, use_answer};
@@ -28,13 +29,6 @@ const PARTS: [(&str, &str); 5] = [
     ("model", "Model"),
 ];
 const USUAL_SIZE: &str = "1920x1080";
-
-/// `640x360`. Sides that are left out are 1.
-fn sides<const N: usize>(text: &str) -> Option<[u32; N]> {
-    let side = |side: &str| side.trim().parse().ok().filter(|&side| side > 0);
-    let given: Vec<u32> = text.split(['x', 'X', '×', ',']).map(side).collect::<Option<_>>()?;
-    (given.len() <= N).then(|| std::array::from_fn(|axis| given.get(axis).copied().unwrap_or(1)))
-}
 
 fn launch(store: &Store) -> ProfileOptions {
     let mut launch = ProfileOptions::default();
