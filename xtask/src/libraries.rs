@@ -31,6 +31,12 @@ pub fn hold_places() -> Result<()> {
     Ok(NAMES.iter().filter(|name| !module(name).exists()).try_for_each(|name| fs::write(packed(name), []))?)
 }
 
+/// glslang's licence asks to go with each copy of it.
+pub fn copy_licence_to(folder: &Path) -> Result<()> {
+    let theirs = sources::glslang_folder(&root().join("Cargo.toml"))?;
+    Ok(fs::copy(theirs.join("glslang/LICENSE.txt"), folder.join("LICENSE-glslang.txt")).map(drop)?)
+}
+
 /// Copies the packed ones.
 pub fn copy_to(folder: &Path) -> Result<()> {
     Ok(NAMES

@@ -11,7 +11,7 @@ use crate::wasm::Profile;
 use crate::{libraries, tools};
 
 /// What wasm-pack leaves out of `package.json`. The conditions of `exports` are tried in this order.
-const SETTINGS: [&str; 10] = [
+const SETTINGS: [&str; 11] = [
     "name=ir3lab",
     "exports.types=./ir3lab.d.ts",
     "exports.node=./node.js",
@@ -20,6 +20,7 @@ const SETTINGS: [&str; 10] = [
     "files[]=snippets",
     "files[]=glslang.wasm",
     "files[]=naga.wasm",
+    "files[]=LICENSE-glslang.txt",
     "sideEffects[]=./node.js",
     "engines.node=>=20",
 ];
@@ -50,6 +51,7 @@ pub fn build(profile: Profile) -> Result<PathBuf> {
         fs::copy(libraries::module(name), folder.join(name).with_extension("wasm"))?;
     }
     fs::copy(root().join("LICENSE"), folder.join("LICENSE"))?;
+    libraries::copy_licence_to(&folder)?;
     run(npm().current_dir(&folder).args(["pkg", "set"]).args(SETTINGS))?;
     run(npm().current_dir(&folder).args(["pack", "--silent", "--pack-destination"]).arg(&packed))?;
     Ok(tarball())

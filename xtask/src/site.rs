@@ -62,6 +62,7 @@ pub fn build(profile: Profile) -> Result<()> {
         };
         rename_in_page("</head>", &(split::PARTS.map(link).concat() + "</head>"))?;
     }
+    libraries::copy_licence_to(&folder())?;
     stamp()
 }
 
