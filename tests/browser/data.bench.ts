@@ -2,6 +2,8 @@
 import { writeFileSync } from "node:fs";
 import { test } from "./playground.ts";
 
+test.use({ isFirstVisit: true });
+
 for (const megabytes of [1, 16]) {
   test(`a buffer of ${megabytes} MB`, async ({ lab }, info) => {
     const { page } = lab;

@@ -13,7 +13,7 @@ const LINKS = [
 ];
 
 // The service worker comes later too, and would fetch every file again.
-test.use({ serviceWorkers: "block" });
+test.use({ serviceWorkers: "block", isFirstVisit: true });
 
 for (const { file, text, module, shows, most } of LINKS) {
   test(`a link to ${file} fetches at most ${most} bytes gzipped before it shows its ${shows}`, async ({

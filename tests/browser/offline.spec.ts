@@ -3,6 +3,8 @@ import { Host } from "./host.ts";
 import { otherBuild } from "./other-build.ts";
 import { example, expect, MAIN_PATH, Playground, test } from "./playground.ts";
 
+test.use({ isFirstVisit: true });
+
 const buildOf = ({ page }: Playground) => page.locator("script").getAttribute("src");
 const isKept = ({ page }: Playground) =>
   page.waitForFunction(() => navigator.serviceWorker.controller !== null);

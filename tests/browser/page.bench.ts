@@ -5,6 +5,8 @@ import { gzipSync } from "node:zlib";
 import type { Browser, Locator } from "@playwright/test";
 import { example, expect, longShader, Playground, test } from "./playground.ts";
 
+test.use({ isFirstVisit: true });
+
 const report = (name: string, value: number, unit: string) =>
   console.log(`${name}: ${Math.round(value)} ${unit}`);
 const median = (values: number[]) => values.toSorted((a, b) => a - b)[values.length >> 1] ?? 0;

@@ -206,8 +206,15 @@ export class Playground {
   }
 }
 
-export const test = base.extend<{ lab: Playground; stranger: Playground }>({
-  lab: async ({ page, baseURL }, use) => {
+/** The page then starts as it does on a later visit: with the whole of the workers' module, which is quicker. */
+function feignServiceWorker(): void {
+  if (navigator.serviceWorker) Object.defineProperty(navigator.serviceWorker, "controller", { value: {} });
+}
+
+export const test = base.extend<{ isFirstVisit: boolean; lab: Playground; stranger: Playground }>({
+  isFirstVisit: [false, { option: true }],
+  lab: async ({ page, baseURL, isFirstVisit }, use) => {
+    if (!isFirstVisit) await page.addInitScript(feignServiceWorker);
     const faults: string[] = [];
     page.on("pageerror", (error) => faults.push(error.message));
     page.on("request", (request) => {

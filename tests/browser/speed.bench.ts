@@ -1,6 +1,8 @@
 // Prints how fast the page's worker emulates and compiles, as the page itself reports it.
 import { example, expect, ir3lab, test } from "./playground.ts";
 
+test.use({ isFirstVisit: true });
+
 const digitsOf = (text: string | null) => Number(text?.replace(/\D/g, ""));
 
 test("emulator", async ({ lab }) => {

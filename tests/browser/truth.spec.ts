@@ -89,6 +89,8 @@ test("the report tells of a run that fails", async ({ lab, context }) => {
   await lab.page.getByLabel("budget").fill("5");
   await lab.page.keyboard.press("Enter");
   await expect(lab.verdict).toContainText("The run failed");
+  // The report grows with each verdict, and "Copied" is said only of the present one.
+  await expect(lab.page.getByRole("button", { name: "Mesa's is not compared" })).toBeVisible();
   await lab.press("Share");
   await lab.press("Copy bug report");
   await expect(lab.page.getByText("Copied")).toBeVisible();

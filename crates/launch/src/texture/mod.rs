@@ -142,7 +142,7 @@ impl Texture {
         let side = width.max(height).next_power_of_two();
         let (in_layer, layer) =
             if height > 1 { (spread(x) | spread(y) << 1, side * side) } else { (x, side) };
-        (in_layer + z.wrapping_mul(layer)).wrapping_add(u64::from(level) << 26)
+        in_layer.wrapping_add(z.wrapping_mul(layer)).wrapping_add(u64::from(level) << 26)
     }
 
     pub(crate) fn word_index(&self, position: [i32; 3], level: u32, sample: u32) -> Option<usize> {

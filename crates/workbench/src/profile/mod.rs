@@ -148,9 +148,11 @@ impl Runner {
 
     fn demands(&self) -> Demands {
         let (stats, needs) = (self.stats(), self.needs());
+        // A listing may declare more than there is.
+        let gpu = self.executable.gpu;
         Demands {
-            registers: stats.full_regs.max(stats.half_regs.div_ceil(2)),
-            branch_stack: needs.branchstack,
+            registers: stats.full_regs.max(stats.half_regs.div_ceil(2)).min(gpu.register_file),
+            branch_stack: needs.branchstack.min(gpu.branch_stack),
             workgroup_bytes: needs.shared_size,
         }
     }
