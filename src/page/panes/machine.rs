@@ -67,7 +67,8 @@ fn actions(store: &Store, code: &Answer<Code>, is_editing: bool, mesa_s_gpu: Opt
             if is_pasted {
                 <button onclick={back_to_compiled(store, code)}>{"Back to compiled"}</button>
             } else if code.latest().is_some_and(|code| code.mesa_listing.is_some()) {
-                <button onclick={run_mesa_s(store, code, mesa_s_gpu, None)}>{"Run Mesa's"}</button>
+                // The last answer's listing may be that of another shader.
+                <button disabled={!code.is_current} onclick={run_mesa_s(store, code, mesa_s_gpu, None)}>{"Run Mesa's"}</button>
             }
             if is_pasted && is_editing {
                 <button title="Shows the live registers, the names of values and the breakpoints" disabled={code.error().is_some()}
