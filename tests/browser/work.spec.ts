@@ -202,3 +202,23 @@ test("the last keys before a reload are kept, and so is a log of 20 MB", async (
   await expect(lab.page).toHaveTitle("long.log · ir3lab");
   await expect.poll(async () => (await lab.lines("Scheduled"))[0]).toContain("VERT");
 });
+
+test("a write that is stored unknown to the page makes no copy after a reload", async ({ lab }) => {
+  await lab.open();
+  await lab.paste(GRADIENT);
+  await lab.editor().press("ControlOrMeta+Home");
+  await lab.settled();
+  await lab.press("Open");
+  await expect(ownWork(lab)).toHaveCount(1);
+  await lab.page.keyboard.press("Escape");
+  await lab.editor().focus();
+  await lab.page.evaluate(() => {
+    IDBTransaction.prototype.addEventListener = () => {};
+  });
+  await lab.page.keyboard.type("// late\n", { delay: 20 });
+  await lab.settled();
+  await lab.page.reload();
+  await expectText(lab, "// late\nshader:");
+  await lab.press("Open");
+  await expect(ownWork(lab)).toHaveCount(1);
+});

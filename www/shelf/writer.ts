@@ -8,6 +8,14 @@ const PARKED = "ir3lab.unsaved.1.";
 /** A longer source may not fit there. */
 const LONGEST_PARKED = 1 << 20;
 
+interface Parked {
+  piece: Piece;
+  /** What the page knew to be stored. */
+  revision?: number;
+  /** The `changed` of an earlier state that was being written. That may have been stored without the page learning of it. */
+  underWay?: number;
+}
+
 export interface Listener {
   /** Why work is not being saved, or nothing once it is again. */
   trouble(cause?: string): void;
@@ -24,6 +32,7 @@ export class Writer {
   cause?: string;
   private connection?: Promise<store.Database>;
   private writing = Promise.resolve();
+  private underWay?: Piece;
   private retry = 0;
   private isLeaving = false;
 
@@ -61,8 +70,10 @@ export class Writer {
   /** Takes up what closed pages had not written yet. */
   async recover(): Promise<void> {
     for (const key of Object.keys(localStorage).filter((key) => key.startsWith(PARKED))) {
-      const { piece, revision } = JSON.parse(localStorage[key]) as { piece: Piece; revision?: number };
-      if (revision !== undefined) this.known.set(piece.id, { revision });
+      const { piece, revision, underWay } = JSON.parse(localStorage[key]) as Parked;
+      const stored = await (await this.database()).get("heads", piece.id);
+      const base = stored && stored.changed === underWay ? stored.revision : revision;
+      if (base !== undefined) this.known.set(piece.id, { revision: base });
       await this.save(piece);
       if (this.unsaved.size === 0) localStorage.removeItem(key);
     }
@@ -87,6 +98,7 @@ export class Writer {
     const database = await this.database();
     const [piece, known] = [this.unsaved.get(id), this.known.get(id)];
     if (!piece) return;
+    this.underWay = piece;
     let revision = await store.write(database, piece, known);
     // Merely looking at a piece that has changed elsewhere is not worth a copy.
     if (revision === undefined && differs(piece, known)) {
@@ -121,8 +133,10 @@ export class Writer {
     for (const [id, piece] of this.unsaved) {
       const known = this.known.get(id);
       if (isOriginal(id) || !differs(piece, known)) continue;
+      const underWay = this.underWay?.id === id ? this.underWay.changed : undefined;
+      const parked: Parked = { piece, revision: known?.revision, underWay };
       try {
-        if (isLeaving) localStorage[PARKED + id] = JSON.stringify({ piece, revision: known?.revision });
+        if (isLeaving) localStorage[PARKED + id] = JSON.stringify(parked);
         else if (wasLeaving) localStorage.removeItem(PARKED + id);
       } catch (error) {
         console.warn(error);
