@@ -1,7 +1,7 @@
 //! `--effort best`: compiles with other tunings, one change at a time, and searches for the best
-//! schedule of the one that wins. The number of steps depends on the shader alone.
+//! schedule of the one that wins. Each starts from the lowering that they all share. The number of steps depends on the shader alone.
 
-use crate::compile::{Compiled, compile_tuned};
+use crate::compile::{Compiled, begin, compile_tuned, resume};
 use crate::error::Result;
 use crate::key::Key;
 use crate::options::Options;
@@ -14,10 +14,10 @@ const BEAM: usize = 16;
 type Change = (fn(&nir::Function) -> bool, fn(&mut Tuning));
 
 const CHANGES: [Change; 6] = [
-    (|func| count(func, |inst| inst.as_tex().is_some()) > 2, |tuning| tuning.prefetches_all = true),
-    (has_arithmetic, |tuning| tuning.reassociation = Reassociation::Factor),
+    (has_arithmetic, |tuning| tuning.reassociation = Reassociation::Distribute),
     (has_arithmetic, |tuning| tuning.reassociation = Reassociation::Order),
-    (has_branches, |tuning| tuning.speculates = true),
+    (has_arithmetic, |tuning| tuning.reassociation = Reassociation::Off),
+    (has_branches, |tuning| tuning.speculates = false),
     (has_branches, |tuning| tuning.longest_flattened = 2 * Tuning::FAST.longest_flattened + 8),
     (has_branches, |tuning| tuning.longest_flattened = Tuning::FAST.longest_flattened / 4),
 ];
@@ -40,7 +40,7 @@ fn has_branches(func: &nir::Function) -> bool {
 struct Figures {
     slots: u32,
     preamble_slots: u32,
-    cycles: u64,
+    time: f32,
     waves: u32,
 }
 
@@ -48,7 +48,7 @@ impl Figures {
     fn of(compiled: &Compiled) -> Figures {
         let stats = &compiled.stats;
         let (slots, preamble_slots, waves) = (stats.instrs, stats.preamble_instrs, stats.max_waves);
-        Figures { slots, preamble_slots, cycles: compiled.estimated_cycles, waves }
+        Figures { slots, preamble_slots, time: compiled.estimated_time, waves }
     }
 
     fn is_no_worse_than(self, fast: Figures) -> bool {
@@ -60,14 +60,17 @@ impl Figures {
         let ratio = |ours: u64, theirs: u64| (ours + 1) as f64 / (theirs + 1) as f64;
         let whole = |figures: Figures| u64::from(figures.slots + figures.preamble_slots);
         ratio(self.slots.into(), fast.slots.into())
-            + ratio(self.cycles, fast.cycles)
+            + f64::from(self.time / fast.time)
             + ratio(whole(self), whole(fast)) / 4.0
     }
 }
 
 pub fn compile(shader: &nir::Shader, options: &Options, observer: &mut dyn Observer) -> Result<Compiled> {
+    let Ok(begun) = begin(shader, options, &mut Unobserved { views: false }) else {
+        return compile_tuned(shader, options, Tuning::FAST, observer);
+    };
     let attempt =
-        |options: &Options, tuning| compile_tuned(shader, options, tuning, &mut Unobserved { views: false });
+        |options: &Options, tuning| resume(begun.clone(), options, tuning, &mut Unobserved { views: false });
     let changes: Vec<_> = CHANGES.iter().filter(|change| change.0(shader.entry())).collect();
     // The beam takes about as long as all the rest.
     let steps = 2 * (changes.len() as u32 + 1);

@@ -37,9 +37,10 @@ pub struct Compiled {
     pub stats: Stats,
     pub needs: Needs,
     pub variant: Variant,
-    /// What had to be assumed.
+    /// What had to be assumed, and what a search has proved.
     pub notes: Vec<Note>,
-    pub(crate) estimated_cycles: u64,
+    /// By [`crate::estimate`], in issue slots of a wave.
+    pub estimated_time: f32,
 }
 
 pub(crate) fn compile_tuned(
@@ -48,10 +49,25 @@ pub(crate) fn compile_tuned(
     tuning: Tuning,
     observer: &mut dyn Observer,
 ) -> Result<Compiled> {
-    let target = Target::new(options, shader.info.stage, tuning);
+    resume(begin(shader, options, observer)?, options, tuning, observer)
+}
+
+/// The part of the way that no tuning changes, and that a binning pass shares with its main variant.
+pub(crate) fn begin(shader: &nir::Shader, options: &Options, observer: &mut dyn Observer) -> Result<Lowered> {
+    let target = Target::new(options, shader.info.stage, Tuning::FAST);
     allocate::require_subgroup_size(shader, target.gpu)?;
+    lower::begin(shader, &target, &mut Pipeline { observer, options })
+}
+
+pub(crate) fn resume(
+    begun: Lowered,
+    options: &Options,
+    tuning: Tuning,
+    observer: &mut dyn Observer,
+) -> Result<Compiled> {
+    let target = Target::new(options, begun.shader.info.stage, tuning);
     let mut pipeline = Pipeline { observer, options };
-    let mut lowered = lower::lower(shader, &target, &options.facts, &mut pipeline)?;
+    let mut lowered = lower::resume(begun, &target, &mut pipeline)?;
 
     // The driver sets up a binning pass and its main variant alike, so it has to follow the other's choices.
     let is_binning = options.key.binning_pass != 0 && target.is_last_vertex_stage();
@@ -66,9 +82,12 @@ pub(crate) fn compile_tuned(
         lower::keep_binning_outputs(&mut lowered, &mut pipeline)?;
     }
 
-    let Lowered { shader, resources, notes } = lowered;
+    let Lowered { shader, resources, mut notes } = lowered;
     let mut compilation = Compilation::new(&shader, resources, &target, main.as_ref());
     compilation.run(STEPS, &mut pipeline)?;
+
+    let distance = compilation.allocated.distance.map(|distance| distance.to_string());
+    notes.extend(distance.map(|message| Note { origin: nir::Origin::default(), message }));
 
     let Compilation { mut resources, mut needs, func, varyings, immediates, view, code, .. } = compilation;
     let gpu = target.gpu;
@@ -112,7 +131,7 @@ pub(crate) fn compile_tuned(
     // A listing marks only a vertex shader as a binning pass.
     let interface = Interface { binning: is_binning, ..interface };
     Ok(Compiled {
-        estimated_cycles: compilation.allocated.cycles,
+        estimated_time: compilation.allocated.time,
         final_nir: shader,
         ir3: view,
         program,

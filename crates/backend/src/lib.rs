@@ -9,6 +9,7 @@ mod allocate;
 mod best;
 mod compile;
 mod error;
+mod estimate;
 #[cfg(test)]
 mod file_tests;
 mod fit;

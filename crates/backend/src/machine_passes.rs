@@ -38,7 +38,7 @@ pub const STEPS: &[Step] = &[
     step(Phase::Fitted, Pass::optional("repeat", "Computes a value twice where two vectors need it, as a copy would have to wait."), repeat),
     step(Phase::Fitted, Pass::required("binning-inputs", "Puts the inputs of a binning pass in the registers where its main variant has them."), binning_inputs),
     step(Phase::Fitted, Pass::required("override-inputs", "Puts the inputs and prefetches of an override in the registers where Mesa's code has them."), override_inputs),
-    step(Phase::Fitted, Pass::optional("speculate", "With the best effort, moves arithmetic up into the wait before a branch."), speculate),
+    step(Phase::Fitted, Pass::optional("speculate", "Moves arithmetic up into the wait before a branch."), speculate),
     step(Phase::SpecialsAssigned, Pass::required("special-registers", "Gives out a0.x, a1.x and the predicates."), special_registers),
     step(Phase::SpecialsAssigned, Pass::optional("scalar-predicates", "Compares what is the same for a whole wave on the scalar ALU, into up0."), scalar_predicates),
     step(Phase::Coalesced, Pass::required("coalesce-phis", "Leaves SSA form, with copies only where lives overlap."), coalesce_phis),
@@ -279,6 +279,7 @@ fn reschedule(cx: &mut Compilation) -> Result<()> {
             &mut cx.func,
             gpu,
             gpu.model.latencies(cx.allocated.is_double_wave),
+            cx.allocated.price_of_nop,
             cx.target.tuning.beam / 2,
         );
     }

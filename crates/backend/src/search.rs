@@ -6,16 +6,19 @@
 
 use isa::Needs;
 
-use crate::allocate::{self, Aim, Budget, Bundles, Packing, Tradeoff};
+use crate::allocate::{self, Aim, Budget, Bundles, Packing};
 use crate::error::Result;
+use crate::estimate::Demand;
 use crate::ir::{Function, Liveness};
-use crate::schedule::{Plan, Scheduler};
+use crate::schedule::{Distance, Plan, Proof, Scheduler};
 use crate::target::Target;
 use crate::units::{HalfRegs, Vec4s};
 
 pub struct Search<'a> {
     target: &'a Target<'a>,
     budget: Budget<'a>,
+    demand: Demand,
+    price_of_nop: u32,
     scheduler: Scheduler<'a>,
     liveness: Liveness,
     /// The order that the function is in.
@@ -30,12 +33,16 @@ struct Attempt {
 
 #[derive(Clone, Copy, Default)]
 pub struct Allocated {
-    /// As the schedule estimates them.
-    pub cycles: u64,
+    /// By the estimate, in issue slots of a wave.
+    pub time: f32,
+    /// What the schedule took a nop to be worth, in cycles of stall.
+    pub price_of_nop: u32,
     /// Whether the code will run as it was scheduled, with no spill code and no further sync flag.
     pub is_as_planned: bool,
     pub is_double_wave: bool,
     pub footprint: Vec4s,
+    /// After a search, unless code has been spilled.
+    pub distance: Option<Distance>,
 }
 
 /// When another order's packing replaces the present one.
@@ -54,9 +61,21 @@ impl<'a> Search<'a> {
         let latencies = target.gpu.model.latencies(budget.occupancy(Vec4s(1)).double_threadsize);
         let liveness = Liveness::at_block_edges(func);
         let mut scheduler = Scheduler::new(func, &liveness, target.gpu, latencies);
-        let attempt = best_tradeoff(func, &mut scheduler, &budget);
+        let demand = Demand::of(func, target.gpu, target.stage);
+        let price_of_nop = demand.price_of_nop(
+            scheduler.least_cycles(func),
+            &budget.occupancy(
+                func.blocks
+                    .keys()
+                    .map(|block| liveness.pressure_at_start(block).vec4s())
+                    .max()
+                    .unwrap_or_default(),
+            ),
+        );
+        scheduler.set_price_of_nop(func, price_of_nop);
+        let attempt = best_tradeoff(func, &mut scheduler, &budget, &demand);
         attempt.plan.apply(func);
-        Ok(Search { target, budget, scheduler, liveness, attempt })
+        Ok(Search { target, budget, demand, price_of_nop, scheduler, liveness, attempt })
     }
 
     /// Gives every value a register. It may put the function in another order first.
@@ -64,17 +83,23 @@ impl<'a> Search<'a> {
         let aim = self.aim(&self.attempt);
         let mut packing = allocate::pack(func, &mut self.liveness, bundles, self.target, aim);
         self.leave_room_for_gaps(func, bundles, &mut packing);
-        if self.target.tuning.beam > 1 {
-            self.improve_by_beam(func, bundles, &mut packing);
-        }
+        let proof =
+            (self.target.tuning.beam > 1).then(|| self.improve_by_search(func, bundles, &mut packing));
+        let distance = proof
+            .filter(|_| packing.is_ok())
+            .map(|proof| self.scheduler.distance(&self.attempt.plan, &proof));
         let committed = allocate::commit(func, packing, self.target, self.aim(&self.attempt))?;
         let is_double = |footprint| self.budget.occupancy(footprint).double_threadsize;
         let is_double_wave = is_double(committed.footprint);
         Ok(Allocated {
-            cycles: self.attempt.plan.cycles,
+            time: self
+                .demand
+                .time(self.attempt.plan.timing.cycles, &self.budget.occupancy(committed.footprint)),
+            price_of_nop: self.price_of_nop,
             is_as_planned: committed.is_as_planned && is_double_wave == is_double(Vec4s(1)),
             is_double_wave,
             footprint: committed.footprint,
+            distance,
         })
     }
 
@@ -97,7 +122,8 @@ impl<'a> Search<'a> {
     }
 
     /// Takes a faster order if it packs into the same step; failing that, looks for one under a lower limit.
-    fn improve_by_beam(&mut self, func: &mut Function, bundles: &Bundles, packing: &mut Packing) {
+    fn improve_by_search(&mut self, func: &mut Function, bundles: &Bundles, packing: &mut Packing) -> Proof {
+        let mut first_proof = None;
         self.attempt.step = self.budget.step(allocate::footprint(packing));
         let room = self.attempt.step.half_regs();
         let beam = self.target.tuning.beam;
@@ -105,7 +131,8 @@ impl<'a> Search<'a> {
             let mut has_gain = false;
             let is_taken =
                 self.reconsider(func, bundles, packing, Accept::IfAsManyWaves, |scheduler, func, plan| {
-                    let other = scheduler.improved(func, plan, limit, beam);
+                    let (other, proof) = scheduler.improved(func, plan, limit, beam);
+                    first_proof.get_or_insert(proof);
                     has_gain = other.cost < plan.cost || other.preamble_cost < plan.preamble_cost;
                     has_gain.then_some(other)
                 });
@@ -113,6 +140,7 @@ impl<'a> Search<'a> {
                 break;
             }
         }
+        first_proof.unwrap_or_default()
     }
 
     /// Packs the plan that `replan` makes of the present one. Returns whether that was accepted.
@@ -151,7 +179,7 @@ impl<'a> Search<'a> {
 }
 
 /// Climbs the occupancy steps from the lowest that the function can fit, for as long as that could pay.
-fn best_tradeoff(func: &Function, scheduler: &mut Scheduler, budget: &Budget) -> Attempt {
+fn best_tradeoff(func: &Function, scheduler: &mut Scheduler, budget: &Budget, demand: &Demand) -> Attempt {
     let unlimited = scheduler.unlimited(func);
     let lowest = budget.step(Vec4s(1));
     if unlimited.peak <= lowest.half_regs() {
@@ -160,14 +188,19 @@ fn best_tradeoff(func: &Function, scheduler: &mut Scheduler, budget: &Budget) ->
     let least = scheduler.least_pressure(func, &unlimited, lowest.half_regs());
     let mut step = budget.step(least.vec4s());
     let mut best = Attempt { plan: scheduler.within(func, &unlimited, step.half_regs()), step };
+    // A wave's slots are of another length once its size changes, so such steps are not compared.
+    let is_worth = |best: &Attempt, plan: &Plan, step| {
+        let [before, after] = [best.step, step].map(|footprint| budget.occupancy(footprint));
+        before.double_threadsize == after.double_threadsize
+            && demand.cost(plan.timing, &after) < demand.cost(best.plan.timing, &before)
+    };
     while step.half_regs() < unlimited.peak && step < budget.most {
         step = budget.step(step + Vec4s(1));
-        let so_far = Tradeoff { footprint: best.step, cost: best.plan.cost };
-        if !budget.is_worth(so_far, Tradeoff { footprint: step, cost: unlimited.cost }) {
+        if !is_worth(&best, &unlimited, step) {
             break;
         }
         let plan = scheduler.within(func, &unlimited, step.half_regs());
-        if budget.is_worth(so_far, Tradeoff { footprint: step, cost: plan.cost }) {
+        if is_worth(&best, &plan, step) {
             best = Attempt { plan, step };
         }
     }

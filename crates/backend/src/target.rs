@@ -25,8 +25,6 @@ pub struct Tuning {
     pub beam: usize,
     /// The most instructions in an `if` that are run for nothing rather than branched around.
     pub longest_flattened: usize,
-    /// Whether even a short shader prefetches as many samples as it can.
-    pub prefetches_all: bool,
     pub reassociation: Reassociation,
     /// Whether arithmetic moves up over branches before registers are chosen.
     pub speculates: bool,
@@ -37,18 +35,15 @@ pub enum Reassociation {
     Off,
     /// Within each sum and each product.
     Order,
-    /// Common factors are taken out of sums, too.
+    /// Common factors are taken out of sums too, and uniform matrices are multiplied together.
     Factor,
+    /// Any sum is multiplied out if the preamble can then combine its coefficients.
+    Distribute,
 }
 
 impl Tuning {
-    pub const FAST: Tuning = Tuning {
-        beam: 0,
-        longest_flattened: 20,
-        prefetches_all: false,
-        reassociation: Reassociation::Off,
-        speculates: false,
-    };
+    pub const FAST: Tuning =
+        Tuning { beam: 0, longest_flattened: 20, reassociation: Reassociation::Factor, speculates: true };
 }
 
 impl<'a> Target<'a> {

@@ -16,6 +16,39 @@ pub(crate) struct Op {
     pub busy: [Option<u32>; 2],
     pub repetitions: u32,
     pub straight: Option<Straight>,
+    pub direct: Option<Direct>,
+}
+
+/// A nop, or arithmetic into full registers or predicates of each fiber, that of the SFU included.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Direct {
+    pub first_row: Option<u16>,
+    pub waits_for: Flags,
+    pub nops: u8,
+}
+
+impl Direct {
+    fn of(instr: &Instr, gpu: &Gpu, straight: Option<Straight>, has_meaning: bool) -> Option<Direct> {
+        let is_sfu = instr.opcode.category() == Category::Sfu && !instr.has(Flags::EQ);
+        let first = match straight {
+            Some(Straight::Nop) => None,
+            Some(Straight::Alu(first)) => Some(first),
+            None => Some(plain_destination(instr).filter(|_| is_sfu)?),
+        };
+        let first_row = match first {
+            Some(first) => Some(Name::full(first).cell(gpu).filter(|_| has_meaning)?.row),
+            None => None,
+        };
+        Some(Direct { first_row, waits_for: instr.flags & (Flags::SS | Flags::SY), nops: instr.nop })
+    }
+}
+
+/// The first of the full registers, or the predicate, that each fiber writes.
+fn plain_destination(instr: &Instr) -> Option<Reg> {
+    let [dst] = instr.dsts[..] else { return None };
+    let fits =
+        |reg: &Reg| reg.offset(instr.repeat.into()).is_per_fiber() || reg.is_predicate() && instr.repeat == 0;
+    dst.reg().filter(|reg| !dst.half && dst.mods.is_empty() && fits(reg))
 }
 
 /// An instruction that neither starts queued work nor changes which fibers run.
@@ -34,15 +67,9 @@ impl Straight {
         let is_plain = !instr.has(Flags::EQ)
             && timing.fills_slots
             && (timing.awaited_by | timing.released_by).is_empty();
-        match instr.dsts[..] {
-            [] if is_plain && instr.opcode == Opcode::Nop => Some(Straight::Nop),
-            [dst] if is_plain && is_arithmetic && !dst.half && dst.mods.is_empty() => {
-                let fits = |reg: &Reg| {
-                    reg.offset(instr.repeat.into()).is_per_fiber() || reg.is_predicate() && instr.repeat == 0
-                };
-                dst.reg().filter(fits).map(Straight::Alu)
-            }
-            _ => None,
+        match instr.opcode {
+            Opcode::Nop if is_plain => Some(Straight::Nop),
+            _ => plain_destination(instr).filter(|_| is_plain && is_arithmetic).map(Straight::Alu),
         }
     }
 }
@@ -68,9 +95,8 @@ pub(crate) enum Fetch {
 impl Fetch {
     fn of(instr: &Instr, number: usize, meaning: &Meaning, timing: &Timing) -> Fetch {
         let src = instr.srcs[number];
-        let is_plain = !src.half && timing.released_by.is_empty();
         match src.value {
-            Value::Reg(reg) if is_plain && reg.offset(instr.repeat.into()).is_per_fiber() => {
+            Value::Reg(reg) if !src.half && reg.offset(instr.repeat.into()).is_per_fiber() => {
                 let delays =
                     [false, true].map(|half| timing.delay(number, Name::full(reg), Name { reg, half }));
                 Fetch::Register { row: reg.0, delays }
@@ -104,9 +130,11 @@ impl Op {
             Some((src, meaning)) => (Fetch::of(instr, number, meaning, &timing), src.has(Mods::REPEAT)),
             None => (Fetch::Nothing, false),
         });
+        let straight = Straight::of(instr, &timing);
         Op {
             category: instr.opcode.category(),
-            straight: Straight::of(instr, &timing),
+            straight,
+            direct: Direct::of(instr, gpu, straight, meaning.is_some()),
             timing,
             meaning,
             fetches,

@@ -15,6 +15,8 @@ mod trace;
 mod virtuals;
 mod wave;
 
+use std::sync::OnceLock;
+
 use isa::check::Located;
 use isa::{Gpu, Instr, Interface, Latencies, Program};
 use launch::{Inputs, RunResult};
@@ -78,6 +80,8 @@ pub struct Emulator {
     ops: Vec<Op>,
     /// For each instruction, if its values are not in registers.
     transfers: Vec<isa::Transfers>,
+    /// Whether the hazard check passes it; found out for the first picture.
+    is_clean: OnceLock<bool>,
 }
 
 impl Emulator {
@@ -98,6 +102,7 @@ impl Emulator {
             settings,
             ops,
             transfers: Vec::new(),
+            is_clean: OnceLock::new(),
         }
     }
 
@@ -109,6 +114,7 @@ impl Emulator {
     /// Puts another instruction at `index`, and gives the one that was there.
     pub fn replace(&mut self, index: usize, instr: Instr) -> Instr {
         self.ops[index] = Op::decode(&instr, self.gpu, &self.settings.latencies);
+        self.is_clean.take();
         std::mem::replace(&mut self.program.code[index], instr)
     }
 
@@ -126,9 +132,25 @@ impl Emulator {
 
     /// Runs a fragment shader on each pixel of a tile, in whole waves. The pixels come row by row.
     pub fn draw(&self, inputs: &Inputs, tile: Tile) -> Result<(Vec<Pixel>, Outcome), Fault> {
-        let mut machine = Machine::new(self, inputs);
-        let pixels = stages::draw(&mut machine, tile)?;
+        let mut machine = self.for_picture(inputs);
+        let pixels = stages::draw(&mut machine, tile, 1)?;
         Ok((pixels, machine.finish(RunResult::default())))
+    }
+
+    /// A square of this side, from every `stride`th pixel of the picture each way. Derivatives grow by as much.
+    pub fn sketch(&self, inputs: &Inputs, side: u32, stride: u32) -> Result<Vec<Pixel>, Fault> {
+        stages::draw(&mut self.for_picture(inputs), Tile { x: 0, y: 0, width: side, height: side }, stride)
+    }
+
+    fn for_picture<'a>(&'a self, inputs: &'a Inputs) -> Machine<'a> {
+        let mut machine = Machine::new(self, inputs);
+        machine.is_trusted = self.transfers.is_empty() && *self.is_clean.get_or_init(|| self.passes_check());
+        machine
+    }
+
+    fn passes_check(&self) -> bool {
+        let findings = isa::check::check(&self.program, &self.lines, self.gpu, &self.interface.declared);
+        findings.iter().all(|finding| finding.severity != isa::check::Severity::Hazard)
     }
 
     /// Runs again, and records a stretch of one wave. Runs repeat exactly, so any stretch can be had later.
@@ -160,7 +182,7 @@ impl Emulator {
         machine.recorder = Some(recorder);
         let ended = match request.wave {
             Traced::Pixel { x, y } => {
-                stages::draw(&mut machine, Tile::of_wave_at(x, y, self.wave_size())).map(drop)
+                stages::draw(&mut machine, Tile::of_wave_at(x, y, self.wave_size()), 1).map(drop)
             }
             Traced::Preamble | Traced::Wave(_) => stages::run(&mut machine).map(drop),
         };

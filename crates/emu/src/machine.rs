@@ -11,7 +11,7 @@ use multiversion::multiversion;
 use crate::activity::Log;
 use crate::issue::Issue;
 use crate::trace::Recorder;
-use crate::wave::{GARBAGE, State, Wave};
+use crate::wave::{GARBAGE, Registers, State, Wave};
 use crate::{Cause, Emulator, Fault, Outcome, Work};
 
 const MAX_HAZARDS: usize = 100;
@@ -32,6 +32,10 @@ pub(crate) struct Machine<'a> {
     pub local: Vec<u8>,
     /// What `alias.rt` has set, by four times the target plus the component.
     pub aliased_outputs: BTreeMap<u32, (Operand, Type)>,
+    /// The code is known to have no hazard, so no write is tracked on its way.
+    pub is_trusted: bool,
+    /// Those of the last wave, whose rows the next one uses again.
+    pub spent_registers: Option<Registers>,
     pub recorder: Option<Recorder>,
     pub log: Option<Log>,
     pub work: Work,
@@ -69,6 +73,8 @@ impl<'a> Machine<'a> {
             varyings: varyings_by_location(emulator, inputs),
             local: Vec::new(),
             aliased_outputs: BTreeMap::new(),
+            is_trusted: false,
+            spent_registers: None,
             recorder: None,
             log: None,
             work: Work::default(),
@@ -150,6 +156,10 @@ impl<'a> Machine<'a> {
         }
     }
 
+    pub fn varying_at(&self, location: u32) -> Option<(Varying, usize)> {
+        *self.varyings.get(location as usize)?
+    }
+
     /// The varying component at a location, `offset` pixels from the inputs' own; flat without one.
     pub fn varying(&self, location: u32, offset: Option<[f32; 2]>) -> u32 {
         match (self.varyings.get(location as usize), offset) {
@@ -167,7 +177,9 @@ fn run_slice(machine: &mut Machine, wave: &mut Wave) -> Result<(), Fault> {
             break;
         }
         let (before, first) = (wave.cycle, wave.fibers.pc);
-        if machine.emulator.transfers.is_empty() {
+        if machine.is_trusted {
+            Issue::run_direct(machine, wave);
+        } else if machine.emulator.transfers.is_empty() {
             Issue::run_straight(machine, wave);
         }
         let (index, lanes) = (wave.fibers.pc, wave.fibers.enabled());

@@ -28,7 +28,7 @@ pub use listing::{
     HexWord, Listing, Printed, Reported, TextError, TracedWord, Words, assemble, code_length, disassemble,
     parse_words, starts_words, traced_word,
 };
-pub use model::{Latencies, Load, MachineModel};
+pub use model::{Latencies, Load, MachineModel, Rates};
 pub use opcode::{Category, Kind, Opcode, OpcodeInfo};
 pub use operand::{FLOAT_TABLE, Mods, Operand, Reg, TableFloat, Value};
 pub use program::{ConstVec4, Input, LiveInput, Output, Prefetch, Program};

@@ -1,10 +1,10 @@
 //! How long a GPU takes over the work whose latency varies. The scheduler plans with these estimates, and the
 //! emulator counts cycles by them. They never change a result, and nothing here was measured by this project.
 //!
-//! The delay slots, which do decide results, are capabilities of the [`Gpu`](crate::Gpu). `sstall` and `systall`
+//! The delay slots, which do decide results, are capabilities of the [`Gpu`]. `sstall` and `systall`
 //! keep a copy of Mesa's estimates, so that they stay comparable with Mesa's whatever changes here.
 
-use crate::{Category, Opcode};
+use crate::{Category, Generation, Gpu, Opcode};
 
 /// The estimates for one GPU.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -42,6 +42,36 @@ pub struct Load {
     pub base: u32,
     /// What is added for one to four components.
     extra: [u32; 4],
+}
+
+/// How fast a core's units work. The `timing` crate says where each figure comes from.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Rates {
+    /// These three are over the rate of 32-bit floats.
+    pub integer: f64,
+    pub multiply: f64,
+    pub sfu: f64,
+    /// Samples in a cycle.
+    pub texture: f64,
+    /// How many schedulers share the waves that [`Gpu::max_waves`] counts.
+    pub schedulers: u32,
+}
+
+impl Rates {
+    pub const A640: Rates = Rates { integer: 0.5, multiply: 0.45, sfu: 0.125, texture: 4.0, schedulers: 4 };
+    pub const A660: Rates = Rates { integer: 1.0, multiply: 0.75, sfu: 0.167, texture: 4.0, schedulers: 2 };
+    pub const X1_85: Rates = Rates { texture: 8.0, ..Rates::A660 };
+}
+
+impl Gpu {
+    /// Those of the nearest chip of which they are known.
+    pub fn rates(&self) -> &'static Rates {
+        match self.has_scalar_alu {
+            false => &Rates::A640,
+            true if self.generation < Generation::A7xx => &Rates::A660,
+            true => &Rates::X1_85,
+        }
+    }
 }
 
 impl MachineModel {

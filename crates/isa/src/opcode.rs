@@ -363,6 +363,11 @@ impl Opcode {
         matches!(self, Jump | Br | Braa | Brao | Bany | Ball | GetOne | GetLast | Shps | Call | Bkt | Brac)
     }
 
+    pub fn multiplies_integers(self) -> bool {
+        use Opcode::*;
+        matches!(self, MulU24 | MulS24 | MullU | MadU16 | MadS16 | MadShU16 | MadShM16 | MadU24 | MadS24)
+    }
+
     /// `mad.*` and `madsh.*`, which read their third source late.
     pub fn is_mad(self) -> bool {
         use Opcode::*;

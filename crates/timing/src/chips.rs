@@ -1,6 +1,6 @@
 //! What is public of each chip's speed. docs/profile.md has the sources' addresses.
 
-use isa::{Generation, Gpu};
+use isa::{Generation, Gpu, Rates};
 
 use crate::Parameter;
 use crate::Source::{self, Documented, Guessed, Measured};
@@ -107,10 +107,10 @@ impl Chip {
             (Lanes, "a630" | "a640") => (64.0, Measured(ARCH_PROBE)),
             (Lanes, _) => (gpu.wave_size.into(), Documented("Mesa: a single wave in a cycle")),
             (HalfRate, _) => (2.0, Documented("Mesa: a double wave in a cycle")),
-            (IntegerRate, _) => self.as_either(0.5, CHEESE, 1.0),
+            (IntegerRate, _) => self.as_either(Rates::A640.integer, CHEESE, Rates::A660.integer),
             // A 32-bit product takes three instructions, and was measured whole.
-            (MultiplyRate, _) => self.as_either(0.45, CHEESE, 0.75),
-            (SfuRate, _) => self.as_either(0.125, CHEESE, 0.167),
+            (MultiplyRate, _) => self.as_either(Rates::A640.multiply, CHEESE, Rates::A660.multiply),
+            (SfuRate, _) => self.as_either(Rates::A640.sfu, CHEESE, Rates::A660.sfu),
             (SfuLatency, _) => (2.0, Guessed("Mesa saw results after 8 to 10 cycles in all")),
             // A loop takes 16 cycles more than its body, and its test and jump issue for 8.
             (BranchCycles, _) => self.as_a640(8.0, ARCH_PROBE),
@@ -118,9 +118,11 @@ impl Chip {
             (InstructionKb, "a640") => (16.0, Measured(CHEESE)),
             (InstructionKb, _) => (if self.is_later() { 16.0 } else { 8.0 }, Documented(MESA)),
             (InstructionMiss, _) => (47.0, Guessed("the latency of UCHE on the a640")),
-            (TextureRate, "x1-85") => (8.0, Documented("Qualcomm")),
-            (TextureRate, _) if gpu.generation >= Generation::A7xx => (8.0, Guessed("as on the X1-85")),
-            (TextureRate, _) => self.as_a640(4.0, CHEESE),
+            (TextureRate, "x1-85") => (Rates::X1_85.texture, Documented("Qualcomm")),
+            (TextureRate, _) if gpu.generation >= Generation::A7xx => {
+                (Rates::X1_85.texture, Guessed("as on the X1-85"))
+            }
+            (TextureRate, _) => self.as_a640(Rates::A640.texture, CHEESE),
             (TextureLatency, _) => self.as_a640(74.0, ARCH_PROBE),
             (TextureCacheKb, _) => self.as_either(1.0, ARCH_PROBE, 2.0),
             // Fetching in order, where every second fetch misses, takes 18 cycles more.

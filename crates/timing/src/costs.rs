@@ -80,14 +80,11 @@ impl Cost {
 
 /// Over that of 32-bit floats.
 fn alu_rate(instr: &Instr, model: &Model) -> f64 {
-    use Opcode::*;
     let is_half = |operand: &isa::Operand| operand.half;
     let registers = || instr.dsts.iter().chain(instr.srcs.iter().filter(|src| src.reg().is_some()));
     let by_width = if registers().all(is_half) { model[HalfRate] } else { 1.0 };
     let by_kind = match (instr.opcode, instr.opcode.kind()) {
-        (MulU24 | MulS24 | MullU | MadU16 | MadS16 | MadShU16 | MadShM16 | MadU24 | MadS24, _) => {
-            model[MultiplyRate]
-        }
+        (opcode, _) if opcode.multiplies_integers() => model[MultiplyRate],
         (_, Kind::Signed | Kind::Unsigned | Kind::Bits) => model[IntegerRate],
         (_, Kind::Float | Kind::Other) => return by_width,
     };

@@ -26,7 +26,7 @@ mod verify;
 pub use assembly::{assemble, binary, disassemble, hex, listing_text};
 pub use check::{Finding, check};
 pub use compile::{
-    Compiled, Compiler, Line, Pass, Setting, View, compile, debug_flags, key_fields, present_name,
+    Compiled, Compiler, Line, Pass, Setting, View, code_only, compile, debug_flags, key_fields, present_name,
 };
 pub use error::{Error, ErrorKind, Result};
 pub use export::{Export, export_computerator, export_override};

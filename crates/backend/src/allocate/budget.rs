@@ -18,13 +18,6 @@ pub struct Budget<'a> {
     pub most: Vec4s,
 }
 
-/// A footprint, and the cost of the best schedule that fits it.
-#[derive(Clone, Copy)]
-pub struct Tradeoff {
-    pub footprint: Vec4s,
-    pub cost: u64,
-}
-
 impl<'a> Budget<'a> {
     /// All waves of a workgroup must be resident at once if it has a barrier.
     pub fn new(target: &'a Target<'a>, needs: Needs, has_barrier: bool) -> Self {
@@ -68,17 +61,6 @@ impl<'a> Budget<'a> {
 
     pub fn occupancy(&self, footprint: Vec4s) -> Occupancy {
         Occupancy::of(self.target.stage, self.target.gpu, &Needs { full_regs: footprint.0, ..self.needs })
-    }
-
-    /// Whether the cost falls enough to pay for the waves that the `larger` footprint loses. A tenth of the
-    /// time is taken to go on waits that only other waves can hide, and so to grow as they get fewer.
-    pub fn is_worth(&self, smaller: Tradeoff, larger: Tradeoff) -> bool {
-        let before = self.occupancy(smaller.footprint);
-        let after = self.occupancy(larger.footprint);
-        let waves = u64::from(before.waves());
-        let fewer = u64::from(after.waves());
-        before.double_threadsize == after.double_threadsize
-            && larger.cost * (9 * fewer + waves) <= smaller.cost * 10 * fewer
     }
 
     /// The top of the occupancy step that a footprint is on: the most that runs as many fibers.

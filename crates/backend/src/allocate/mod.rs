@@ -26,7 +26,7 @@ use crate::target::Target;
 use crate::units::{HalfRegs, Vec4s};
 pub use assign::Assignment;
 use assign::{Assigner, Limits, Precedence};
-pub use budget::{Budget, Tradeoff, has_much_half_work, needs_of, require_subgroup_size};
+pub use budget::{Budget, has_much_half_work, needs_of, require_subgroup_size};
 pub use bundles::Bundles;
 pub use inputs::{copy_input_registers, pin_inputs};
 pub use phis::coalesce as coalesce_phis;

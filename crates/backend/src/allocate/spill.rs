@@ -1,10 +1,10 @@
 //! Moves values to private memory until the rest fit.
 //!
-//! A victim is stored after each write and loaded before each read; a constant is made again
-//! instead. Victims are those that take the most room for the fewest accesses.
+//! A victim is stored after each write and loaded before a read, unless it has just been in a register; so its live
+//! range is split into clusters of accesses. A constant is made again instead. Victims are those that take the most room for the fewest accesses.
 //!
-//! This is spilling everywhere, by Chaitin's cost over length. Needs: no phis. Ensures: wherever the pressure was above
-//! the [`Room`], it no longer is, or nothing more can go; the vectors then have to be lined up again.
+//! They are chosen by Chaitin's cost over length. Needs: no phis. Ensures: wherever the pressure was above
+//! the [`Room`], it no longer is but for the few that are kept, or nothing more can go; the vectors then have to be lined up again.
 
 use cranelift_entity::SecondaryMap;
 use isa::{Fields, Opcode, Type};
@@ -20,6 +20,12 @@ const OFFSET_REACH: u32 = 4096;
 
 /// How many constants can be made again for the price of one load or store.
 const MEMORY_COST: u64 = 8;
+
+/// A victim stays in its register for so many instructions after an access, and so many victims do at once.
+const KEPT_FOR: usize = 16;
+const MOST_KEPT: usize = 4;
+/// With less room than this, none stays.
+const ROOM_TO_KEEP: Vec4s = Vec4s(6);
 
 /// How much may be live at once.
 #[derive(Clone, Copy, Debug, Default)]
@@ -63,7 +69,9 @@ pub fn spill(func: &mut Function, room: Room, first_temporary: usize, has_privat
             }
         });
     }
-    rewrite(func, &homes);
+    // What is kept can never be spilled again, so only the first round keeps anything.
+    let keeps = func.values.len() == first_temporary && room.total >= ROOM_TO_KEEP.half_regs();
+    rewrite(func, &homes, if keeps { MOST_KEPT } else { 0 });
     !victims.is_empty()
 }
 
@@ -163,29 +171,37 @@ fn choose_victims(
     candidates.into_iter().map(|(_, value)| value).filter(relieves).collect()
 }
 
-fn rewrite(func: &mut Function, homes: &SecondaryMap<Value, Option<Home>>) {
+/// A victim that is in a register for now.
+struct Kept {
+    victim: Value,
+    temporary: Value,
+    /// The index of the last instruction that accessed it.
+    used_at: usize,
+}
+
+fn rewrite(func: &mut Function, homes: &SecondaryMap<Value, Option<Home>>, most_kept: usize) {
     for block in func.blocks.values_mut() {
         let old = std::mem::take(&mut block.insts);
         let mut writer = Writer { values: &mut func.values, insts: &mut block.insts, base: None };
         let mut stores = Vec::new();
-        for mut inst in old {
+        // The least recently used first.
+        let mut kept: Vec<Kept> = Vec::new();
+        for (index, mut inst) in old.into_iter().enumerate() {
+            kept.retain(|it| index - it.used_at <= KEPT_FOR);
+            kept.drain(..kept.len().saturating_sub(most_kept));
             // Nothing may come between the inputs.
             if !inst.is_launch() {
                 stores.drain(..).for_each(|(value, slot, origin)| writer.store(value, slot, origin));
             }
-            let mut loaded: Vec<(Value, Value)> = Vec::new();
             let origin = inst.origin;
-            inst.rename_reads(
-                &mut |value| match (&homes[value], loaded.iter().find(|pair| pair.0 == value)) {
-                    (None, _) => value,
-                    (_, Some(&(_, temporary))) => temporary,
-                    (Some(home), None) => {
-                        let temporary = writer.load(value, home, origin);
-                        loaded.push((value, temporary));
-                        temporary
-                    }
-                },
-            );
+            inst.rename_reads(&mut |victim| {
+                let Some(home) = &homes[victim] else { return victim };
+                let at_hand = kept.iter().position(|it| it.victim == victim).map(|at| kept.remove(at));
+                let temporary = at_hand.map_or_else(|| writer.load(victim, home, origin), |it| it.temporary);
+                kept.push(Kept { victim, temporary, used_at: index });
+                temporary
+            });
+            kept.retain(|it| !inst.dsts.contains(&Place::Value(it.victim)));
             let home_of = |place: Place| homes[place.scalar()?].as_ref();
             if inst.op == crate::ir::Op::Undef && home_of(inst.dsts[0]).is_some()
                 || inst.dsts.iter().any(|&dst| matches!(home_of(dst), Some(Home::Recomputed(_))))
@@ -197,6 +213,7 @@ fn rewrite(func: &mut Function, homes: &SecondaryMap<Value, Option<Home>>) {
                     let temporary = writer.temporary_like(value);
                     *dst = Place::Value(temporary);
                     stores.push((temporary, slot, origin));
+                    kept.push(Kept { victim: value, temporary, used_at: index });
                 }
             }
             writer.insts.push(inst);

@@ -69,12 +69,16 @@ const STEPS: &[Step] = &[
     (Pass::required("expand", "Expands compound and 64-bit arithmetic."), algebra::expand),
     (Pass::required("widen", "Widens the 8-bit and 16-bit arithmetic that this GPU lacks."), narrow::widen),
     (Pass::required("optimize", "Folds constants, and removes copies and repeated or dead code."), algebra::optimize),
+    (Pass::optional("known-bits", "Removes integer arithmetic that changes no bit which matters."), algebra::simplify_integers),
+    (Pass::optional("rotate-loops", "Moves a loop's test to its bottom, where the body fills the wait for it."), algebra::rotate_loops),
     (Pass::optional("flatten", "Turns short branches into selects."), algebra::flatten),
-    (Pass::optional("reassociate", "With the best effort, regroups float sums and products that are not exact."), reassociate::reassociate),
+    (Pass::optional("reassociate", "Regroups float sums and products that are not exact."), reassociate::reassociate),
+    (Pass::optional("narrow-imul", "Gives a product of 16-bit factors its one instruction, while their bounds are in sight."), multiply::narrow),
     (Pass::optional("preamble", "Computes what is the same for a whole draw once, before it."), hoist::hoist),
     (Pass::optional("ubo-ranges", "Keeps the parts of UBOs that are read in the const file."), ubo_ranges::promote),
     (Pass::required("io-offsets", "Counts buffer offsets in the units that the hardware takes."), offsets::lower),
     (Pass::required("imul", "Builds 32-bit products from narrower ones."), multiply::lower),
+    (Pass::optional("hoist-common", "Computes once what several branches compute alike."), algebra::hoist_common),
     (Pass::optional("late-algebraic", "Fuses operations into the hardware's three-source ones."), algebra::fuse),
     (Pass::optional("branch-conditions", "Shapes conditions for branches on two predicates."), algebra::shape_conditions),
     (Pass::optional("prefetch", "Lets the hardware start plain samples before the shader."), prefetch::choose),
@@ -88,24 +92,25 @@ pub fn passes() -> impl Iterator<Item = Pass> {
     STEPS.iter().map(|step| step.0).chain([BINNING])
 }
 
-pub fn lower(shader: &Shader, target: &Target, facts: &Facts, pipeline: &mut Pipeline) -> Result<Lowered> {
+/// The first pass that looks at the tuning. `--effort best` starts from here for each that it tries.
+const FIRST_TUNED: &str = "flatten";
+
+fn common_and_tuned_steps() -> (&'static [Step], &'static [Step]) {
+    STEPS.split_at(STEPS.iter().position(|step| step.0.name == FIRST_TUNED).unwrap_or(0))
+}
+
+/// Runs the passes that are the same for every tuning.
+pub fn begin(shader: &Shader, target: &Target, pipeline: &mut Pipeline) -> Result<Lowered> {
     check_stage(shader, target)?;
-    let mut lowering = Lowering {
-        target,
-        facts,
-        shader: shader.clone(),
-        resources: Resources::default(),
-        notes: Vec::new(),
-    };
+    let unlowered = Lowered { shader: shader.clone(), resources: Resources::default(), notes: Vec::new() };
+    let mut lowering = Lowering::new(unlowered, target, &pipeline.options.facts);
     lowering.adopt_facts();
-    for (pass, run) in STEPS {
-        if pipeline.start(pass) {
-            run(&mut lowering)?;
-            pipeline.finish_nir(pass, &mut lowering.shader, &lowering.resources)?;
-        }
-    }
-    let Lowering { shader, resources, notes, .. } = lowering;
-    Ok(Lowered { shader, resources, notes })
+    lowering.run(common_and_tuned_steps().0, pipeline)
+}
+
+/// Takes what [`begin`] has left to the final form.
+pub fn resume(begun: Lowered, target: &Target, pipeline: &mut Pipeline) -> Result<Lowered> {
+    Lowering::new(begun, target, &pipeline.options.facts).run(common_and_tuned_steps().1, pipeline)
 }
 
 pub fn keep_binning_outputs(lowered: &mut Lowered, pipeline: &mut Pipeline) -> Result<()> {
@@ -178,7 +183,22 @@ fn finish(cx: &mut Lowering) -> Result<()> {
     cx.resources.check_size(cx.target)
 }
 
-impl Lowering<'_> {
+impl<'a> Lowering<'a> {
+    fn new(Lowered { shader, resources, notes }: Lowered, target: &'a Target<'a>, facts: &'a Facts) -> Self {
+        Lowering { target, facts, shader, resources, notes }
+    }
+
+    fn run(mut self, steps: &[Step], pipeline: &mut Pipeline) -> Result<Lowered> {
+        for (pass, run) in steps {
+            if pipeline.start(pass) {
+                run(&mut self)?;
+                pipeline.finish_nir(pass, &mut self.shader, &self.resources)?;
+            }
+        }
+        let Lowering { shader, resources, notes, .. } = self;
+        Ok(Lowered { shader, resources, notes })
+    }
+
     fn func(&mut self) -> &mut Function {
         self.shader.entry_mut()
     }

@@ -18,8 +18,8 @@ pub struct Wait {
 }
 
 impl Wait {
-    pub fn weighted(self) -> u32 {
-        Cost { nops: self.nops, cycles: self.nops + self.stall }.weighted()
+    pub fn cost(self) -> Cost {
+        Cost { nops: self.nops, cycles: self.nops + self.stall }
     }
 }
 
@@ -29,10 +29,16 @@ pub struct Cost {
     pub cycles: u32,
 }
 
-impl Cost {
-    /// A slot is lost to every wave; a stall only to this one, while others may run.
-    pub fn weighted(self) -> u32 {
-        self.nops + 2 * self.cycles
+/// What a block's schedule minimises. A nop takes its cycle like a stall, and makes the code longer as well.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Prices {
+    pub nop: u32,
+    pub cycle: u32,
+}
+
+impl Prices {
+    pub fn of(self, cost: Cost) -> u64 {
+        u64::from(cost.nops) * u64::from(self.nop) + u64::from(cost.cycles) * u64::from(self.cycle)
     }
 }
 

@@ -8,6 +8,7 @@ use std::ops::Range;
 
 use isa::{Flags, Gpu, Latencies, Opcode};
 
+use super::clock::Prices;
 use crate::ir::{Block, Class, Function, Inst, Memory, Place, Value};
 use crate::timing::{self, PerFlag, Unit, cell};
 
@@ -73,6 +74,8 @@ pub struct Node {
     pub is_real: bool,
     pub fills_slot: bool,
     pub lacks_ss_bit: bool,
+    /// It is a `kill`, or one depends on it, on a GPU that can then skip the rest.
+    pub leads_to_kill: bool,
     /// For how many cycles it makes each flag stall.
     pub latency: PerFlag<u32>,
     pub height: Height,
@@ -91,6 +94,7 @@ pub struct Graph {
     pub inherited: Vec<Inherited>,
     /// For each flag, the cycles until what earlier blocks started is done.
     pub inherited_wait: PerFlag<u32>,
+    pub prices: Prices,
     by_target: Vec<Edge>,
     by_source: Vec<Edge>,
 }
@@ -128,7 +132,8 @@ impl Graph {
 
     fn measure_heights(&mut self, gpu: &Gpu, has_successor: bool) {
         for id in (0..=self.exit()).rev() {
-            let Node { unit, latency, is_real, fills_slot, mut priority, .. } = self.nodes[id];
+            let Node { unit, latency, is_real, fills_slot, mut priority, mut leads_to_kill, .. } =
+                self.nodes[id];
             let mut height = Height::default();
             for edge in self.succs(id) {
                 let ss_stall = if edge.awaits.intersects(Await::SS | Await::EITHER) { latency.ss } else { 0 };
@@ -137,6 +142,7 @@ impl Graph {
                 let cycles = delay.max(ss_stall).max(sy_stall);
                 let succ = &self.nodes[edge.to as usize];
                 priority = priority.max(succ.priority + cycles);
+                leads_to_kill |= succ.leads_to_kill;
                 height.slots = height.slots.max(succ.height.slots + delay);
                 height.cycles = height.cycles.max(succ.height.cycles + cycles);
             }
@@ -148,6 +154,7 @@ impl Graph {
                 };
             }
             let node = &mut self.nodes[id];
+            node.leads_to_kill = leads_to_kill;
             node.priority = priority.max(height.cycles) + u32::from(is_real);
             node.height.slots = height.slots + u32::from(fills_slot);
             node.height.cycles = height.cycles + u32::from(is_real);
@@ -244,6 +251,7 @@ impl<'a> Builder<'a> {
     fn add(&mut self, func: &Function, inst: &Inst, in_preamble: bool) {
         let unit = Unit::of(inst, &func.values, self.gpu);
         let opcode = inst.opcode();
+        let is_kill = opcode == Some(Opcode::Kill) && self.gpu.has_wave_branches;
         let first_edge = self.graph.by_target.len() as u32;
         self.graph.nodes.push(Node {
             unit,
@@ -252,11 +260,8 @@ impl<'a> Builder<'a> {
             lacks_ss_bit: opcode.is_some_and(timing::lacks_ss_bit),
             latency: timing::latency(inst, unit, self.latencies),
             height: Height::default(),
-            priority: if opcode == Some(Opcode::Kill) && self.gpu.has_wave_branches {
-                KILL_PRIORITY
-            } else {
-                0
-            },
+            leads_to_kill: is_kill,
+            priority: if is_kill { KILL_PRIORITY } else { 0 },
             preds: first_edge..first_edge,
             succs: 0..0,
         });

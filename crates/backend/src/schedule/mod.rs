@@ -3,11 +3,13 @@
 //! Needs: blocks without phis. Ensures: every instruction stays in its block, in an order that the dependence `graph`
 //! allows. The order never decides whether the code is right, since `legalize` adds whatever waits are left.
 //!
-//! `list` and `beam` choose among the ready instructions of a `partial` schedule. `clock` prices each choice, and
+//! `list`, `beam` and `exact` choose among the ready instructions of a `partial` schedule. `clock` prices each choice, and
 //! `headroom` keeps it within a budget of registers, starting from the order that `min_pressure` finds.
 
 mod beam;
+mod candidate;
 mod clock;
+mod exact;
 mod graph;
 mod headroom;
 mod hoist;
@@ -21,9 +23,10 @@ mod speculate;
 use cranelift_entity::{PrimaryMap, SecondaryMap};
 use isa::{Gpu, Latencies};
 
+use crate::estimate::{COUNTED_LOOPS, Timing};
 use crate::ir::{Block, BlockId, File, Function, Inst, Liveness};
 use crate::units::HalfRegs;
-use clock::{Clock, Cost};
+use clock::{Clock, Cost, Prices};
 use graph::{Builder, Graph, Locations, NodeId};
 use headroom::Limit;
 pub use hoist::hoist;
@@ -55,11 +58,41 @@ pub struct Plan {
     orders: PrimaryMap<BlockId, BlockPlan>,
     /// The highest pressure.
     pub peak: HalfRegs,
-    /// The weighted cycles of one wave alone, if a loop runs four times.
+    pub timing: Timing,
+    /// What the orders were chosen by, added up.
     pub cost: u64,
     pub preamble_cost: u64,
-    /// Likewise, but not weighted.
-    pub cycles: u64,
+}
+
+/// The least that each block of the main program can cost.
+#[derive(Default)]
+pub struct Proof {
+    bounds: Vec<(BlockId, u64)>,
+}
+
+/// How far a schedule is at most from the best one of the same instructions.
+#[derive(Clone, Copy, Default)]
+pub struct Distance {
+    blocks: u32,
+    optimal_blocks: u32,
+    cost: u64,
+    bound: u64,
+}
+
+impl std::fmt::Display for Distance {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let Distance { blocks, optimal_blocks, cost, bound } = *self;
+        if optimal_blocks == blocks {
+            return write!(f, "the search has proved that no order of these instructions costs less");
+        }
+        let thousandths = (1000 * (cost - bound)).div_ceil(bound.max(1));
+        write!(
+            f,
+            "the schedule costs at most {}.{}% more than its lower bound; blocks proved optimal: {optimal_blocks} of {blocks}",
+            thousandths / 10,
+            thousandths % 10
+        )
+    }
 }
 
 /// What is known of a function before any order is chosen, so that several can be tried.
@@ -93,6 +126,22 @@ impl<'a> Scheduler<'a> {
         Scheduler { gpu, blocks: func.blocks.iter().map(prepare).collect() }
     }
 
+    /// The cycles that the main program takes in any order, if a loop runs four times.
+    pub fn least_cycles(&self, func: &Function) -> u64 {
+        let of_block = |(block, Prepared { graph, .. }): (&Block, &Prepared)| {
+            let longest_path = graph.nodes.iter().map(|node| node.height.cycles).max().unwrap_or(0);
+            u64::from(block.frequency(COUNTED_LOOPS)) * u64::from(longest_path.max(graph.nodes.len() as u32))
+        };
+        func.blocks.values().zip(self.blocks.values()).filter(|it| !it.0.in_preamble).map(of_block).sum()
+    }
+
+    /// In cycles of stall outside any loop.
+    pub fn set_price_of_nop(&mut self, func: &Function, price: u32) {
+        for (block, prepared) in func.blocks.values().zip(self.blocks.values_mut()) {
+            prepared.graph.prices = prices(block, price);
+        }
+    }
+
     /// Schedules as if registers cost nothing.
     pub fn unlimited(&mut self, func: &Function) -> Plan {
         self.plan(func, |_, _, block| {
@@ -122,28 +171,55 @@ impl<'a> Scheduler<'a> {
             let problem = Problem::new(&block.graph, &least.order, Some(limit));
             let eager = list::schedule(&problem);
             // Registers hurt most where they keep loads from waiting together.
-            let has_suffered = eager.cost.weighted() > order.cost.weighted() * 5 / 4;
-            eager.or(has_suffered.then(|| list::schedule(&problem.in_base_order())))
+            let has_suffered = block.graph.prices.of(eager.cost) > block.graph.prices.of(order.cost) * 5 / 4;
+            eager.or(&block.graph, has_suffered.then(|| list::schedule(&problem.in_base_order())))
         })
     }
 
     /// Searches for better orders than a plan's, within the budget that it keeps to.
-    pub fn improved(&mut self, func: &Function, from: &Plan, budget: HalfRegs, beam: usize) -> Plan {
-        self.plan(func, |id, insts, block| {
+    pub fn improved(&mut self, func: &Function, from: &Plan, budget: HalfRegs, beam: usize) -> (Plan, Proof) {
+        let mut proof = Proof::default();
+        let plan = self.plan(func, |id, insts, block| {
             let BlockPlan { order, peak } = &from.orders[id];
-            let mut best = Order::measured(&block.graph, order.nodes.clone());
-            let width = beam_width(beam, insts);
-            if width < 2 || block.is_scalar || !best.has_waits(&block.graph) {
-                return best;
+            let graph = &block.graph;
+            let mut best = Order::measured(graph, order.nodes.clone());
+            let mut bound = graph.prices.of(best.cost);
+            if !block.is_scalar && best.has_waits(graph) {
+                let budget = budget.max(*peak);
+                let width = beam_width(beam, insts);
+                let least = block.min_pressure.as_ref().filter(|least| least.peak <= budget);
+                for base in
+                    [&order.nodes].into_iter().chain(least.map(|least| &least.order)).filter(|_| width > 1)
+                {
+                    let limit = Limit::new(&block.pressure, base, budget);
+                    best = best.or(graph, beam::schedule(&Problem::new(graph, base, Some(limit)), width));
+                }
+                let limit = Limit::new(&block.pressure, &best.nodes, budget);
+                let outcome = exact::schedule(
+                    &Problem::new(graph, &best.nodes, Some(limit)),
+                    graph.prices.of(best.cost),
+                );
+                (best, bound) = (best.or(graph, outcome.better), outcome.bound);
             }
-            let budget = budget.max(*peak);
-            let least = block.min_pressure.as_ref().filter(|least| least.peak <= budget);
-            for base in [&order.nodes].into_iter().chain(least.map(|least| &least.order)) {
-                let limit = Limit::new(&block.pressure, base, budget);
-                best = best.or(beam::schedule(&Problem::new(&block.graph, base, Some(limit)), width));
+            if !insts.in_preamble && insts.insts.len() > 1 {
+                proof.bounds.push((id, bound));
             }
             best
-        })
+        });
+        (plan, proof)
+    }
+
+    /// How near a plan comes to the bounds that a search has found.
+    pub fn distance(&self, plan: &Plan, proof: &Proof) -> Distance {
+        let mut distance = Distance::default();
+        for &(id, bound) in &proof.bounds {
+            let cost = self.blocks[id].graph.prices.of(plan.orders[id].order.cost);
+            distance.blocks += 1;
+            distance.optimal_blocks += u32::from(cost <= bound);
+            distance.cost += cost;
+            distance.bound += bound.min(cost);
+        }
+        distance
     }
 
     fn plan(
@@ -157,7 +233,7 @@ impl<'a> Scheduler<'a> {
             peak: HalfRegs(0),
             cost: 0,
             preamble_cost: 0,
-            cycles: 0,
+            timing: Timing::default(),
         };
         for (id, prepared) in &mut self.blocks {
             let block = &func.blocks[id];
@@ -165,12 +241,13 @@ impl<'a> Scheduler<'a> {
             before.impose(&mut prepared.graph, func, block, self.gpu);
             let order = choose(id, block, prepared);
             let peak = prepared.pressure.peak(&order.nodes);
-            let runs = u64::from(block.frequency(4));
             if block.in_preamble {
-                plan.preamble_cost += runs * u64::from(order.cost.weighted());
+                plan.preamble_cost += prepared.graph.prices.of(order.cost);
             } else {
-                plan.cost += runs * u64::from(order.cost.weighted());
-                plan.cycles += runs * u64::from(order.cost.cycles);
+                plan.cost += prepared.graph.prices.of(order.cost);
+                plan.timing.cycles +=
+                    u64::from(block.frequency(COUNTED_LOOPS)) * u64::from(order.cost.cycles);
+                plan.timing.nops += u64::from(order.cost.nops);
             }
             plan.peak = plan.peak.max(peak);
             if !block.succs.is_empty() {
@@ -240,13 +317,17 @@ impl Order {
     /// This, unless list scheduling does better.
     fn listed(self, graph: &Graph) -> Order {
         let other = self.has_waits(graph).then(|| list::schedule(&Problem::new(graph, &self.nodes, None)));
-        self.or(other)
+        self.or(graph, other)
     }
 
     /// This, unless the other is cheaper.
-    fn or(self, other: Option<Order>) -> Order {
-        other.filter(|other| other.cost.weighted() < self.cost.weighted()).unwrap_or(self)
+    fn or(self, graph: &Graph, other: Option<Order>) -> Order {
+        other.filter(|other| graph.prices.of(other.cost) < graph.prices.of(self.cost)).unwrap_or(self)
     }
+}
+
+fn prices(block: &Block, nop: u32) -> Prices {
+    Prices { nop, cycle: block.frequency(COUNTED_LOOPS) }
 }
 
 fn beam_width(beam: usize, block: &Block) -> usize {
@@ -255,19 +336,20 @@ fn beam_width(beam: usize, block: &Block) -> usize {
 }
 
 /// Mends what allocation did to the schedule: spill code, and waits for registers that are reused.
-pub fn reschedule(func: &mut Function, gpu: &Gpu, latencies: &Latencies, beam: usize) {
+pub fn reschedule(func: &mut Function, gpu: &Gpu, latencies: &Latencies, price_of_nop: u32, beam: usize) {
     let mut builder = Builder::new(func, gpu, Locations::Registers, latencies);
     let mut exits: SecondaryMap<BlockId, Outstanding> = SecondaryMap::new();
     for id in func.blocks.keys() {
         let block = &func.blocks[id];
         let mut graph = builder.build(func, block);
+        graph.prices = prices(block, price_of_nop);
         let before = Outstanding::join(block.preds.iter().map(|&pred| &exits[pred]));
         before.impose(&mut graph, func, block, gpu);
         let mut order = Order::as_written(&graph).listed(&graph);
         let width = beam_width(beam, block);
         if width >= 2 && order.has_waits(&graph) {
             let searched = beam::schedule(&Problem::new(&graph, &order.nodes, None), width);
-            order = order.or(searched);
+            order = order.or(&graph, searched);
         }
         if !block.succs.is_empty() {
             exits[id] = before.after(&graph, block, &order.nodes, gpu);

@@ -1,5 +1,5 @@
 //! Fills the wait before a branch with arithmetic from after it, while the form is still SSA and
-//! nothing can be overwritten. The price is registers, so only `--effort best` tries it.
+//! nothing can be overwritten. The price is registers, and work for nothing where the arm is skipped.
 //!
 //! Needs and ensures: SSA form. Only instructions without effects move, and only up to a block that dominates them.
 
@@ -9,6 +9,8 @@ use isa::{Gpu, Opcode};
 use crate::ir::{BlockId, Effect, File, Function, Inst, Place, Value};
 use crate::timing::{self, Unit};
 
+/// The most that moves above one branch.
+const MOST_MOVED: usize = 12;
 /// How far into a block to look.
 const REACH: usize = 48;
 
@@ -49,7 +51,7 @@ pub fn speculate(func: &mut Function, gpu: &Gpu) {
         let deadline = speculator.earliest(func, id, exit);
         let fillers = body.iter().filter(|inst| Unit::of(inst, &func.values, gpu) == Unit::Alu).count();
         let donors = donors(func, id);
-        for _ in fillers..deadline as usize {
+        for _ in (fillers..deadline as usize).take(MOST_MOVED) {
             let offers = donors.iter().filter_map(|&donor| speculator.best_of(func, id, donor, deadline));
             let Some(Offer { donor, index, .. }) = offers.max_by_key(|offer| offer.chain) else { break };
             let inst = func.blocks[donor].insts.remove(index);

@@ -20,6 +20,15 @@ impl Selector<'_> {
             Some((IntrinsicOp::Elect | IntrinsicOp::ElectAnyIr3, _)) if !negated => {
                 return (self.inst(Opcode::GetOne, Fields::default()), true);
             }
+            Some((op @ (IntrinsicOp::VoteAny | IntrinsicOp::VoteAll), vote))
+                if self.is_branched_on(inner.value) =>
+            {
+                let holds = self.predicate(vote.srcs[0].into());
+                let opcode =
+                    if (op == IntrinsicOp::VoteAny) == negated { Opcode::Bany } else { Opcode::Ball };
+                let branch = self.inst(opcode, Fields::default());
+                return (branch.reading(if negated { holds } else { holds.negated() }), false);
+            }
             _ => self.two_predicate_branch(inner, negated).unwrap_or_else(|| {
                 let predicate = self.predicate(condition.into());
                 self.inst(Opcode::Br, Fields::default()).reading(predicate.negated())

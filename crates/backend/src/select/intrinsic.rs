@@ -66,7 +66,9 @@ impl Selector<'_> {
             | Op::PrefetchSamIr3
             | Op::PrefetchTexIr3
             | Op::PrefetchUboIr3 => Ok(Vector::new()),
-            Op::PreambleStartIr3 | Op::Elect | Op::ElectAnyIr3 if self.is_branched_on(value) => {
+            Op::PreambleStartIr3 | Op::Elect | Op::ElectAnyIr3 | Op::VoteAny | Op::VoteAll
+                if self.is_branched_on(value) =>
+            {
                 Ok(Vector::new())
             }
             op => self.subgroup_operation(intrinsic, def)?.ok_or_else(|| {

@@ -74,9 +74,12 @@ pub fn run(args: Args) -> Outcome {
         ));
     }
     let compiler = lab::Compiler::for_run(&source, &options, &run)?;
+    terminal::progress("compiling");
+    if matches!(args.emit, Emit::Scheduled | Emit::Hex | Emit::Bin) {
+        return print_code(&compiler, args.emit);
+    }
     let start = Instant::now();
     let microseconds = || start.elapsed().as_secs_f64() * 1e6;
-    terminal::progress("compiling");
     let (compiled, mut time) = compiler.compile_timed(&microseconds)?;
     for _ in 1..args.repeat {
         let start = microseconds();
@@ -87,14 +90,22 @@ pub fn run(args: Args) -> Outcome {
     match args.emit {
         Emit::FinalNir => terminal::print(&compiled.final_nir.text),
         Emit::Ir3 => terminal::print(&compiled.ir3.text),
-        Emit::Scheduled | Emit::Override | Emit::Computerator => terminal::print(&compiled.scheduled.text),
-        Emit::Hex => terminal::print(&compiled.hex.join("\n")),
-        Emit::Bin => terminal::write_bytes(&lab::binary(&compiled.hex)),
         Emit::Stats => terminal::print(&stats(&compiled, time as u64)),
-        Emit::Json => terminal::print_json(&json(&compiled, time as u64)),
         Emit::Passes => {
             terminal::print(&String::from_iter(compiler.passes(&microseconds)?.iter().map(section)))
         }
+        _ => terminal::print_json(&json(&compiled, time as u64)),
+    }?;
+    Ok(Status::Fine)
+}
+
+fn print_code(compiler: &lab::Compiler, emit: Emit) -> Outcome {
+    let code = workbench::code_only(compiler, emit == Emit::Scheduled)?;
+    code.notes.iter().for_each(|note| terminal::remark(&format!("note: {note}")));
+    match emit {
+        Emit::Hex => terminal::print(&lab::hex(&code.words).join("\n")),
+        Emit::Bin => terminal::write_bytes(&lab::binary(&lab::hex(&code.words))),
+        _ => terminal::print(&code.listing),
     }?;
     Ok(Status::Fine)
 }

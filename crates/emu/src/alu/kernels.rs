@@ -55,6 +55,19 @@ impl Lane for f32 {
     }
 }
 
+/// A float that is known to be no denormal.
+#[derive(Clone, Copy)]
+struct Flushed(f32);
+
+impl Lane for Flushed {
+    fn read(word: u32) -> Flushed {
+        Flushed(f32::from_bits(word))
+    }
+    fn word(self) -> u32 {
+        self.0.to_bits()
+    }
+}
+
 /// Makes a [`Kernel`] from the meaning for one lane.
 macro_rules! lanes {
     (|$a:ident: $A:ty| $result:expr) => {
@@ -82,6 +95,18 @@ fn each_lane<A: Lane, B: Lane, C: Lane, R: Lane, F: Fn(A, B, C) -> R>(
 pub(super) fn select(instr: &Instr, half: bool, flushes_halves: bool) -> Option<Kernel> {
     let by_width = if half { integer::<16>(instr) } else { integer::<32>(instr) };
     by_width.or_else(|| float(instr, flushes_halves)).or_else(|| dot_product(instr))
+}
+
+/// A quicker form of the commonest kernels, for sources that hold no denormal. Flushing is half of their work.
+pub(super) fn for_flushed_sources(opcode: Opcode) -> Option<Kernel> {
+    Some(match opcode {
+        Opcode::AddF => lanes!(|a: Flushed, b: Flushed| a.0 + b.0),
+        Opcode::MulF => lanes!(|a: Flushed, b: Flushed| a.0 * b.0),
+        Opcode::MadF32 => lanes!(|a: Flushed, b: Flushed, c: Flushed| f32::read((a.0 * b.0).to_bits()) + c.0),
+        // A root is no denormal either.
+        Opcode::Sqrt => lanes!(|a: Flushed| if a.0 >= 0.0 { a.0.sqrt().to_bits() } else { F32_NAN }),
+        _ => return None,
+    })
 }
 
 fn float(instr: &Instr, flushes_halves: bool) -> Option<Kernel> {

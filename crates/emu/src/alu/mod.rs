@@ -48,7 +48,17 @@ type Adjustments = SmallVec<[Adjust; 3]>;
 pub struct Meaning {
     sources: [Adjustments; 3],
     kernel: Kernel,
+    kernel_for_flushed: Option<Kernel>,
     result: Adjustments,
+    denormals: Denormals,
+}
+
+/// Whether a result can be a 32-bit denormal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Denormals {
+    Never,
+    IfSourceIs,
+    Maybe,
 }
 
 impl Meaning {
@@ -63,10 +73,14 @@ impl Meaning {
         let flushes = !gpu.keeps_half_denormals;
         let source =
             |i| instr.srcs.get(i).map(|&src| read_as(instr.opcode, src, half, flushes)).unwrap_or_default();
+        let dst = *instr.dsts.first()?;
+        let gives_float = instr.opcode.kind() == Kind::Float && instr.opcode != Opcode::CmpsF && !dst.half;
         Some(Meaning {
             kernel: kernels::select(instr, half, flushes)?,
+            kernel_for_flushed: kernels::for_flushed_sources(instr.opcode),
+            denormals: if gives_float { Denormals::Never } else { Denormals::Maybe },
             sources: [0, 1, 2].map(source),
-            result: written_as(instr, *instr.dsts.first()?, half, flushes),
+            result: written_as(instr, dst, half, flushes),
         })
     }
 
@@ -80,7 +94,14 @@ impl Meaning {
             result.extend(instr.saturates_by_quirk(gpu).then_some(Adjust::Clamp { from, to }));
             result.push(convert(from, to, instr.fields.round));
         }
-        Meaning { sources: Default::default(), kernel: kernels::COPY, result }
+        let denormals = if result.is_empty() { Denormals::IfSourceIs } else { Denormals::Maybe };
+        Meaning {
+            sources: Default::default(),
+            kernel: kernels::COPY,
+            kernel_for_flushed: None,
+            result,
+            denormals,
+        }
     }
 
     /// Whether a source must go through [`Self::prepare`], or can be used as it is.
@@ -100,6 +121,14 @@ impl Meaning {
     pub fn compute(&self, results: &mut [u32], [a, b, c]: [&[u32]; 3]) {
         (self.kernel)(results, a, b, c);
         self.result.iter().for_each(|adjust| adjust.apply(results));
+    }
+
+    /// The same, and quicker if no source holds a denormal. Says whether that is then known of the results.
+    #[inline]
+    pub fn compute_knowing(&self, are_flushed: bool, results: &mut [u32], [a, b, c]: [&[u32]; 3]) -> bool {
+        self.kernel_for_flushed.filter(|_| are_flushed).unwrap_or(self.kernel)(results, a, b, c);
+        self.result.iter().for_each(|adjust| adjust.apply(results));
+        self.denormals == Denormals::Never || self.denormals == Denormals::IfSourceIs && are_flushed
     }
 
     /// The result for one fiber.
@@ -173,7 +202,17 @@ fn written_as(instr: &Instr, dst: Operand, half: bool, flushes: bool) -> Adjustm
 }
 
 impl Adjust {
+    #[inline]
     fn apply(self, lanes: &mut [u32]) {
+        match self {
+            // The commonest by far, which should not pay for a call.
+            Adjust::Xor(mask) => lanes.iter_mut().for_each(|lane| *lane ^= mask),
+            _ => self.apply_any(lanes),
+        }
+    }
+
+    #[inline(never)]
+    fn apply_any(self, lanes: &mut [u32]) {
         fn map(lanes: &mut [u32], f: impl Fn(u32) -> u32) {
             lanes.iter_mut().for_each(|lane| *lane = f(*lane));
         }

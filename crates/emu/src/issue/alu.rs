@@ -68,6 +68,7 @@ impl Issue<'_, '_> {
             Fetch::Nothing => {}
             Fetch::Register { row, delays }
                 if !self.wave.is_traced
+                    && self.op.timing.released_by.is_empty()
                     && self.wave.scoreboard.is_settled(row + component, self.slot(), delays) =>
             {
                 if !meaning.prepares(number) {
@@ -90,7 +91,13 @@ impl Issue<'_, '_> {
         None
     }
 
-    fn stage_source(&mut self, number: usize, component: u16, meaning: &Meaning, span: Range<usize>) {
+    pub(super) fn stage_source(
+        &mut self,
+        number: usize,
+        component: u16,
+        meaning: &Meaning,
+        span: Range<usize>,
+    ) {
         let mut row = self.source(number, component);
         meaning.prepare(number, &mut row[span]);
         self.wave.registers.recycle(std::mem::replace(&mut self.wave.staging[number], row));
@@ -152,10 +159,20 @@ impl Issue<'_, '_> {
         let j = if is_late { self.source(1, 1) } else { self.repeated_source(1, 1) };
         self.repetition = repetition;
         let narrows = self.instr.dsts.first().is_some_and(|dst| dst.half);
-        for (word, (i, j)) in row.iter_mut().zip(i.into_iter().zip(j)) {
-            let value = self.machine.varying(word.wrapping_add(step), Some([i, j].map(f32::from_bits)));
-            *word = if narrows { f32_to_f16(value, Round::Zero) } else { value };
+        let is_fixed = self.instr.srcs.first().is_some_and(|src| matches!(src.value, Value::Imm(_)));
+        let fixed =
+            row.first().filter(|_| is_fixed).and_then(|at| self.machine.varying_at(at.wrapping_add(step)));
+        let lanes = row.iter_mut().zip(i.iter().zip(&j).map(|(&i, &j)| [i, j].map(f32::from_bits)));
+        match fixed {
+            Some((varying, component)) => {
+                lanes.for_each(|(word, offset)| *word = varying.at(component, offset))
+            }
+            None => lanes.for_each(|(word, offset)| {
+                *word = self.machine.varying(word.wrapping_add(step), Some(offset))
+            }),
         }
+        row.iter_mut().filter(|_| narrows).for_each(|word| *word = f32_to_f16(*word, Round::Zero));
+        [i, j].into_iter().for_each(|spent| self.wave.registers.recycle(spent));
         row
     }
 }

@@ -1,6 +1,6 @@
 //! cat0: branches, predication, the preamble's brackets and the end.
 
-use isa::check::Name;
+use isa::check::{Cell, Name};
 use isa::{Flags, Mods, Opcode};
 
 use super::{Done, Issue};
@@ -45,9 +45,21 @@ impl Issue<'_, '_> {
     /// The enabled fibers for which a predicate source holds.
     fn predicate(&mut self, source: usize) -> Mask {
         let inverted = self.instr.srcs.get(source).is_some_and(|src| src.has(Mods::NEG));
-        let row = self.source(source, 0);
-        let holds = mask_where(&row, |word| word & 1 == 1);
-        self.wave.registers.recycle(row);
+        let is_set = |word| word & 1 == 1;
+        let register = self
+            .instr
+            .srcs
+            .get(source)
+            .and_then(|src| Name { reg: src.reg()?, half: src.half }.cell(self.gpu));
+        let holds = match register.filter(|cell| self.machine.is_trusted && cell.halves == Cell::WHOLE) {
+            Some(cell) => mask_where(self.wave.registers.row(cell.row), is_set),
+            None => {
+                let row = self.source(source, 0);
+                let holds = mask_where(&row, is_set);
+                self.wave.registers.recycle(row);
+                holds
+            }
+        };
         self.lanes & if inverted { !holds } else { holds }
     }
 
@@ -109,6 +121,9 @@ impl Issue<'_, '_> {
         let emulator = self.machine.emulator;
         if place >= emulator.program.code.len() {
             return Err(Cause::NoEnd);
+        }
+        if self.machine.is_trusted {
+            return Ok(());
         }
         if !isa::check::can_rejoin(&emulator.program.code, self.index, place) {
             let branch = emulator.located().mention(Some(self.index));

@@ -3,6 +3,7 @@
 mod alu;
 mod consts;
 mod cross_lane;
+mod direct;
 mod flow;
 mod memory;
 mod operands;

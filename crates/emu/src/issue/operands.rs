@@ -112,6 +112,10 @@ impl Issue<'_, '_> {
         let (slot, timing) = (self.slot(), &self.op.timing);
         let lanes = if cell.is_shared() { Mask::MAX } else { lanes };
         let mut row = self.wave.registers.copy_of(cell.row);
+        if self.machine.is_trusted {
+            extract(cell, &mut row);
+            return row;
+        }
         let collision =
             self.wave.scoreboard.hide_unlanded(&Reader { name, cell, lanes, timing, source, slot }, &mut row);
         self.report(Place::Register(name), collision);
@@ -167,6 +171,9 @@ impl Issue<'_, '_> {
         }
         let (slot, timing) = (self.slot(), &self.op.timing);
         let old = self.wave.registers.replace(cell, lanes, values);
+        if self.machine.is_trusted {
+            return self.wave.registers.recycle(old);
+        }
         let (awaited_by, scalar) = (timing.awaited_by, timing.scalar);
         let write = InFlight { name, cell, lanes, producer: Some(self.index), slot, awaited_by, scalar, old };
         let collision = self.wave.scoreboard.add_write(write, |reader| emulator.ops[reader].timing.scalar);

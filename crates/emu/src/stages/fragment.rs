@@ -41,7 +41,9 @@ impl Tile {
     pub fn pixels_by_lane(self) -> impl Iterator<Item = (u32, u32)> {
         (0..self.width * self.height).map(move |lane| {
             let (quad, quads_in_row) = (lane / 4, self.width / 2);
-            (self.x + quad % quads_in_row * 2 + lane % 2, self.y + quad / quads_in_row * 2 + lane / 2 % 2)
+            // A wave's width is a power of two.
+            let (column, row) = (quad & (quads_in_row - 1), quad >> quads_in_row.trailing_zeros());
+            (self.x + column * 2 + lane % 2, self.y + row * 2 + lane / 2 % 2)
         })
     }
 
@@ -73,7 +75,8 @@ pub(super) fn run(machine: &mut Machine<'_>) -> Result<RunResult, Fault> {
 }
 
 /// Waves are whole even at the tile's edges, so that a pixel does not depend on how the picture is cut up.
-pub(crate) fn draw(machine: &mut Machine<'_>, tile: Tile) -> Result<Vec<Pixel>, Fault> {
+/// Each pixel of the tile stands for a square of the picture whose side is `stride`.
+pub(crate) fn draw(machine: &mut Machine<'_>, tile: Tile, stride: u32) -> Result<Vec<Pixel>, Fault> {
     if machine.emulator.interface.driver.stage != Stage::Fragment {
         return Err(machine.fault(0, Cause::NotAFragmentShader));
     }
@@ -83,21 +86,23 @@ pub(crate) fn draw(machine: &mut Machine<'_>, tile: Tile) -> Result<Vec<Pixel>, 
     for y in (first.y..tile.y + tile.height).step_by(first.height as usize) {
         for x in (first.x..tile.x + tile.width).step_by(first.width as usize) {
             let block = Tile { x, y, ..first };
-            let fragments = machine.inputs.pixels(block.pixels_by_lane());
+            let centre = |(x, y): (u32, u32)| (x * stride + stride / 2, y * stride + stride / 2);
+            let fragments = machine.inputs.pixels(block.pixels_by_lane().map(centre));
             let wave = run_wave(machine, &fragments)?;
             let colour = wave
                 .outputs
                 .iter()
                 .filter(|(slot, _)| *slot == Slot::COLOR || *slot >= Slot::DATA0)
                 .min_by_key(|(slot, _)| *slot);
+            let rows = [0, 1, 2, 3].map(|component| colour.and_then(|(_, rows)| rows[component].as_deref()));
+            let (helpers, cycles) = (wave.fibers.helpers, wave.cycle);
             for (lane, (x, y)) in block.pixels_by_lane().enumerate() {
                 let Some(place) = tile.place_of(x, y) else { continue };
-                pixels[place] = Pixel {
-                    colour: std::array::from_fn(|i| Some(colour?.1[i].as_ref()?[lane])),
-                    discarded: wave.fibers.helpers >> lane & 1 == 1,
-                    cycles: wave.cycle,
-                };
+                let word = |component: usize| rows[component].map(|row| row[lane]);
+                let discarded = helpers != 0 && helpers >> lane & 1 == 1;
+                pixels[place] = Pixel { colour: [word(0), word(1), word(2), word(3)], discarded, cycles };
             }
+            machine.spent_registers = Some(wave.registers);
         }
     }
     Ok(pixels)
@@ -170,7 +175,9 @@ fn start_prefetches(machine: &mut Machine<'_>, wave: &mut Wave, fragments: &[Fra
                 scalar: false,
                 old,
             };
-            wave.scoreboard.add_write(write, |_| false);
+            if !machine.is_trusted {
+                wave.scoreboard.add_write(write, |_| false);
+            }
             wave.scoreboard.occupy(1, done, None, Some(Place::Register(name)));
         }
     }

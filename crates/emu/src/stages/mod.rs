@@ -109,7 +109,10 @@ impl Machine<'_> {
         input: impl Fn(Slot, usize, usize) -> u32,
     ) -> Result<Wave, Fault> {
         let (program, gpu) = (&self.emulator.program, self.emulator.gpu);
-        let mut wave = Wave::new(gpu, width, helpers);
+        let mut wave = match self.spent_registers.take().filter(|spent| spent.width() == width) {
+            Some(spent) => Wave::with_registers(gpu, spent.cleared(), helpers),
+            None => Wave::new(gpu, width, helpers),
+        };
         wave.is_traced = self.recorder.as_ref().is_some_and(|recorder| match recorder.request.wave {
             Traced::Wave(number) => number == self.work.waves,
             Traced::Pixel { .. } => true,
@@ -119,8 +122,13 @@ impl Machine<'_> {
             let half = is_half_input(entry.slot);
             for component in (0..4).filter(|component| entry.mask >> component & 1 == 1) {
                 if let Some(cell) = (Name { reg: entry.reg, half }).offset(component).cell(gpu) {
-                    let values = (0..width).map(|lane| input(entry.slot, component.into(), lane)).collect();
-                    wave.registers.replace(cell, Mask::MAX, values);
+                    let mut values = wave.registers.scratch();
+                    values
+                        .iter_mut()
+                        .enumerate()
+                        .for_each(|(lane, word)| *word = input(entry.slot, component.into(), lane));
+                    let old = wave.registers.replace(cell, Mask::MAX, values);
+                    wave.registers.recycle(old);
                 }
             }
         }

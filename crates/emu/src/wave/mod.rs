@@ -87,13 +87,18 @@ pub(crate) struct Wave {
 impl Wave {
     /// A wave with `width` fibers and nothing in its registers.
     pub fn new(gpu: &Gpu, width: usize, helpers: Mask) -> Wave {
+        Wave::with_registers(gpu, Registers::new(width), helpers)
+    }
+
+    pub fn with_registers(gpu: &Gpu, registers: Registers, helpers: Mask) -> Wave {
+        let width = registers.width();
         Wave {
             state: State::Running,
             is_preamble: false,
             is_traced: false,
             logged_as: None,
             fibers: Fibers::new(first_lanes(width), helpers),
-            registers: Registers::new(width),
+            registers,
             scoreboard: Scoreboard::new(gpu),
             staging: std::array::from_fn(|_| vec![0; width]),
             cycle: 0,

@@ -20,6 +20,8 @@ pub(crate) struct Registers {
     rows: Vec<Row>,
     /// The halves of each row that have ever been written.
     written: Vec<u8>,
+    /// The lanes of each row that are known to hold no denormal.
+    flushed: Vec<Mask>,
     garbage: Row,
     all_lanes: Mask,
     /// The last mask written under, with all ones in the lanes that it has.
@@ -33,6 +35,7 @@ impl Registers {
         Registers {
             rows: vec![Row::new(); Cell::ROWS],
             written: vec![0; Cell::ROWS],
+            flushed: vec![0; Cell::ROWS],
             garbage: vec![GARBAGE; width],
             all_lanes: first_lanes(width),
             selection: (0, vec![0; width]),
@@ -43,6 +46,10 @@ impl Registers {
     pub fn row(&self, row: u16) -> &[u32] {
         let words = &self.rows[usize::from(row)];
         if words.is_empty() { &self.garbage } else { words }
+    }
+
+    pub fn width(&self) -> usize {
+        self.garbage.len()
     }
 
     pub fn rows(&self) -> &[Row] {
@@ -92,6 +99,7 @@ impl Registers {
             self.rows[index] = self.splat(GARBAGE);
         }
         self.written[index] |= cell.halves;
+        self.flushed[index] &= !lanes;
         if cell.halves == Cell::WHOLE && lanes & self.all_lanes == self.all_lanes {
             return std::mem::replace(&mut self.rows[index], values);
         }
@@ -102,6 +110,61 @@ impl Registers {
         values
     }
 
+    #[inline(always)]
+    pub fn is_flushed(&self, row: u16, lanes: Mask) -> bool {
+        lanes & !self.flushed[usize::from(row)] == 0
+    }
+
+    #[inline(always)]
+    pub fn note_flushed(&mut self, row: u16, lanes: Mask, is_flushed: bool) {
+        let known = &mut self.flushed[usize::from(row)];
+        *known = if is_flushed { *known | lanes } else { *known & !lanes };
+    }
+
+    /// Chooses the lanes for [`Self::merge_selected`], and says whether those are all.
+    #[inline(always)]
+    pub fn select_lanes(&mut self, lanes: Mask) -> bool {
+        let is_whole = lanes & self.all_lanes == self.all_lanes;
+        if !is_whole {
+            self.select(lanes);
+        }
+        is_whole
+    }
+
+    /// Makes `values` a row, and leaves a spare one in their place.
+    #[inline(always)]
+    pub fn swap_in(&mut self, row: u16, values: &mut Row) {
+        self.written[usize::from(row)] = Cell::WHOLE;
+        std::mem::swap(&mut self.rows[usize::from(row)], values);
+        if values.is_empty() {
+            *values = self.scratch();
+        }
+    }
+
+    #[inline(always)]
+    pub fn merge_selected(&mut self, row: u16, span: &Range<usize>, values: &[u32]) {
+        let index = usize::from(row);
+        if self.rows[index].is_empty() {
+            self.rows[index] = self.splat(GARBAGE);
+        }
+        self.written[index] = Cell::WHOLE;
+        let words = self.rows[index][span.clone()].iter_mut();
+        for ((word, value), selected) in words.zip(&values[span.clone()]).zip(&self.selection.1[span.clone()])
+        {
+            *word ^= (*word ^ value) & selected;
+        }
+    }
+
+    /// Empties the file for another wave of the same width, and keeps its rows to use again.
+    pub fn cleared(mut self) -> Registers {
+        let written = self.rows.iter_mut().filter(|row| !row.is_empty());
+        self.spare.extend(written.map(std::mem::take));
+        self.written.fill(0);
+        self.flushed.fill(0);
+        self
+    }
+
+    #[inline(always)]
     fn select(&mut self, lanes: Mask) {
         if self.selection.0 != lanes {
             self.selection.0 = lanes;

@@ -140,6 +140,13 @@ impl Scoreboard {
         })
     }
 
+    /// The cycle at which these flags let an instruction of `cycle` go on, in code that keeps no writes here.
+    #[inline]
+    pub fn drained_at(&mut self, flags: Flags, cycle: u64) -> u64 {
+        let drained = QUEUES.into_iter().zip(&mut self.last_work).filter(|(flag, _)| flags.contains(*flag));
+        drained.filter_map(|(_, last)| last.take()).fold(cycle, |cycle, last| cycle.max(last.done))
+    }
+
     /// Takes out of `row` the writes that this reader cannot see yet.
     pub fn hide_unlanded(&self, reader: &Reader<'_>, row: &mut [u32]) -> Collision {
         let (mut cell, mut lanes, mut collision) = (reader.cell, reader.lanes, None);

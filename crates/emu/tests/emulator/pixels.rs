@@ -95,3 +95,35 @@ fn a_tile_has_each_pixels_own_value() {
     assert_eq!(reds, [Some(7.25), Some(8.25), None, None]);
     assert_eq!((outcome.work.waves, pixels[0].cycles, pixels[0].colour[3]), (4, 22, None));
 }
+
+/// The red of the picture's pixel (1, 1), and its wave's cycles.
+fn drawn(bench: &Bench) -> (Option<u32>, u64) {
+    let (pixels, _) = bench.emulator().draw(&bench.inputs, Tile { x: 1, y: 1, width: 1, height: 1 }).unwrap();
+    (pixels[0].colour[0], pixels[0].cycles)
+}
+
+#[test]
+fn a_picture_of_checked_code_flushes_denormals_and_keeps_the_time() {
+    // Half of the wave replaces a float by a denormal, which counts as 0 however large the factor.
+    let code = "add.f r1.y, r2.x, (1.0)|cmps.f.lt p0.x, r2.x, (4.0)|mov.u32u32 r1.z, 0x7e000000|(rpt5)nop|br !p0.x, #2
+        mov.u32u32 r1.y, 0x400000|(jp)(rpt2)nop|mul.f r1.x, r1.y, r1.z|(rpt5)nop|sqrt r1.x, r1.x|(ss)nop";
+    let bench = fragment(A630, code);
+    assert_eq!(red(&bench), 0.0);
+    assert_eq!(drawn(&bench), (Some(0), bench.run().cycles));
+}
+
+#[test]
+fn a_picture_of_code_with_a_hazard_shows_the_old_value() {
+    let bench = fragment(A630, "mov.f32f32 r3.x, r2.x|add.f r1.x, r3.x, (1.0)");
+    assert_eq!(drawn(&bench).0, Some(1_f32.to_bits()));
+}
+
+#[test]
+fn a_sketch_has_every_few_pixels() {
+    let bench = fragment(A630, "mov.f32f32 r1.x, r2.x");
+    let pixels = bench.emulator().sketch(&bench.inputs, 2, 8).unwrap();
+    assert_eq!(
+        Vec::from_iter(pixels.iter().map(|it| f32::from_bits(it.colour[0].unwrap()))),
+        [4.25, 12.25, 4.25, 12.25]
+    );
+}

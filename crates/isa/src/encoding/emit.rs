@@ -195,7 +195,7 @@ impl<'a> Emitter<'a> {
         self.write(CATEGORY, category, || ("category".into(), format!("cat{category}")));
         self.write(form.opcode_bits, code, || ("opcode".into(), opcode.to_string()));
         if self.wanted == Wanted::Word {
-            let Digest { all_flags, flags, rest } = &form.digest;
+            let Digest { all_flags, flags, rest } = form.digest();
             self.state.encoded.flags |= *all_flags;
             if !self.instr.flags.is_empty() {
                 flags

@@ -1,6 +1,7 @@
 //! The language in which the forms are described.
 
 use std::ops::RangeInclusive;
+use std::sync::OnceLock;
 
 use super::MesaVersion;
 use super::bits::{Bits, Pattern, bit};
@@ -14,7 +15,7 @@ pub struct Form {
     pub opcodes: Vec<(Opcode, i64)>,
     pub opcode_bits: Bits,
     pub body: Item,
-    pub digest: Digest,
+    digest: OnceLock<Digest>,
 }
 
 /// What it takes of a form's body to make a word, which the compiler does for every instruction.
@@ -133,8 +134,18 @@ impl From<OperandField> for Item {
 }
 
 pub fn form(opcode_bits: Bits, opcodes: &[(Opcode, i64)], body: Item) -> Form {
+    Form { opcodes: opcodes.to_vec(), opcode_bits, body, digest: OnceLock::new() }
+}
+
+impl Form {
+    pub fn digest(&self) -> &Digest {
+        self.digest.get_or_init(|| digest(&self.body))
+    }
+}
+
+fn digest(body: &Item) -> Digest {
     let (mut flags, mut rest) = (Vec::new(), Vec::new());
-    for item in without_text(&body) {
+    for item in without_text(body) {
         match item {
             Item::Field(Field { slot: Slot::Flag(flag), bits, style: Style::Silent, .. }) => {
                 flags.push((flag, bits.place(1)))
@@ -143,7 +154,7 @@ pub fn form(opcode_bits: Bits, opcodes: &[(Opcode, i64)], body: Item) -> Form {
         }
     }
     let all_flags = flags.iter().fold(Flags::empty(), |all, &(flag, _)| all | flag);
-    Form { opcodes: opcodes.to_vec(), opcode_bits, body, digest: Digest { all_flags, flags, rest } }
+    Digest { all_flags, flags, rest }
 }
 
 fn without_text(item: &Item) -> Vec<Item> {

@@ -213,19 +213,13 @@ fn a_shared_condition_is_split_between_two_predicates_at_each_branch() {
 }
 
 #[test]
-fn longer_shaders_get_more_prefetches() {
-    let prefetches = |padding: usize| {
-        let samples: String = (0..5)
-            .map(|index| format!("32x4 %t{index} = tex %uv (coord), {index} (texture), {index} (sampler)\n"))
-            .collect();
-        let chain: String =
-            (0..padding).map(|index| format!("32 %s{} = fsin %s{index}\n", index + 1)).collect();
-        let body = format!(
-            "{samples} 32 %s0 = fadd %t3.x, %t4.x\n {chain} 32x4 %color = vec4 %t0.x, %t1.x, %t2.x, %s{padding}"
-        );
-        fragment(&body).compiled().scheduled.text.matches("@tex").count()
-    };
-    assert_eq!([0, 40, 60].map(prefetches), [2, 3, 4]);
+fn four_samples_are_prefetched() {
+    let samples: String = (0..5)
+        .map(|index| format!("32x4 %t{index} = tex %uv (coord), {index} (texture), {index} (sampler)\n"))
+        .collect();
+    let body =
+        format!("{samples} 32 %sum = fadd %t3.x, %t4.x\n 32x4 %color = vec4 %t0.x, %t1.x, %t2.x, %sum");
+    assert_eq!(fragment(&body).verified().matches("@tex").count(), 4);
     assert_has(
         &fragment("32x4 %color = tex %uv (coord), 0 (texture), 0 (sampler)").on("a530").verified(),
         &["sam "],

@@ -141,6 +141,7 @@ fn work_from_an_arm_fills_the_wait_for_a_branch() {
         }
         32 %out = mov %in",
     );
+    let case = case.without("speculate");
     let is_before_branch = |listing: String| listing.find("xor.b") < listing.find("br !");
     assert!(is_before_branch(case.verified()));
     assert!(!is_before_branch(case.without("hoist").verified()));
@@ -328,7 +329,7 @@ fn the_end_awaits_a_load_into_the_rest_of_an_outputs_vec4() {
         }
         32 %color = fsign %uv.y",
     );
-    assert_has(&case.verified(), &["(sy)end"], &[]);
+    assert_has(&case.without("speculate").verified(), &["(sy)end"], &[]);
 }
 
 #[test]

@@ -35,7 +35,9 @@ fn a_uniform_condition_is_compared_into_up0() {
 
 #[test]
 fn fibers_that_resume_wait_for_an_up0_that_others_wrote() {
-    let case = Case::new(include_str!("../fixtures/up0-beside-parked-fibers.nir"));
+    let case = Case::new(include_str!("../fixtures/up0-beside-parked-fibers.nir"))
+        .without("speculate")
+        .without("rotate-loops");
     let (listing, mut options) = (case.on("a750").verified(), lab::Options::default());
     options.gpu = "a750".to_owned();
     let findings = lab::check(&listing.replace("(ss)cmps", "cmps"), &options).unwrap();

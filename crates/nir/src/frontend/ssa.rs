@@ -64,8 +64,9 @@ fn improve(shader: &mut Shader) {
 
 /// Unrolling makes indices constant, so more variables become values, which can show the count of another loop.
 pub fn unroll(shader: &mut Shader) {
+    let unroll = if shader.info.form == InputForm::Source { unroll_loops } else { unroll_remaining_loops };
     for _ in 0..UNROLL_ROUNDS {
-        if !unroll_loops(shader.entry_mut()) && !peel_loops(shader.entry_mut()) {
+        if !unroll(shader.entry_mut()) && !peel_loops(shader.entry_mut()) {
             break;
         }
         optimize(shader.entry_mut());

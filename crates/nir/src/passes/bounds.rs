@@ -60,6 +60,7 @@ impl Bounds {
             AluOp::Imul24 | AluOp::Umul24 => {
                 most(0).checked_mul(most(1)).filter(|_| most(0).max(most(1)) < 1 << 23)
             }
+            AluOp::UmulLow => Some(most(0).min(0xffff) * most(1).min(0xffff)),
             AluOp::Ishl => most(0).checked_mul(1 << shift()?),
             AluOp::Ushr => Some(most(0) >> shift().unwrap_or(0)),
             AluOp::Ishr if is_positive(0) => Some(most(0) >> shift().unwrap_or(0)),

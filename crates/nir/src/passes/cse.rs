@@ -2,11 +2,15 @@
 
 use std::hash::{Hash, Hasher};
 
+use cranelift_entity::SecondaryMap;
 use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
 use rustc_hash::FxHasher;
 
 use crate::*;
+
+/// Over how many blocks arithmetic is hoisted.
+const REACH: usize = 16;
 
 /// Replaces an instruction by an equal one that dominates it.
 ///
@@ -14,6 +18,15 @@ use crate::*;
 /// it, so it is enough to remember the latest of each set of equal instructions. Phis merge only within a block.
 pub fn eliminate_common_subexpressions(func: &mut Function) -> bool {
     merge_equals(func) > Merged::Nothing
+}
+
+/// Also merges equal arithmetic of which neither dominates the other, by moving it up to a block that dominates both.
+///
+/// This is code hoisting as in Click's global code motion, for what is written twice only. Equal instructions have the
+/// same sources, which therefore dominate that block too. The result is computed on paths that do not need it and lives
+/// longer, so it moves up over a few blocks only, and never above `first`.
+pub fn hoist_common_subexpressions(func: &mut Function, first: BlockId) -> bool {
+    func.body.len() > 1 && merge(func, Some(first)) > Merged::Nothing
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -31,6 +44,23 @@ struct Available {
 }
 
 pub(super) fn merge_equals(func: &mut Function) -> Merged {
+    merge(func, None)
+}
+
+/// Whether computing it needlessly is safe and cheap. A boolean would take a predicate, of which there are few.
+fn may_hoist(func: &Function, inst: &Inst) -> bool {
+    use AluOp::*;
+    let is_slow = |alu: &Alu| matches!(alu.op, Frcp | Frsq | Fsqrt | Fexp2 | Flog2 | Fsin | Fcos);
+    inst.def.exists()
+        && inst.def.bit_size > 1
+        && inst.as_deref().is_none()
+        && !inst.as_alu().is_some_and(is_slow)
+        && inst.as_intrinsic().is_none_or(|load| load.op() == IntrinsicOp::LoadConstIr3)
+        && super::flatten::cost(func, inst).is_some()
+}
+
+fn merge(func: &mut Function, hoists_to: Option<BlockId>) -> Merged {
+    let mut moves: Vec<(Value, BlockId)> = Vec::new();
     let cfg = (func.body.len() > 1).then(|| Cfg::new(func));
     let count: usize = func.block_order().into_iter().map(|block| func[block].insts.len()).sum();
     let mut merged = Merged::Nothing;
@@ -49,15 +79,50 @@ pub(super) fn merge_equals(func: &mut Function) -> Merged {
         };
         let dominates = || cfg.as_ref().is_some_and(|cfg| cfg.dominates(earlier.block, block));
         if earlier.block != block && (b[value].is_phi() || !dominates()) {
-            *earlier = this;
-            return Rewrite::Keep;
+            let home =
+                cfg.as_ref().zip(hoists_to).filter(|_| may_hoist(b, &b[value])).and_then(|(cfg, first)| {
+                    let home = cfg.common_dominator(earlier.block, block);
+                    let is_free = b[value].as_alu().is_none();
+                    let is_near = cfg.position(block) - cfg.position(home) <= REACH;
+                    let depth = cfg.loop_depth(block).min(cfg.loop_depth(earlier.block));
+                    let are_reached = cfg.is_reachable(block) && cfg.is_reachable(earlier.block);
+                    (are_reached
+                        && (is_free || is_near)
+                        && cfg.loop_depth(home) <= depth
+                        && cfg.position(first) <= cfg.position(home))
+                    .then_some(home)
+                });
+            let Some(home) = home else {
+                *earlier = this;
+                return Rewrite::Keep;
+            };
+            earlier.block = home;
+            moves.push((earlier.value, home));
         }
         merged =
             merged.max(if b[value].as_const().is_some() { Merged::Constants } else { Merged::Operations });
         merge_flags(b, earlier.value, value);
         Rewrite::Replace(earlier.value)
     });
+    move_up(func, &moves);
     merged
+}
+
+/// Puts each value at the end of the last block that is named for it, in the order of those moves.
+fn move_up(func: &mut Function, moves: &[(Value, BlockId)]) {
+    if moves.is_empty() {
+        return;
+    }
+    let mut last_move = SecondaryMap::<Value, Option<usize>>::new();
+    moves.iter().enumerate().for_each(|(index, &(value, _))| last_move[value] = Some(index));
+    for block in func.block_order() {
+        func[block].insts.retain(|&value| last_move[value].is_none());
+    }
+    for (_, &(value, home)) in moves.iter().enumerate().filter(|(index, it)| last_move[it.0] == Some(*index))
+    {
+        let end = func[home].insts.len() - usize::from(func.jump(home).is_some());
+        func[home].insts.insert(end, value);
+    }
 }
 
 /// The survivor keeps every restriction, but only the promises that both made.

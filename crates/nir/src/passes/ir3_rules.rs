@@ -3,7 +3,6 @@
 use std::sync::LazyLock;
 
 use super::Rules;
-use crate::*;
 
 /// Operations that ir3 lacks, but that a dump of its input may still have.
 pub static MISSING: LazyLock<Rules> = LazyLock::new(|| {
@@ -20,6 +19,8 @@ pub static EVERY_GPU: LazyLock<Rules> = LazyLock::new(|| {
         "iadd(a, ineg(b)) => isub(a, b)",
         "iadd(imul24@once(a, b), c) => imad24_ir3(a, b, c)",
         "iadd(umul24@once(a, b), c) => umad24(a, b, c)",
+        // The minimum has flushed a denormal and has no sign, so it is zero in all its bits or not at all.
+        "bcsel@32(feq(fmin@32(fabs(a), fabs(b)), 0.0), c, d) => icsel_eqz(fmin(fabs(a), fabs(b)), c, d)",
         "bcsel@32(ine(a@32, 0), b, c) => icsel_eqz(a, c, b)",
         "bcsel@32(ieq(a@32, 0), b, c) => icsel_eqz(a, b, c)",
         "inot(flt@once(a, b)) ~> fge(a, b)",
@@ -29,27 +30,24 @@ pub static EVERY_GPU: LazyLock<Rules> = LazyLock::new(|| {
     ])
 });
 
-/// A shift or an `and` with the logic after it, where the operands fit the one instruction.
+/// A shift or an `and` with the logic after it. A large constant then takes a move, but that waits for nothing and is shared.
 pub static SHIFT_AND_LOGIC: LazyLock<Rules> = LazyLock::new(|| {
-    let is_small: fn(&Function, Scalar) -> bool = |func, scalar| match func.constant(scalar) {
-        Some(constant) => constant < 1 << 12,
-        None => func.intrinsic_of(func.chase(scalar).value, IntrinsicOp::LoadConstIr3).is_none(),
-    };
-    Rules::with_conditions(
-        &[
-            "iand@32(ushr@once(a@fits, b@fits), c@fits) => shrm_ir3(a, b, c)",
-            "iand@32(ishl@once(a@fits, b@fits), c@fits) => shlm_ir3(a, b, c)",
-            "ior@32(ushr@once(a@fits, b@fits), c@fits) => shrg_ir3(a, b, c)",
-            "ior@32(ishl@once(a@fits, b@fits), c@fits) => shlg_ir3(a, b, c)",
-            "ior(iand@once(a@fits, b@fits), c@fits) => andg_ir3(a, b, c)",
-        ],
-        &[("fits", is_small)],
-    )
+    Rules::new(&[
+        "iand@32(ushr@once(a, b), c) => shrm_ir3(a, b, c)",
+        "iand@32(ishl@once(a, b), c) => shlm_ir3(a, b, c)",
+        "ior@32(ushr@once(a, b), c) => shrg_ir3(a, b, c)",
+        "ior@32(ishl@once(a, b), c) => shlg_ir3(a, b, c)",
+        "ior(iand@once(a, b), c) => andg_ir3(a, b, c)",
+    ])
 });
 
 /// For GPUs that have `sad`.
-pub static THREE_WAY_ADD: LazyLock<Rules> =
-    LazyLock::new(|| Rules::new(&["iadd@32(iadd@once(a@nonconst, b), c) => iadd3(b, a, c)"]));
+pub static THREE_WAY_ADD: LazyLock<Rules> = LazyLock::new(|| {
+    Rules::new(&[
+        "iadd@32(iadd@once(a@nonconst, b), c) => iadd3(b, a, c)",
+        "iadd@32(ishl@once(a, 1), b) => iadd3(a, a, b)",
+    ])
+});
 
 #[cfg(test)]
 mod tests {

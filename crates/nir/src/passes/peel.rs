@@ -3,13 +3,9 @@
 use super::convert_to_lcssa;
 use super::duplicate::{Copies, size};
 use super::splice::{any_inst, append, mend};
-use super::unroll::{
-    Carried, HINTED_LIMITS, Limits, USUAL_LIMITS, carried, count_jumps, shape_at, trip_count,
-};
+use super::unroll::{Carried, Policy, carried, count_jumps, limits_for, shape_at, trip_count};
 use crate::*;
 
-/// Every exit stays a branch, so unrolling gains little unless it frees a local array of its index.
-const PLAIN_LIMITS: Limits = Limits { iterations: 4, instructions: 64 };
 /// How many of a loop's exits are tried for the counted one.
 const MOST_EXITS: usize = 4;
 
@@ -60,16 +56,7 @@ fn peel_list(func: &mut Function, list: &mut [Node], room: &mut usize) -> bool {
 /// How often at most the loop repeats, if it can be unrolled and that pays.
 fn most_trips(func: &Function, repeat: &Loop, carried: &[Carried], room: usize) -> Option<usize> {
     let body = &repeat.body;
-    let is_indexed = |inst: &Inst| {
-        matches!(inst.kind, InstKind::Deref(Deref { kind: DerefKind::Array { index, .. }, modes, .. })
-            if Modes::TEMPORARY.contains(modes) && func.constant(index).is_none())
-    };
-    let limits = match repeat.hint {
-        Some(Hint::DontUnroll) => return None,
-        Some(Hint::Unroll) => HINTED_LIMITS,
-        _ if any_inst(func, body, &is_indexed) => USUAL_LIMITS,
-        _ => PLAIN_LIMITS,
-    };
+    let limits = limits_for(func, repeat, Policy::Reluctant)?;
     let is_other_jump = |inst: &Inst| matches!(inst.kind, InstKind::Jump(jump) if jump != Jump::Break);
     let always_jumps = body.iter().filter_map(Node::as_block).any(|block| func.jump(block).is_some());
     if always_jumps || count_jumps(func, body) < 2 || any_inst(func, body, &is_other_jump) {

@@ -3,18 +3,21 @@
 use rustc_hash::FxHashMap;
 
 use super::duplicate::{Copies, size};
-use super::splice::{append, resolve_phis};
+use super::splice::{any_inst, append, resolve_phis};
 use crate::*;
 
+#[derive(Clone, Copy)]
 pub(super) struct Limits {
     pub iterations: usize,
     /// Of all iterations together.
     pub instructions: usize,
 }
 
-pub(super) const USUAL_LIMITS: Limits = Limits { iterations: 32, instructions: 1024 };
+/// For a loop that gains little more than its branch.
+const PLAIN_LIMITS: Limits = Limits { iterations: 4, instructions: 64 };
+const USUAL_LIMITS: Limits = Limits { iterations: 32, instructions: 1024 };
 /// For a loop marked `unroll`.
-pub(super) const HINTED_LIMITS: Limits = Limits { iterations: 256, instructions: 16384 };
+const HINTED_LIMITS: Limits = Limits { iterations: 256, instructions: 16384 };
 /// How deep an expression that steers a loop is followed.
 const MAX_DEPTH: u32 = 6;
 
@@ -23,9 +26,27 @@ const MAX_DEPTH: u32 = 6;
 /// The trip count comes from running the exit condition on constants, not from induction variables in closed
 /// form, so any operation may step the counter. It needs folded constants and scalar phis, and leaves copies.
 pub fn unroll_loops(func: &mut Function) -> bool {
+    unroll(func, Policy::Eager)
+}
+
+/// For code in which a driver has unrolled what it thought worth it: only loops that index a local array, or that are tiny.
+pub fn unroll_remaining_loops(func: &mut Function) -> bool {
+    unroll(func, Policy::Remaining)
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Policy {
+    Eager,
+    /// For a loop whose exits all stay branches, so that unrolling gains little.
+    Reluctant,
+    /// For a loop that a driver has left, whatever its hint.
+    Remaining,
+}
+
+fn unroll(func: &mut Function, policy: Policy) -> bool {
     let mut body = std::mem::take(&mut func.body);
     let room = limits::INSTRUCTIONS.saturating_sub(size(func, &body)) / 2;
-    let changed = Unroller { func, room }.list(&mut body);
+    let changed = Unroller { func, room, policy }.list(&mut body);
     func.body = body;
     changed
 }
@@ -34,6 +55,7 @@ struct Unroller<'a> {
     func: &'a mut Function,
     /// How many instructions may still be added.
     room: usize,
+    policy: Policy,
 }
 
 /// A phi of a loop's header.
@@ -47,8 +69,8 @@ pub(super) struct Carried {
 pub(super) struct Shape<'a> {
     pub head: &'a [Node],
     condition: Value,
-    leaves_if: bool,
-    leaving_arm: &'a [Node],
+    pub leaves_if: bool,
+    pub leaving_arm: &'a [Node],
     pub staying_arm: &'a [Node],
     pub tail: &'a [Node],
 }
@@ -80,10 +102,10 @@ impl Unroller<'_> {
         let shape = (0..repeat.body.len())
             .find_map(|i| shape_at(func, &repeat.body, i))
             .filter(|_| count_jumps(func, &repeat.body) == 1)
-            .filter(|_| repeat.hint != Some(Hint::DontUnroll) && func.jump(before).is_none())?;
+            .filter(|_| func.jump(before).is_none())?;
         let header = Node::first_block(&repeat.body);
         let carried = carried(func, &repeat.body, before)?;
-        let limits = if repeat.hint == Some(Hint::Unroll) { HINTED_LIMITS } else { USUAL_LIMITS };
+        let limits = limits_for(func, repeat, self.policy)?;
         let each = size(func, &repeat.body);
         let most_trips = limits.iterations.min(limits.instructions.min(self.room) / each);
         let trips = trip_count(func, &shape, &carried, most_trips)?;
@@ -109,6 +131,28 @@ impl Unroller<'_> {
         func[header].insts.splice(0..0, carried.iter().map(|entry| entry.phi));
         shape.head.iter().chain(shape.leaving_arm).for_each(|node| append(func, out, node.clone()));
         Some(())
+    }
+}
+
+/// It always pays to free a local array of its index.
+pub(super) fn limits_for(func: &Function, repeat: &Loop, policy: Policy) -> Option<Limits> {
+    let is_indexed = |inst: &Inst| {
+        matches!(inst.kind, InstKind::Deref(Deref { kind: DerefKind::Array { index, .. }, modes, .. })
+            if Modes::TEMPORARY.contains(modes) && func.constant(index).is_none())
+    };
+    // An index in a loop that has stayed is most likely that loop's counter.
+    let has_loop = |node: &Node| {
+        let mut found = false;
+        visit_nodes(std::slice::from_ref(node), &mut |inner| found |= matches!(inner, Node::Loop(_)));
+        found
+    };
+    let own = || repeat.body.iter().filter(|node| policy != Policy::Remaining || !has_loop(node));
+    let frees_array = || own().any(|node| any_inst(func, std::slice::from_ref(node), &is_indexed));
+    match repeat.hint {
+        Some(Hint::DontUnroll) => None,
+        Some(Hint::Unroll) if policy != Policy::Remaining || frees_array() => Some(HINTED_LIMITS),
+        _ if policy == Policy::Eager || frees_array() => Some(USUAL_LIMITS),
+        _ => Some(PLAIN_LIMITS),
     }
 }
 
@@ -145,6 +189,15 @@ pub(super) fn shape_at<'a>(func: &Function, body: &'a [Node], index: usize) -> O
         staying_arm,
         tail,
     })
+}
+
+impl Shape<'_> {
+    /// Whether the first iteration leaves here, if that is known.
+    pub fn leaves_at_once(&self, func: &Function, carried: &[Carried]) -> Option<bool> {
+        let initial = carried.iter().filter(|entry| func.components(entry.phi) == 1);
+        let known = initial.filter_map(|entry| Some((entry.phi, func.constant(entry.initial)?))).collect();
+        Some((evaluate(func, self.condition.into(), &known, 0)? != 0) == self.leaves_if)
+    }
 }
 
 /// Runs what can be run of the loop.

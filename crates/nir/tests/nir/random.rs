@@ -136,7 +136,7 @@ fn result(shader: &Shader) -> Vec<u32> {
 
 type Pass = fn(&mut Function) -> bool;
 
-const PASSES: [Pass; 19] = [
+const PASSES: [Pass; 21] = [
     copy_propagate,
     remove_dead_code,
     remove_dead_control_flow,
@@ -153,6 +153,8 @@ const PASSES: [Pass; 19] = [
     peel_loops,
     |func| optimize(func) | peel_loops(func),
     |func| optimize(func) | simplify_ifs(func),
+    |func| optimize(func) | rotate_loops(func),
+    |func| hoist_common_subexpressions(func, Node::first_block(&func.body)),
     |func| flatten_ifs(func, 6),
     |func| optimize(func) | unroll_loops(func),
     |func| optimize(func) | widen_loops(func),

@@ -48,10 +48,8 @@ pub struct Compiled {
 
 impl Compiled {
     pub(crate) fn new(built: &backend::Compiled, loaded: &Loaded, options: &Options) -> Result<Compiled> {
-        let notes =
-            built.notes.iter().map(|note| Note { line: note.origin.line, message: note.message.clone() });
         let views = views::of(built, options.gpu()?, options.mesa_version());
-        Ok(Compiled { notes: loaded.notes.iter().cloned().chain(notes).collect(), ..views })
+        Ok(Compiled { notes: notes(built, loaded), ..views })
     }
 }
 
@@ -117,6 +115,31 @@ impl<'a> Compiler<'a> {
         backend::compile(&self.loaded.shader, &self.options, observer)
             .map_err(|error| refusal(self.source, error))
     }
+}
+
+/// The machine code with none of the views, which take as long to make.
+pub struct Code {
+    pub words: Vec<u64>,
+    /// Empty unless it was asked for.
+    pub listing: String,
+    pub notes: Vec<Note>,
+}
+
+pub fn code_only(compiler: &Compiler, wants_listing: bool) -> Result<Code> {
+    let built = compiler.build(&mut Unobserved { views: false })?;
+    let (gpu, version) = (compiler.options.gpu, compiler.given.mesa_version());
+    let listing =
+        wants_listing.then(|| built.program.listing(gpu, &built.stats, &built.variant, version).text);
+    Ok(Code {
+        notes: notes(&built, &compiler.loaded),
+        listing: listing.unwrap_or_default(),
+        words: built.words,
+    })
+}
+
+fn notes(built: &backend::Compiled, loaded: &Loaded) -> Vec<Note> {
+    let own = built.notes.iter().map(|note| Note { line: note.origin.line, message: note.message.clone() });
+    loaded.notes.iter().cloned().chain(own).collect()
 }
 
 /// Compiles a shader that has been loaded already.

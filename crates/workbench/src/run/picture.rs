@@ -40,6 +40,15 @@ impl Runner {
         self.draw_with(&inputs, Tile { x, y, width, height })
     }
 
+    /// The colours of a square of this side, from every `stride`th pixel each way.
+    pub fn sketch(&self, side: u32, stride: u32) -> Result<Vec<u8>> {
+        let pixels = self
+            .emulator
+            .sketch(&self.inputs, side, stride)
+            .map_err(|fault| self.executable.error(&fault))?;
+        Ok(pixels.iter().flat_map(rgba).collect())
+    }
+
     pub fn presentation(&self) -> Presentation {
         self.subject.as_ref().map(|subject| Presentation::of(&subject.loaded)).unwrap_or_default()
     }

@@ -7,6 +7,9 @@ use nir::{AluOp, Function, Node, Value};
 
 use crate::error::Result;
 use crate::lower::Lowering;
+use crate::lower::consts::preamble;
+
+const INTEGER_ROUNDS: usize = 3;
 
 pub fn expand(cx: &mut Lowering) -> Result<()> {
     let func = cx.func();
@@ -29,6 +32,29 @@ pub fn optimize(cx: &mut Lowering) -> Result<()> {
     Ok(())
 }
 
+pub fn simplify_integers(cx: &mut Lowering) -> Result<()> {
+    for _ in 0..INTEGER_ROUNDS {
+        if !(passes::INTEGER_RULES.apply(cx.func()) | passes::simplify_bits(&mut cx.shader)) {
+            break;
+        }
+        passes::optimize(cx.func());
+    }
+    Ok(())
+}
+
+pub fn rotate_loops(cx: &mut Lowering) -> Result<()> {
+    if passes::rotate_loops(cx.func()) {
+        passes::optimize(cx.func());
+    }
+    Ok(())
+}
+
+pub fn hoist_common(cx: &mut Lowering) -> Result<()> {
+    let first = preamble::first_main_block(cx.func());
+    passes::hoist_common_subexpressions(cx.func(), first);
+    Ok(())
+}
+
 pub fn flatten(cx: &mut Lowering) -> Result<()> {
     let longest = cx.target.tuning.longest_flattened;
     if cx.func().body.len() > 1 && passes::flatten_ifs(cx.func(), longest) {
@@ -41,12 +67,17 @@ pub fn fuse(cx: &mut Lowering) -> Result<()> {
     let gpu = cx.target.gpu;
     let func = cx.func();
     super::multiply_add::fuse(func);
+    let mut changed = false;
     for (rules, applies) in
         [(&EVERY_GPU, true), (&SHIFT_AND_LOGIC, gpu.has_shift_logic), (&THREE_WAY_ADD, gpu.has_sad)]
     {
         if applies {
-            rules.apply(func);
+            changed |= rules.apply(func);
         }
+    }
+    // A rule may build again what it matched.
+    if changed {
+        passes::eliminate_common_subexpressions(func);
     }
     Ok(())
 }

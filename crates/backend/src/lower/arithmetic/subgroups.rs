@@ -223,8 +223,8 @@ fn for_each_distinct(
 fn end_turn(b: &mut Builder, waiting: Value, had_turn: Value) {
     let is_other = b.inot(had_turn);
     let still_waiting = b.iand(waiting, is_other);
-    let any = b.load(Op::VoteAny, &[still_waiting], Def::BOOL);
-    let is_done = b.inot(any);
+    let is_served = b.inot(still_waiting);
+    let is_done = b.load(Op::VoteAll, &[is_served], Def::BOOL);
     b.break_if(is_done);
     b.set_next(waiting, still_waiting);
     b.pop_loop();

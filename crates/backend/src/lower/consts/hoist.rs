@@ -136,14 +136,22 @@ fn survey(func: &Function, consts: &Consts) -> (SecondaryMap<Value, Facts>, Vec<
     (facts, order)
 }
 
-pub fn hoist(cx: &mut Lowering) -> Result<()> {
-    if !cx.target.gpu.has_preamble || cx.facts.is_final || cx.target.debug.contains(DebugFlags::NO_PREAMBLE) {
-        return Ok(());
-    }
+pub fn is_possible(cx: &Lowering) -> bool {
+    cx.target.gpu.has_preamble && !cx.facts.is_final && !cx.target.debug.contains(DebugFlags::NO_PREAMBLE)
+}
+
+/// The const words that change within a draw.
+pub fn varying_words(cx: &Lowering) -> std::ops::Range<i32> {
     let per_draw =
         cx.resources.layout.region(RegionKind::DriverParams).filter(|_| cx.target.stage == Stage::Vertex);
-    let varying_words =
-        per_draw.map_or(0..0, |region| region.first_word() as i32..4 * region.end_vec4() as i32);
+    per_draw.map_or(0..0, |region| region.first_word() as i32..4 * region.end_vec4() as i32)
+}
+
+pub fn hoist(cx: &mut Lowering) -> Result<()> {
+    if !is_possible(cx) {
+        return Ok(());
+    }
+    let varying_words = varying_words(cx);
     let func = cx.shader.entry();
     let (facts, order) = survey(
         func,

@@ -1,7 +1,7 @@
 //! Buffer offsets in the hardware's units: elements for SSBOs, and vec4s for UBOs.
 
+use cranelift_entity::SecondaryMap;
 use launch::RegionKind;
-use nir::passes::Bounds;
 use nir::{
     AluOp, Builder, Def, Function, Intrinsic, IntrinsicOp as Op, Rewrite, Role, Scalar, Value, passes,
 };
@@ -27,7 +27,7 @@ pub fn lower(cx: &mut Lowering) -> Result<()> {
         passes::optimize(func);
     }
     if gpu.has_ssbo_imm_offsets && may_use(func, |op| matches!(op, Op::LoadSsboIr3 | Op::StoreSsboIr3)) {
-        split_constant_offsets(cx);
+        split_constant_offsets(func);
     }
     if !gpu.has_ldc && intrinsics(cx.shader.entry()).any(|(_, load)| load.op() == Op::LoadUbo) {
         let count = cx.resources.ubo_count().min(64);
@@ -139,23 +139,23 @@ fn count_elements(b: &mut Builder, value: Value, mut access: Intrinsic, gpu: &is
     Rewrite::Changed
 }
 
-/// Lets neighbouring accesses share one register. The hardware adds its offset without wrapping.
-fn split_constant_offsets(cx: &mut Lowering) {
+/// Lets neighbouring accesses share one register.
+///
+/// Mesa 26.1 takes the hardware's sum to wrap like any other. Nothing else confirms that, so it is not relied on where
+/// the rest is visibly a difference, which may well be negative.
+fn split_constant_offsets(func: &mut Function) {
     const REACH: i32 = 128;
-    let bounds = Bounds::of(&cx.shader);
+    let uses = func.use_counts();
     rewrite_intrinsics(
-        cx.func(),
+        func,
         |op| matches!(op, Op::LoadSsboIr3 | Op::StoreSsboIr3),
         |b, value, mut access| {
             let last = access.srcs.len() - 1;
-            let promises_no_wrap = b[access.srcs[last]]
-                .as_alu()
-                .is_some_and(|sum| sum.flags.contains(nir::AluFlags::NO_UNSIGNED_WRAP));
-            let (variable, constant) = split_constant(b, access.srcs[last]);
-            if constant <= 0
-                || access.base() != 0
-                || !promises_no_wrap && bounds.most(b, variable) > i32::MAX as u32
-            {
+            let whole = access.srcs[last];
+            let promises_no_wrap =
+                b[whole].as_alu().is_some_and(|sum| sum.flags.contains(nir::AluFlags::NO_UNSIGNED_WRAP));
+            let (variable, constant) = split_nested_constant(b, whole.into(), &uses, DEPTH / 2);
+            if constant <= 0 || access.base() != 0 || !promises_no_wrap && subtracts(b, variable, DEPTH) {
                 return Rewrite::Keep;
             }
             access.srcs[last] = b.iadd_imm(variable, (constant - constant % REACH).into());
@@ -163,7 +163,42 @@ fn split_constant_offsets(cx: &mut Lowering) {
             Rewrite::Changed
         },
     );
-    passes::eliminate_common_subexpressions(cx.func());
+    passes::eliminate_common_subexpressions(func);
+    passes::remove_dead_code(func);
+}
+
+/// Takes the constant terms out of a tree of sums. The tree is rebuilt only where that adds no instruction.
+fn split_nested_constant(
+    b: &mut Builder,
+    sum: Scalar,
+    uses: &SecondaryMap<Value, u32>,
+    depth: u32,
+) -> (Scalar, i32) {
+    let whole = b.value(sum);
+    let (rest, constant) = split_constant(b, whole);
+    let Some(terms) = b.operands_of::<2>(rest, AluOp::Iadd).filter(|_| depth > 0 && uses[rest] == 1) else {
+        return (rest.into(), constant);
+    };
+    match terms.map(|term| split_nested_constant(b, term, uses, depth - 1)) {
+        [(_, 0), (_, 0)] => (rest.into(), constant),
+        [(x, first), (y, second)] => {
+            b.absorb(rest);
+            (b.iadd(x, y).into(), constant.wrapping_add(first).wrapping_add(second))
+        }
+    }
+}
+
+fn subtracts(func: &Function, scalar: Scalar, depth: u32) -> bool {
+    let scalar = func.chase(scalar);
+    match func[scalar.value].as_alu() {
+        Some(alu)
+            if matches!(alu.op, AluOp::Iadd | AluOp::Ishl | AluOp::Imul | AluOp::Imul24) && depth > 0 =>
+        {
+            alu.srcs.iter().any(|src| subtracts(func, src.channel(scalar.component), depth - 1))
+        }
+        Some(alu) => matches!(alu.op, AluOp::Isub | AluOp::Ineg),
+        None => func.constant_int(scalar).is_some_and(i64::is_negative),
+    }
 }
 
 /// `ldc` reads within one vec4, from a component that the instruction names.

@@ -17,7 +17,6 @@ pub fn choose(cx: &mut Lowering) -> Result<()> {
         return Ok(());
     }
     let replaced = cx.target.replaced;
-    let takes_all = cx.target.tuning.prefetches_all;
     let func = cx.func();
     let sampled = if replaced.is_some() { Vec::new() } else { bindless_textures(func) };
     let first = &func[preamble::first_main_block(func)].insts;
@@ -32,9 +31,7 @@ pub fn choose(cx: &mut Lowering) -> Result<()> {
             place.map(|place| unclaimed.remove(place)).is_some()
         });
     }
-    let count =
-        if candidates.len() > 2 && !takes_all && replaced.is_none() { limit(func) } else { MOST_PREFETCHES };
-    for value in candidates.into_iter().take(count) {
+    for value in candidates.into_iter().take(MOST_PREFETCHES) {
         func[value].as_tex_mut().into_iter().for_each(|tex| tex.op = TexOp::TexPrefetch);
     }
     Ok(())
@@ -54,18 +51,6 @@ fn is_served_by(func: &Function, value: nir::Value, theirs: &Prefetch, replaced:
             && entry(TexSrc::SamplerHandle, tex.sampler_index)? == u32::from(theirs.sampler)
             && (func.bit_size(value) == 16) == theirs.half,
     )
-}
-
-/// A short shader would only wait for its prefetches while holding a wave slot.
-fn limit(func: &Function) -> usize {
-    let weight = |value: nir::Value| {
-        if func[value].as_alu().is_some() { usize::from(func.components(value)) } else { 1 }
-    };
-    match func.values().map(weight).sum() {
-        0..50 => 2,
-        50..70 => 3,
-        _ => MOST_PREFETCHES,
-    }
 }
 
 /// The set of each bindless texture that is used, and its entry unless that is computed.

@@ -7,7 +7,7 @@ mod moves;
 mod sync;
 mod texture;
 
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 
 pub use sync::ALIAS_SPARE_BIT;
 
@@ -34,29 +34,21 @@ mod vocabulary {
 
 pub const CATEGORY: Bits = super::bits::bits(61..=63);
 
-/// In each category, the first form that matches a word decodes it.
-static BY_CATEGORY: LazyLock<[Vec<Form>; 8]> = LazyLock::new(|| {
-    [
-        flow::forms(),
-        moves::forms(),
-        alu::cat2(),
-        alu::cat3(),
-        alu::cat4(),
-        texture::forms(),
-        memory::forms(),
-        sync::forms(),
-    ]
-});
+/// In each category, the first form that matches a word decodes it. Each is built when it is first needed, since a
+/// short compile would otherwise take less time than this table.
+static BY_CATEGORY: [LazyLock<Vec<Form>>; 8] = [
+    LazyLock::new(flow::forms),
+    LazyLock::new(moves::forms),
+    LazyLock::new(alu::cat2),
+    LazyLock::new(alu::cat3),
+    LazyLock::new(alu::cat4),
+    LazyLock::new(texture::forms),
+    LazyLock::new(memory::forms),
+    LazyLock::new(sync::forms),
+];
 
-static BY_OPCODE: LazyLock<Vec<Vec<(&Form, i64)>>> = LazyLock::new(|| {
-    let mut table = vec![vec![]; Opcode::ALL.len()];
-    for form in BY_CATEGORY.iter().flatten() {
-        for &(opcode, code) in &form.opcodes {
-            table[opcode as usize].push((form, code));
-        }
-    }
-    table
-});
+static BY_OPCODE: [OnceLock<Vec<(&Form, i64)>>; Opcode::ALL.len()] =
+    [const { OnceLock::new() }; Opcode::ALL.len()];
 
 pub fn of_category(category: usize) -> &'static [Form] {
     &BY_CATEGORY[category]
@@ -64,7 +56,11 @@ pub fn of_category(category: usize) -> &'static [Form] {
 
 /// The forms of an opcode, each with the opcode's number in it.
 pub fn of_opcode(opcode: Opcode) -> &'static [(&'static Form, i64)] {
-    &BY_OPCODE[opcode as usize]
+    BY_OPCODE[opcode as usize].get_or_init(|| {
+        let codes =
+            |form: &'static Form| form.opcodes.iter().filter(|it| it.0 == opcode).map(move |it| (form, it.1));
+        of_category(opcode.category() as usize).iter().flat_map(codes).collect()
+    })
 }
 
 fn sy_jp() -> Item {

@@ -64,7 +64,7 @@ impl Rules {
         depth: u32,
     ) -> Option<Scalar> {
         let alu = b[value].as_alu().filter(|_| b.components(value) == 1)?;
-        let variants = Some(&self.by_root[alu.op as usize]).filter(|variants| !variants.is_empty())?;
+        let variants = Some(self.variants(alu.op)).filter(|variants| !variants.is_empty())?;
         let gives_float = alu.op.info().output.ty.base == BaseType::Float;
         let mut heads = [Head::Any; 4];
         for (head, src) in heads.iter_mut().zip(&alu.srcs) {
@@ -78,7 +78,7 @@ impl Rules {
             variant.heads.iter().zip(&heads).all(|(wanted, head)| *wanted == Head::Any || wanted == head)
         };
         let (rule, bindings, flags, matched) = variants.iter().filter(may_match).find_map(|variant| {
-            let rule = &self.rules[variant.rule];
+            let rule = &variant.rule;
             let mut matcher = Matcher {
                 func: b,
                 uses,
@@ -86,7 +86,7 @@ impl Rules {
                 flags: AluFlags::empty(),
                 matched: SmallVec::new(),
             };
-            let applies = matcher.matches(&variant.pattern, value.into())
+            let applies = matcher.matches(&rule.pattern, value.into())
                 && (!rule.is_inexact || matcher.flags.is_empty());
             applies.then_some((rule, matcher.bindings, matcher.flags, matcher.matched))
         })?;

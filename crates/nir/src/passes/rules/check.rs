@@ -35,7 +35,10 @@ impl Rules {
     ///
     /// A `~>` rule is tried on moderate floats, and may be off by rounding.
     pub(crate) fn find_counterexample(&self) -> Option<String> {
-        self.rules.iter().find_map(|rule| {
+        self.texts.iter().find_map(|text| {
+            let Some(rule) = super::syntax::rule(text, &self.conditions) else {
+                return Some(format!("{text}: it is malformed"));
+            };
             let variables = count_variables(&rule.pattern);
             let mut tried = false;
             for choice in 0..SIZES.len().pow(variables as u32 + 1) {
@@ -46,11 +49,11 @@ impl Rules {
                         Trial::IllTyped => break,
                         Trial::Skipped => {}
                         Trial::Agrees => tried = true,
-                        Trial::Differs(how) => return Some(format!("{}: {how}", rule.text)),
+                        Trial::Differs(how) => return Some(format!("{text}: {how}")),
                     }
                 }
             }
-            (!tried).then(|| format!("{}: no numbers match the pattern", rule.text))
+            (!tried).then(|| format!("{text}: no numbers match the pattern"))
         })
     }
 }
@@ -124,7 +127,7 @@ impl Rule {
     }
 
     fn agrees(&self, got: u64, want: u64, bits: u8) -> bool {
-        let is_float = self.pattern.ops().iter().any(|op| op.info().output.ty.base == BaseType::Float);
+        let is_float = self.pattern.term.ops().iter().any(|op| op.info().output.ty.base == BaseType::Float);
         let x = number::to_float(got, bits);
         let y = number::to_float(want, bits);
         let is_close = !y.is_finite() || (x - y).abs() <= 0.02 * (1.0 + y.abs());

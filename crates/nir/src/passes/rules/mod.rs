@@ -19,13 +19,16 @@
 //! are folded, and the table is applied to its new instructions too.
 //!
 //! Matching is top-down on scalar instructions, and looks through copies. Each rule is expanded into all orders of
-//! its commuting operands when the table is built, so the matcher never backtracks. What a rule has matched stays
+//! its commuting operands when it is read, so the matcher never backtracks. What a rule has matched stays
 //! in place for dead code elimination.
 
 mod apply;
 #[cfg(test)]
 mod check;
 mod syntax;
+
+use std::borrow::Cow;
+use std::sync::OnceLock;
 
 use cranelift_entity::SecondaryMap;
 
@@ -45,9 +48,8 @@ const CONDITIONS: &[Condition] = &[
     ("wide", |func, scalar| func.bit_size(scalar.value) > 1),
 ];
 
+#[derive(Clone)]
 struct Rule {
-    #[cfg(test)]
-    text: &'static str,
     pattern: Expr,
     replacement: Expr,
     is_inexact: bool,
@@ -61,48 +63,79 @@ enum Head {
     Op(AluOp),
 }
 
-/// A rule's pattern, with its commuting operands in one of their orders.
+/// A rule, with its pattern's commuting operands in one of their orders.
 struct Variant {
-    rule: usize,
-    pattern: Expr,
+    rule: Rule,
     heads: [Head; 4],
 }
 
-/// A compiled table of rules. Earlier rules win.
+/// The rules for one operation. They are read when that is first met, since a short compile meets few.
+#[derive(Default)]
+struct Group {
+    /// Into the table's texts.
+    members: Vec<usize>,
+    variants: OnceLock<Vec<Variant>>,
+}
+
+/// A table of rules. Earlier rules win.
 pub struct Rules {
-    rules: Vec<Rule>,
-    by_root: Vec<Vec<Variant>>,
+    texts: Vec<Cow<'static, str>>,
+    conditions: Vec<Condition>,
+    /// The group of each operation; the first is empty.
+    group_of: Vec<u8>,
+    groups: Vec<Group>,
     counts_uses: bool,
 }
 
 type UseCounts = Option<SecondaryMap<Value, u32>>;
 
 impl Rules {
-    /// Panics on a malformed rule, as tables are part of the program.
+    /// A malformed rule never applies. Each table's test finds such a one.
     pub fn new(rules: &[&'static str]) -> Self {
         Self::with_conditions(rules, &[])
     }
 
     pub(crate) fn with_conditions(texts: &[&'static str], conditions: &[Condition]) -> Self {
-        let conditions = [CONDITIONS, conditions].concat();
-        let parse =
-            |text| syntax::rule(text, &conditions).unwrap_or_else(|| panic!("malformed rule: {text}"));
-        let rules: Vec<Rule> = texts.iter().copied().map(parse).collect();
-        let mut by_root: Vec<Vec<Variant>> = AluOp::ALL.iter().map(|_| Vec::new()).collect();
-        for (rule, Rule { pattern, .. }) in rules.iter().enumerate() {
-            for pattern in pattern.orderings() {
-                let heads = std::array::from_fn(|i| pattern.operands.get(i).map_or(Head::Any, Expr::head));
-                for root in pattern.ops() {
-                    by_root[root as usize].push(Variant { rule, pattern: pattern.clone(), heads });
+        Self::of_texts(texts.iter().copied().map(Cow::Borrowed).collect(), conditions)
+    }
+
+    fn of_texts(texts: Vec<Cow<'static, str>>, conditions: &[Condition]) -> Self {
+        let (mut group_of, mut groups) = (vec![0; AluOp::ALL.len()], vec![Group::default()]);
+        for (index, text) in texts.iter().enumerate() {
+            for root in syntax::root(text).into_iter().flat_map(Term::ops) {
+                if group_of[root as usize] == 0 {
+                    group_of[root as usize] = groups.len() as u8;
+                    groups.push(Group::default());
                 }
+                groups[usize::from(group_of[root as usize])].members.push(index);
             }
         }
-        Self { rules, by_root, counts_uses: texts.iter().any(|text| text.contains("@once")) }
+        let counts_uses = texts.iter().any(|text| text.contains("@once"));
+        Self { texts, conditions: [CONDITIONS, conditions].concat(), group_of, groups, counts_uses }
+    }
+
+    fn variants(&self, root: AluOp) -> &[Variant] {
+        let group = &self.groups[usize::from(self.group_of[root as usize])];
+        group.variants.get_or_init(|| {
+            let rules =
+                group.members.iter().filter_map(|&index| syntax::rule(&self.texts[index], &self.conditions));
+            let variants = |rule: Rule| {
+                rule.pattern.orderings().into_iter().map(move |pattern| Variant {
+                    heads: std::array::from_fn(|i| pattern.operands.get(i).map_or(Head::Any, Expr::head)),
+                    rule: Rule {
+                        pattern,
+                        replacement: rule.replacement.clone(),
+                        is_inexact: rule.is_inexact,
+                    },
+                })
+            };
+            rules.flat_map(variants).collect()
+        })
     }
 
     /// Rewrites the scalar instructions that match, in one sweep.
     pub fn apply(&self, func: &mut Function) -> bool {
-        if !func.may_have_alu(|op, _| !self.by_root[op as usize].is_empty()) {
+        if !func.may_have_alu(|op, _| self.group_of[op as usize] != 0) {
             return false;
         }
         let mut uses = self.counts_uses.then(|| func.use_counts());
@@ -126,18 +159,6 @@ impl Expr {
             Term::Op(op) => Head::Op(op),
             Term::Int(_) | Term::Float(_) | Term::Variable { is_constant: true, .. } => Head::Constant,
             Term::Variable { .. } | Term::Convert(..) => Head::Any,
-        }
-    }
-
-    /// The operations that its root can be.
-    fn ops(&self) -> Vec<AluOp> {
-        match self.term {
-            Term::Op(op) => vec![op],
-            Term::Convert(from, to) => [8, 16, 32, 64]
-                .into_iter()
-                .filter_map(|bits| AluOp::conversion(from, AluType::new(to, bits)))
-                .collect(),
-            _ => Vec::new(),
         }
     }
 

@@ -28,6 +28,18 @@ pub struct Expr {
 }
 
 impl Term {
+    /// The operations that it can be.
+    pub fn ops(self) -> Vec<AluOp> {
+        match self {
+            Term::Op(op) => vec![op],
+            Term::Convert(from, to) => [8, 16, 32, 64]
+                .into_iter()
+                .filter_map(|bits| AluOp::conversion(from, AluType::new(to, bits)))
+                .collect(),
+            _ => Vec::new(),
+        }
+    }
+
     /// A literal's raw bits at this size.
     pub fn literal(self, bits: u8) -> Option<u64> {
         match self {
@@ -38,16 +50,15 @@ impl Term {
     }
 }
 
-pub fn rule(text: &'static str, conditions: &[Condition]) -> Option<Rule> {
+/// What a rule's pattern starts with.
+pub fn root(text: &str) -> Option<Term> {
+    term(text.split(['(', '@']).next()?.trim())
+}
+
+pub fn rule(text: &str, conditions: &[Condition]) -> Option<Rule> {
     let (pattern, replacement) = text.split_once("=>").or_else(|| text.split_once("~>"))?;
     let side = |mut rest: &str| expr(&mut rest, conditions).filter(|_| rest.trim().is_empty());
-    Some(Rule {
-        #[cfg(test)]
-        text,
-        pattern: side(pattern)?,
-        replacement: side(replacement)?,
-        is_inexact: text.contains("~>"),
-    })
+    Some(Rule { pattern: side(pattern)?, replacement: side(replacement)?, is_inexact: text.contains("~>") })
 }
 
 fn eat(rest: &mut &str, token: char) -> bool {

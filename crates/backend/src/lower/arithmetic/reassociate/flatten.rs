@@ -22,6 +22,12 @@ impl Term {
         self.factors.len() > 1 && self.factors.contains(&factor)
     }
 
+    /// Its one factor that is not uniform, if it has just one.
+    pub fn variable(&self, is_uniform: impl Fn(Scalar) -> bool) -> Option<Scalar> {
+        let mut varying = self.factors.iter().copied().filter(|&factor| !is_uniform(factor));
+        varying.next().filter(|_| varying.next().is_none())
+    }
+
     pub fn remove_factor(&mut self, factor: Scalar) {
         if let Some(index) = self.factors.iter().position(|&other| other == factor) {
             self.factors.remove(index);

@@ -1,5 +1,5 @@
 //! Regroups float sums and products, which NIR allows wherever they are not exact. It changes how
-//! they round, so only `--effort best` does it.
+//! they round, so it keeps away from whatever the last bit can decide, and from shaders with an invariant output.
 //!
 //! What is the same for a whole draw is combined first, for the preamble to take; what arrives late,
 //! from a sample or the SFU, is combined last; and a factor that terms share is applied once.
@@ -7,7 +7,10 @@
 //! This is ranked reassociation, as in Briggs and Cooper, "Effective partial redundancy elimination" (1994), with
 //! the estimated time of arrival as the rank. It needs scalar arithmetic, and works within a block.
 
+mod distribute;
 mod flatten;
+
+use std::ops::Range;
 
 use cranelift_entity::SecondaryMap;
 use nir::{AluOp, Builder, Function, InstKind, IntrinsicOp, Rewrite, Scalar, Value, passes};
@@ -16,7 +19,9 @@ use smallvec::{SmallVec, smallvec};
 
 use crate::error::Result;
 use crate::lower::Lowering;
+use crate::lower::consts::hoist;
 use crate::target::Reassociation;
+use distribute::Scope;
 use flatten::{Forest, Sum, Term};
 
 /// Rough cycles from an instruction's sources to the use of its result.
@@ -28,16 +33,28 @@ const PREFETCH: u32 = 36;
 
 pub fn reassociate(cx: &mut Lowering) -> Result<()> {
     let mode = cx.target.tuning.reassociation;
-    let has_preamble = cx.target.gpu.has_preamble && !cx.facts.is_final;
-    if mode == Reassociation::Off {
+    let has_preamble = hoist::is_possible(cx);
+    let has_invariant =
+        cx.shader.variables.values().any(|it| it.qualifiers.contains(nir::Qualifiers::INVARIANT));
+    if mode == Reassociation::Off || has_invariant {
         return Ok(());
     }
+    // An override has only the room that Mesa's code asked for.
+    let distributes = mode != Reassociation::Order && has_preamble && cx.target.replaced.is_none();
+    let words = cx.resources.free_vec4s(cx.target) as usize / 2;
+    let varying_words = hoist::varying_words(cx);
     let func = cx.func();
     let mut arrivals = SecondaryMap::new();
-    func.values().for_each(|value| arrivals[value] = arrival(func, value, &arrivals));
+    func.values().for_each(|value| arrivals[value] = arrival(func, value, &arrivals, &varying_words));
     let Forest { mut sums, roots } = flatten::forest(func, |value| arrivals[value] == Arrival::Uniform);
     for (inner, root) in roots.iter().filter_map(|(inner, &root)| Some((inner, root?))) {
         func.absorb_origin(root, func[inner].origin);
+    }
+    if distributes {
+        let scope = Scope { matrices_only: mode != Reassociation::Distribute, words };
+        distribute::multiply_out(func, &mut sums, &roots, scope, |scalar| {
+            arrivals[scalar.value] == Arrival::Uniform
+        });
     }
     let mut pairs = FxHashMap::default();
     for term in sums.values().flatten().flatten() {
@@ -47,7 +64,8 @@ pub fn reassociate(cx: &mut Lowering) -> Result<()> {
                 .for_each(|&second| *pairs.entry(pair(first, second)).or_insert(0) += 1);
         }
     }
-    let mut regrouper = Regrouper { mode, has_preamble, arrivals, pairs, renamed: SecondaryMap::new() };
+    let mut regrouper =
+        Regrouper { mode, has_preamble, distributes, arrivals, pairs, renamed: SecondaryMap::new() };
     func.rewrite(|b, value| match sums[value].take() {
         Some(sum) => {
             let result = regrouper.sum(b, sum);
@@ -55,7 +73,7 @@ pub fn reassociate(cx: &mut Lowering) -> Result<()> {
             Rewrite::Replace(result)
         }
         None => {
-            regrouper.arrivals[value] = arrival(b, value, &regrouper.arrivals);
+            regrouper.arrivals[value] = arrival(b, value, &regrouper.arrivals, &varying_words);
             Rewrite::Keep
         }
     });
@@ -83,7 +101,12 @@ impl Arrival {
     }
 }
 
-fn arrival(func: &Function, value: Value, arrivals: &SecondaryMap<Value, Arrival>) -> Arrival {
+fn arrival(
+    func: &Function,
+    value: Value,
+    arrivals: &SecondaryMap<Value, Arrival>,
+    varying_words: &Range<i32>,
+) -> Arrival {
     use AluOp::*;
     use IntrinsicOp::*;
     let mut sources = Arrival::Uniform;
@@ -98,6 +121,7 @@ fn arrival(func: &Function, value: Value, arrivals: &SecondaryMap<Value, Arrival
             _ => ALU,
         }),
         InstKind::Intrinsic(load) => match load.op() {
+            LoadConstIr3 if varying_words.contains(&load.base()) => varying,
             LoadConstIr3 | LoadUbo | BindlessResourceIr3 => sources.plus(SFU),
             LoadSsbo | LoadShared | ImageLoad | BindlessImageLoad => varying.plus(LOAD),
             _ => varying,
@@ -115,6 +139,7 @@ fn pair(a: Scalar, b: Scalar) -> (Scalar, Scalar) {
 struct Regrouper {
     mode: Reassociation,
     has_preamble: bool,
+    distributes: bool,
     arrivals: SecondaryMap<Value, Arrival>,
     /// In how many terms of the function two factors meet.
     pairs: FxHashMap<(Scalar, Scalar), u32>,
@@ -148,6 +173,15 @@ impl Regrouper {
     }
 
     fn sum(&mut self, b: &mut Builder, mut terms: Sum) -> Scalar {
+        // So that a sum and its negative become one.
+        if terms.len() > 1 && terms.iter().all(|term| term.is_negated) {
+            terms.iter_mut().for_each(|term| term.is_negated = false);
+            let positive = self.sum(b, terms);
+            return self.negated(b, positive);
+        }
+        if self.distributes {
+            self.collect_coefficients(b, &mut terms);
+        }
         while let Some(factor) = self.common_factor(&terms) {
             let mut inner: Sum = terms.extract_if(.., |term| term.has_factor(factor)).collect();
             inner.iter_mut().for_each(|term| term.remove_factor(factor));
@@ -202,7 +236,7 @@ impl Regrouper {
         let factors = terms
             .iter()
             .flat_map(|term| &term.factors)
-            .filter(|_| self.mode == Reassociation::Factor && terms.len() > 1);
+            .filter(|_| self.mode != Reassociation::Order && terms.len() > 1);
         factors.filter_map(|&factor| priority(factor)).max().map(|(.., factor)| factor)
     }
 
@@ -215,12 +249,37 @@ impl Regrouper {
             factors.sort_unstable_by_key(|&factor| (self.arrival(factor), factor));
         }
         let product = self.multiply(b, factors);
-        if !term.is_negated {
-            return product;
-        }
-        let negated = b.fneg(self.current(product));
-        self.arrivals[negated] = self.arrival(product);
+        if term.is_negated { self.negated(b, product) } else { product }
+    }
+
+    fn negated(&mut self, b: &mut Builder, scalar: Scalar) -> Scalar {
+        let negated = b.fneg(self.current(scalar));
+        self.arrivals[negated] = self.arrival(scalar);
         negated.into()
+    }
+
+    /// Makes one term of those that multiply the same varying value by uniform ones.
+    fn collect_coefficients(&mut self, b: &mut Builder, terms: &mut Sum) {
+        let mut index = 0;
+        while let Some(term) = terms.get(index) {
+            let variable_of = |term: &Term| term.variable(|factor| self.arrival(factor) == Arrival::Uniform);
+            index += 1;
+            let Some(variable) = variable_of(term) else { continue };
+            let is_like = |term: &Term| variable_of(term) == Some(variable);
+            if terms.iter().filter(|term| is_like(term)).count() > 1 {
+                let mut like: Sum = terms.extract_if(.., |term| is_like(term)).collect();
+                for term in &mut like {
+                    term.remove_factor(variable);
+                    if term.factors.is_empty() {
+                        let one = b.imm_f32(1.0);
+                        self.arrivals[one] = Arrival::Uniform;
+                        term.factors.push(one.into());
+                    }
+                }
+                let factors = smallvec![self.sum(b, like), variable];
+                terms.insert(index - 1, Term { factors, is_negated: false });
+            }
+        }
     }
 
     /// Takes out the factors that meet in the most other terms too, so that one product serves them all.
