@@ -5,6 +5,7 @@
 
 pub mod answers;
 pub mod query;
+pub mod shares;
 pub mod syntax;
 pub mod ties;
 pub mod views;

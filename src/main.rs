@@ -4,7 +4,7 @@ mod bug_report;
 mod lessons;
 mod page;
 
-use playground::{query, syntax, ties, views};
+use playground::{query, shares, syntax, ties, views};
 
 fn main() {
     console_error_panic_hook::set_once();

@@ -15,6 +15,10 @@ use crate::views::{Form, Text, View, Views};
 /// The picture is a square of this side, and is drawn in strips of so many rows.
 pub const PICTURE_SIZE: u32 = 256;
 pub const STRIP_ROWS: u32 = 8;
+pub const STRIPS: u32 = PICTURE_SIZE / STRIP_ROWS;
+/// A sketch has one pixel for each square of this side.
+pub const SKETCH_STRIDE: u32 = 8;
+pub const MOST_PAINTERS: usize = 7;
 
 #[derive(Serialize, Deserialize)]
 pub struct Message {
@@ -64,6 +68,8 @@ pub enum Role {
     Clerk,
     /// Work that takes many runs, or that the first screen does not show. It holds up no keystroke.
     Verifier,
+    /// Helps the worker with a slow picture.
+    Painter(usize),
 }
 
 impl Role {
@@ -95,7 +101,7 @@ macro_rules! queries {
             }
 
             pub fn answer(self, bench: &crate::answers::Bench) -> Option<Vec<u8>> {
-                match self.role() { $(Role::$role => self.$answerer(bench),)* }
+                match self.role() { $(Role::$role => self.$answerer(bench),)* Role::Painter(_) => None }
             }
 
             $(
@@ -240,8 +246,8 @@ messages! {
     pub struct AllGpus;
     pub struct Computerator;
     pub struct Override;
-    /// Strips of the picture from this row on: as many as can be drawn in a moment.
-    pub struct Draw(pub u32);
+    /// Of these strips of the picture, as many as can be drawn in a moment.
+    pub struct Draw(pub Range<u32>);
     pub struct Debug(pub inspect::FrameRequest);
 
     pub struct Binary;
@@ -358,6 +364,8 @@ messages! {
 
     pub struct Drawn {
         pub strips: Vec<lab::Strip>,
+        /// The whole picture, coarsely; it comes with the first strips of a slow one.
+        pub sketch: Option<Vec<u8>>,
         pub microseconds: f64,
     }
 

@@ -39,6 +39,8 @@ export function onFiles(open: (files: File[]) => void): void {
 
 export const isEmbedded = () => new URLSearchParams(location.search).has("embed");
 
+export const cores = () => navigator.hardwareConcurrency;
+
 export const prefersStillness = () => matchMedia("(prefers-reduced-motion: reduce)").matches;
 
 /** Reports the element's height now and whenever it changes. Returns a function that stops that. */

@@ -101,9 +101,9 @@ impl Answer for Draw {
         /// Long enough to outweigh a message and a repaint, and too short to hold up a keystroke.
         const MOMENT_US: f64 = 20_000.0;
         let (runner, start) = (bench.runner()?, (bench.microseconds)());
-        let mut drawn = Drawn { strips: vec![], microseconds: 0.0 };
-        for row in (self.0..PICTURE_SIZE).step_by(STRIP_ROWS as usize) {
-            match runner.draw(0, row, PICTURE_SIZE, STRIP_ROWS) {
+        let mut drawn = Drawn { strips: vec![], sketch: None, microseconds: 0.0 };
+        for strip in self.0.clone() {
+            match runner.draw(0, strip * STRIP_ROWS, PICTURE_SIZE, STRIP_ROWS) {
                 Ok(strip) => drawn.strips.push(strip),
                 Err(fault) if drawn.strips.is_empty() => return Err(fault),
                 // What has been drawn is shown first. The next question meets the fault again.
@@ -114,6 +114,9 @@ impl Answer for Draw {
                 break;
             }
         }
+        if self.0.start == 0 && drawn.strips.len() < self.0.len() / 4 {
+            drawn.sketch = runner.sketch(PICTURE_SIZE / SKETCH_STRIDE, SKETCH_STRIDE).ok();
+        }
         Ok(drawn)
     }
 }
@@ -123,7 +126,7 @@ impl Answer for Play {
         let (runner, [width, height]) = (bench.runner()?, self.0.size.unwrap_or([PICTURE_SIZE; 2]));
         let start = (bench.microseconds)();
         let strip = runner.draw_scene(&self.0, 0, 0, width, height)?;
-        Ok(Drawn { strips: vec![strip], microseconds: (bench.microseconds)() - start })
+        Ok(Drawn { strips: vec![strip], sketch: None, microseconds: (bench.microseconds)() - start })
     }
 }
 

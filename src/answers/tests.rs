@@ -50,7 +50,7 @@ fn every_answer_survives_its_message() {
         check(&bench, Compare { form: Form::Scheduled, sides: [Contender::Mesa, Contender::Compiled] });
         check(&bench, CompareResults([Contender::Edited, Contender::Compiled]));
         check(&bench, AllGpus);
-        check(&bench, Draw(PICTURE_SIZE - 2 * STRIP_ROWS));
+        check(&bench, Draw(STRIPS - 2..STRIPS));
         check(&bench, Debug(Default::default()));
     }
 }

@@ -14,7 +14,7 @@ use yew::Callback;
 
 use super::host;
 use super::work::suspect;
-use crate::query::{self, Message, Progress, Query, Reply, Request, Role};
+use crate::query::{self, MOST_PAINTERS, Message, Progress, Query, Reply, Request, Role};
 
 /// A restart costs about this much, so work that nobody waits for may run this long.
 const PATIENCE_MS: u32 = 150;
@@ -29,11 +29,18 @@ const SUSPICIOUS_MS: u32 = 5000;
 const LONG_ANSWER_BYTES: usize = 100_000;
 
 thread_local! {
-    static ENGINES: RefCell<[Engine; 4]> = RefCell::default();
+    static ENGINES: RefCell<[Engine; 4 + MOST_PAINTERS]> = RefCell::default();
 }
 
 fn with_engine<T>(role: Role, act: impl FnOnce(&mut Engine) -> T) -> T {
-    ENGINES.with_borrow_mut(|engines| act(&mut engines[role as usize]))
+    let index = match role {
+        Role::Worker => 0,
+        Role::Inspector => 1,
+        Role::Clerk => 2,
+        Role::Verifier => 3,
+        Role::Painter(number) => 4 + number,
+    };
+    ENGINES.with_borrow_mut(|engines| act(&mut engines[index]))
 }
 
 pub fn show_progress_with(show: Callback<Option<Progress>>) {
@@ -51,6 +58,15 @@ pub fn ask<Q: Query>(
     query: Q,
     reply: impl FnOnce(lab::Result<Q::Answer>) + 'static,
 ) -> Ticket {
+    ask_of(Q::ROLE, session, query, reply)
+}
+
+pub fn ask_of<Q: Query>(
+    role: Role,
+    session: Rc<Session>,
+    query: Q,
+    reply: impl FnOnce(lab::Result<Q::Answer>) + 'static,
+) -> Ticket {
     let read = |bytes: &[u8]| {
         query::decode(bytes).unwrap_or_else(|| Err(failure("the worker's answer is unreadable")))
     };
@@ -62,7 +78,7 @@ pub fn ask<Q: Query>(
             reply(result);
         }
     };
-    enqueue(session, query.into(), Box::new(receive))
+    enqueue(role, session, query.into(), Box::new(receive))
 }
 
 pub async fn answer_to<Q: Query>(session: Rc<Session>, query: Q) -> lab::Result<Q::Answer> {
@@ -71,11 +87,16 @@ pub async fn answer_to<Q: Query>(session: Rc<Session>, query: Q) -> lab::Result<
     receiver.await.unwrap_or_else(|_| Err(failure("cancelled")))
 }
 
-fn enqueue(session: Rc<Session>, request: Request, receiver: Receiver) -> Ticket {
-    let role = request.role();
+fn enqueue(role: Role, session: Rc<Session>, request: Request, receiver: Receiver) -> Ticket {
     with_engine(role, |engine| {
         engine.tickets += 1;
-        engine.queue.push_back(Job { ticket: engine.tickets, session, request, receiver: Some(receiver) });
+        engine.queue.push_back(Job {
+            role,
+            ticket: engine.tickets,
+            session,
+            request,
+            receiver: Some(receiver),
+        });
         // One change makes several panes ask, and the most urgent of them must go first.
         wasm_bindgen_futures::spawn_local(async { advance_all() });
         Ticket { role, number: engine.tickets }
@@ -136,6 +157,7 @@ fn start_over(role: Role) {
 type Receiver = Box<dyn FnOnce(Result<&[u8], &str>)>;
 
 struct Job {
+    role: Role,
     ticket: u64,
     session: Rc<Session>,
     request: Request,
@@ -173,7 +195,7 @@ impl Thread {
     fn start(role: Role) -> Thread {
         let worker = match role {
             Role::Worker => host::start_worker(),
-            Role::Inspector | Role::Clerk | Role::Verifier => host::start_verifier(),
+            Role::Inspector | Role::Clerk | Role::Verifier | Role::Painter(_) => host::start_verifier(),
         };
         let on_message = EventListener::new(&worker, "message", move |event| {
             let Ok(bytes) = event.unchecked_ref::<MessageEvent>().data().dyn_into::<Uint8Array>() else {
@@ -220,14 +242,15 @@ impl Drop for Thread {
     }
 }
 
-/// The inspector and the verifier compile for themselves. They wait for the worker's code and result, which on a
+/// The inspector, the verifier and the painters compile for themselves. They wait for the worker's code and result, which on a
 /// machine with few cores they would hold up.
 fn advance_all() {
     let is_awaited = with_engine(Role::Worker, |worker| {
         let mut jobs = worker.running.iter().map(|running| &running.job).chain(&worker.queue);
         jobs.any(|job| matches!(job.request, Request::Compile(_) | Request::Run(_)))
     });
-    let waiting = [Role::Inspector, Role::Verifier].into_iter().filter(|_| !is_awaited);
+    let painters = (0..MOST_PAINTERS).map(Role::Painter);
+    let waiting = [Role::Inspector, Role::Verifier].into_iter().chain(painters).filter(|_| !is_awaited);
     [Role::Worker, Role::Clerk]
         .into_iter()
         .chain(waiting)
@@ -249,7 +272,7 @@ impl Engine {
 
     fn send(&mut self, running: Running) {
         let job = &running.job;
-        let thread = self.thread.get_or_insert_with(|| Thread::start(job.request.role()));
+        let thread = self.thread.get_or_insert_with(|| Thread::start(job.role));
         let is_new = thread.session.replace(job.session.clone()).is_none_or(|sent| sent != job.session);
         let session = is_new.then(|| serde_json::to_string(&*job.session).unwrap_or_default());
         let message = query::encode(&Message { session, request: job.request.clone() });
@@ -264,7 +287,7 @@ impl Running {
             running.is_suspected = true;
             suspect::mark_shown(true);
         };
-        let role = job.request.role();
+        let role = job.role;
         let notice = move || update_running(role, |running| running.is_noticeable = true);
         let mut timers = vec![];
         // The verifier's work holds up nothing, and of it only a reduction is waited for.

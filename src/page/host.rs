@@ -18,6 +18,7 @@ extern "C" {
     pub fn is_embedded() -> bool;
     #[wasm_bindgen(js_name = prefersStillness)]
     pub fn prefers_stillness() -> bool;
+    pub fn cores() -> usize;
     #[wasm_bindgen(js_name = watchHeight)]
     pub fn watch_height(element: &Element, report: &Closure<dyn Fn(i32)>) -> Function;
     #[wasm_bindgen(js_name = closePopovers)]

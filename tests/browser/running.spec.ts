@@ -33,6 +33,36 @@ test("the emulator draws the picture, and a click debugs that pixel", async ({ l
   await expect(lab.page.getByRole("table", { name: "Registers" })).toContainText(/0\.25\d+/);
 });
 
+const SLOW_PICTURE = `#version 330
+out vec4 colour;
+void main() {
+  float x = gl_FragCoord.x;
+  for (int i = 0; i < 2000; i++) x = fract(x * 1.25 + gl_FragCoord.y) * 0.5;
+  colour = vec4(x < 2.0 ? 1.0 : 0.0, floor(gl_FragCoord.y / 128.0), 0.0, 1.0);
+}
+`;
+
+test("a slow picture arrives coarse first, and whole though two cores share it", async ({ lab, baseURL }) => {
+  await lab.page.addInitScript(() => {
+    Object.defineProperty(navigator, "hardwareConcurrency", { value: 2 });
+    const put = CanvasRenderingContext2D.prototype.putImageData;
+    CanvasRenderingContext2D.prototype.putImageData = function (image: ImageData) {
+      const isCovered = image.data.every((byte, at) => at % 4 !== 3 || byte === 255);
+      if (isCovered && this.canvas.closest('[aria-busy="true"]')) this.canvas.dataset.wasCoarse = "yes";
+      put.call(this, image, 0, 0, 0, 0, image.width, image.height);
+    };
+  });
+  await lab.open(ir3lab(["link", "-", "--base", baseURL ?? ""], SLOW_PICTURE).trim());
+  await expect(lab.page.locator("figure")).toHaveAttribute("aria-busy", "false", { timeout: 60_000 });
+  const canvas = lab.page.locator("figure canvas");
+  await expect(canvas).toHaveAttribute("data-was-coarse", "yes");
+  const colours = await canvas.evaluate((it: HTMLCanvasElement) => {
+    const pixels = new Uint32Array(it.getContext("2d")?.getImageData(0, 0, 256, 256).data.buffer ?? []);
+    return [0xff0000ff, 0xff00ffff].map((colour) => pixels.filter((pixel) => pixel === colour).length);
+  });
+  expect(colours).toEqual([256 * 128, 256 * 128]);
+});
+
 test("the debugger steps both ways, stops at a breakpoint and explains a stall", async ({ lab }) => {
   await lab.open();
   await lab.openExample("ripple");

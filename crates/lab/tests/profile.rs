@@ -212,3 +212,38 @@ fn what_cannot_be_timed_is_refused_with_its_cause() {
         assert!(error.kind == ErrorKind::Options && error.cause.contains(cause), "{error}");
     }
 }
+
+/// A fragment shader that takes each of four varyings through these operations, again and again.
+fn chains(operations: &[&str], length: usize) -> String {
+    let link = |(at, operation): (usize, &&str)| {
+        format!("32x4 %v{} = {}\n", at + 1, operation.replace('x', &format!("%v{at}")))
+    };
+    let chain: String = operations.iter().cycle().take(length).enumerate().map(link).collect();
+    format!(
+        "shader: fragment
+        32 %zero = load_const (0)
+        32x2 %ij = @load_barycentric_pixel (interp_mode=INTERP_MODE_SMOOTH)
+        32x4 %v0 = @load_interpolated_input (%ij, %zero) (io location=VARYING_SLOT_VAR0)
+        {chain}
+        @store_output (%v{length}, %zero) (io location=FRAG_RESULT_DATA0)"
+    )
+}
+
+#[test]
+fn the_compilers_estimate_is_in_proportion_to_the_modelled_time() {
+    let shaders = [
+        chains(&["fmul x, %v0", "ffract x"], 16),
+        chains(&["fmul x, %v0", "ffract x"], 64),
+        chains(&["frsq x", "fadd x, %v0"], 32),
+        chains(&["iadd x, %v0", "ushr x, %v0"], 32),
+        chains(&["imul x, %v0", "ushr x, %v0"], 16),
+    ];
+    let options = backend::Options::new(isa::Gpu::by_name("a630").unwrap());
+    let ratios = shaders.map(|source| {
+        let shader = nir::parse(&source).unwrap().shader;
+        let compiled =
+            backend::compile(&shader, &options, &mut backend::Unobserved { views: false }).unwrap();
+        Launch::new(source).tried().unwrap().cycles as f32 / compiled.estimated_time
+    });
+    assert!(ratios.iter().all(|ratio| (ratio / ratios[0] - 1.0).abs() < 0.05), "{ratios:?}");
+}

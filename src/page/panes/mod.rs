@@ -2,6 +2,7 @@
 
 mod compare;
 mod debugger;
+mod drawing;
 mod flow;
 mod inputs;
 mod json;

@@ -1,57 +1,27 @@
-//! A fragment shader's picture, drawn strip by strip, and a map of the cycles that it took; and textures.
+//! A fragment shader's picture, and a map of the cycles that it took; and textures.
 
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use lab::Strip;
-use lab::link::Session;
 use wasm_bindgen::{Clamped, JsCast};
 use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement, ImageData};
 use workbench::Presentation;
 use yew::prelude::*;
 
 use super::debugger::debug_pixel;
+use super::drawing::{Drawing, draw};
 use super::player::{Player, Props};
 use crate::page::answer::Answer;
-use crate::page::engine::{Ticket, ask};
 use crate::page::store::{Action, Store, act};
 use crate::page::widgets::{checkbox, counted, grouped};
 use crate::page::{host, use_shared};
-use crate::query::{Code, Draw, Drawn, PICTURE_SIZE, STRIP_ROWS};
+use crate::query::{Code, PICTURE_SIZE, SKETCH_STRIDE};
 
 const HEAT: &str = "heat";
 const PLAYING: &str = "playing";
-const STRIPS: usize = (PICTURE_SIZE / STRIP_ROWS) as usize;
+const ROW_BYTES: usize = 4 * PICTURE_SIZE as usize;
 /// The map runs from the first colour to the second, which also differ in lightness.
 const COLD_AND_HOT: [[u32; 3]; 2] = [[24, 32, 84], [255, 214, 92]];
-
-#[derive(Default)]
-struct Drawing {
-    strips: Vec<Strip>,
-    microseconds: f64,
-    failure: Option<String>,
-    ticket: Option<Ticket>,
-}
-
-/// Asks for a few strips at a time, so that other work can go between.
-fn draw_next(drawing: Rc<RefCell<Drawing>>, session: Rc<Session>, redraw: UseForceUpdateHandle) {
-    let (done, weak) = (drawing.borrow().strips.len(), Rc::downgrade(&drawing));
-    let ticket = ask(session.clone(), Draw(done as u32 * STRIP_ROWS), move |drawn| {
-        let Some(drawing) = weak.upgrade() else { return };
-        match drawn {
-            Ok(Drawn { strips, microseconds }) => {
-                drawing.borrow_mut().strips.extend(strips);
-                drawing.borrow_mut().microseconds += microseconds;
-            }
-            Err(error) => drawing.borrow_mut().failure = Some(error.cause),
-        }
-        if drawing.borrow().strips.len() < STRIPS && drawing.borrow().failure.is_none() {
-            draw_next(drawing, session, redraw.clone());
-        }
-        redraw.force_update();
-    });
-    drawing.borrow_mut().ticket = Some(ticket);
-}
 
 /// A shader that follows the time or the pointer plays until it is paused, and then shows its inputs' own moment.
 #[component]
@@ -75,18 +45,18 @@ fn Still(&Props { presentation, ref children }: &Props) -> Html {
         let drawing = (*drawing).clone();
         move |(session, paused)| {
             if !paused {
-                draw_next(drawing.clone(), session.clone(), redraw);
+                draw(&drawing, session, &redraw);
             }
-            move || drop(drawing.borrow_mut().ticket.take())
+            move || drawing.borrow_mut().stop()
         }
     });
     let shows_heat = store.view(HEAT).unwrap_or(false);
     let (done, failure) = (drawing.borrow().strips.len(), drawing.borrow().failure.clone());
-    let (least, most) = cycle_range(&drawing.borrow().strips);
+    let (least, most) = cycle_range(&drawing.borrow());
     use_effect_with((done, shows_heat, presentation, store.session().clone()), {
         let (canvas, drawing) = (canvas.clone(), drawing.clone());
         move |_| {
-            paint(&canvas, &drawing.borrow().strips, shows_heat.then_some((least, most)), presentation);
+            paint(&canvas, &drawing.borrow(), shows_heat.then_some((least, most)), presentation);
         }
     });
     let onclick = {
@@ -108,14 +78,13 @@ fn Still(&Props { presentation, ref children }: &Props) -> Html {
             );
         }
     };
-    let instructions: u64 = drawing.borrow().strips.iter().map(|strip| strip.lane_instructions).sum();
     let speed = format!(
         "Emulated at {} million lane-instructions a second",
-        instructions / (drawing.borrow().microseconds as u64).max(1)
+        drawing.borrow().lane_instructions / (drawing.borrow().microseconds as u64).max(1)
     );
     let side = PICTURE_SIZE.to_string();
     html! {
-        <figure aria-busy={(done < STRIPS && failure.is_none()).to_string()}>
+        <figure aria-busy={drawing.borrow().is_under_way().to_string()}>
             <button {onclick} aria-label="The shader's picture. Choose a pixel to debug it" title="Click a pixel to debug its wave">
                 <canvas ref={canvas} width={side.clone()} height={side} />
             </button>
@@ -134,15 +103,22 @@ fn cycles_a_wave(least: u32, most: u32) -> String {
     if most == 0 { String::new() } else { format!("{from}{} a wave", counted(most.into(), "cycle")) }
 }
 
-fn cycle_range(strips: &[Strip]) -> (u32, u32) {
-    let cycles = || strips.iter().flat_map(|strip| strip.cycles.iter().copied());
+fn cycle_range(drawing: &Drawing) -> (u32, u32) {
+    let cycles = || drawing.strips.values().flat_map(|strip| strip.cycles.iter().copied());
     (cycles().min().unwrap_or(0), cycles().max().unwrap_or(0))
 }
 
-/// Rows that are not done yet are left clear, so no part of an older picture stays.
+/// Blows a sketch up to the picture's size.
+fn enlarged(sketch: &[u8]) -> Vec<u8> {
+    let stride = SKETCH_STRIDE as usize;
+    let widened = |row: &[u8]| Vec::from_iter(row.chunks(4).flat_map(|pixel| pixel.repeat(stride)));
+    sketch.chunks(ROW_BYTES / stride).flat_map(|row| widened(row).repeat(stride)).collect()
+}
+
+/// Rows that are not done yet show the sketch or are left clear, so no part of an older picture stays.
 fn paint(
     canvas: &NodeRef,
-    strips: &[Strip],
+    drawing: &Drawing,
     heat_range: Option<(u32, u32)>,
     presentation: Presentation,
 ) -> Option<()> {
@@ -153,12 +129,17 @@ fn paint(
         let channel = |index: usize| ((cold[index] * (255 - share) + hot[index] * share) / 255) as u8;
         [channel(0), channel(1), channel(2), u8::MAX]
     };
-    let mut rgba = Vec::new();
-    for strip in strips {
-        if shows_heat { rgba.extend(strip.cycles.iter().flat_map(heat)) } else { rgba.extend(&strip.rgba) }
+    let mut rgba = vec![0; ROW_BYTES * PICTURE_SIZE as usize];
+    let mut put = |row: u32, mut pixels: Vec<u8>| {
+        Presentation { is_bottom_up: false, ..presentation }.apply(&mut pixels, PICTURE_SIZE);
+        rgba[ROW_BYTES * row as usize..][..pixels.len()].copy_from_slice(&pixels);
+    };
+    if let Some(sketch) = drawing.sketch.as_ref().filter(|_| !shows_heat && drawing.is_under_way()) {
+        put(0, enlarged(sketch));
     }
-    Presentation { is_bottom_up: false, ..presentation }.apply(&mut rgba, PICTURE_SIZE);
-    rgba.resize((4 * PICTURE_SIZE * PICTURE_SIZE) as usize, 0);
+    for (&row, strip) in &drawing.strips {
+        put(row, if shows_heat { strip.cycles.iter().flat_map(heat).collect() } else { strip.rgba.clone() });
+    }
     Presentation { is_opaque: false, ..presentation }.apply(&mut rgba, PICTURE_SIZE);
     put_pixels(canvas, &rgba, PICTURE_SIZE)
 }

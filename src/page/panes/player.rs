@@ -60,7 +60,7 @@ impl Show {
         playback.borrow_mut().next = Some((Some(ticket), None));
     }
 
-    fn show(self, Drawn { strips, microseconds }: Drawn, seconds: f32) {
+    fn show(self, Drawn { strips, microseconds, .. }: Drawn, seconds: f32) {
         let Some(lab::Strip { mut rgba, width, .. }) = strips.into_iter().next() else { return };
         self.presentation.apply(&mut rgba, width);
         put_pixels(&self.canvas, &rgba, width);
