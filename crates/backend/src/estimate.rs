@@ -22,8 +22,9 @@ pub struct Demand {
     busiest: f32,
     /// Its instructions, however often each runs.
     length: f32,
-    /// Of the waves that the shader's occupancy allows, the share that takes turns on one scheduler.
-    share_of_waves: f32,
+    schedulers: f32,
+    /// Of a scheduler's places for further waves, the share that is filled.
+    filled: f32,
 }
 
 /// What a schedule comes to.
@@ -58,12 +59,13 @@ impl Demand {
         Demand {
             busiest: alu.max(sfu).max(texture).max(1.0),
             length,
-            share_of_waves: filled / rates.schedulers as f32,
+            schedulers: rates.schedulers as f32,
+            filled,
         }
     }
 
     fn waves_taking_turns(&self, occupancy: &Occupancy) -> f32 {
-        (occupancy.waves() as f32 * self.share_of_waves).max(1.0)
+        1.0 + (occupancy.waves() as f32 / self.schedulers - 1.0).max(0.0) * self.filled
     }
 
     /// How long a wave keeps its scheduler.

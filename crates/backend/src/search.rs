@@ -14,6 +14,10 @@ use crate::schedule::{Distance, Plan, Proof, Scheduler};
 use crate::target::Target;
 use crate::units::{HalfRegs, Vec4s};
 
+/// Giving up waves for shorter code may cost no more time than this. Else the nops in code that runs once would
+/// outweigh a loop.
+const MOST_SLOWDOWN: f32 = 1.1;
+
 pub struct Search<'a> {
     target: &'a Target<'a>,
     budget: Budget<'a>,
@@ -193,6 +197,8 @@ fn best_tradeoff(func: &Function, scheduler: &mut Scheduler, budget: &Budget, de
         let [before, after] = [best.step, step].map(|footprint| budget.occupancy(footprint));
         before.double_threadsize == after.double_threadsize
             && demand.cost(plan.timing, &after) < demand.cost(best.plan.timing, &before)
+            && demand.time(plan.timing.cycles, &after)
+                < MOST_SLOWDOWN * demand.time(best.plan.timing.cycles, &before)
     };
     while step.half_regs() < unlimited.peak && step < budget.most {
         step = budget.step(step + Vec4s(1));

@@ -247,3 +247,17 @@ fn the_compilers_estimate_is_in_proportion_to_the_modelled_time() {
     });
     assert!(ratios.iter().all(|ratio| (ratio / ratios[0] - 1.0).abs() < 0.05), "{ratios:?}");
 }
+
+#[test]
+fn nops_after_a_loop_do_not_cost_the_loop_its_waves() {
+    let each = |line: fn(u32) -> String| String::from_iter((0..91).map(line));
+    let main = format!(
+        "uint i = 0;\n{}for (; i < id.x; i++) {{\n{}}}\n{}",
+        each(|n| format!("float v{n} = float(id.y) + {n}.0;\n")),
+        each(|n| format!("v{n} *= v{};\n", (n + 90) % 91)),
+        each(|n| format!("data[{n} * (i >> 20)] = v{n};\n")),
+    );
+    let kernel = Launch::kernel("layout(local_size_x = 1) in;", &main, [1; 3]);
+    let kernel = kernel.with(|it| it.options.gpu = "a640".into());
+    assert_eq!(ir3lab_lab::compile(&kernel.source, &kernel.options).unwrap().stats["max_waves"], 8);
+}
