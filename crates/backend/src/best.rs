@@ -55,7 +55,7 @@ impl Figures {
         self.slots <= fast.slots && self.waves >= fast.waves
     }
 
-    /// Lower is better. Slots and cycles count alike; the preamble, which runs once, far less.
+    /// Lower is better. Slots and time count alike; the preamble, which runs once, far less.
     fn relative_to(self, fast: Figures) -> f64 {
         let ratio = |ours: u64, theirs: u64| (ours + 1) as f64 / (theirs + 1) as f64;
         let whole = |figures: Figures| u64::from(figures.slots + figures.preamble_slots);

@@ -41,6 +41,8 @@ pub struct Compiled {
     pub notes: Vec<Note>,
     /// By [`crate::estimate`], in issue slots of a wave.
     pub estimated_time: f32,
+    /// Empty unless the options ask for them.
+    pub records: crate::record::Records,
 }
 
 pub(crate) fn compile_tuned(
@@ -87,7 +89,12 @@ pub(crate) fn resume(
     compilation.run(STEPS, &mut pipeline)?;
 
     let distance = compilation.allocated.distance.map(|distance| distance.to_string());
-    notes.extend(distance.map(|message| Note { origin: nir::Origin::default(), message }));
+    let misfit = (compilation.allocated.unused_orders > 0).then(|| {
+        "an order that was given by hand is not used, since it fits no block of this code".to_owned()
+    });
+    notes.extend(
+        distance.into_iter().chain(misfit).map(|message| Note { origin: nir::Origin::default(), message }),
+    );
 
     let Compilation { mut resources, mut needs, func, varyings, immediates, view, code, .. } = compilation;
     let gpu = target.gpu;
@@ -132,6 +139,7 @@ pub(crate) fn resume(
     let interface = Interface { binning: is_binning, ..interface };
     Ok(Compiled {
         estimated_time: compilation.allocated.time,
+        records: compilation.allocated.records,
         final_nir: shader,
         ir3: view,
         program,

@@ -25,6 +25,7 @@ mod options;
 mod pass;
 mod pipeline;
 mod program;
+pub mod record;
 mod replace;
 mod resources;
 mod sabotage;
@@ -58,7 +59,8 @@ pub fn compile(
     observer: &mut dyn Observer,
 ) -> Result<Compiled, Error> {
     match options.effort {
-        Effort::Fast => compile::compile_tuned(shader, options, target::Tuning::FAST, observer),
-        Effort::Best => best::compile(shader, options, observer),
+        // Other tunings give other blocks, which the orders would not fit.
+        Effort::Best if options.orders.is_empty() => best::compile(shader, options, observer),
+        _ => compile::compile_tuned(shader, options, target::Tuning::FAST, observer),
     }
 }

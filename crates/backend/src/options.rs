@@ -1,5 +1,8 @@
 //! What a compilation is asked for.
 
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
 use bitflags::bitflags;
 use isa::{Gpu, Variant};
 use launch::ConstLayout;
@@ -18,6 +21,7 @@ bitflags! {
         const FULL_SYNC = 1 << 4;
         const FULL_NOP = 1 << 5;
         const EXPAND_RPT = 1 << 6;
+        const NO_SCHEDULE = 1 << 7;
     }
 }
 
@@ -46,6 +50,9 @@ pub struct Facts {
     pub lacks_shared_consts: bool,
 }
 
+/// Orders that are given by hand: by a block's key, its instructions by their places as written.
+pub type Orders = BTreeMap<String, Vec<u32>>;
+
 #[derive(Clone, Debug)]
 pub struct Options {
     pub gpu: &'static Gpu,
@@ -57,13 +64,29 @@ pub struct Options {
     pub skip: Vec<String>,
     /// A limit on the footprint, in vec4s. What does not fit is spilled.
     pub most_registers: Option<u32>,
+    pub rules: Option<Arc<nir::passes::GivenRules>>,
+    pub orders: Orders,
+    /// Whether to fill in [`Compiled::records`](crate::Compiled::records).
+    pub records: bool,
     /// A pass that is to go wrong, for the tests of `verify` and `reduce`.
     pub sabotage: Option<&'static str>,
 }
 
 impl Options {
     pub fn new(gpu: &'static Gpu) -> Options {
-        let (key, debug, effort, facts) = Default::default();
-        Options { gpu, key, debug, effort, facts, skip: Vec::new(), most_registers: None, sabotage: None }
+        let (key, debug, effort, facts, skip, orders) = Default::default();
+        Options {
+            gpu,
+            key,
+            debug,
+            effort,
+            facts,
+            skip,
+            most_registers: None,
+            rules: None,
+            orders,
+            records: false,
+            sabotage: None,
+        }
     }
 }

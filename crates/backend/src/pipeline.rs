@@ -78,18 +78,19 @@ impl Pipeline<'_> {
     }
 
     pub fn finish_source(&mut self, pass: &Pass, shader: &mut nir::Shader) -> Result<()> {
-        self.spoil(pass, shader);
+        self.touch_up(pass, shader);
         self.observer.finished(pass, State::Source(shader));
         validate_nir(pass, shader)
     }
 
     pub fn finish_nir(&mut self, pass: &Pass, shader: &mut nir::Shader, resources: &Resources) -> Result<()> {
-        self.spoil(pass, shader);
+        self.touch_up(pass, shader);
         self.observer.finished(pass, State::Nir(shader, resources));
         validate_nir(pass, shader)
     }
 
-    fn spoil(&self, pass: &Pass, shader: &mut nir::Shader) {
+    fn touch_up(&self, pass: &Pass, shader: &mut nir::Shader) {
+        shader.entry_mut().settle_ledger(Some(pass.name));
         if self.options.sabotage == Some(pass.name) {
             sabotage::nir(shader);
         }

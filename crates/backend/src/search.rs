@@ -9,7 +9,8 @@ use isa::Needs;
 use crate::allocate::{self, Aim, Budget, Bundles, Packing};
 use crate::error::Result;
 use crate::estimate::Demand;
-use crate::ir::{Function, Liveness};
+use crate::ir::{BlockId, Function, Liveness};
+use crate::record::Records;
 use crate::schedule::{Distance, Plan, Proof, Scheduler};
 use crate::target::Target;
 use crate::units::{HalfRegs, Vec4s};
@@ -27,6 +28,7 @@ pub struct Search<'a> {
     liveness: Liveness,
     /// The order that the function is in.
     attempt: Attempt,
+    unused_orders: usize,
 }
 
 /// A schedule, and the footprint that it was made to fit.
@@ -35,7 +37,7 @@ struct Attempt {
     step: Vec4s,
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Default)]
 pub struct Allocated {
     /// By the estimate, in issue slots of a wave.
     pub time: f32,
@@ -47,6 +49,11 @@ pub struct Allocated {
     pub footprint: Vec4s,
     /// After a search, unless code has been spilled.
     pub distance: Option<Distance>,
+    /// The blocks whose order was not the scheduler's to choose.
+    pub given: Vec<BlockId>,
+    /// How many of the orders that were given fit no block.
+    pub unused_orders: usize,
+    pub records: Records,
 }
 
 /// When another order's packing replaces the present one.
@@ -65,6 +72,10 @@ impl<'a> Search<'a> {
         let latencies = target.gpu.model.latencies(budget.occupancy(Vec4s(1)).double_threadsize);
         let liveness = Liveness::at_block_edges(func);
         let mut scheduler = Scheduler::new(func, &liveness, target.gpu, latencies);
+        let unused_orders = scheduler.take_given_orders(func, target);
+        if target.records {
+            scheduler.start_recording();
+        }
         let demand = Demand::of(func, target.gpu, target.stage);
         let price_of_nop = demand.price_of_nop(
             scheduler.least_cycles(func),
@@ -79,7 +90,7 @@ impl<'a> Search<'a> {
         scheduler.set_price_of_nop(func, price_of_nop);
         let attempt = best_tradeoff(func, &mut scheduler, &budget, &demand);
         attempt.plan.apply(func);
-        Ok(Search { target, budget, demand, price_of_nop, scheduler, liveness, attempt })
+        Ok(Search { target, budget, demand, price_of_nop, scheduler, liveness, attempt, unused_orders })
     }
 
     /// Gives every value a register. It may put the function in another order first.
@@ -87,12 +98,21 @@ impl<'a> Search<'a> {
         let aim = self.aim(&self.attempt);
         let mut packing = allocate::pack(func, &mut self.liveness, bundles, self.target, aim);
         self.leave_room_for_gaps(func, bundles, &mut packing);
-        let proof =
-            (self.target.tuning.beam > 1).then(|| self.improve_by_search(func, bundles, &mut packing));
+        let proof = (self.target.tuning.beam > 1 && self.target.schedules())
+            .then(|| self.improve_by_search(func, bundles, &mut packing));
         let distance = proof
             .filter(|_| packing.is_ok())
             .map(|proof| self.scheduler.distance(&self.attempt.plan, &proof));
+        let mut records = Records::default();
+        if self.target.records {
+            self.attempt.plan.undo(func);
+            records.blocks = self.scheduler.record(func, &self.attempt.plan);
+            self.attempt.plan.apply(func);
+        }
         let committed = allocate::commit(func, packing, self.target, self.aim(&self.attempt))?;
+        if self.target.records {
+            records.allocation = allocate::record(func, bundles, &committed, self.target.gpu);
+        }
         let is_double = |footprint| self.budget.occupancy(footprint).double_threadsize;
         let is_double_wave = is_double(committed.footprint);
         Ok(Allocated {
@@ -104,6 +124,9 @@ impl<'a> Search<'a> {
             is_double_wave,
             footprint: committed.footprint,
             distance,
+            given: self.scheduler.given_blocks(),
+            unused_orders: self.unused_orders,
+            records,
         })
     }
 

@@ -4,7 +4,7 @@ use isa::Gpu;
 use launch::{Slot, Stage};
 
 use crate::key::Key;
-use crate::options::{DebugFlags, Options};
+use crate::options::{DebugFlags, Options, Orders};
 use crate::replace::Replaced;
 
 #[derive(Clone, Copy)]
@@ -16,6 +16,9 @@ pub struct Target<'a> {
     pub tuning: Tuning,
     pub replaced: Option<&'a Replaced>,
     pub most_registers: Option<u32>,
+    pub rules: Option<&'a nir::passes::GivenRules>,
+    pub orders: &'a Orders,
+    pub records: bool,
 }
 
 /// The choices that are best for most shaders but not for all, and that `--effort best` tries out.
@@ -57,7 +60,14 @@ impl<'a> Target<'a> {
             tuning,
             replaced,
             most_registers: options.most_registers,
+            rules: options.rules.as_deref(),
+            orders: &options.orders,
+            records: options.records,
         }
+    }
+
+    pub fn schedules(&self) -> bool {
+        !self.debug.contains(DebugFlags::NO_SCHEDULE)
     }
 
     /// Whether the driver will run a preamble early, so that there has to be one which can.

@@ -24,6 +24,15 @@ pub struct OptionArgs {
     /// An optional pass to leave out, as `compile --emit passes` names it; repeatable
     #[arg(long, value_name = "PASS", value_delimiter = ',')]
     skip: Vec<String>,
+    /// A limit on the registers, in vec4s; what does not fit is spilled
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    max_regs: Option<u32>,
+    /// A rewrite rule, such as 'fadd(a, a) => fmul(a, 2.0)'; repeatable
+    #[arg(long, value_name = "RULE")]
+    rule: Vec<String>,
+    /// A file of rewrite rules, one on each line
+    #[arg(long, value_name = "FILE")]
+    rules: Option<PathBuf>,
     /// How hard the compiler tries [default: fast]
     #[arg(long, value_enum)]
     effort: Option<Effort>,
@@ -130,6 +139,12 @@ impl OptionArgs {
             Some(Spelling::Newer) => Some(lab::Spelling::Mesa26_1),
             None => options.spelling,
         };
+        options.max_regs = self.max_regs.or(options.max_regs);
+        let from_file = files::read_optional(self.rules.as_deref())?;
+        let rules = Vec::from_iter(
+            options.rules.take().into_iter().chain(from_file).chain(self.rule.iter().cloned()),
+        );
+        options.rules = (!rules.is_empty()).then(|| rules.join("\n"));
         options.shader = self.shader.or(options.shader);
         options.facts = files::read_optional(self.facts.as_deref())?.or(options.facts);
         self.source.change(&mut options);

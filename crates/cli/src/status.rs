@@ -32,6 +32,10 @@ impl Failure {
         Failure { status: Status::WrongUsage, message: message.to_owned() }
     }
 
+    pub fn into_message(self) -> String {
+        self.message
+    }
+
     pub fn report(self) -> Status {
         remark(&format!("error: {}", self.message));
         self.status
@@ -45,6 +49,8 @@ impl From<lab::Error> for Failure {
             lab::ErrorKind::Listing => (Status::Refused, "in --listing: "),
             lab::ErrorKind::Inputs => (Status::Refused, "in --inputs: "),
             lab::ErrorKind::Facts => (Status::Refused, "in --facts: "),
+            lab::ErrorKind::Rules => (Status::Refused, "in the rules: "),
+            lab::ErrorKind::Exercise => (Status::Refused, "in the exercise: "),
             _ => (Status::Refused, ""),
         };
         Failure { status, message: format!("{file}{error}") }

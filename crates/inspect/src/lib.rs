@@ -9,6 +9,7 @@ mod debugger;
 mod explain;
 mod frame;
 pub mod inputs;
+mod lanes;
 pub mod lines;
 mod picture;
 pub mod results;
@@ -22,6 +23,7 @@ pub use explain::{BitField, bit_fields, explain_assembly, explain_nir};
 pub use frame::{
     Const, Event, Frame, FrameRequest, Lane, Moment, PendingWrite, Register, Stall, SyncFlags, Wait, Wave,
 };
+pub use lanes::{Issued, LanesOverTime};
 pub use picture::Picture;
 pub use signature::{Meaning, Signature};
 pub use values::{LineValues, Value, inputs_of_lane, nir_values};

@@ -97,7 +97,7 @@ export type Engine = "emu" | "nir";
 /**
  * Which argument is at fault.
  */
-export type ErrorKind = "source" | "listing" | "inputs" | "facts" | "options" | "link";
+export type ErrorKind = "source" | "listing" | "inputs" | "facts" | "options" | "link" | "rules" | "exercise";
 
 /**
  * A file for one of Mesa's tools.
@@ -271,7 +271,19 @@ spec: { [key in string]: string },
 /**
  * Which version of Mesa a listing is spelt like; by default 25.0.
  */
-spelling: Spelling | null, }>;
+spelling: Spelling | null,
+/**
+ * A limit on the registers, in vec4s. What does not fit is spilled.
+ */
+max_regs: number | null,
+/**
+ * Rewrite rules, one on each line, such as `fadd(a, a) => fmul(a, 2.0)`. One that is found wrong is refused.
+ */
+rules: string | null,
+/**
+ * The orders of blocks that have been scheduled by hand, as the page writes them.
+ */
+orders: { [key in string]: Array<number> }, }>;
 
 /**
  * What a model of the whole GPU makes of a launch.

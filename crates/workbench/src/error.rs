@@ -27,6 +27,9 @@ pub enum ErrorKind {
     /// An option has a name or a value that does not exist.
     Options,
     Link,
+    /// The text of [`Options::rules`](crate::Options::rules).
+    Rules,
+    Exercise,
 }
 
 /// Why an input was refused. Its `Display` is the full message, excerpts included.

@@ -8,6 +8,7 @@ mod clues;
 mod compile;
 pub mod diff;
 mod error;
+pub mod exercise;
 mod export;
 mod facts;
 mod figures;
@@ -26,7 +27,8 @@ mod verify;
 pub use assembly::{assemble, binary, disassemble, hex, listing_text};
 pub use check::{Finding, check};
 pub use compile::{
-    Compiled, Compiler, Line, Pass, Setting, View, code_only, compile, debug_flags, key_fields, present_name,
+    Compiled, Compiler, Line, Pass, Setting, View, code_only, compile, debug_flags, decisions, key_fields,
+    present_name,
 };
 pub use error::{Error, ErrorKind, Result};
 pub use export::{Export, export_computerator, export_override};

@@ -59,6 +59,15 @@ pub struct Options {
     /// Which version of Mesa a listing is spelt like; by default 25.0.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub spelling: Option<Spelling>,
+    /// A limit on the registers, in vec4s. What does not fit is spilled.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub max_regs: Option<u32>,
+    /// Rewrite rules, one on each line, such as `fadd(a, a) => fmul(a, 2.0)`. One that is found wrong is refused.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rules: Option<String>,
+    /// The orders of blocks that have been scheduled by hand, as the page writes them.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub orders: BTreeMap<String, Vec<u32>>,
     /// A pass that is to go wrong.
     #[cfg(test)]
     #[serde(skip)]
@@ -147,6 +156,9 @@ impl Default for Options {
             includes: BTreeMap::new(),
             spec: BTreeMap::new(),
             spelling: None,
+            max_regs: None,
+            rules: None,
+            orders: BTreeMap::new(),
             #[cfg(test)]
             sabotage: None,
         }
@@ -162,11 +174,26 @@ impl Effort {
 impl Options {
     /// These options without those that say how to read the text: which shader, in which language, with which macros.
     pub fn for_another_text(&self) -> Options {
-        let Options { gpu, key, debug, effort, facts, shapes, skip, spelling, .. } = self.clone();
+        let Options {
+            gpu, key, debug, effort, facts, shapes, skip, spelling, max_regs, rules, orders, ..
+        } = self.clone();
         Options {
             #[cfg(test)]
             sabotage: self.sabotage,
-            ..Options { gpu, key, debug, effort, facts, shapes, skip, spelling, ..Options::default() }
+            ..Options {
+                gpu,
+                key,
+                debug,
+                effort,
+                facts,
+                shapes,
+                skip,
+                spelling,
+                max_regs,
+                rules,
+                orders,
+                ..Options::default()
+            }
         }
     }
 

@@ -12,6 +12,7 @@ mod inputs;
 mod parallel_copy;
 mod phis;
 mod preferences;
+mod record;
 mod segment_tree;
 mod spill;
 mod vectors;
@@ -30,6 +31,7 @@ pub use budget::{Budget, has_much_half_work, needs_of, require_subgroup_size};
 pub use bundles::Bundles;
 pub use inputs::{copy_input_registers, pin_inputs};
 pub use phis::coalesce as coalesce_phis;
+pub use record::record;
 pub use vectors::line_up as line_up_vectors;
 
 /// What allocation should try for.
@@ -54,6 +56,10 @@ pub struct Committed {
     pub footprint: Vec4s,
     /// Whether the code will run as it was scheduled, with no spill code and no further sync flag.
     pub is_as_planned: bool,
+    /// The values from this one on come from spilling.
+    first_temporary: usize,
+    /// If spilling has changed them.
+    bundles: Option<Bundles>,
 }
 
 /// Gives every value its register. If the packing failed, it spills until one succeeds.
@@ -61,9 +67,10 @@ pub fn commit(func: &mut Function, mut packing: Packing, target: &Target, aim: A
     let gpu = target.gpu;
     let first_temporary = func.values.len();
     let mut room = spill::Room { total: aim.most.half_regs(), halves: HalfRegs(Reg::FIBER_COUNT.into()) };
-    let pack_anew = |func: &mut Function| {
-        let bundles = vectors::line_up(func);
-        pack(func, &mut Liveness::at_block_edges(func), &bundles, target, aim)
+    let mut bundles = None;
+    let mut pack_anew = |func: &mut Function| {
+        let bundles = bundles.insert(vectors::line_up(func));
+        pack(func, &mut Liveness::at_block_edges(func), bundles, target, aim)
     };
     if target.debug.contains(DebugFlags::SPILL_ALL) && gpu.has_private_memory {
         spill::spill(func, spill::Room::default(), first_temporary, true);
@@ -76,7 +83,12 @@ pub fn commit(func: &mut Function, mut packing: Packing, target: &Target, aim: A
                     .iter_mut()
                     .for_each(|(value, info)| info.reg = assignment.regs[value].or(info.reg));
                 let is_as_planned = !assignment.needs_flags && func.values.len() == first_temporary;
-                return Ok(Committed { footprint: assignment.footprint.vec4s(), is_as_planned });
+                return Ok(Committed {
+                    footprint: assignment.footprint.vec4s(),
+                    is_as_planned,
+                    first_temporary,
+                    bundles,
+                });
             }
             Err(File::Shared) => return Err(Error::unsupported("this many subgroup operations at once")),
             Err(_) => {}

@@ -58,7 +58,7 @@ pub fn schedule(problem: &Problem, width: usize) -> Option<Order> {
     let steps = std::iter::successors(best.step, |&step| trail[step].before);
     let mut nodes: Vec<NodeId> = steps.map(|step| trail[step].node).collect();
     nodes.reverse();
-    Some(Order { nodes, cost: best.partial.clock.cost })
+    Some(Order { nodes, cost: best.partial.clock.cost, steps: Vec::new() })
 }
 
 impl Kind {

@@ -62,7 +62,7 @@ impl Search<'_> {
         }
         if self.path.len() == self.graph.nodes.len() {
             self.best_cost = self.graph.prices.of(cost);
-            self.better = Some(Order { nodes: self.path.clone(), cost });
+            self.better = Some(Order { nodes: self.path.clone(), cost, steps: Vec::new() });
             return;
         }
         if self.steps_left == 0 {

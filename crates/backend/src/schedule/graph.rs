@@ -52,6 +52,16 @@ pub struct Edge {
     pub awaits: Await,
 }
 
+impl Edge {
+    /// The least between the two, if the first has this latency.
+    #[inline]
+    pub fn cycles(&self, latency: PerFlag<u32>) -> u32 {
+        let ss_stall = if self.awaits.intersects(Await::SS | Await::EITHER) { latency.ss } else { 0 };
+        let sy_stall = if self.awaits.contains(Await::SY) { latency.sy } else { 0 };
+        u32::from(self.delay).max(ss_stall).max(sy_stall)
+    }
+}
+
 /// The critical path from a node's issue to the end of the block.
 #[derive(Clone, Copy, Default)]
 pub struct Height {
@@ -95,6 +105,8 @@ pub struct Graph {
     /// For each flag, the cycles until what earlier blocks started is done.
     pub inherited_wait: PerFlag<u32>,
     pub prices: Prices,
+    /// Whether the list scheduler is to write down its steps.
+    pub is_recorded: bool,
     by_target: Vec<Edge>,
     by_source: Vec<Edge>,
 }
@@ -136,10 +148,7 @@ impl Graph {
                 self.nodes[id];
             let mut height = Height::default();
             for edge in self.succs(id) {
-                let ss_stall = if edge.awaits.intersects(Await::SS | Await::EITHER) { latency.ss } else { 0 };
-                let sy_stall = if edge.awaits.contains(Await::SY) { latency.sy } else { 0 };
-                let delay = u32::from(edge.delay);
-                let cycles = delay.max(ss_stall).max(sy_stall);
+                let (delay, cycles) = (u32::from(edge.delay), edge.cycles(latency));
                 let succ = &self.nodes[edge.to as usize];
                 priority = priority.max(succ.priority + cycles);
                 leads_to_kill |= succ.leads_to_kill;

@@ -12,6 +12,7 @@ const LEAST_AFTER_KILL: usize = 12;
 pub fn schedule(problem: &Problem) -> Order {
     let graph = problem.graph;
     let mut partial = Partial::new(problem);
+    let mut steps = Vec::new();
     let step = |issued| {
         let mut least_wait = u64::MAX;
         let mut chosen = Ticket::default();
@@ -33,8 +34,11 @@ pub fn schedule(problem: &Problem) -> Order {
                 }
             }
         }
+        if graph.is_recorded {
+            steps.push(super::record::listed(problem, &partial, chosen, kill_is_due));
+        }
         partial.issue(chosen)
     };
     let nodes = (0..graph.nodes.len()).map(step).collect();
-    Order { nodes, cost: partial.clock.cost }
+    Order { nodes, cost: partial.clock.cost, steps }
 }

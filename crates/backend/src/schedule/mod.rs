@@ -10,6 +10,7 @@ mod beam;
 mod candidate;
 mod clock;
 mod exact;
+mod given;
 mod graph;
 mod headroom;
 mod hoist;
@@ -18,6 +19,7 @@ mod min_pressure;
 mod outstanding;
 mod partial;
 mod pressure;
+mod record;
 mod speculate;
 
 use cranelift_entity::{PrimaryMap, SecondaryMap};
@@ -44,6 +46,8 @@ const HALF_BEAM_LENGTH: usize = 150;
 pub struct Order {
     nodes: Vec<NodeId>,
     cost: Cost,
+    /// How the list scheduler came by it, if it did and the graph [is recorded](Graph::is_recorded).
+    steps: Vec<crate::record::Step>,
 }
 
 #[derive(Clone)]
@@ -109,6 +113,8 @@ struct Prepared {
     min_pressure: Option<MinPressure>,
     /// Nothing here counts shared registers, and scalar code has no delays to hide.
     is_scalar: bool,
+    /// The order that it must have.
+    given: Option<Vec<NodeId>>,
 }
 
 impl<'a> Scheduler<'a> {
@@ -122,6 +128,7 @@ impl<'a> Scheduler<'a> {
             pressure: Pressure::of(func, id, liveness, &mut scratch),
             min_pressure: None,
             is_scalar: block.in_preamble && block.insts.iter().flat_map(Inst::writes).any(is_shared),
+            given: None,
         };
         Scheduler { gpu, blocks: func.blocks.iter().map(prepare).collect() }
     }
@@ -153,7 +160,7 @@ impl<'a> Scheduler<'a> {
     /// The lowest pressure that the function is found to need. No effort goes into getting below `enough`.
     pub fn least_pressure(&mut self, func: &Function, from: &Plan, enough: HalfRegs) -> HalfRegs {
         let least = |(id, block): (BlockId, &mut Prepared)| match from.orders[id].peak {
-            peak if peak <= enough => peak,
+            peak if peak <= enough || block.given.is_some() => peak,
             peak => block.min_pressure(&func.blocks[id], enough).peak.min(peak),
         };
         self.blocks.iter_mut().map(least).max().unwrap_or_default()
@@ -182,7 +189,8 @@ impl<'a> Scheduler<'a> {
         let plan = self.plan(func, |id, insts, block| {
             let BlockPlan { order, peak } = &from.orders[id];
             let graph = &block.graph;
-            let mut best = Order::measured(graph, order.nodes.clone());
+            let mut best =
+                Order { steps: order.steps.clone(), ..Order::measured(graph, order.nodes.clone()) };
             let mut bound = graph.prices.of(best.cost);
             if !block.is_scalar && best.has_waits(graph) {
                 let budget = budget.max(*peak);
@@ -239,7 +247,10 @@ impl<'a> Scheduler<'a> {
             let block = &func.blocks[id];
             let before = Outstanding::join(block.preds.iter().map(|&pred| &exits[pred]));
             before.impose(&mut prepared.graph, func, block, self.gpu);
-            let order = choose(id, block, prepared);
+            let order = match &prepared.given {
+                Some(nodes) => Order::measured(&prepared.graph, nodes.clone()),
+                None => choose(id, block, prepared),
+            };
             let peak = prepared.pressure.peak(&order.nodes);
             if block.in_preamble {
                 plan.preamble_cost += prepared.graph.prices.of(order.cost);
@@ -301,7 +312,7 @@ fn scatter(insts: &mut [Inst], mut places: Vec<usize>) {
 
 impl Order {
     fn measured(graph: &Graph, nodes: Vec<NodeId>) -> Order {
-        Order { cost: Clock::cost_of(graph, nodes.iter().copied()), nodes }
+        Order { cost: Clock::cost_of(graph, nodes.iter().copied()), nodes, steps: Vec::new() }
     }
 
     fn as_written(graph: &Graph) -> Order {
@@ -335,8 +346,15 @@ fn beam_width(beam: usize, block: &Block) -> usize {
     if block.in_preamble { width / 4 } else { width }
 }
 
-/// Mends what allocation did to the schedule: spill code, and waits for registers that are reused.
-pub fn reschedule(func: &mut Function, gpu: &Gpu, latencies: &Latencies, price_of_nop: u32, beam: usize) {
+/// Mends what allocation did to the schedule: spill code, and waits for registers that are reused. The `given` blocks stay as they are.
+pub fn reschedule(
+    func: &mut Function,
+    gpu: &Gpu,
+    latencies: &Latencies,
+    price_of_nop: u32,
+    beam: usize,
+    given: &[BlockId],
+) {
     let mut builder = Builder::new(func, gpu, Locations::Registers, latencies);
     let mut exits: SecondaryMap<BlockId, Outstanding> = SecondaryMap::new();
     for id in func.blocks.keys() {
@@ -345,9 +363,12 @@ pub fn reschedule(func: &mut Function, gpu: &Gpu, latencies: &Latencies, price_o
         graph.prices = prices(block, price_of_nop);
         let before = Outstanding::join(block.preds.iter().map(|&pred| &exits[pred]));
         before.impose(&mut graph, func, block, gpu);
-        let mut order = Order::as_written(&graph).listed(&graph);
+        let (mut order, is_free) = (Order::as_written(&graph), given.binary_search(&id).is_err());
+        if is_free {
+            order = order.listed(&graph);
+        }
         let width = beam_width(beam, block);
-        if width >= 2 && order.has_waits(&graph) {
+        if is_free && width >= 2 && order.has_waits(&graph) {
             let searched = beam::schedule(&Problem::new(&graph, &order.nodes, None), width);
             order = order.or(&graph, searched);
         }

@@ -24,7 +24,7 @@ impl Rank {
 }
 
 /// A place in the ready list, valid until the next issue.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub struct Ticket(usize);
 
 /// A block to reorder. Its launch instructions and its last one stay where they are.
@@ -33,7 +33,7 @@ pub struct Problem<'a> {
     base: &'a [NodeId],
     position: Vec<u32>,
     limit: Option<Limit<'a>>,
-    heeds_priority: bool,
+    pub heeds_priority: bool,
 }
 
 impl<'a> Problem<'a> {

@@ -20,7 +20,7 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// A shader in any language, a log or assembly; - is standard input
+    /// A shader in any language, a log, assembly, or an exercise ending in .toml; - is standard input
     #[arg(required_unless_present = "open")]
     file: Option<PathBuf>,
     /// Print what this link holds, as JSON; - reads the link from standard input
@@ -53,6 +53,10 @@ pub fn run(args: Args) -> Outcome {
 }
 
 fn make(file: &Path, args: &Args) -> Result<String, Failure> {
+    if file.extension().is_some_and(|ending| ending == "toml") {
+        let start = workbench::exercise::start(&files::read_text(file)?)?;
+        return Ok(format!("{}#{}", args.base, link::encode(&start)?));
+    }
     let Opened { source, options, .. } = args.options.open(file)?;
     let mut session = Session::default();
     session.source = source;

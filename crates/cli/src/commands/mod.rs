@@ -8,6 +8,7 @@ mod completions;
 mod diff;
 mod disasm;
 mod draw;
+mod grade;
 mod link;
 mod list;
 mod nir;
@@ -38,6 +39,7 @@ pub enum Command {
     Reduce(reduce::Args),
     Diff(diff::Args),
     Report(report::Args),
+    Grade(grade::Args),
     Completions(completions::Args),
 }
 
@@ -59,6 +61,7 @@ impl Command {
             Command::Verify(args) => verify::run(args),
             Command::Diff(args) => diff::run(args),
             Command::Report(args) => report::run(args),
+            Command::Grade(args) => grade::run(args),
             Command::Reduce(args) => reduce::run(args),
         }
     }

@@ -1,5 +1,6 @@
 //! The binary, run as a user runs it.
 
+mod course;
 mod diff;
 mod pastes;
 mod profile;

@@ -85,7 +85,7 @@ fn a_report_compares_two_configurations_over_a_folder() {
     assert_eq!(status, 0);
     assert!(report.contains("instrs HURT:   gradient.nir: "), "{report}");
     assert!(
-        report.contains("helped: 0\nHURT: 33\n") && report.ends_with("33 of 33 shaders compared\n"),
+        report.contains("helped: 0\nHURT: 34\n") && report.ends_with("34 of 34 shaders compared\n"),
         "{report}"
     );
     assert!(ir3lab(&["report", EXAMPLES, "--", "--gpu", "a306"], b"").1.contains("LOST: histogram.nir: "));

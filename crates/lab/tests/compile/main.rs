@@ -4,6 +4,7 @@
 extern crate ir3lab_lab as lab;
 
 mod corners;
+mod decisions;
 mod effort;
 #[path = "../examples/mod.rs"]
 mod examples;

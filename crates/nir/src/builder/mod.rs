@@ -40,6 +40,7 @@ pub struct Builder<'f> {
     func: &'f mut Function,
     /// Given to every new instruction.
     pub origin: Origin,
+    stamp: Stamp,
     /// Given to every new ALU instruction.
     pub flags: AluFlags,
     /// The instructions of the block being filled.
@@ -139,6 +140,7 @@ impl<'f> Builder<'f> {
         Self {
             func,
             origin: Origin::default(),
+            stamp: Stamp::default(),
             flags: AluFlags::empty(),
             open: Vec::new(),
             nodes: Vec::new(),
@@ -149,7 +151,7 @@ impl<'f> Builder<'f> {
 
     #[inline]
     pub fn insert(&mut self, kind: InstKind, def: Def) -> Value {
-        let value = self.func.insts.push(Inst { kind, def, origin: self.origin });
+        let value = self.func.insts.push(Inst { kind, def, origin: self.origin, stamp: self.stamp });
         self.open.push(value);
         value
     }

@@ -35,11 +35,7 @@ impl Function {
     /// A new register's declaration, which is in no block yet.
     pub(crate) fn new_register(&mut self, def: Def) -> Value {
         let declaration = Intrinsic::declare_register(def, 0);
-        self.insts.push(Inst {
-            kind: InstKind::Intrinsic(declaration),
-            def: Def::WORD,
-            origin: Origin::default(),
-        })
+        self.insts.push(Inst::new(InstKind::Intrinsic(declaration), Def::WORD, Origin::default()))
     }
 
     pub(crate) fn place_first(&mut self, values: impl IntoIterator<Item = Value>) {

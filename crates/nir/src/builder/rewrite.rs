@@ -142,6 +142,7 @@ impl Sweep<'_, '_> {
             inst.for_each_src_mut(|src| *src = resolve(&self.replacements, *src));
         }
         self.builder.origin = inst.origin;
+        self.builder.stamp = inst.stamp.heir();
         self.builder.flags =
             inst.as_alu().map_or(AluFlags::empty(), |alu| alu.flags & AluFlags::FLOAT_CONTROLS);
         let outcome = (self.visit)(&mut self.builder, block, value);

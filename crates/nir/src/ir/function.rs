@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use cranelift_entity::{PrimaryMap, entity_impl};
 
-use super::{Def, FloatControls, FuncId, Inst, InstKind, Jump, Origin, Origins, Value};
+use super::{Def, FloatControls, FuncId, Inst, InstKind, Jump, Ledger, Origin, Origins, Value};
 use crate::ops::named_enum;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -117,6 +117,7 @@ pub struct Function {
     /// The function that runs once before all invocations of this one.
     pub preamble: Option<FuncId>,
     pub origins: Origins,
+    pub ledger: Option<Box<Ledger>>,
     /// The shader's, here for the passes that see only the function.
     pub float_controls: FloatControls,
 }
@@ -135,6 +136,7 @@ impl Function {
             body,
             preamble: None,
             origins: Origins::default(),
+            ledger: None,
             float_controls: FloatControls::default(),
         }
     }
@@ -188,7 +190,7 @@ impl Function {
             for value in &mut self.blocks[block].insts {
                 let inst = &mut old[*value];
                 let kind = std::mem::replace(&mut inst.kind, InstKind::Undef);
-                let new = self.insts.push(Inst { kind, def: inst.def, origin: inst.origin });
+                let new = self.insts.push(Inst { kind, ..*inst });
                 renamed[value.as_u32() as usize] = new;
                 *value = new;
             }

@@ -6,7 +6,7 @@ use bitflags::bitflags;
 use cranelift_entity::entity_impl;
 use smallvec::SmallVec;
 
-use super::{AluSrc, BlockId, FuncId, Modes, Origin, TypeId, VarId};
+use super::{AluSrc, BlockId, FuncId, Modes, Origin, Stamp, TypeId, VarId};
 use crate::ops::{AluOp, Intrinsic, Tex, named_enum};
 
 /// Names an instruction of a function, and the value that it defines.
@@ -61,6 +61,7 @@ pub struct Inst {
     pub kind: InstKind,
     pub def: Def,
     pub origin: Origin,
+    pub stamp: Stamp,
 }
 
 /// The raw bits of each component of a constant; see [`crate::number`].
@@ -252,6 +253,10 @@ macro_rules! accessors {
 }
 
 impl Inst {
+    pub fn new(kind: InstKind, def: Def, origin: Origin) -> Inst {
+        Inst { kind, def, origin, stamp: Stamp::default() }
+    }
+
     accessors! {
         Alu Alu, as_alu, as_alu_mut;
         Const Constant, as_const, as_const_mut;

@@ -4,6 +4,7 @@ mod cfg;
 mod function;
 mod info;
 mod inst;
+mod ledger;
 mod origin;
 mod query;
 mod shader;
@@ -19,6 +20,7 @@ pub use info::{
 pub use inst::{
     Alu, AluFlags, Call, Constant, Def, Deref, DerefKind, Inst, InstKind, Jump, Phi, Unknown, Value,
 };
+pub use ledger::{Firing, Ledger, Making, Stamp};
 pub(crate) use origin::Inlining;
 pub use origin::{FileId, InlinedSpan, Origin, Origins, Position, Span, SpanReader};
 pub use shader::{

@@ -4,7 +4,24 @@
 //! spread divergence through data and through the phis that divergent branches control. A value that is uniform
 //! within a loop is temporally divergent after it, if invocations leave in different iterations.
 
+use cranelift_entity::SecondaryMap;
+
 use crate::*;
+
+/// Why a value can differ between invocations.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Divergent {
+    /// As an input or an invocation's number does.
+    ByNature,
+    /// It reads this value, which differs.
+    Reads(Value),
+    /// It reads this value of a loop that invocations leave in different iterations.
+    AfterLoop(Value),
+    /// It is a phi where invocations meet that have taken different ways.
+    AtJoin,
+}
+
+pub type Causes = SecondaryMap<Value, Option<Divergent>>;
 
 /// Sets `divergent` on every value and loop.
 ///
@@ -13,18 +30,29 @@ use crate::*;
 pub fn analyze_divergence(shader: &mut Shader) {
     shader.info.has_divergence = true;
     for func in shader.functions.values_mut() {
-        func.insts.values_mut().for_each(|inst| inst.def.divergent = false);
-        let mut body = std::mem::take(&mut func.body);
-        let is_temporally_divergent = vec![false; func.insts.len()];
-        let mut analysis =
-            Analysis { func, is_temporally_divergent, loops: Vec::new(), loops_seen: 0, changed: true };
-        while std::mem::take(&mut analysis.changed) {
-            analysis.loops_seen = 0;
-            analysis.list(&mut body, None, false, Join::Uniform);
-            analysis.changed &= !analysis.loops.is_empty();
-        }
-        func.body = body;
+        analyze(func, None);
     }
+}
+
+/// The same analysis, which also gives the first cause that it finds for each divergent value.
+pub fn explain_divergence(func: &mut Function) -> Causes {
+    let mut causes = Causes::new();
+    analyze(func, Some(&mut causes));
+    causes
+}
+
+fn analyze(func: &mut Function, causes: Option<&mut Causes>) {
+    func.insts.values_mut().for_each(|inst| inst.def.divergent = false);
+    let mut body = std::mem::take(&mut func.body);
+    let is_temporally_divergent = vec![false; func.insts.len()];
+    let mut analysis =
+        Analysis { func, causes, is_temporally_divergent, loops: Vec::new(), loops_seen: 0, changed: true };
+    while std::mem::take(&mut analysis.changed) {
+        analysis.loops_seen = 0;
+        analysis.list(&mut body, None, false, Join::Uniform);
+        analysis.changed &= !analysis.loops.is_empty();
+    }
+    func.body = body;
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -43,8 +71,9 @@ enum Join {
     DivergentBackEdges,
 }
 
-struct Analysis<'a> {
+struct Analysis<'a, 'c> {
     func: &'a mut Function,
+    causes: Option<&'c mut Causes>,
     /// Values of a finished loop that invocations left in different iterations.
     is_temporally_divergent: Vec<bool>,
     loops: Vec<LoopState>,
@@ -52,7 +81,7 @@ struct Analysis<'a> {
     changed: bool,
 }
 
-impl Analysis<'_> {
+impl Analysis<'_, '_> {
     fn is_divergent(&self, value: Value) -> bool {
         self.func[value].def.divergent || self.is_temporally_divergent[value.as_u32() as usize]
     }
@@ -130,9 +159,31 @@ impl Analysis<'_> {
                 && self.func[value].def.exists()
                 && self.diverges(&self.func[value], join)
             {
+                if let Some(causes) = self.causes.take() {
+                    causes[value] = Some(self.cause(&self.func[value], join));
+                    self.causes = Some(causes);
+                }
                 self.func[value].def.divergent = true;
                 self.changed = true;
             }
+        }
+    }
+
+    /// For an instruction that [`Self::diverges`].
+    fn cause(&self, inst: &Inst, join: Join) -> Divergent {
+        let mut culprit = None;
+        inst.for_each_src(|src| culprit = culprit.or(Some(src).filter(|&src| self.is_divergent(src))));
+        if let Some(read) = inst.as_intrinsic().filter(|it| it.op() == IntrinsicOp::ReadInvocation) {
+            culprit = Some(read.srcs[1]);
+        }
+        let is_by_nature =
+            inst.as_intrinsic().is_some_and(|it| it.op().info().divergence == Divergence::Divergent);
+        match culprit {
+            _ if is_by_nature => Divergent::ByNature,
+            Some(src) if self.func[src].def.divergent => Divergent::Reads(src),
+            Some(src) => Divergent::AfterLoop(src),
+            None if inst.is_phi() && join != Join::Uniform => Divergent::AtJoin,
+            None => Divergent::ByNature,
         }
     }
 

@@ -101,7 +101,7 @@ impl Closer<'_> {
                 let phi =
                     Phi { srcs: self.cfg.predecessors(exit).iter().map(|&from| (from, value)).collect() };
                 let Inst { def, origin, .. } = self.func[value];
-                let phi = self.func.insts.push(Inst { kind: InstKind::Phi(phi), def, origin });
+                let phi = self.func.insts.push(Inst::new(InstKind::Phi(phi), def, origin));
                 self.home[phi] = parent;
                 self.new_phis.push((exit, phi));
                 phi

@@ -58,7 +58,7 @@ pub(super) fn split_phis(
                         extract(b, *source, part)
                     });
                 }
-                new_phis.push(func.insts.push(Inst { kind: InstKind::Phi(phi), def, origin }));
+                new_phis.push(func.insts.push(Inst::new(InstKind::Phi(phi), def, origin)));
             }
             func[value].kind = InstKind::Alu(Alu::new(join, &new_phis[first..]));
         }

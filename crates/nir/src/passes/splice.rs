@@ -47,7 +47,7 @@ pub(crate) fn mend(func: &mut Function) {
             old.sort_unstable();
             let mut source = |from| match old.binary_search_by_key(&from, |src| src.0) {
                 Ok(found) => old[found].1,
-                Err(_) => func.insts.push(Inst { kind: InstKind::Undef, def, origin }),
+                Err(_) => func.insts.push(Inst::new(InstKind::Undef, def, origin)),
             };
             let srcs = cfg.predecessors(block).iter().map(|&from| (from, source(from))).collect();
             func[value].kind = InstKind::Phi(Phi { srcs });

@@ -1,5 +1,6 @@
 //! `compile`: from a paste to the four views.
 
+pub mod decisions;
 mod pass_names;
 mod passes;
 mod settings;
@@ -94,7 +95,7 @@ impl<'a> Compiler<'a> {
 
     /// Only the machine code, which is quicker.
     pub fn words(&self) -> Result<Vec<u64>> {
-        Ok(self.build(&mut Unobserved { views: false })?.words)
+        code_only(self, false).map(|code| code.words)
     }
 
     /// The program after each pass. `clock` tells the time in microseconds, since nothing here does I/O.

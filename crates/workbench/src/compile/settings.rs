@@ -3,6 +3,7 @@
 use backend::{DebugFlags, Key};
 use isa::Gpu;
 use launch::Stage;
+use nir::passes::GivenRules;
 use serde::{Deserialize, Serialize};
 
 use crate::shader::Loaded;
@@ -23,7 +24,7 @@ pub struct Setting {
 
 type Capability = fn(&Gpu) -> bool;
 
-const DEBUG_FLAGS: [(&str, DebugFlags, Capability, &str); 7] = [
+const DEBUG_FLAGS: [(&str, DebugFlags, Capability, &str); 8] = [
     ("nopreamble", DebugFlags::NO_PREAMBLE, |gpu| gpu.has_preamble, "Computes nothing in the preamble."),
     (
         "nouboopt",
@@ -36,6 +37,12 @@ const DEBUG_FLAGS: [(&str, DebugFlags, Capability, &str); 7] = [
     ("fullsync", DebugFlags::FULL_SYNC, |_| true, "Waits for all outstanding work before each instruction."),
     ("fullnop", DebugFlags::FULL_NOP, |_| true, "Leaves the longest delay before each instruction."),
     ("expandrpt", DebugFlags::EXPAND_RPT, |_| true, "Writes out each repetition, in place of (rptN)."),
+    (
+        "nosched",
+        DebugFlags::NO_SCHEDULE,
+        |_| true,
+        "Leaves each block in the order that it was written in. Mesa has no such flag.",
+    ),
 ];
 
 fn idle_on(gpu: Option<&Gpu>, applies_to: Capability) -> Option<String> {
@@ -93,6 +100,14 @@ impl Options {
         Ok(key)
     }
 
+    pub(crate) fn given_rules(&self) -> Result<Option<GivenRules>> {
+        let read = |text: &String| {
+            GivenRules::read(text)
+                .map_err(|fault| Error::new(ErrorKind::Rules, fault.cause).at(text, fault.line, 1))
+        };
+        self.rules.as_ref().map(read).transpose()
+    }
+
     pub(crate) fn for_front_end(&self) -> Result<backend::Options> {
         Ok(backend::Options {
             #[cfg(test)]
@@ -116,6 +131,11 @@ impl Options {
         }
         options.effort =
             if self.effort == Effort::Best { backend::Effort::Best } else { backend::Effort::Fast };
+        if self.max_regs == Some(0) {
+            return Err(Error::new(ErrorKind::Options, "the limit on registers must be at least 1"));
+        }
+        (options.most_registers, options.orders) = (self.max_regs, self.orders.clone());
+        options.rules = self.given_rules()?.map(Into::into);
         let facts = self.facts()?;
         options.facts = backend::Facts {
             variant: facts.variant,

@@ -46,6 +46,9 @@ pub struct Session {
     /// Another source, listing or log that `source` is compared with.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub other: Option<String>,
+    /// The file of the exercise that this is an answer to.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub exercise: Option<String>,
     /// What is open and selected. The page chooses the keys, and ignores those that it does not know.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub view: BTreeMap<String, String>,
@@ -227,6 +230,7 @@ mod tests {
             },
             pinned: Some(Options::default()),
             other: None,
+            exercise: None,
             view: [("selection".to_owned(), "source:2".to_owned())].into(),
             version: env!("CARGO_PKG_VERSION").to_owned(),
             fingerprint: Some(fingerprint(&["03000000_00000000".to_owned()])),

@@ -10,6 +10,10 @@ const SOURCE_LINE: &str = "source:";
 
 /// The session with only the chosen shader, if its source is a log or a dump. Nothing is compiled.
 pub fn with_one_shader(mut session: Session) -> Session {
+    // An exercise keeps the source that it has set.
+    if session.exercise.is_some() {
+        return session;
+    }
     let Some(Excerpt { text, lines }) = excerpt(&session.source, &session.options) else { return session };
     session.source = text;
     session.pinned.iter_mut().chain([&mut session.options]).for_each(|options| options.shader = None);

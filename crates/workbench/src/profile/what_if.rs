@@ -196,7 +196,8 @@ fn changed(
     (loaded.shader, _) =
         crate::shader::run_front_end(source, &loaded.pasted, &loaded.textures, &subject.options, unseen)?;
     let mut settings = subject.options.for_backend(loaded)?;
-    settings.most_registers = if let Change::Registers(count) = change { Some(count) } else { None };
+    settings.most_registers =
+        if let Change::Registers(count) = change { Some(count) } else { settings.most_registers };
     let built = backend::compile(&loaded.shader, &settings, unseen)
         .map_err(|error| crate::compile::refusal(source, error))?;
     let executable = Executable::of_built(built, options)?;

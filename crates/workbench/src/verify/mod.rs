@@ -1,6 +1,7 @@
 //! `verify`: the NIR on the interpreter against the code on the emulator.
 
 pub(crate) mod blame;
+mod constants;
 mod coverage;
 mod floats;
 mod judge;

@@ -32,6 +32,33 @@ pub fn optimize(cx: &mut Lowering) -> Result<()> {
     Ok(())
 }
 
+/// A replacement may use any operation, so what the hardware lacks is expanded again.
+fn rewrite_by_given_rules(cx: &mut Lowering) -> Result<bool> {
+    let has_fired = cx.target.rules.is_some_and(|rules| rules.apply(cx.func()));
+    if has_fired {
+        expand(cx)?;
+        super::narrow::widen(cx)?;
+        passes::scalarize_alu(cx.func());
+    }
+    Ok(has_fired)
+}
+
+pub fn apply_given_rules(cx: &mut Lowering) -> Result<()> {
+    if rewrite_by_given_rules(cx)? {
+        passes::optimize(cx.func());
+    }
+    Ok(())
+}
+
+pub fn apply_given_rules_late(cx: &mut Lowering) -> Result<()> {
+    if rewrite_by_given_rules(cx)? {
+        super::multiply::lower(cx)?;
+        passes::copy_propagate(cx.func());
+        passes::remove_dead_code(cx.func());
+    }
+    Ok(())
+}
+
 pub fn simplify_integers(cx: &mut Lowering) -> Result<()> {
     for _ in 0..INTEGER_ROUNDS {
         if !(passes::INTEGER_RULES.apply(cx.func()) | passes::simplify_bits(&mut cx.shader)) {

@@ -7,9 +7,6 @@ use super::{Head, Rules, UseCounts, Variant};
 use crate::passes::fold;
 use crate::*;
 
-/// How many times over a replacement is itself rewritten.
-const MAX_DEPTH: u32 = 8;
-
 pub(super) type Bindings = [Option<Scalar>; MAX_VARIABLES];
 
 struct Matcher<'a> {
@@ -77,31 +74,36 @@ impl Rules {
         let may_match = |variant: &&Variant| {
             variant.heads.iter().zip(&heads).all(|(wanted, head)| *wanted == Head::Any || wanted == head)
         };
-        let (rule, bindings, flags, matched) = variants.iter().filter(may_match).find_map(|variant| {
-            let rule = &variant.rule;
-            let mut matcher = Matcher {
-                func: b,
-                uses,
-                bindings: Bindings::default(),
-                flags: AluFlags::empty(),
-                matched: SmallVec::new(),
-            };
-            let applies = matcher.matches(&rule.pattern, value.into())
-                && (!rule.is_inexact || matcher.flags.is_empty());
-            applies.then_some((rule, matcher.bindings, matcher.flags, matcher.matched))
-        })?;
+        let (Variant { rule, text, .. }, bindings, flags, matched) =
+            variants.iter().filter(may_match).find_map(|variant| {
+                let rule = &variant.rule;
+                let mut matcher = Matcher {
+                    func: b,
+                    uses,
+                    bindings: Bindings::default(),
+                    flags: AluFlags::empty(),
+                    matched: SmallVec::new(),
+                };
+                let applies = matcher.matches(&rule.pattern, value.into())
+                    && (!rule.is_inexact || matcher.flags.is_empty());
+                applies.then_some((variant, matcher.bindings, matcher.flags, matcher.matched))
+            })?;
         matched[1..].iter().for_each(|&inner| b.absorb(inner));
+        let text = &*self.texts[*text];
+        b.note_firing(text, value);
         let outer = std::mem::replace(&mut b.flags, flags);
-        let mut finish = |b: &mut Builder, new: Value| match b[new]
-            .as_alu()
-            .and_then(|alu| fold::evaluate(b, alu, b[new].def))
-        {
-            Some(constant) => {
+        let mut finish = |b: &mut Builder, new: Value| {
+            let constant = b[new].as_alu().and_then(|alu| fold::evaluate(b, alu, b[new].def));
+            let is_final = constant.is_some() || depth == self.most_depth;
+            if let Some(constant) = constant {
                 b[new].kind = InstKind::Const(constant);
-                new.into()
             }
-            None if depth == MAX_DEPTH => new.into(),
-            None => self.replacement(b, new, uses, depth + 1).unwrap_or(new.into()),
+            b.note_making(text, value, new);
+            if is_final {
+                new.into()
+            } else {
+                self.replacement(b, new, uses, depth + 1).unwrap_or(new.into())
+            }
         };
         let bits = b.bit_size(value);
         let mut result = build(b, &rule.replacement, bits, &bindings, &mut finish);

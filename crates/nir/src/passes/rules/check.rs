@@ -1,13 +1,12 @@
 //! Tests rules against the meanings in the table of operations.
 
+use super::Rule;
 use super::apply::{Bindings, build, own_size};
-use super::syntax::{Expr, Term};
-use super::{Rule, Rules};
+use super::syntax::{Expr, SIZES, Term};
 use crate::passes::fold;
 use crate::*;
 
-const SIZES: [u8; 5] = [1, 8, 16, 32, 64];
-const TRIALS: u64 = 300;
+const SMALL_TRIALS: u64 = 16;
 
 /// One of a fixed series of numbers that are likely to trip a rule. `tame` ones are moderate floats.
 pub(crate) fn awkward_number(seed: u64, bits: u8, tame: bool) -> u64 {
@@ -30,37 +29,15 @@ pub(crate) fn awkward_number(seed: u64, bits: u8, tame: bool) -> u64 {
     raw & number::mask(bits)
 }
 
-impl Rules {
-    /// Tries every rule on awkward numbers of every size, and describes the first that is wrong.
-    ///
-    /// A `~>` rule is tried on moderate floats, and may be off by rounding.
+#[cfg(test)]
+impl super::Rules {
+    /// Describes the first rule that is wrong.
     pub(crate) fn find_counterexample(&self) -> Option<String> {
         self.texts.iter().find_map(|text| {
-            let Some(rule) = super::syntax::rule(text, &self.conditions) else {
-                return Some(format!("{text}: it is malformed"));
-            };
-            let variables = count_variables(&rule.pattern);
-            let mut tried = false;
-            for choice in 0..SIZES.len().pow(variables as u32 + 1) {
-                let size = |i: usize| SIZES[choice / SIZES.len().pow(i as u32) % SIZES.len()];
-                let sizes: Vec<u8> = (0..=variables).map(size).collect();
-                for trial in 0..TRIALS {
-                    match rule.trial(&sizes, trial) {
-                        Trial::IllTyped => break,
-                        Trial::Skipped => {}
-                        Trial::Agrees => tried = true,
-                        Trial::Differs(how) => return Some(format!("{text}: {how}")),
-                    }
-                }
-            }
-            (!tried).then(|| format!("{text}: no numbers match the pattern"))
+            let checked = super::syntax::rule(text, &self.conditions).and_then(|rule| rule.check(300));
+            checked.err().map(|cause| format!("{text}: {cause}"))
         })
     }
-}
-
-fn count_variables(expr: &Expr) -> usize {
-    let own = if let Term::Variable { index, .. } = expr.term { index + 1 } else { 0 };
-    expr.operands.iter().map(count_variables).fold(own, usize::max)
 }
 
 /// Whether the sizes and conditions hold that the pattern puts on its variables, or `None` for sizes.
@@ -82,15 +59,102 @@ enum Trial {
 }
 
 impl Rule {
+    /// Tries it on so many sets of awkward numbers at each size that it allows. Gives how many of those the pattern
+    /// matched, or else a counterexample.
+    ///
+    /// A `~>` rule is tried on moderate floats, and may be off by rounding.
+    pub(super) fn check(&self, trials: u64) -> Result<u32, String> {
+        let variables = self.pattern.variables().max().map_or(0, |last| last + 1);
+        let mut agreements = 0;
+        for choice in 0..SIZES.len().pow(variables as u32 + 1) {
+            let size = |i: usize| SIZES[choice / SIZES.len().pow(i as u32) % SIZES.len()];
+            let sizes: Vec<u8> = (0..=variables).map(size).collect();
+            let is_idle = |index| self.pattern.variables().all(|used| used != index);
+            if (0..variables).any(|index| is_idle(index) && sizes[index] != SIZES[0]) {
+                continue;
+            }
+            for trial in 0..trials {
+                match self.trial(&sizes, trial) {
+                    Trial::IllTyped => break,
+                    Trial::Skipped => {}
+                    Trial::Agrees => agreements += 1,
+                    Trial::Differs(how) => return Err(how),
+                }
+            }
+        }
+        if agreements > 0 {
+            Ok(agreements)
+        } else {
+            Err("no numbers of any size match the pattern".to_owned())
+        }
+    }
+
+    /// Small numbers come first, as they make the plainest counterexamples. After those, every other trial draws on the
+    /// rule's own constants and on the number before, which chance would seldom hit.
+    fn numbers(&self, sizes: &[u8], trial: u64) -> Vec<u64> {
+        let parts = [self.pattern.parts(), self.replacement.parts()].concat();
+        let mut numbers = Vec::<u64>::new();
+        for (index, &size) in (0..).zip(sizes) {
+            let is_tame = self.is_inexact && size >= 16;
+            if trial < SMALL_TRIALS && !is_tame {
+                let small = trial >> (2 * (index % 2)) & 3;
+                let is_float = size >= 16 && self.is_read_as_float(index as usize);
+                numbers.push(if is_float {
+                    number::from_float(small as f64, size)
+                } else {
+                    small & number::mask(size)
+                });
+                continue;
+            }
+            let literals = parts.iter().filter_map(|part| part.term.literal(size));
+            let near = literals.flat_map(|raw| [raw, raw.wrapping_add(1), raw.wrapping_sub(1)]);
+            let known = Vec::from_iter(near.chain(numbers.last().copied()));
+            let dice = (trial * 8 + index).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 40;
+            let drawn =
+                known.get(dice as usize % (2 * known.len()).max(1)).filter(|_| trial % 2 == 1 && !is_tame);
+            numbers.push(drawn.map_or_else(
+                || awkward_number(trial * 8 + index, size, is_tame),
+                |raw| raw & number::mask(size),
+            ));
+        }
+        numbers
+    }
+
+    fn is_read_as_float(&self, index: usize) -> bool {
+        self.pattern.parts().iter().any(|part| {
+            let mut operands =
+                part.term.ops().into_iter().flat_map(|op| part.operands.iter().zip(op.info().inputs));
+            operands.any(|(operand, input)| {
+                matches!(operand.term, Term::Variable { index: own, .. } if own == index)
+                    && input.ty.base == BaseType::Float
+            })
+        })
+    }
+
+    /// Each variable of the pattern with its number.
+    fn assignments(&self, numbers: &[u64], sizes: &[u8]) -> String {
+        let used = std::collections::BTreeSet::from_iter(self.pattern.variables());
+        let assignment = |index: usize| {
+            format!(
+                "{} = {}",
+                char::from(b'a' + index as u8),
+                shown(numbers[index], sizes[index], self.is_read_as_float(index))
+            )
+        };
+        Vec::from_iter(used.into_iter().map(assignment)).join(", ")
+    }
+
+    fn gives_float(&self) -> bool {
+        self.pattern.term.ops().iter().any(|op| op.info().output.ty.base == BaseType::Float)
+    }
+
     /// `sizes` has each variable's size, and then the result's.
     fn trial(&self, sizes: &[u8], trial: u64) -> Trial {
         let Some((&bits, sizes)) = sizes.split_last() else { return Trial::IllTyped };
         let shader = Shader::new(Stage::Compute);
         Function::new("trial").build(Cursor::End, |b| {
             let mut bindings = Bindings::default();
-            let tame = |size: u8| self.is_inexact && size >= 16;
-            let numbers: Vec<_> =
-                (0..).zip(sizes).map(|(i, &size)| awkward_number(trial * 8 + i, size, tame(size))).collect();
+            let numbers = self.numbers(sizes, trial);
             for (i, &size) in sizes.iter().enumerate() {
                 bindings[i] = Some(b.imm(numbers[i], size).into());
             }
@@ -118,16 +182,20 @@ impl Rule {
             }
             match evaluate(b, &self.replacement) {
                 Some((got, _)) if self.agrees(got, want, bits) => Trial::Agrees,
-                got => Trial::Differs(format!(
-                    "{numbers:x?} of {sizes:?} bits give {:x?}, not {want:x}",
-                    got.map(|got| got.0)
+                Some((got, _)) => {
+                    let [want, got] = [want, got].map(|raw| shown(raw, bits, self.gives_float()));
+                    let numbers = self.assignments(&numbers, sizes);
+                    Trial::Differs(format!("it is wrong for {numbers}: the pattern gives {want}, and the replacement {got}"))
+                }
+                None => Trial::Differs(format!(
+                    "where the pattern's result has {bits} bits, the sizes in the replacement do not fit; narrow the pattern, as in `a@32`"
                 )),
             }
         })
     }
 
     fn agrees(&self, got: u64, want: u64, bits: u8) -> bool {
-        let is_float = self.pattern.term.ops().iter().any(|op| op.info().output.ty.base == BaseType::Float);
+        let is_float = self.gives_float();
         let x = number::to_float(got, bits);
         let y = number::to_float(want, bits);
         let is_close = !y.is_finite() || (x - y).abs() <= 0.02 * (1.0 + y.abs());
@@ -135,8 +203,13 @@ impl Rule {
     }
 }
 
-#[test]
-fn a_wrong_rule_is_found_out() {
-    assert!(Rules::new(&["fadd(a, 0.0) => a"]).find_counterexample().is_some());
-    assert!(Rules::new(&["ushr(ishl(a, b), b) => a"]).find_counterexample().is_some());
+fn shown(raw: u64, bits: u8, is_float: bool) -> String {
+    let size = if bits == 32 { String::new() } else { format!(" ({bits} bits)") };
+    match number::to_int(raw, bits) {
+        _ if bits == 1 => (raw != 0).to_string(),
+        _ if is_float && bits == 32 => format!("{:?}", f32::from_bits(raw as u32)),
+        _ if is_float => format!("{:?}{size}", number::to_float(raw, bits)),
+        small @ -999..=99_999 => format!("{small}{size}"),
+        _ => format!("{raw:#x}{size}"),
+    }
 }

@@ -23,8 +23,8 @@
 //! in place for dead code elimination.
 
 mod apply;
-#[cfg(test)]
 mod check;
+mod given;
 mod syntax;
 
 use std::borrow::Cow;
@@ -34,6 +34,7 @@ use cranelift_entity::SecondaryMap;
 
 #[cfg(test)]
 pub(super) use self::check::awkward_number;
+pub use self::given::{GivenRules, RuleFault};
 use self::syntax::{Expr, Term};
 use crate::*;
 
@@ -66,6 +67,8 @@ enum Head {
 /// A rule, with its pattern's commuting operands in one of their orders.
 struct Variant {
     rule: Rule,
+    /// Into the table's texts.
+    text: usize,
     heads: [Head; 4],
 }
 
@@ -85,6 +88,8 @@ pub struct Rules {
     group_of: Vec<u8>,
     groups: Vec<Group>,
     counts_uses: bool,
+    /// How many times over a replacement is itself rewritten.
+    most_depth: u32,
 }
 
 type UseCounts = Option<SecondaryMap<Value, u32>>;
@@ -111,16 +116,24 @@ impl Rules {
             }
         }
         let counts_uses = texts.iter().any(|text| text.contains("@once"));
-        Self { texts, conditions: [CONDITIONS, conditions].concat(), group_of, groups, counts_uses }
+        Self {
+            texts,
+            conditions: [CONDITIONS, conditions].concat(),
+            group_of,
+            groups,
+            counts_uses,
+            most_depth: 8,
+        }
     }
 
     fn variants(&self, root: AluOp) -> &[Variant] {
         let group = &self.groups[usize::from(self.group_of[root as usize])];
         group.variants.get_or_init(|| {
-            let rules =
-                group.members.iter().filter_map(|&index| syntax::rule(&self.texts[index], &self.conditions));
-            let variants = |rule: Rule| {
+            let read = |&text: &usize| Some((syntax::rule(&self.texts[text], &self.conditions).ok()?, text));
+            let rules = group.members.iter().filter_map(read);
+            let variants = |(rule, text): (Rule, usize)| {
                 rule.pattern.orderings().into_iter().map(move |pattern| Variant {
+                    text,
                     heads: std::array::from_fn(|i| pattern.operands.get(i).map_or(Head::Any, Expr::head)),
                     rule: Rule {
                         pattern,

@@ -349,7 +349,7 @@ impl<'a> Body<'a, '_, '_, '_> {
 
     /// Inserts an instruction, if the shapes of its sources and result fit its operation.
     pub fn checked(&mut self, kind: InstKind, def: Def) -> Result<Value> {
-        let inst = Inst { kind, def, origin: self.b.origin };
+        let inst = Inst::new(kind, def, self.b.origin);
         validate::instruction(&self.parser.shader, self.b, &inst)
             .map_err(|why| Diagnostic::new(inst.origin, why))?;
         Ok(self.b.insert(inst.kind, def))
