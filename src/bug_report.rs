@@ -40,6 +40,17 @@ fn flags(options: &lab::Options) -> String {
     flags.extend(options.key.iter().map(|(name, value)| format!(" --key {name}={value}")));
     flags.extend(options.debug.iter().map(|flag| format!(" --debug {flag}")));
     flags.extend(options.skip.iter().map(|pass| format!(" --skip {pass}")));
+    flags.extend(options.max_regs.map(|most| format!(" --max-regs {most}")));
+    flags.extend(
+        options
+            .rules
+            .iter()
+            .flat_map(|rules| rules.lines())
+            .map(|rule| format!(" --rule '{}'", rule.replace('\'', ""))),
+    );
+    flags.extend(
+        (!options.orders.is_empty()).then_some(" (and blocks ordered by hand, which only the link holds)"),
+    );
     flags + if options.effort == lab::Effort::Best { " --effort best" } else { "" }
 }
 

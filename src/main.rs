@@ -1,8 +1,9 @@
 //! The page's WebAssembly module. It draws what the worker answers, and holds no compiler.
 
 mod bug_report;
-mod lessons;
+mod examples;
 mod page;
+mod short_nir;
 
 use playground::{query, shares, syntax, ties, views};
 

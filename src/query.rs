@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use workbench::diff;
+use workbench::{decisions, diff, exercise};
 
 use crate::ties::Ties;
 use crate::views::{Form, Text, View, Views};
@@ -19,6 +19,8 @@ pub const STRIPS: u32 = PICTURE_SIZE / STRIP_ROWS;
 /// A sketch has one pixel for each square of this side.
 pub const SKETCH_STRIDE: u32 = 8;
 pub const MOST_PAINTERS: usize = 7;
+/// The debug flag that switches the scheduler off.
+pub const NO_SCHEDULER: &str = "nosched";
 
 #[derive(Serialize, Deserialize)]
 pub struct Message {
@@ -155,12 +157,23 @@ queries! {
         Binary -> Vec<u8>, "Making the file";
         Explain -> Explanation, "Explaining";
         Disassemble -> Option<String>, "Disassembling";
+        Schedule -> Scheduling, "Recording the scheduler";
+        Allocate -> decisions::Allocation, "Recording the allocator";
+        Lineages -> Vec<decisions::Lineage>, "Recording the passes";
+        RuleUses -> Vec<decisions::RuleUse>, "Trying the rules";
+        Effect -> [lab::Result<Cost>; 2], "Timing the change";
+        Lanes -> inspect::LanesOverTime, "Tracing";
+        Grade -> exercise::Marks, "Checking the answer";
     }
     Clerk by answer_as_clerk {
         Link -> String, "Making the link";
         SetParameter -> String, "Changing the model";
         ReadFile -> String, "Reading the file";
         ShowSpirv -> Option<String>, "Reading the SPIR-V";
+        ReadExercise -> exercise::Brief, "Reading the exercise";
+        StartExercise -> (String, String), "Reading the exercise";
+        ExerciseLink -> String, "Making the link";
+        DraftExercise -> String, "Writing the exercise";
     }
     Verifier by answer_as_verifier {
         Verify -> lab::Verification, "Verifying";
@@ -249,6 +262,43 @@ messages! {
     /// Of these strips of the picture, as many as can be drawn in a moment.
     pub struct Draw(pub Range<u32>);
     pub struct Debug(pub inspect::FrameRequest);
+
+    /// Of the block of this name, or else of the one that takes longest.
+    pub struct Schedule(pub Option<String>);
+    pub struct Scheduling {
+        /// Each block's name, and a few words on it.
+        pub blocks: Vec<(String, String)>,
+        pub chosen: decisions::BlockSchedule,
+    }
+    pub struct Allocate;
+    /// Of these lines of the final NIR.
+    pub struct Lineages(pub Vec<u32>);
+    pub struct RuleUses;
+    /// The cost of the compiler's code as the options are, and as they would be.
+    #[derive(Copy)]
+    pub enum Effect {
+        WithoutLimit,
+        WithoutRules,
+        /// With no order given by hand.
+        WithScheduler,
+        WithoutScheduler,
+    }
+    pub struct Cost {
+        pub figures: Figures,
+        /// Of a usual frame or the inputs' dispatch, on a GPU that has a model.
+        pub microseconds: Option<f64>,
+    }
+    pub struct Lanes(pub inspect::Wave);
+
+    /// The session, as an answer to its exercise.
+    pub struct Grade;
+    pub struct ReadExercise(pub String);
+    /// The title of the exercise in this file, and as JSON the session that it starts from.
+    pub struct StartExercise(pub String);
+    /// The fragment of a link to the start of the session's exercise.
+    pub struct ExerciseLink;
+    /// A file for the session's source, with this many slots as its target.
+    pub struct DraftExercise(pub u32);
 
     pub struct Binary;
     /// The source that a file's bytes stand for.

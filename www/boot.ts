@@ -29,6 +29,7 @@ try {
   };
   Object.assign(globalThis, { ir3labHost: { ...host, shelf, startWorker, startVerifier } });
   host.scrollTwinsTogether();
+  host.explainTerms();
   await start({ module_or_path: pageModule });
   setTimeout(loadEditor, EDITOR_PATIENCE_MS);
 } catch (error) {

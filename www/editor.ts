@@ -93,6 +93,7 @@ export class Editor {
       constantsFollow(app),
       linksOpen(app, flush),
       scrollsAlone,
+      EditorState.transactionFilter.of((it) => (it.docChanged && this.app?.refusesEdit() ? [] : it)),
       EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
       EditorView.updateListener.of((update) => this.onUpdate(update)),
       EditorView.domEventObservers({

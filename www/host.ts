@@ -39,6 +39,51 @@ export function onFiles(open: (files: File[]) => void): void {
 
 export const isEmbedded = () => new URLSearchParams(location.search).has("embed");
 
+export const isSlide = () => new URLSearchParams(location.search).get("embed") === "slide";
+
+/** What `?start=` names. It leaves the address, so that a link from here does not start anew. */
+export function takeEntry(): string | undefined {
+  const address = new URL(location.href);
+  const entry = address.searchParams.get("start") ?? undefined;
+  address.searchParams.delete("start");
+  if (entry) history.replaceState(history.state, "", address);
+  return entry;
+}
+
+export function openPopover(id: string): void {
+  document.getElementById(id)?.togglePopover(true);
+}
+
+/** Scrolls only the nearest element that can, and never the page. */
+export function bringIntoView(within: Element, selector: string): void {
+  const item = within.querySelector(selector);
+  const scroller = item?.closest(".scroll, .graph");
+  if (!item || !scroller) return;
+  const [inner, outer] = [item.getBoundingClientRect(), scroller.getBoundingClientRect()];
+  scroller.scrollTop += Math.min(inner.top - outer.top, Math.max(inner.bottom - outer.bottom, 0));
+}
+
+/** Until the renderer has come, or if it never does, the text stands as it is. */
+export function showProse(parent: Element, markdown: string): void {
+  parent.textContent = markdown;
+  import("./prose.js").then(({ render }) => render(parent, markdown), console.warn);
+}
+
+export async function course(): Promise<string> {
+  const response = await fetch(new URL("course.json", import.meta.url));
+  if (!response.ok) throw new Error(`the host answered ${response.status}`);
+  return response.text();
+}
+
+/** The glossary is fetched when it is first asked for. */
+export function explainTerms(): void {
+  const explain = ({ target }: Event) => {
+    const term = target instanceof Element && target.closest<HTMLElement>("[data-term]");
+    if (term) import("./glossary.js").then(({ showTip }) => showTip(term), console.warn);
+  };
+  for (const event of ["pointerover", "focusin"]) addEventListener(event, explain);
+}
+
 export const cores = () => navigator.hardwareConcurrency;
 
 export const prefersStillness = () => matchMedia("(prefers-reduced-motion: reduce)").matches;

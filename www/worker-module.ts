@@ -84,8 +84,14 @@ const bytesWith: (parts: number) => Promise<Bytes> = remembered(async (parts) =>
   return parts === 0 ? file : withPart(...(await Promise.all([bytesWith(parts - 1), file])));
 });
 
+/** Without a link, the first screen has a source language, and runs it. */
+const PARTS_FOR_SOURCES = Math.min(2, ALL_PARTS);
 /** A service worker has all the files, so there is nothing to be gained by starting with less. */
-export const FIRST_PARTS = navigator.serviceWorker?.controller ? ALL_PARTS : 0;
+export const FIRST_PARTS = navigator.serviceWorker?.controller
+  ? ALL_PARTS
+  : location.hash
+    ? 0
+    : PARTS_FOR_SOURCES;
 
 /** How many parts the next worker starts with. */
 let partsInUse = FIRST_PARTS;

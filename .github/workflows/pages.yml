@@ -25,8 +25,12 @@ jobs:
           path: ~/.cache/ir3lab
           key: tools-${{ hashFiles('Cargo.lock', 'xtask/src/tools.rs') }}
           restore-keys: tools-
+      - id: pages
+        uses: actions/configure-pages@v5
       # This leaves the site that it has tested in dist/.
       - run: .ci/run
+        env:
+          IR3LAB_SITE: ${{ steps.pages.outputs.base_url }}
       - uses: actions/upload-pages-artifact@v3
         with:
           path: dist

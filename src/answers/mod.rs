@@ -5,6 +5,8 @@ mod code;
 mod compare;
 mod data;
 mod debugging;
+mod deciding;
+mod exercises;
 mod explaining;
 mod libraries;
 mod origins;

@@ -52,6 +52,11 @@ fn every_answer_survives_its_message() {
         check(&bench, AllGpus);
         check(&bench, Draw(STRIPS - 2..STRIPS));
         check(&bench, Debug(Default::default()));
+        check(&bench, Schedule(None));
+        check(&bench, Allocate);
+        check(&bench, Lineages((0..60).collect()));
+        check(&bench, Effect::WithoutScheduler);
+        check(&bench, Lanes(Default::default()));
     }
 }
 

@@ -8,7 +8,7 @@ use yew::prelude::*;
 
 use super::store::{Action, Destination, State, Store};
 use super::work::{history, migrate, shelf};
-use super::{engine, examples, host};
+use super::{engine, examples, exercise, host};
 use crate::query::ReadFile;
 
 /// The limit of a paste, in megabytes.
@@ -29,12 +29,14 @@ async fn destination() -> Destination {
     }
 }
 
-/// The tab's own piece after a reload; else the link's; else the last that was looked at; else the first example.
+/// The tab's own piece after a reload; else the link's; else the entry that the address names; else the last that was looked at; else the first example.
 pub async fn first_state() -> State {
     let migrated = migrate().await;
     let destination = destination().await;
+    let entry = host::take_entry().and_then(|name| examples::entry(&name));
     let latest = match (&destination, migrated) {
         (Destination::Piece(_) | Destination::Link(_), _) => None,
+        _ if entry.is_some() => entry,
         (_, Some(id)) => shelf::load(&id).await,
         (_, None) => shelf::latest().await,
     };
@@ -67,6 +69,12 @@ async fn open_files(files: Array, store: UseReducerDispatcher<State>) {
     for file in files.iter().map(JsCast::unchecked_into::<host::File>) {
         let name = lab::printable(&file.name());
         match read(&file).await {
+            Ok(Read::Source(text)) if name.ends_with(".toml") => match exercise::work_of(text).await {
+                Ok(work) => store.dispatch(Action::Open(work)),
+                Err(error) => {
+                    remarks.push(format!("{name} is no exercise: line {}: {}.", error.line, error.cause))
+                }
+            },
             Ok(Read::Source(text)) => {
                 opened += 1;
                 store.dispatch(Action::OpenFile { name, text });

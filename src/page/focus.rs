@@ -97,6 +97,22 @@ pub struct Linked {
 }
 
 impl Linked {
+    /// For a view of only these lines, which numbers them from 1.
+    pub fn among(self, lines: Rc<[u32]>) -> Linked {
+        let own = |line: u32| lines.binary_search(&line).ok().map(|index| index as u32 + 1);
+        let (related, selected) =
+            (self.related.iter().copied().filter_map(own).collect(), self.selected.and_then(own));
+        let whole = move |row: u32| lines.get((row as usize).wrapping_sub(1)).copied().unwrap_or(0);
+        let select = self.select.reform(whole.clone());
+        Linked {
+            related,
+            selected,
+            point: self.point.reform(move |(row, token)| (whole(row), token)),
+            select,
+            ..self
+        }
+    }
+
     /// For a view of the lines after the first `skipped`, which numbers them from 1.
     pub fn after(self, skipped: u32) -> Linked {
         let own = move |line: u32| line.checked_sub(skipped).filter(|&line| line > 0);

@@ -18,6 +18,18 @@ extern "C" {
     pub fn is_embedded() -> bool;
     #[wasm_bindgen(js_name = prefersStillness)]
     pub fn prefers_stillness() -> bool;
+    #[wasm_bindgen(js_name = isSlide)]
+    pub fn is_slide() -> bool;
+    #[wasm_bindgen(js_name = takeEntry)]
+    pub fn take_entry() -> Option<String>;
+    #[wasm_bindgen(js_name = openPopover)]
+    pub fn open_popover(id: &str);
+    #[wasm_bindgen(js_name = showProse)]
+    pub fn show_prose(parent: &Element, markdown: &str);
+    #[wasm_bindgen(js_name = bringIntoView)]
+    pub fn bring_into_view(within: &Element, selector: &str);
+    /// Resolves to the lessons, as JSON.
+    pub fn course() -> Promise;
     pub fn cores() -> usize;
     #[wasm_bindgen(js_name = watchHeight)]
     pub fn watch_height(element: &Element, report: &Closure<dyn Fn(i32)>) -> Function;

@@ -5,6 +5,7 @@ mod arrival;
 mod chrome;
 mod engine;
 mod examples;
+mod exercise;
 mod focus;
 mod host;
 mod layout;
@@ -19,7 +20,8 @@ use yew::prelude::*;
 use crate::query::{Code, Compile, Progress, Ran, Run, Tie};
 use crate::ties::Ties;
 use answer::{Answer, use_answer, use_progress};
-use chrome::{Inspector, Notices, Summary, Toolbar};
+use chrome::{Inspector, Notices, Summary, Toolbar, Welcome};
+use exercise::ReadBrief;
 use focus::{Focus, Pointer};
 use store::{State, Store};
 use verdicts::{Verdicts, use_verdicts};
@@ -55,12 +57,17 @@ fn App(AppProps { first }: &AppProps) -> Html {
 fn Workbench() -> Html {
     let code = use_answer(Some(Compile));
     let store = use_shared::<Store>();
-    let is_blank = store.session().source.is_empty();
+    let states = [
+        (store.session().source.is_empty(), "blank"),
+        (host::is_slide(), "slide"),
+        (store.view(layout::presets::PLAIN) == Some(true), "for-newcomers"),
+    ];
     let ran = use_answer(Some(Run));
     let verdicts = use_verdicts(&store, &code, &ran);
     let has_others_code =
         |code: &Code| code.has_nir && (code.mesa_listing.is_some() || store.session().run.listing.is_some());
     let ties = use_answer(code.current().is_some_and(has_others_code).then_some(Tie));
+    let brief = exercise::use_brief(&store);
     let (pointer, progress) = (use_reducer_eq(Pointer::default), use_progress());
     html! {
         <ContextProvider<Answer<Code>> context={code}>
@@ -69,11 +76,13 @@ fn Workbench() -> Html {
         <ContextProvider<Answer<Ties>> context={ties}>
         <ContextProvider<Focus> context={pointer}>
         <ContextProvider<Option<Progress>> context={progress}>
-            <div class={classes!("app", is_blank.then_some("blank"))}>
-                <header><Toolbar /><Summary /><Notices /></header>
+        <ContextProvider<ReadBrief> context={brief}>
+            <div class={classes!("app", widgets::classes_where(states))}>
+                <header><Toolbar /><Welcome /><Summary /><Notices /></header>
                 <layout::Columns />
-                <Inspector />
+                if !host::is_slide() { <Inspector /> }
             </div>
+        </ContextProvider<ReadBrief>>
         </ContextProvider<Option<Progress>>>
         </ContextProvider<Focus>>
         </ContextProvider<Answer<Ties>>>

@@ -20,7 +20,7 @@ test("a small laptop cuts nothing off, shows the focus, and counts in the singul
   await lab.paste("end");
   await lab.press("Flow");
   await expect(lab.page.locator(".flow button")).toHaveText("line 11 slot");
-  await expect(lab.page.locator(".summary")).toContainText(/1 issue slot\s*0 idle.*waves\s*1 cycle$/);
+  await expect(lab.page.locator(".summary")).toContainText(/1 issue slot\s*0 idle.*waves\s*1 cycle(?!s)/);
 });
 
 test.describe("a phone", () => {

@@ -1,187 +1,106 @@
-// Walks through the lessons as a reader does, and looks for all that each says can be seen.
-import { expect, type Playground, test } from "./playground.ts";
+// The course and exercises, as a student and an author use them. crates/cli/tests/cli/course.rs solves every lesson.
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, ir3lab, MAIN_PATH, type Playground, test } from "./playground.ts";
 
-const pane = (lab: Playground, name = "Scheduled") => lab.page.getByRole("region", { name });
-/** Mesa's code is shown in the editor, so that the reader can make the change by hand. */
-const selected = (lab: Playground, name?: string) => pane(lab, name).locator(".selected, .cm-line.related");
-const hazards = (lab: Playground) => lab.page.getByLabel("Hazards");
-const listing = async (lab: Playground) => (await lab.copyOf("Scheduled")).replace(/^;.*/gm, "");
-const resultRow = (lab: Playground, name: string) =>
-  lab.page.getByRole("table", { name: "Results" }).getByRole("row", { name });
+test.use({ viewport: { width: 1280, height: 720 } });
 
-async function picture(lab: Playground): Promise<string> {
-  await expect(lab.page.locator("figure")).toHaveAttribute("aria-busy", "false");
-  return lab.page.locator("canvas").evaluate((canvas: HTMLCanvasElement) => canvas.toDataURL());
-}
+const marks = (lab: Playground) => lab.page.locator(".marks");
 
-/** `tryIt` presses the lesson's button, and waits for what comes of it. */
-type Walk = (lab: Playground, tryIt: () => Promise<void>) => Promise<void>;
-
-const WALKS: Record<string, Walk> = {
-  "SSA and phis": async (lab, tryIt) => {
-    await expect(selected(lab, "Final NIR")).toContainText("= phi");
-    await expect(lab.inspector).toContainText(/used on lines? \d/);
-    expect(await listing(lab)).not.toContain("phi");
-    const cycles = await lab.figure("cycles");
-    await tryIt();
-    await expect(selected(lab, "Final NIR")).toContainText(/phi b0: %\d+ \(0x40\)/);
-    expect(await lab.figure("cycles")).toBeLessThan(cycles);
-  },
-  Lowering: async (lab, tryIt) => {
-    await tryIt();
-    await expect(selected(lab, "Final NIR")).toContainText("VARYING_SLOT_CLIP_DIST0");
-    await lab.press("Passes");
-    await lab.page.getByRole("list", { name: "Passes" }).getByRole("button", { name: "clip-planes" }).click();
-    expect(await lab.copyOf("What the pass changed")).toMatch(/^\+.*VARYING_SLOT_CLIP_DIST0/m);
-    const distance = resultRow(lab, "CLIP_DIST0.x");
-    const before = await distance.innerText();
-    await lab.press("Inputs");
-    await lab.page.getByLabel("user_clip_plane").first().fill("100");
-    await lab.page.keyboard.press("Enter");
-    await expect(distance).not.toHaveText(before, { useInnerText: true });
-    await lab.press("Lessons");
-  },
-  "Instruction selection": async (lab, tryIt) => {
-    await expect(selected(lab)).toContainText(/mad\.f32.*\(neg\)/);
-    const lit = lab.editor().locator(".related");
-    await expect(lit).toContainText(["fmul", "fneg", "fadd"]);
-    await expect(lit.nth(2)).toBeInViewport();
-    await tryIt();
-    await expect(pane(lab)).toContainText(/mul\.f .*max\.f /);
-  },
-  "Delay slots": async (lab, tryIt) => {
-    await expect(pane(lab)).toContainText(/bary\.f.*\(rpt1\)nop.*mad\.f32/);
-    await expect(lab.verdict).toContainText("Matches");
-    await tryIt();
-    await expect(hazards(lab)).toContainText(/mad\.f32.*bary\.f/);
-    await expect(resultRow(lab, "DATA0.z")).toContainText("≠");
-  },
-  "Sync flags": async (lab, tryIt) => {
-    await expect(selected(lab)).toContainText("(sy)");
-    const cycles = await lab.figure("cycles");
-    await lab.press("Debugger");
-    await expect(lab.view("Timeline").locator(".stall").first()).toBeVisible();
-    await tryIt();
-    expect(await lab.figure("cycles")).toBeLessThan(cycles);
-    await expect(lab.verdict).toContainText("Differs");
-  },
-  "Allocation and occupancy": async (lab, tryIt) => {
-    const room = async () => [await lab.figure("vec4 register"), await lab.figure("wave")];
-    await expect(selected(lab).getByTitle("Live registers")).toHaveText(/[1-9]/);
-    await expect(lab.view("Occupancy and consts")).toContainText("16 of 16 waves");
-    expect(await room()).toEqual([6, 16]);
-    await expect(lab.view("Profile")).toContainText("Limited by texture units");
-    await tryIt();
-    await expect(selected(lab)).toContainText("r23.x");
-    await expect(lab.view("Occupancy and consts")).toContainText("4 of 16 waves");
-    expect(await room()).toEqual([24, 4]);
-    await expect(lab.view("Profile")).toContainText("Limited by latency");
-  },
-  Spilling: async (lab, tryIt) => {
-    const cycles = await lab.figure("cycles");
-    await tryIt();
-    await expect(selected(lab)).toContainText("stp.");
-    expect(await listing(lab)).toContain("ldp.");
-    await expect(lab.verdict).toContainText("Matches");
-    expect(await lab.figure("cycles")).toBeGreaterThan(cycles);
-  },
-  Divergence: async (lab, tryIt) => {
-    await expect(selected(lab)).toContainText("(jp)");
-    const whole = await picture(lab);
-    await lab.page.getByLabel("Heat map").check();
-    await expect.poll(() => picture(lab)).not.toBe(whole);
-    const { width = 0 } = (await lab.page.locator("canvas").boundingBox()) ?? {};
-    await lab.page.locator("canvas").click({ position: { x: width * 0.75, y: width * 0.17 } });
-    await expect(lab.view("The wave")).toContainText("128 active");
-    await lab.press("Done");
-    await (await lab.row("Scheduled", "jump")).getByTitle("Break here").click();
-    await expect(async () => {
-      await lab.press("Continue");
-      expect(await lab.view("The wave").innerText()).toMatch(/jump.*\b([1-9]\d?|1[01]\d) active/s);
-    }).toPass({ intervals: [50] });
-    await lab.press("Result");
-    await lab.page.getByLabel("Heat map").uncheck();
-    await tryIt();
-    await expect(hazards(lab)).toContainText(/Line 35.*brao at line 31.*\(jp\)/);
-    await expect(selected(lab)).toContainText("cov.s32f32");
-    expect(await picture(lab)).toBe(whole);
-  },
-  "The preamble": async (lab, tryIt) => {
-    await expect(selected(lab)).toContainText("shps");
-    expect(await listing(lab)).toMatch(/shps.*rsq.*shpe/s);
-    const slots = await lab.figure("issue slots");
-    await tryIt();
-    expect(await listing(lab)).not.toMatch(/shps.*rsq.*shpe/s);
-    expect(await lab.figure("issue slots")).toBeGreaterThan(slots);
-  },
-  "Half precision": async (lab, tryIt) => {
-    await expect(pane(lab)).toContainText(/cov\.f32f16.*mad\.f16 hr0\.x/);
-    await tryIt();
-    await expect(selected(lab)).toContainText(/mul\.f r\d/);
-    expect(await listing(lab)).not.toContain("mad.f16");
-  },
-  "Arrays and a0.x": async (lab, tryIt) => {
-    await expect(pane(lab)).toContainText(/mova a0\.x.*r<a0\.x/);
-    await tryIt();
-    expect(await listing(lab)).not.toContain("mova");
-  },
-  Encoding: async (lab, tryIt) => {
-    const words = async () => (await lab.copyOf("Hex")).trim().split("\n");
-    const bits = (word = "") => BigInt(`0x${word.replace("_", "")}`);
-    const fields = lab.inspector.getByLabel("Bit fields");
-    await expect(fields).toContainText("category cat3");
-    await lab.view("Hex").getByText(/^2/).hover();
-    await expect(fields).toContainText("category cat1");
-    const before = await words();
-    await tryIt();
-    await expect(fields).toContainText("sat");
-    const changes = (await words()).map((word, index) => bits(word) ^ bits(before[index]));
-    expect(changes.filter((changed) => changed)).toEqual([1n << 42n]);
-  },
-  "Between generations": async (lab, tryIt) => {
-    await expect(lab.page.getByRole("table", { name: "Statistics on every GPU" })).toContainText(
-      /a330.*a750.*a840/,
-    );
-    const idle = await lab.figure("idle");
-    await tryIt();
-    expect(await lab.figure("idle")).toBeLessThan(idle);
-  },
-  "A real miscompile": async (lab, tryIt) => {
-    await expect(selected(lab)).toContainText("prede");
-    expect(await lab.text("Assembly")).toMatch(/prede.*stib.*predf\nend/s);
-    await expect(lab.verdict).toContainText("Differs");
-    await expect(hazards(lab)).toContainText(/end comes while the predf/);
-    await tryIt();
-    await expect(lab.verdict).toContainText("Matches");
-  },
-};
-
-test("every lesson shows what it says, and its button works after an edit too", async ({ lab }) => {
-  test.slow();
-  const lesson = lab.page.locator(".lesson");
-  const tryIt = async () => {
-    await lesson.locator(".primary").click();
-    await expect(lesson.getByRole("status")).toBeVisible();
-    await lab.settled();
-  };
-  await lab.open();
-  await lab.press("Lessons");
-  await expect(lab.page.getByRole("region", { name: "Lessons" }).getByRole("listitem")).toHaveText(
-    Object.keys(WALKS),
-  );
-  for (const [index, [title, walk]] of Object.entries(WALKS).entries()) {
-    await test.step(title, async () => {
-      await lab.press(index === 0 ? title : "Next lesson");
-      await expect(lesson.getByRole("heading")).toContainText(title);
-      await lab.settled();
-      await walk(lab, tryIt);
-    });
-  }
+test("a student solves a lesson, and finds it done after a reload", MAIN_PATH, async ({ lab }) => {
+  await lab.open("./?start=learn");
+  await lab.press("Start the course");
+  await expect(lab.view("The task").getByRole("heading")).toHaveText("A shader and its code");
+  await lab.press("Check");
+  await expect(marks(lab)).toContainText("Not right yet");
+  await lab.page.getByText("Hint", { exact: true }).click();
+  await expect(lab.view("The task").getByText("Blue is the third")).toBeVisible();
 
   await lab.editor().press("ControlOrMeta+End");
-  await lab.page.keyboard.type("; mine");
-  await tryIt();
-  await expect(lab.editor()).not.toContainText("; mine");
-  await lab.press("Undo");
-  expect(await lab.text()).toContain("; mine");
+  for (const key of ["ArrowUp", "ArrowUp", "End", ...Array(7).fill("ArrowLeft")])
+    await lab.page.keyboard.press(key);
+  await lab.page.keyboard.type(" + uv.x * uv.y");
+  await expect(marks(lab)).toHaveCount(0);
+  await expect(lab.view("Scheduled")).toContainText("mul.f");
+  await lab.press("Check");
+  await expect(marks(lab)).toContainText(/Passed.*Score 100.*whole wave/s);
+
+  await lab.press("Next lesson");
+  await expect(lab.view("Final NIR")).toContainText("phi");
+  await lab.page.reload();
+  await lab.press("All lessons");
+  await expect(lab.pane("Lessons")).toContainText("1 of 18 done");
+  await lab.press(/^1\. .*done/);
+  await expect(lab.editor()).toContainText("uv.x * uv.y");
+  await lab.press("Reset");
+  await expect(lab.editor()).not.toContainText("uv.x * uv.y");
+});
+
+test("a lesson locks what it is not about, and a block is scheduled by hand", async ({ lab }, {
+  outputDir,
+}) => {
+  await lab.page.emulateMedia({ colorScheme: "dark" });
+  await lab.open("./?start=learn");
+  await lab.press(/Scheduling by hand/);
+  const list = lab.page.getByRole("listbox", { name: "Instructions" });
+  await expect(list).toContainText("3 nops");
+  await lab.editor().pressSequentially("x");
+  await expect(lab.page.getByRole("alert")).toContainText("does not let you change the source");
+  await expect(lab.editor()).toHaveText(/^#version.*}$/s);
+  await expect(lab.page.getByLabel("GPU", { exact: true })).toBeDisabled();
+  await lab.press("Dismiss");
+
+  const row = (text: string | RegExp) => list.getByRole("option").filter({ hasText: text });
+  await row(/add\.f %2, %3/).dragTo(row("mad.f32"));
+  await row("add.f %3").dragTo(row(/mul\.f %2/));
+  await row("floor.f").click();
+  for (let count = 0; count < 2; count++) await list.press("Shift+ArrowUp");
+  await expect(list.getByRole("option")).toContainText([
+    /add\.f %2/,
+    /mad/,
+    /add\.f %3/,
+    /floor/,
+    /mul/,
+    /mul/,
+  ]);
+  await list.press("Shift+Home");
+  await expect(lab.view("This step").getByRole("alert")).toContainText(/cannot pass.*add\.f %2/);
+  for (let count = 0; count < 2; count++) await lab.press("Move down");
+  await lab.press("Check");
+  await expect(marks(lab)).toContainText(/Passed.*at most 18 issue slots/s);
+  await lab.expectAccessible();
+
+  const answers = join(outputDir, "answers");
+  mkdirSync(answers, { recursive: true });
+  writeFileSync(join(answers, "mine.txt"), await lab.link());
+  expect(ir3lab(["grade", "static/course/week-2/11-scheduling.toml", answers])).toContain("mine.txt: passed");
+});
+
+test("an author's exercise opens from its link, and its text stays text", async ({ lab, stranger }) => {
+  await lab.open();
+  await lab.command("layout write an exercise");
+  await lab.press("Start from this shader");
+  await expect(lab.view("The task")).toContainText(`${await lab.figure("issue slots")} slots or fewer`);
+  const hostile = [
+    "<img src=x onerror=alert(1)> <b>raw</b> **bold**",
+    "[a](javascript:alert(1)) [b](https://example.org/) ![c](https://example.org/c.png) [d](?embed)",
+  ].join("\n\n");
+  const file = (await lab.text("Exercise")).replace("The scheduler is switched off.", hostile);
+  await lab.paste(file.replace("edit =", "edits ="), "Exercise");
+  await expect(lab.pane("Lessons")).toContainText("unknown field `edits`");
+  await lab.paste(file, "Exercise");
+  await lab.settled();
+  await expect(lab.view("The task").locator("strong").first()).toHaveText("bold");
+  await lab.expectAccessible();
+
+  const saved = `${await lab.download("Save the file")}.toml`;
+  writeFileSync(saved, readFileSync(saved.replace(/\.toml$/, "")));
+  await stranger.open(ir3lab(["link", saved, "--base", lab.page.url().replace(/[?#].*/, "")]).trim());
+  await stranger.expectPanes("Lessons", "Scheduler", "Source", "Scheduled");
+  const task = stranger.view("The task");
+  await expect(task.getByRole("link")).toHaveText(["b", "c"]);
+  await expect(task).toContainText("<img src=x onerror=alert(1)> <b>raw</b>");
+  await expect(task.locator("img")).toHaveCount(0);
+  await stranger.press("Check");
+  await expect(marks(stranger)).toContainText(/short of the target.*against \d+ for the compiler/s);
 });

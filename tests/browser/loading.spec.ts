@@ -7,23 +7,29 @@ import { example, expect, ir3lab, test } from "./playground.ts";
 
 const NIR = { file: "ripple.nir", text: "impl main", module: "worker_bg.wasm" };
 const LINKS = [
-  { ...NIR, shows: "code", most: 1_300_000 },
-  { ...NIR, shows: "result", most: 1_420_000 },
-  { file: "ripple.frag", text: "void main", module: "glslang.wasm", shows: "result", most: 1_900_000 },
+  { ...NIR, shows: "code", late: "|runs|sources", most: 1_300_000 },
+  { ...NIR, shows: "result", late: "|sources", most: 1_420_000 },
+  {
+    file: "ripple.frag",
+    text: "void main",
+    module: "glslang.wasm",
+    shows: "result",
+    late: "",
+    most: 1_900_000,
+  },
 ];
 
 // The service worker comes later too, and would fetch every file again.
 test.use({ serviceWorkers: "block", isFirstVisit: true });
 
-for (const { file, text, module, shows, most } of LINKS) {
+for (const { file, text, module, shows, late, most } of LINKS) {
   test(`a link to ${file} fetches at most ${most} bytes gzipped before it shows its ${shows}`, async ({
     lab,
     baseURL,
   }) => {
     test.skip(process.env.IR3LAB_PROFILE !== "web", "only the published build is made small");
     // Everything that is requested counts, but for these. They are held back, to show that they are not needed yet.
-    const LATE =
-      shows === "code" ? /\/(editor|verifier|tools|runs)[^/]*$/ : /\/(editor|verifier|tools)[^/]*$/;
+    const LATE = new RegExp(`/(editor|verifier|tools${late})[^/]*$`);
     const files = new Set<string>();
     const context = lab.page.context();
     context.on("request", (request) => {

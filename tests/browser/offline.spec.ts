@@ -30,7 +30,7 @@ test("an update keeps the work, spares an open tab, and is what runs offline", a
     process.env.IR3LAB_OLDER_SITE ?? (await otherBuild(info.outputPath("older"))),
   );
   const [open, fresh] = [new Playground(await context.newPage()), new Playground(await context.newPage())];
-  await open.open(host.url);
+  await open.open(`${host.url}?start=everything`);
   await open.paste(`// my own work\n${example("gradient.nir")}`);
   await isKept(open);
   const older = await buildOf(open);

@@ -1,7 +1,8 @@
 // The page as the tests drive it. Every test also fails on a script error or a request to another host.
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
-import { test as base, expect, type Locator, type Page } from "@playwright/test";
+import { AxeBuilder } from "@axe-core/playwright";
+import { type BrowserContext, test as base, expect, type Locator, type Page } from "@playwright/test";
 
 export { expect };
 
@@ -27,6 +28,8 @@ export function ir3lab(words: string[], input = ""): string {
   return execFileSync(process.env.IR3LAB_BIN ?? "ir3lab", words, { input, encoding: "utf8", stdio: "pipe" });
 }
 
+const visited = new WeakSet<BrowserContext>();
+
 export class Playground {
   constructor(readonly page: Page) {}
 
@@ -42,8 +45,11 @@ export class Playground {
     return this.page.getByLabel("Explanation");
   }
 
-  async open(address = "./"): Promise<void> {
-    await this.page.goto(address);
+  /** Without an address, a browser's first visit is to the mandelbrot's NIR in all panes, and later ones are plain. */
+  async open(address?: string): Promise<void> {
+    const context = this.page.context();
+    await this.page.goto(address ?? (visited.has(context) ? "./" : "./?start=everything"));
+    visited.add(context);
     await expect(this.verdict).toBeVisible();
     await expect(this.page.locator(".stand-in")).toHaveCount(0);
     await this.settled();
@@ -57,6 +63,34 @@ export class Playground {
 
   async press(name: string | RegExp): Promise<void> {
     await this.page.getByRole("button", { name, exact: true }).click();
+  }
+
+  /** Runs the first command that the palette finds. */
+  async command(words: string): Promise<void> {
+    await this.page.keyboard.press("ControlOrMeta+k");
+    await this.page.keyboard.type(words);
+    await this.page.keyboard.press("Enter");
+    await expect(this.page.getByRole("dialog", { name: "Commands" })).toBeHidden();
+    await this.settled();
+  }
+
+  pane(name: string): Locator {
+    return this.page.getByRole("region", { name, exact: true });
+  }
+
+  /** The titles of the panes that are shown, column by column. */
+  async expectPanes(...names: string[]): Promise<void> {
+    const shown = () => this.page.locator(".slot").evaluateAll((all) => all.map((it) => it.ariaLabel));
+    await expect.poll(shown).toEqual(names);
+  }
+
+  /** What axe holds to be serious or critical. */
+  async expectAccessible(): Promise<void> {
+    const { violations } = await new AxeBuilder({ page: this.page })
+      .options({ resultTypes: ["violations"] })
+      .analyze();
+    const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
+    expect(serious.map(({ id, nodes }) => `${id}: ${nodes[0]?.html}`)).toEqual([]);
   }
 
   async openExample(name: string): Promise<void> {

@@ -1,12 +1,4 @@
-import { AxeBuilder } from "@axe-core/playwright";
-import { expect, type Playground, test } from "./playground.ts";
-
-async function seriousFindings(lab: Playground): Promise<string[]> {
-  await lab.settled();
-  const { violations } = await new AxeBuilder({ page: lab.page }).analyze();
-  const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
-  return serious.map(({ id, nodes }) => `${id}: ${nodes[0]?.html}`);
-}
+import { expect, test } from "./playground.ts";
 
 for (const colorScheme of ["light", "dark"] as const) {
   test(`axe finds nothing serious in the ${colorScheme} scheme`, async ({ lab }) => {
@@ -21,7 +13,8 @@ for (const colorScheme of ["light", "dark"] as const) {
     ]) {
       await lab.page.keyboard.press("Escape");
       for (const button of buttons) await lab.press(button);
-      expect(await seriousFindings(lab)).toEqual([]);
+      await lab.settled();
+      await lab.expectAccessible();
     }
   });
 }

@@ -36,13 +36,14 @@ test("every key of a link's view has its effect", async ({ lab }) => {
 
   await lab.open(`./${LINKS.large.link}`);
   await expect(page.getByRole("button", { name: "All lessons" })).toBeVisible();
+  await expect(page.getByRole("button", { name: "Start the lesson" })).toBeVisible();
   expect(await widthOf(lab, "Lessons")).toBeCloseTo(0.7 * 1440, -1);
 });
 
 test("stored work opens as it was left, and older pieces are under Open", MAIN_PATH, async ({ lab }) => {
   await lab.page.goto("service-worker.js");
   await lab.page.evaluate((entries) => void Object.assign(localStorage, entries), fixture("storage.json"));
-  await lab.open();
+  await lab.open("./");
   expect((await lab.page.evaluate(() => Object.keys(localStorage))).join()).not.toContain("ir3lab.work");
   await lab.page.reload();
   await expect(lab.verdict).toContainText("Matches");

@@ -132,17 +132,6 @@ test("a dump opens on its GPU, and an address leads to its shader and line", asy
   await expect(lab.verdict).toContainText("Matches");
 });
 
-test("a lesson opens its shader, and its button makes the change", async ({ lab }) => {
-  await lab.open();
-  await lab.press("Lessons");
-  await lab.press("Delay slots");
-  await lab.settled();
-  await expect(lab.verdict).toContainText("Matches");
-  await lab.press("Delete the nop");
-  await expect(lab.verdict).toContainText("✕");
-  await expect(lab.page.getByText("before they are written")).toBeVisible();
-});
-
 test("an optional pass can be switched off", async ({ lab }) => {
   await lab.open();
   await lab.openExample("lit-sphere");

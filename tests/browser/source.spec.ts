@@ -86,7 +86,7 @@ test("examples open in their source languages, and Shadertoy code plays", async 
   await lab.open();
   await choose(/^vote-in-branch/);
   await expect(lab.editor()).toContainText("void main");
-  await lab.press("Its NIR and Mesa's listing");
+  await lab.press("Its NIR");
   await expect(lab.editor()).toContainText("impl main");
 
   await choose(/^rings/);

@@ -4,6 +4,8 @@ export interface App {
   piece(): string;
   /** In UTF-8, which the browser makes several times faster than the bindings do. */
   edit(text: Uint8Array, isReplacement: boolean): void;
+  /** Whether an exercise has locked the text. The app then says so. */
+  refusesEdit(): boolean;
   /** Gets a line and the token under the pointer; line 0 means that the pointer has left. */
   point(line: number, token: string): void;
   select(line: number): void;

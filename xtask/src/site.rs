@@ -62,6 +62,10 @@ pub fn build(profile: Profile) -> Result<()> {
         };
         rename_in_page("</head>", &(split::PARTS.map(link).concat() + "</head>"))?;
     }
+    // Most chat programs take a preview's picture only from a whole address.
+    if let Ok(address) = std::env::var("IR3LAB_SITE") {
+        rename_in_page(r#"content="docs/"#, &format!(r#"content="{}/docs/"#, address.trim_end_matches('/')))?;
+    }
     libraries::copy_licence_to(&folder())?;
     stamp()
 }

@@ -8,9 +8,9 @@ use anyhow::{Context, Result};
 use wasmparser::{ElementItems, ExternalKind, KnownCustom, Name, Operator, Parser, Payload, TypeRef};
 
 /// Each part's name, and how the paths of the functions begin that are left to it or to a later one.
-pub const PARTS: [(&str, &[&str]); 2] = [
+pub const PARTS: [(&str, &[&str]); 3] = [
     (
-        "runs-and-sources",
+        "runs",
         &[
             "playground::query::answered::<playground::query::Run>",
             "playground::query::answered::<playground::query::Result",
@@ -19,6 +19,19 @@ pub const PARTS: [(&str, &[&str]); 2] = [
             "ir3lab_emu::alu::kernels",
             "ir3lab_emu::issue",
             "ir3lab_nir::interp",
+        ],
+    ),
+    (
+        "sources",
+        &[
+            "ir3lab_nir::frontend::calls",
+            "ir3lab_nir::frontend::copies",
+            "ir3lab_nir::frontend::io",
+            "ir3lab_nir::frontend::memory",
+            "ir3lab_nir::frontend::ssa",
+            "ir3lab_nir::frontend::subgroups",
+            "ir3lab_nir::frontend::system",
+            "ir3lab_nir::frontend::temporaries",
             "ir3lab_spirv::body",
             "ir3lab_spirv::constants",
             "ir3lab_spirv::execution",
@@ -38,15 +51,25 @@ pub const PARTS: [(&str, &[&str]); 2] = [
             "playground::query::Request>::answer_as_clerk",
             "playground::query::Request>::answer_as_inspector",
             "playground::query::Request>::answer_as_verifier",
+            "ir3lab_backend::allocate::record",
+            "ir3lab_backend::interpret",
+            "ir3lab_backend::replace::inputs",
+            "ir3lab_backend::schedule::beam",
+            "ir3lab_backend::schedule::exact",
+            "ir3lab_backend::schedule::record",
             "ir3lab_inspect::debugger",
+            "ir3lab_nir::passes::rules::check",
+            "ir3lab_nir::passes::rules::given",
             "ir3lab_spirv::disassemble",
             "ir3lab_timing",
             "ir3lab_workbench::diff",
+            "ir3lab_workbench::exercise",
             "ir3lab_workbench::export",
             "ir3lab_workbench::profile",
             "ir3lab_workbench::reduce",
             "ir3lab_workbench::verify::blame",
             "ir3lab_workbench::verify::search",
+            "toml",
         ],
     ),
 ];

@@ -6,20 +6,19 @@ use crate::page::answer::{Answer, use_answer};
 use crate::page::focus::Focus;
 use crate::page::store::Store;
 use crate::page::use_shared;
-use crate::page::widgets::{hint, with_code};
+use crate::page::widgets::{counted, hint, with_code};
 use crate::query::{Code, Explain, Explanation};
 use crate::ties::Ties;
 use crate::views::{Form, Place, listed};
 
 const FIELD_COLOURS: usize = 6;
 
-const ADVICE: &str =
-    "Point at a line, or select it, to follow it through every view. Open has more examples, and lessons.";
+const ADVICE: &str = "Point at a line, or select it, to follow it through every view. Open has more examples, and Learn a course.";
 const LEGEND: [(&str, &str); 4] = [
-    ("Final NIR", "The source, lowered for this GPU and key."),
-    ("ir3", "Machine instructions, before they have registers."),
-    ("Scheduled", "In order, with registers, nops and sync flags."),
-    ("Hex", "The words that the emulator runs."),
+    ("Final NIR", "The source, lowered for this GPU."),
+    ("ir3", "Instructions without registers."),
+    ("Scheduled", "In order, with registers and waits."),
+    ("Hex", "The words that run."),
 ];
 
 /// The line in focus. The compiler's answers are there only if they are current.
@@ -76,6 +75,22 @@ impl Subject<'_> {
         machine.hex.get(machine.lines.binary_search(&self.place.line).ok()?)
     }
 
+    /// A source language has no tokens to explain, so this says what its line became.
+    fn fate(&self) -> Option<(String, String)> {
+        let code = self.code.filter(|code| code.is_from_source && self.place.form == Form::Source)?;
+        let lines = |form| code.views.relatives(self.place, form).len() as u64;
+        let fate = match [Form::FinalNir, Form::Scheduled].map(lines) {
+            [0, _] => "has left no code of its own.".to_owned(),
+            [nir, 0] => format!("became {} of Final NIR.", counted(nir, "line")),
+            [nir, assembly] => format!(
+                "became {} of Final NIR, and has a part in {} of assembly.",
+                counted(nir, "line"),
+                counted(assembly, "line")
+            ),
+        };
+        Some((format!("Line {}", self.place.line), fate))
+    }
+
     /// Terms with their meanings: why the line waits, what it computes, and its tokens.
     fn entries(&self, explanation: &Explanation) -> Vec<(String, String)> {
         let reason = self
@@ -93,6 +108,7 @@ impl Subject<'_> {
         };
         let why = reason.map(|(_, reason)| ("Why".to_owned(), reason.clone()));
         why.into_iter()
+            .chain(self.fate())
             .chain(tied.iter().map(named))
             .chain(explanation.meanings.iter().map(with_accesses))
             .collect()

@@ -1,20 +1,29 @@
 //! What surrounds the panes.
 
+mod arranger;
+mod entries;
 mod inspector;
 mod kept;
 mod notices;
 mod open;
 mod options;
+mod palette;
 mod picker;
 mod share;
+mod slide;
 mod summary;
+mod welcome;
 
+use workbench::exercise::Part;
 use yew::prelude::*;
 
 pub use inspector::Inspector;
 pub use notices::Notices;
 pub use summary::Summary;
+pub use welcome::Welcome;
 
+use super::layout::Arrangement;
+use super::layout::presets::PLAIN;
 use super::store::{Action, Store, act};
 use super::widgets::{Menu, checkbox, grouped_select};
 use super::{host, use_shared};
@@ -31,12 +40,25 @@ pub fn Toolbar() -> Html {
     });
     let counted =
         |title: &str, count| if count == 0 { title.to_owned() } else { format!("{title} ({count})") };
+    let is_for_experts = match store.session().exercise {
+        Some(_) => !store.is_locked(Part::Options),
+        None => {
+            store.view(PLAIN) != Some(true)
+                || !options.key.is_empty()
+                || !options.debug.is_empty()
+                || options.effort == lab::Effort::Best
+        }
+    };
+    if host::is_slide() {
+        return Html::default();
+    }
     html! {
         <div class="toolbar">
-            <h1>{"ir3"}<span>{"lab"}</span></h1>
+            <entries::Home />
             if host::is_embedded() {
                 <share::WayOut />
             } else {
+                <entries::Entries />
                 <Menu id="open" title="Open"><open::Choices /></Menu>
                 <span class="work-title" title="Name and earlier versions">
                     <Menu id="piece" title={format!("{} ▾", store.work.name())}><kept::ThisPiece /></Menu>
@@ -44,17 +66,39 @@ pub fn Toolbar() -> Html {
             }
             <picker::ShaderPicker />
             <span class="spacer" />
-            {grouped_select("GPU", &options.gpu, &workbench::gpu_generations(), choose_gpu)}
-            <Menu id="key" title={counted("Variant key", options.key.len())}><options::KeyFields /></Menu>
-            <Menu id="debug" title={counted("Debug flags", options.debug.len())}><options::DebugFlags /></Menu>
+            <fieldset disabled={store.is_locked(Part::Gpu)}>{grouped_select("GPU", &options.gpu, &workbench::gpu_generations(), choose_gpu)}</fieldset>
+            if is_for_experts {
+                <Menu id="key" title={counted("Variant key", options.key.len())}><options::KeyFields /></Menu>
+                <Menu id="debug" title={counted("Debug flags", options.debug.len())}><options::DebugFlags /></Menu>
+                <span title="Searches for better code, which takes longer">{checkbox("Best effort", options.effort == lab::Effort::Best, try_harder)}</span>
+            }
             {switched_off(&store)}
-            <span title="Searches for better code, which takes longer">{checkbox("Best effort", options.effort == lab::Effort::Best, try_harder)}</span>
+            {out_of_sight(&store)}
             if !host::is_embedded() {
+                <a href="docs/index.html" target="_blank" rel="noopener">{"Docs"}</a>
                 <Menu id="about" title="About">{about()}</Menu>
                 <Menu id="share" title="Share" primary=true><share::Share /></Menu>
             }
         </div>
     }
+}
+
+/// Names what changes the code from a pane that is not shown, and leads there.
+fn out_of_sight(store: &Store) -> Html {
+    let (session, panes) = (store.session(), Arrangement::of(&store.work.view));
+    let settings = [
+        ("rules", session.options.rules.as_ref().map(|_| "With your rules".to_owned())),
+        ("allocator", session.options.max_regs.map(|most| format!("Register limit {most}"))),
+        ("scheduler", (!session.options.orders.is_empty()).then(|| "Ordered by hand".to_owned())),
+        ("lesson", session.exercise.as_ref().map(|_| "In an exercise".to_owned())),
+    ];
+    let button = |(pane, label): (&'static str, Option<String>)| {
+        let label = label.filter(|_| !panes.shows(pane))?;
+        Some(
+            html! { <button class="reminder" onclick={act(store, move |_| Action::Show(pane))}>{label}</button> },
+        )
+    };
+    settings.into_iter().filter_map(button).collect()
 }
 
 /// Says which passes do not run, and lets them run again.
@@ -80,6 +124,7 @@ fn about() -> Html {
                  are those that Mesa documents; the latencies of textures, memory and the SFU are estimates."}</p>
             <p>{"Point at a line, or select one with a click or the arrow keys, to see where it came from and what \
                  became of it. The strip at the bottom explains it."}</p>
+            <p>{"Ctrl+K, or ⌘K on a Mac, lists all commands and their shortcuts."}</p>
         </>
     }
 }

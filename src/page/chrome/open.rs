@@ -3,7 +3,7 @@
 use yew::prelude::*;
 
 use super::kept::KeptWork;
-use crate::lessons::{EXAMPLES, LESSONS, SOURCES_ALONE};
+use crate::examples::{EXAMPLES, SOURCES_ALONE, WELCOME};
 use crate::page::store::{Action, Store, act};
 use crate::page::work::Work;
 use crate::page::{examples, host, use_shared};
@@ -12,6 +12,7 @@ use crate::page::{examples, host, use_shared};
 pub fn Choices() -> Html {
     let store = use_shared::<Store>();
     let open = |work: Work| {
+        let work = examples::in_layout_of(work, &store.work);
         act(&store, move |_| {
             host::close_popovers();
             Action::Open(work.clone())
@@ -38,15 +39,8 @@ pub fn Choices() -> Html {
                             </li>
                         }
                         for [name, shows, text] in SOURCES_ALONE { <li>{source(name, shows, text)}</li> }
+                        <li>{source("welcome", "the flower of the first screen", WELCOME)}</li>
                     </ul>
-                </div>
-                <div>
-                    <h2>{"Lessons"}</h2>
-                    <ol class="choices">
-                        for (index, lesson) in LESSONS.iter().enumerate() {
-                            <li><button onclick={open(examples::lesson(index))}><b>{format!("{}. {}", index + 1, lesson.title)}</b></button></li>
-                        }
-                    </ol>
                 </div>
             </div>
             <KeptWork />

@@ -6,6 +6,7 @@ use yew::prelude::*;
 
 use crate::page::answer::use_answer;
 use crate::page::engine::ask;
+use crate::page::layout::presets::Kind;
 use crate::page::store::{Action, Found, Store, act};
 use crate::page::use_shared;
 use crate::page::widgets::{select, sentence};
@@ -78,7 +79,14 @@ fn use_dumped_gpu(store: &Store, contents: Option<&Contents>) {
 /// Tells the store what the source holds.
 #[hook]
 fn use_reporting(store: &Store, contents: Option<&Contents>) {
-    let found = contents.map(|Contents { shaders, .. }| Found {
+    let found = contents.map(|Contents { shaders, source_language, .. }| Found {
+        kind: match source_language {
+            Some(_) => Kind::SourceLanguage,
+            None if shaders.len() > 1 || shaders.iter().any(|it| it.has_listing && !it.forms.is_empty()) => {
+                Kind::Log
+            }
+            None => Kind::Nir,
+        },
         about: about(shaders),
         shaders: shaders.len(),
         chosen: chosen_number(store, shaders),

@@ -63,6 +63,7 @@ pub fn Share() -> Html {
         <>
             <h2>{"Link"}</h2>
             {links}
+            <details><summary>{"Embed in a slide"}</summary><super::slide::SlideMaker /></details>
             if let Some(code) = code.current() {
                 <h2>{"Download"}</h2>
                 {downloads(code, &binary)}

@@ -5,17 +5,18 @@ use yew::prelude::*;
 
 use crate::page::answer::Answer;
 use crate::page::store::{Action, Store, act};
-use crate::page::use_shared;
 use crate::page::verdicts::Verdicts;
-use crate::page::widgets::{grouped, progress_bar, verdict_badge};
+use crate::page::widgets::{Menu, grouped, progress_bar, term, verdict_badge};
+use crate::page::{host, use_shared};
 use crate::query::{Code, MesaVerification, Progress, Ran};
 
-const HEADLINE_FIGURES: [(&str, &str); 5] = [
-    ("instrs", "issue slots"),
-    ("nops", "idle"),
-    ("preamble_instrs", "in the preamble"),
-    ("full_regs", "vec4 registers"),
-    ("max_waves", "waves"),
+/// Each with its unit, and the entry of the glossary for that.
+const HEADLINE_FIGURES: [(&str, &str, &str); 5] = [
+    ("instrs", "issue slots", "slot"),
+    ("nops", "idle", "nop"),
+    ("preamble_instrs", "in the preamble", "preamble"),
+    ("full_regs", "vec4 registers", "footprint"),
+    ("max_waves", "waves", "occupancy"),
 ];
 
 #[component]
@@ -33,18 +34,19 @@ pub fn Summary() -> Html {
             Action::Pause(true)
         }
     });
-    let figure = |value: u64, unit: &str| {
+    let figure = |value: u64, unit: &str, entry: &str| {
         let unit = unit.strip_suffix('s').filter(|_| value == 1).unwrap_or(unit);
-        html! { <span><b>{grouped(value)}</b>{" "}{unit}</span> }
+        html! { <span><b>{grouped(value)}</b>{" "}{term(unit, entry)}</span> }
     };
     let of_code = code.latest().into_iter().flat_map(|code| {
-        HEADLINE_FIGURES
-            .map(|(name, unit)| figure(code.machine.figures.get(name).copied().unwrap_or(0).into(), unit))
+        HEADLINE_FIGURES.map(|(name, unit, entry)| {
+            figure(code.machine.figures.get(name).copied().unwrap_or(0).into(), unit, entry)
+        })
     });
     let of_run = ran.current().map(|ran| format!("This run: {}.", ran.trial.grounds));
     let of_all = verdicts.running.current().map(|all| format!(" Verify: {}.", all.grounds));
     let grounds = of_run.map(|text| text + &of_all.unwrap_or_default());
-    let show_verification = act(&store, |_| Action::View("result", "verify".to_owned()));
+    let show_verification = act(&store, |_| Action::Show("verify"));
     let (class, verdict) = badge(&store, &code, &ran, &verdicts.running);
     html! {
         <div class="summary">
@@ -53,12 +55,20 @@ pub fn Summary() -> Html {
                 {verdicts.mesa.as_ref().map(|mesa| mesa_s_badge(mesa, store.paused, show_verification))}
             </span>
             <span class="figures" aria-busy={(!code.is_current).to_string()}>{for of_code}</span>
-            <span class="figures" aria-busy={(!ran.is_current).to_string()} title="Each wave alone, added up. Profile has the time on the whole GPU.">
-                {ran.latest().map(|ran| figure(ran.emulated.cycles, "cycles"))}
+            <span class="figures" aria-busy={(!ran.is_current).to_string()}>
+                {ran.latest().map(|ran| figure(ran.emulated.cycles, "cycles", "cycle"))}
             </span>
             <span class="spacer" />
             if let Some(progress) = &progress {
-                <span class="field">{progress_bar(progress)}<button onclick={cancel}>{"Cancel"}</button></span>
+                <span class="field progress">{progress_bar(progress)}<button onclick={cancel}>{"Cancel"}</button></span>
+            }
+            if host::is_slide() {
+                <super::share::WayOut />
+            } else if !host::is_embedded() {
+                <span class="field finders">
+                    <Menu id="panes" title="Panes"><super::arranger::Arranger /></Menu>
+                    <super::palette::Palette />
+                </span>
             }
         </div>
     }

@@ -38,6 +38,7 @@ pub fn LanguageBar(&Props { language }: &Props) -> Html {
     let store = use_shared::<Store>();
     use_shown_spirv(&store, language == Some(Language::SpirV));
     let twin = examples::other_form(&store.work).map(|(label, work)| {
+        let work = examples::in_layout_of(work, &store.work);
         html! { <button onclick={act(&store, move |_| Action::Open(work.clone()))}>{label}</button> }
     });
     if language.is_none() && twin.is_none() {

@@ -2,6 +2,7 @@
 
 use lab::ErrorKind;
 use lab::link::Session;
+use workbench::exercise::Part;
 use yew::prelude::*;
 
 use super::debugger::Breakpoints;
@@ -40,13 +41,13 @@ pub fn Scheduled() -> Html {
         Some(listing) => {
             let faults = Mark::of_error(error.filter(|_| code.is_current), ErrorKind::Listing);
             let marks: Vec<_> = findings.iter().map(Mark::of_finding).chain(faults).collect();
-            html! { <Editor label="Assembly" invitation="Type or paste assembly, or words in hex." holds={ErrorKind::Listing} breakpoints={breakpoints.gutter()}
+            html! { <Editor label="Assembly" invitation="Type or paste assembly, or words in hex." holds={ErrorKind::Listing} part={Part::Listing} breakpoints={breakpoints.gutter()}
             text={listing.clone()} {marks} {edit} {linked} /> }
         }
         None => listing_rows(&code, ties, linked, breakpoints),
     };
     let mesa_s_gpu = verdicts.mesa.as_ref().and_then(Answer::current).map(|mesa| mesa.gpu.clone());
-    html! { <><div class="actions">{actions(&store, &code, is_editing, mesa_s_gpu)}</div>{text}{problems}</> }
+    html! { <>if !store.is_locked(Part::Listing) { <div class="actions">{actions(&store, &code, is_editing, mesa_s_gpu)}</div> }{text}{problems}</> }
 }
 
 /// The buttons that choose whose code runs, and how it is shown.
@@ -64,9 +65,9 @@ fn actions(store: &Store, code: &Answer<Code>, is_editing: bool, mesa_s_gpu: Opt
     let is_pasted = store.session().run.listing.is_some();
     html! {
         <>
-            if is_pasted {
+            if is_pasted && store.session().exercise.is_none() {
                 <button onclick={back_to_compiled(store, code)}>{"Back to compiled"}</button>
-            } else if code.latest().is_some_and(|code| code.mesa_listing.is_some()) {
+            } else if !is_pasted && code.latest().is_some_and(|code| code.mesa_listing.is_some()) {
                 // The last answer's listing may be that of another shader.
                 <button disabled={!code.is_current} onclick={run_mesa_s(store, code, mesa_s_gpu, None)}>{"Run Mesa's"}</button>
             }
@@ -212,8 +213,11 @@ pub fn Hex() -> Html {
     let Some(shown) = code.latest() else { return Html::default() };
     let word =
         |code: &Code, line| code.machine.hex.get(code.machine.lines.binary_search(&line).ok()?).cloned();
-    let row = code
-        .rows(move |code, line| Row { contents: word(code, line).into_iter().collect(), ..Row::default() });
+    let row = code.rows(move |code, line| {
+        let word = word(code, line);
+        let note = word.iter().map(|_| code.views.of(Form::Scheduled).text.line(line)).collect();
+        Row { contents: word.into_iter().collect(), note, ..Row::default() }
+    });
     let text = code.rows(word);
     let (count, start) = extent(shown);
     answered(&code, |_| html! { <Rows label="Hex" {count} {row} {text} {linked} {start} /> })

@@ -1,8 +1,11 @@
 //! The panes, one module each.
 
+mod allocator;
+mod author;
 mod compare;
 mod debugger;
 mod drawing;
+mod effect;
 mod flow;
 mod inputs;
 mod json;
@@ -15,20 +18,30 @@ mod player;
 mod profile;
 mod resources;
 mod results;
+mod rules;
+mod scheduler;
 mod texts;
 mod verify;
+mod wave;
+mod why;
 mod words;
 
+pub use allocator::Allocator;
+pub use author::Author;
 pub use compare::{Comparer, GpuTable};
 pub use debugger::Debugger;
 pub use flow::Flow;
 pub use inputs::Inputs;
 pub use json::{Facts, InputsJson};
-pub use lesson::Lesson;
+pub use lesson::{Lesson, OVERVIEW};
 pub use machine::{Hex, Scheduled};
 pub use passes::PassList;
 pub use profile::Profiler;
 pub use resources::Resources;
-pub use results::Results;
+pub use results::{LargePicture, Results};
+pub use rules::GivenRules;
+pub use scheduler::SchedulerSteps;
 pub use texts::{Reprinted, Source, Stage};
 pub use verify::Verifier;
+pub use wave::WavePlayer;
+pub use why::Why;

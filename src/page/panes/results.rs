@@ -42,6 +42,19 @@ pub fn Results() -> Html {
     }
 }
 
+/// Only a fragment shader has one; any other shows its results.
+#[component]
+pub fn LargePicture() -> Html {
+    let (code, ran) = (use_shared::<Answer<Code>>(), use_shared::<Answer<Ran>>());
+    let has_picture = code.latest().is_some_and(|code| code.machine.stage == "fragment")
+        && ran.error().is_none_or(|error| error.kind != lab::ErrorKind::Inputs);
+    match code.error() {
+        Some(_) => hint("There is nothing to draw until the source compiles."),
+        None if has_picture => html! { <div class="beside results large-picture"><Picture /></div> },
+        None => html! { <Results /> },
+    }
+}
+
 fn summary(ran: &Ran, cause: Option<&str>) -> Html {
     let RunReport { cycles, issue_slots, preamble_cycles, hazards, warnings, discarded, .. } = &ran.emulated;
     let [issuing, stalled, preamble] =

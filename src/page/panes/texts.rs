@@ -3,18 +3,26 @@
 use std::rc::Rc;
 
 use lab::ErrorKind;
+use workbench::exercise::Part;
 use yew::prelude::*;
 
 use super::debugger::use_nir_values;
 use super::language::LanguageBar;
 use crate::page::answer::{Answer, use_answer};
 use crate::page::engine::ask;
-use crate::page::focus::use_linked;
+use crate::page::focus::{Linked, use_linked};
+use crate::page::layout::open_reprint;
+use crate::page::layout::presets::PLAIN;
 use crate::page::store::{Action, Store, act};
 use crate::page::use_shared;
-use crate::page::widgets::{Editor, Mark, Row, Rows, ShaderStart, answered, coloured, finding, hint};
+use crate::page::widgets::{
+    Editor, Mark, Row, Rows, ShaderStart, answered, checkbox, coloured, finding, hint,
+};
 use crate::query::{Code, Located, ShaderLine, Shaders};
+use crate::short_nir;
 use crate::views::{Form, View};
+
+const SHORT_NIR: &str = "short-nir";
 
 const INVITATION: &str = "\
 Paste or drop any of these:
@@ -53,7 +61,7 @@ pub fn Source() -> Html {
     html! {
         <>
             <LanguageBar {language} />
-            <Editor label="Shader source" is_like_c={language.is_some()} invitation={INVITATION} holds={ErrorKind::Source} text={(*text).clone()}
+            <Editor label="Shader source" is_like_c={language.is_some()} invitation={INVITATION} holds={ErrorKind::Source} part={Part::Source} text={(*text).clone()}
                 {marks} {note} {shader} {edit} {replace} {open_link} {linked} />
             if !items.is_empty() {
                 <ul class="findings" tabindex="0" aria-label={if error.is_some() { "Errors" } else { "Assumptions" }}
@@ -90,21 +98,64 @@ pub struct StageProps {
 
 #[component]
 pub fn Stage(&StageProps { form }: &StageProps) -> Html {
-    let (code, linked) = (use_shared::<Answer<Code>>(), use_linked(form));
+    let (store, code, linked) = (use_shared::<Store>(), use_shared::<Answer<Code>>(), use_linked(form));
+    let is_short = form == Form::FinalNir && store.view(SHORT_NIR).or(store.view(PLAIN)).unwrap_or(false);
+    let short_lines = use_memo((code.clone(), is_short), |(code, is_short)| {
+        let text = &code.latest().filter(|_| *is_short)?.views.of(form).text;
+        let lines = short_nir::kept_lines(text);
+        Some((Rc::<[usize]>::from(short_nir::depths(text, &lines)), Rc::<[u32]>::from(lines)))
+    });
+    let shorten = act(&store, |is_on: bool| Action::View(SHORT_NIR, is_on.to_string()));
     answered(&code, |shown| {
         if !shown.has_nir {
             return hint(
                 "The source is machine code, so nothing is compiled: it is checked and run as it is.",
             );
         }
-        let token = linked.token.clone();
-        let row = code.rows(move |code, line| {
-            Row::numbered(line, coloured(code.views.of(form).text.line(line), &token))
-        });
-        let text = code.rows(move |code, line| Some(code.views.of(form).text.line(line).to_owned()));
-        let (count, start) = extent(shown.views.of(form));
-        html! { <Rows label={form.title()} {count} {row} {text} {linked} {start} /> }
+        let rows = match (*short_lines).clone() {
+            Some((depths, lines)) => short_rows(&code, lines, depths, linked),
+            None => {
+                let token = linked.token.clone();
+                let row = code.rows(move |code, line| {
+                    Row::numbered(line, coloured(code.views.of(form).text.line(line), &token))
+                });
+                let text = code.rows(move |code, line| Some(code.views.of(form).text.line(line).to_owned()));
+                let (count, start) = extent(shown.views.of(form));
+                html! { <Rows label={form.title()} {count} {row} {text} {linked} {start} /> }
+            }
+        };
+        html! {
+            <>
+                if form == Form::FinalNir {
+                    <span class="shortener" title="Leaves out the header, the sizes, the constants' own lines and most indices">
+                        {checkbox("Short", is_short, shorten)}
+                    </span>
+                }
+                {rows}
+            </>
+        }
     })
+}
+
+/// The final NIR without its noise. The lines keep their numbers.
+fn short_rows(code: &Answer<Code>, lines: Rc<[u32]>, depths: Rc<[usize]>, linked: Linked) -> Html {
+    let (count, token, numbers) = (lines.len(), linked.token.clone(), lines.clone());
+    let of_row = move |code: &Code, row: u32| {
+        let index = (row as usize).checked_sub(1)?;
+        let (number, whole) =
+            numbers.get(index).map(|&line| (line, code.views.of(Form::FinalNir).text.line(line)))?;
+        Some((number, short_nir::shortened(whole, depths[index]), short_nir::is_divergent(whole)))
+    };
+    let text = code.rows({
+        let of_row = of_row.clone();
+        move |code, row| of_row(code, row).map(|(_, text, _)| text)
+    });
+    let row = code.rows(move |code, row| {
+        let (number, text, is_divergent) = of_row(code, row).unwrap_or_default();
+        let mark = is_divergent.then(|| html! { <span class="divergent" title="Divergent: it can differ between the fibers of a wave" /> });
+        Row { gutter: html! { <>{mark}{number}</> }, contents: coloured(&text, &token), ..Row::default() }
+    });
+    html! { <Rows key="short" label={Form::FinalNir.title()} {count} {row} {text} linked={linked.among(lines)} /> }
 }
 
 #[component]
@@ -118,6 +169,9 @@ pub fn Reprinted(&StageProps { form }: &StageProps) -> Html {
         let (work, nir) = (store.work.clone(), view.text.whole().to_owned());
         act(&store, move |_| Action::Open(work.as_nir(nir.clone())))
     });
+    if open_reprint(&store) != Some(form) {
+        return hint("First NIR and Legacy NIR cannot be shown at the same time.");
+    }
     answered(&reprint, |view| {
         let (count, start) = extent(view);
         html! {

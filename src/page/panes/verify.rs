@@ -66,7 +66,7 @@ fn conclusion(store: &Store, verification: &Verification, text: ErrorKind) -> Ht
             <div class="remedies">
                 {at_fault.map(|line| line_button(text, line, format!("Show line {line}")))}
                 if *verdict == Verdict::NotCompared && is_of_listing {
-                    <button onclick={act(store, |_| Action::View("inputs", "facts".to_owned()))}>{"Add facts that the paste lacks"}</button>
+                    <button onclick={act(store, |_| Action::Show("facts"))}>{"Add facts that the paste lacks"}</button>
                 }
                 if *verdict == Verdict::Match && !coverage.missed.is_empty() {
                     <span>{"Lines of the source that never ran:"}</span>

@@ -9,8 +9,11 @@ use std::rc::Rc;
 use std::str::FromStr;
 
 use lab::link::Session;
+use workbench::exercise::Part;
 use yew::prelude::*;
 
+use super::layout::Arrangement;
+use super::layout::presets::{Kind, Preset};
 use super::work::{Work, history, shelf, suspect};
 use crate::views::Place;
 use rules::{Outcome, Surroundings};
@@ -29,6 +32,10 @@ pub struct State {
     pub is_source_new: bool,
     /// Counts the pieces that have been on screen. No answer about one is shown for the next.
     pub visit: u32,
+    /// The source has just come in whole, and the layout has yet to be suited to it.
+    needs_layout: bool,
+    /// What the exercise lets the student change, once that is known.
+    open_parts: Option<Vec<Part>>,
     /// What the worker last found in the source.
     found: Option<Found>,
     /// The piece whose source this one's was pasted over.
@@ -56,6 +63,7 @@ pub struct Found {
     pub shaders: usize,
     /// The number of the one that is compiled.
     pub chosen: u32,
+    pub kind: Kind,
 }
 
 pub type Change = Box<dyn FnOnce(&mut Session)>;
@@ -74,6 +82,12 @@ pub enum Action {
     Found(Found),
     /// Sets an entry of the view; an empty value removes it.
     View(&'static str, String),
+    /// Brings a pane into sight, by its name in links.
+    Show(&'static str),
+    Rearrange(Box<dyn FnOnce(&mut Arrangement)>),
+    LayOut(&'static Preset),
+    /// Locks all but these parts, or with `None` nothing.
+    Unlock(Option<Vec<Part>>),
     Select(Place),
     Rename(String),
     /// Goes back to a version of the piece.
@@ -123,6 +137,10 @@ impl Action {
         Action::Configure(Box::new(change))
     }
 
+    pub fn rearrange(change: impl FnOnce(&mut Arrangement) + 'static) -> Action {
+        Action::Rearrange(Box::new(change))
+    }
+
     pub fn choose_gpu(gpu: String) -> Action {
         Action::configure(|session| session.options.gpu = gpu)
     }
@@ -159,6 +177,11 @@ impl State {
         self.work.view.get(key)?.parse().ok()
     }
 
+    pub fn is_locked(&self, part: Part) -> bool {
+        self.session().exercise.is_some()
+            && self.open_parts.as_ref().is_some_and(|open| !open.contains(&part))
+    }
+
     pub fn selection(&self) -> Option<Place> {
         Place::from_id(self.work.view.get(SELECTION)?)
     }
@@ -188,6 +211,10 @@ impl Reducible for State {
         }
         state.into()
     }
+}
+
+pub fn lock_notice(part: Part) -> String {
+    format!("This exercise does not let you change {}.", part.title())
 }
 
 pub fn set_member(set: &mut BTreeSet<String>, member: String, is_in: bool) {

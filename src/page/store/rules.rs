@@ -7,8 +7,11 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::rc::Rc;
 
 use lab::link::{self, Session};
+use workbench::exercise::Part;
 
-use super::{Action, Destination, Found, Notice, SELECTION, State, Undo};
+use super::{Action, Destination, Found, Notice, SELECTION, State, Undo, lock_notice};
+use crate::page::layout::presets::{self, Kind, Preset};
+use crate::page::layout::{Arrangement, LARGE, Pane};
 use crate::page::work::{Work, loses_text};
 
 /// While a piece is being edited, a version of it is kept this often.
@@ -48,13 +51,19 @@ impl State {
             Action::Found(found) => return self.note(found, world),
             Action::View(key, value) if value.is_empty() => drop(self.work.view.remove(key)),
             Action::View(key, value) => drop(self.work.view.insert(key.to_owned(), value)),
+            Action::Show(id) => self.show(id),
+            Action::Rearrange(change) => self.rearrange(change),
+            Action::LayOut(preset) => return self.lay_out(preset, world),
+            Action::Unlock(parts) => self.open_parts = parts,
             Action::Select(place) => drop(self.work.view.insert(SELECTION.to_owned(), place.id())),
             Action::Rename(title) => {
                 self.leave_original(world);
                 (self.work.title, self.work.edited) = (as_title(&title), true);
             }
             Action::Restore(session) | Action::Undo(Undo::Restore(session)) => {
+                let open_parts = self.open_parts.take();
                 self.change(|work| work.session = session, world);
+                self.open_parts = open_parts;
                 (self.notice, self.found) = (None, None);
                 return Outcome::Versioned("Before going back".to_owned());
             }
@@ -88,6 +97,35 @@ impl State {
         self.notice = Some(Notice { text, undo: None });
     }
 
+    fn rearrange(&mut self, change: impl FnOnce(&mut Arrangement)) {
+        let mut arrangement = Arrangement::of(&self.work.view);
+        change(&mut arrangement);
+        arrangement.write_to(&mut self.work.view);
+    }
+
+    fn show(&mut self, id: &str) {
+        let Some(pane) = Pane::by_id(id) else { return };
+        self.rearrange(|panes| panes.show(pane));
+        let panes = Arrangement::of(&self.work.view);
+        let is_hidden =
+            |large: &String| panes.slot_of(large) != panes.slot_of(id) && !["scheduled", "hex"].contains(&id);
+        if self.work.view.get(LARGE).is_some_and(is_hidden) {
+            self.work.view.remove(LARGE);
+        }
+    }
+
+    /// A layout without the exercise's pane goes on with a copy of the answer, in which nothing is locked.
+    fn lay_out(&mut self, preset: &'static Preset, world: &Surroundings) -> Outcome {
+        let mut work = self.work.clone();
+        preset.apply(&mut work.view);
+        if work.session.exercise.is_some() && !Arrangement::of(&work.view).shows("lesson") {
+            work.leave_exercise();
+            return self.open(Work { id: String::new(), ..work }, world);
+        }
+        self.work = work;
+        Outcome::Stayed
+    }
+
     fn leave_original(&mut self, world: &Surroundings) {
         if self.work.is_original() {
             self.work.id = (world.new_id)();
@@ -98,7 +136,10 @@ impl State {
         let before = self.work.session.clone();
         change(&mut self.work);
         self.paused = false;
-        if self.work.session == before {
+        let locked =
+            Part::ALL.into_iter().find(|&part| self.is_locked(part) && part.differs(&before, self.session()));
+        locked.into_iter().for_each(|part| self.notify(lock_notice(part)));
+        if locked.is_some() || self.work.session == before {
             self.work.session = before;
             return;
         }
@@ -159,6 +200,15 @@ impl State {
         let is_gone = self.session().options.shader.is_some_and(|number| number as usize > found.shaders);
         let is_another = is_gone || self.found.as_ref().is_some_and(|before| before.chosen != found.chosen);
         self.work.about.clone_from(&found.about);
+        if std::mem::take(&mut self.needs_layout) {
+            if found.kind == Kind::Log && self.session().exercise.is_some() {
+                self.work.leave_exercise();
+                self.work.leave_shader(None);
+            }
+            if self.session().exercise.is_none() {
+                presets::suit(&mut self.work.view, found.kind);
+            }
+        }
         let outcome = if is_another { self.turn_to_shader(None, world) } else { Outcome::Stayed };
         self.found = (!is_gone).then_some(found);
         outcome
@@ -172,12 +222,19 @@ impl State {
         let before = self.work.clone();
         let earlier = self.replaced.take().filter(|earlier| earlier.session.source == source);
         let is_new = earlier.is_none();
-        self.open(earlier.unwrap_or_else(|| before.successor("", source)), world);
+        let next = || {
+            if before.session.exercise.is_some() {
+                before.other_answer(source)
+            } else {
+                before.successor("", source)
+            }
+        };
+        self.open(earlier.unwrap_or_else(next), world);
         if is_new && before.edited {
             let text = format!("This is a new piece of work. “{}” is kept under Open.", before.name());
             self.notice = Some(Notice { text, undo: Some(Undo::Reopen(before.clone())) });
         }
-        (self.replaced, self.is_source_new) = (Some(before), is_new);
+        (self.replaced, self.is_source_new, self.needs_layout) = (Some(before), is_new, is_new);
         Outcome::Opened
     }
 
@@ -209,7 +266,7 @@ impl State {
             return self.open_link(&text, |work| Work { title: as_title(name), ..work }, world);
         }
         let outcome = self.open(self.work.successor(&as_title(name), text), world);
-        self.is_source_new = true;
+        (self.is_source_new, self.needs_layout) = (true, true);
         outcome
     }
 

@@ -1,6 +1,7 @@
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use super::*;
+use crate::page::layout::presets;
 
 fn at(now: f64) -> Surroundings {
     static COUNT: AtomicU32 = AtomicU32::new(0);
@@ -18,7 +19,7 @@ impl State {
 }
 
 fn found(shaders: usize, chosen: u32) -> Action {
-    Action::Found(Found { about: "a log".to_owned(), shaders, chosen })
+    Action::Found(Found { about: "a log".to_owned(), shaders, chosen, kind: Kind::Log })
 }
 
 fn type_text(text: &'static str) -> Action {
@@ -133,4 +134,30 @@ fn a_late_action_is_for_its_own_piece_alone() {
     state.now(Action::Replace("second".to_owned()));
     state.now(Action::During(visit, type_text(" and more").into()));
     assert_eq!(state.session().source, "second");
+}
+
+#[test]
+fn a_pasted_log_picks_its_layout_and_an_edit_does_not() {
+    let mut state = busy();
+    state.now(Action::LayOut(&presets::START));
+    state.now(type_text("more"));
+    state.now(found(2, 1));
+    assert!(presets::START.is_in(&state.work.view));
+    state.now(Action::Replace("a log".to_owned()));
+    state.now(found(2, 1));
+    assert!(presets::DEBUG.is_in(&state.work.view));
+}
+
+#[test]
+fn an_exercise_keeps_what_it_locks_until_it_is_left() {
+    let mut state = busy();
+    state.now(Action::edit(|session| session.exercise = Some("an exercise".to_owned())));
+    state.now(Action::Unlock(Some(vec![Part::Source])));
+    state.now(Action::choose_gpu("a630".to_owned()));
+    state.now(type_text(" answer"));
+    assert_eq!((&*state.session().options.gpu, &*state.session().source), ("a750", "first answer"));
+    assert_eq!(state.notice.clone().unwrap().text, "This exercise does not let you change the GPU.");
+    assert_eq!(state.now(Action::LayOut(&presets::PROFILE)), Outcome::Opened);
+    state.now(Action::choose_gpu("a630".to_owned()));
+    assert_eq!((&*state.session().options.gpu, &state.session().exercise), ("a630", &None));
 }

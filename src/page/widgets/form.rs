@@ -67,6 +67,19 @@ pub fn checkbox(label: &str, checked: bool, set: Callback<bool>) -> Html {
     html! { <label class="field"><input type="checkbox" {checked} {onchange} /><span>{label}</span></label> }
 }
 
+/// A slider over whole numbers. `shown` is what it says of its value.
+pub fn range(label: &str, value: u32, [least, most]: [u32; 2], shown: &str, set: Callback<u32>) -> Html {
+    let oninput = set.reform(move |event: InputEvent| value_of(&event).parse().unwrap_or(least));
+    html! {
+        <label class="field range">
+            <span>{label}</span>
+            <input type="range" aria-label={label.to_owned()} aria-valuetext={shown.to_owned()}
+                min={least.to_string()} max={most.to_string()} value={value.to_string()} {oninput} />
+            <b>{shown}</b>
+        </label>
+    }
+}
+
 #[derive(Properties, PartialEq)]
 pub struct MenuProps {
     pub id: &'static str,

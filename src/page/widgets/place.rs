@@ -7,7 +7,7 @@ use yew::prelude::*;
 use crate::page::answer::Answer;
 use crate::page::focus::{Focus, Link, Move};
 use crate::page::store::{Action, Store};
-use crate::page::{layout, use_shared};
+use crate::page::use_shared;
 use crate::query::Code;
 use crate::views::{Form, Place};
 
@@ -27,10 +27,12 @@ pub fn PlaceLink(&LinkProps { to, ref label, class }: &LinkProps) -> Html {
         let (tab, form) = match to.text {
             ErrorKind::Inputs => ("inputs-json", None),
             ErrorKind::Facts => ("facts", None),
+            ErrorKind::Rules => ("rules", None),
+            ErrorKind::Exercise => ("author", None),
             ErrorKind::Listing => ("scheduled", Some(Form::Scheduled)),
             _ => ("source", Some(Form::Source)),
         };
-        layout::show_tab(&store, tab);
+        store.dispatch(Action::Show(tab));
         form.inspect(|&form| store.dispatch(Action::Select(Place { form, line: to.line })));
         focus.dispatch(Move::Follow(to));
     };
@@ -90,6 +92,8 @@ fn quoted_text(error: &lab::Error, session: &Session, code: Option<&Code>) -> Op
         ErrorKind::Listing => vec![listing, source],
         ErrorKind::Inputs => vec![(error.kind, session.run.inputs.as_deref())],
         ErrorKind::Facts => vec![(error.kind, session.options.facts.as_deref())],
+        ErrorKind::Rules => vec![(error.kind, session.options.rules.as_deref())],
+        ErrorKind::Exercise => vec![(error.kind, session.exercise.as_deref())],
         _ => vec![],
     };
     let (index, quoted) =

@@ -13,9 +13,14 @@ use serde::{Deserialize, Serialize};
 
 pub use migration::migrate;
 
-/// The entries of the view that arrange the page. All others are about one shader.
-const ARRANGEMENT: [&str; 9] =
-    ["split-", "compare-", "large", "inputs", "final-nir", "ir3", "result", "numbers", "heat"];
+use super::layout::presets::LAYOUT_KEYS;
+use super::layout::{Arrangement, Pane};
+use crate::query::NO_SCHEDULER;
+
+/// With those of the layout, the entries of the view that are not about one shader.
+const PREFERENCES: [&str; 4] = ["compare-", "numbers", "heat", "short-nir"];
+/// The entry of the view that names the lesson of the course which the exercise is.
+pub const COURSE: &str = "course";
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -76,8 +81,25 @@ impl Work {
     pub fn as_nir(&self, nir: String) -> Work {
         let mut next = self.successor(&format!("{}, as NIR", self.name()), nir);
         Rc::make_mut(&mut next.session).run.inputs.clone_from(&self.session.run.inputs);
-        next.view.remove("final-nir");
+        let mut panes = Arrangement::of(&next.view);
+        Pane::by_id("final-nir").into_iter().for_each(|pane| panes.show(pane));
+        panes.write_to(&mut next.view);
         next
+    }
+
+    /// A new piece for another answer to the same exercise.
+    pub fn other_answer(&self, source: String) -> Work {
+        let mut next = Work { id: String::new(), edited: true, ..self.clone() };
+        Rc::make_mut(&mut next.session).source = source;
+        next
+    }
+
+    pub fn leave_exercise(&mut self) {
+        if self.session.exercise.is_some() {
+            Rc::make_mut(&mut self.session).exercise = None;
+            self.view.remove(COURSE);
+            self.title.clear();
+        }
     }
 
     /// Turns to the shader of this number, and forgets all that was about the one before.
@@ -88,16 +110,28 @@ impl Work {
             (options.shader, options.entry, options.facts) = (next, None, None);
             options.shapes.clear();
             options.skip.clear();
+            options.orders.clear();
+            options.debug.remove(NO_SCHEDULER);
+            options.max_regs = None;
         }
-        self.view.retain(|key, _| ARRANGEMENT.iter().any(|kept| key.starts_with(kept)));
+        self.view.retain(|key, _| LAYOUT_KEYS.iter().chain(&PREFERENCES).any(|kept| key.starts_with(kept)));
     }
 }
 
 /// Whether a text that `before` has is not in `after`.
 pub fn loses_text(before: &Session, after: &Session) -> bool {
-    fn texts(it: &Session) -> [Option<&String>; 5] {
-        let Session { source, options, run, other, .. } = it;
-        [Some(source), run.listing.as_ref(), run.inputs.as_ref(), options.facts.as_ref(), other.as_ref()]
+    fn texts(it: &Session) -> [Option<&String>; 7] {
+        let Session { source, options, run, other, exercise, .. } = it;
+        let (listing, inputs) = (run.listing.as_ref(), run.inputs.as_ref());
+        [
+            Some(source),
+            listing,
+            inputs,
+            options.facts.as_ref(),
+            options.rules.as_ref(),
+            other.as_ref(),
+            exercise.as_ref(),
+        ]
     }
     texts(before).into_iter().zip(texts(after)).any(|(old, new)| old.is_some() && old != new)
 }

@@ -15,6 +15,7 @@ use super::verify::failing_inputs;
 use crate::page::answer::{Answer, use_answer};
 use crate::page::engine::{answer_to, ask};
 use crate::page::focus::{Linked, use_linked};
+use crate::page::layout::Arrangement;
 use crate::page::store::{Action, Store, act};
 use crate::page::use_shared;
 use crate::page::verdicts::Verdicts;
@@ -32,21 +33,23 @@ const NO_WRONG_VALUE: &str =
 
 pub fn debug_pixel(store: &Store, x: u32, y: u32) {
     choose_wave(store, format!("{x},{y}"));
-    store.dispatch(Action::View("result", "debugger".to_owned()));
+    if !Arrangement::of(&store.work.view).shows("wave") {
+        store.dispatch(Action::Show("debugger"));
+    }
 }
 
 /// `wave` is as the view has it.
 pub fn debug_step(store: &Store, wave: String, step: u64) {
     choose_wave(store, wave);
     store.dispatch(go_to(step));
-    store.dispatch(Action::View("result", "debugger".to_owned()));
+    store.dispatch(Action::Show("debugger"));
 }
 
 /// Goes to where a pixel's wave first reaches a line of the listing, or else to its end.
 pub fn debug_line(store: &Store, x: u32, y: u32, line: u32) {
     let (store, mut request) = (store.clone(), FrameRequest::default());
     (request.wave, request.breakpoints) = (Wave::Pixel(x, y), [line].into());
-    debug_pixel(&store, x, y);
+    debug_step(&store, format!("{x},{y}"), 0);
     wasm_bindgen_futures::spawn_local(async move {
         let Ok(frame) = answer_to(store.session().clone(), Debug(request)).await else { return };
         store.dispatch(Action::During(store.visit, Box::new(go_to(frame.step))));
@@ -60,7 +63,7 @@ fn choose_wave(store: &Store, id: String) {
 }
 
 /// The view has `preamble`, a number, or a pixel as `x,y`. Only a fragment shader has pixels.
-fn chosen_wave(store: &Store, code: &Answer<Code>) -> Wave {
+pub fn chosen_wave(store: &Store, code: &Answer<Code>) -> Wave {
     let id = store.view::<String>(WAVE).unwrap_or_default();
     let has_pixels = code.latest().is_none_or(|code| code.machine.stage == "fragment");
     let pixel = || id.split_once(',').and_then(|(x, y)| Some(Wave::Pixel(x.parse().ok()?, y.parse().ok()?)));
@@ -174,7 +177,7 @@ fn next(frame: &Frame) -> Option<&Event> {
 }
 
 /// The list has the first waves. If there are more, a field takes the number of any.
-fn wave_chooser(store: &Store, chosen: Wave, waves: u64) -> Html {
+pub fn wave_chooser(store: &Store, chosen: Wave, waves: u64) -> Html {
     let (id, number) = match chosen {
         Wave::Pixel(x, y) => (format!("{x},{y}"), 0),
         Wave::Number(number) => (number.to_string(), number),

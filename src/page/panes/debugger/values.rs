@@ -6,6 +6,7 @@ use yew::prelude::*;
 use super::{LANE, chosen_wave, go_to};
 use crate::page::answer::{Answer, use_answer};
 use crate::page::engine::ask;
+use crate::page::layout::Arrangement;
 use crate::page::panes::words::Format;
 use crate::page::store::{Action, Store};
 use crate::page::use_shared;
@@ -94,7 +95,7 @@ pub fn consts(store: &Store, frame: &Frame) -> Html {
 #[hook]
 pub fn use_nir_values() -> Callback<u32, String> {
     let store = use_shared::<Store>();
-    let is_open = store.view::<String>("result").as_deref() == Some("debugger");
+    let is_open = Arrangement::of(&store.work.view).shows("debugger");
     let code = use_shared::<Answer<Code>>();
     let (wave, chosen_lane) = (chosen_wave(&store, &code), store.view::<u32>(LANE));
     let mut start = FrameRequest::default();

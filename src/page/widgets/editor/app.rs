@@ -9,7 +9,7 @@ use serde::Serialize;
 use wasm_bindgen::prelude::*;
 
 use super::Props;
-use crate::page::store::Store;
+use crate::page::store::{Action, Store, lock_notice};
 use crate::syntax;
 
 #[wasm_bindgen]
@@ -47,6 +47,13 @@ impl EditorApp {
         if let Ok(text) = String::from_utf8(text) {
             replace.filter(|_| is_replacement).unwrap_or(edit).emit(text);
         }
+    }
+
+    /// If the text may not be changed, this says so too.
+    #[wasm_bindgen(js_name = refusesEdit)]
+    pub fn refuses_edit(&self) -> bool {
+        let locked = self.props.borrow().part.filter(|&part| self.store.is_locked(part));
+        locked.inspect(|&part| self.store.dispatch(Action::Notify(Some(lock_notice(part))))).is_some()
     }
 
     pub fn point(&self, line: u32, token: String) {

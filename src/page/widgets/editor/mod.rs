@@ -35,6 +35,9 @@ pub struct Props {
     /// Takes a playground link that is pasted, which then does not enter the text.
     #[prop_or_default]
     pub open_link: Option<Callback<String>>,
+    /// What an exercise would call the text, which it may lock.
+    #[prop_or_default]
+    pub part: Option<workbench::exercise::Part>,
     /// Links to errors of this kind lead here.
     #[prop_or_default]
     pub holds: Option<ErrorKind>,
