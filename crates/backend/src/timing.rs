@@ -6,6 +6,11 @@ use isa::{Category, Flags, Gpu, Latencies, Opcode, Options, Reg};
 
 use crate::ir::{Class, File, Function, Inst, Op, Place, Values};
 
+/// A `kill` with more work than this after it is worth nops to come early, and a branch to the end. Work is counted in
+/// instructions, and a sample or a load counts for more, since the wave would wait for it.
+pub const LEAST_SKIPPED: usize = 12;
+pub const WORK_OF_A_LOAD: usize = 8;
+
 pub const BOTH_FLAGS: Flags = Flags::SS.union(Flags::SY);
 
 /// One of something for each of the two queues that the sync flags wait for.

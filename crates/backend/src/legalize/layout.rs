@@ -4,14 +4,20 @@
 //! Needs: allocated blocks in address order, which it keeps, since that order decides where fibers meet.
 
 use cranelift_entity::EntityRef;
-use isa::{Flags, Gpu, Mods, Opcode};
+use isa::{Category, Flags, Gpu, Mods, Opcode};
 use smallvec::{SmallVec, smallvec};
 
 use super::line::Line;
 use crate::ir::{BlockId, Function};
+use crate::timing::{LEAST_SKIPPED, WORK_OF_A_LOAD};
 
-/// A branch to the end follows a `kill` if it would skip more instructions than this.
-const LEAST_SKIPPED: usize = 12;
+fn work(line: &Line) -> usize {
+    if matches!(line.instr.opcode.category(), Category::Texture | Category::Memory) {
+        WORK_OF_A_LOAD
+    } else {
+        1
+    }
+}
 
 /// A basic block of machine code. One block of the IR may become several, or none. They are numbered in address order.
 #[derive(Clone, Debug, Default)]
@@ -206,7 +212,7 @@ pub fn lay_out(mut drafts: Vec<Draft>, gpu: &Gpu, ends_terminated_fibers: bool) 
     let last_loop_end =
         (0..drafts.len()).rev().find(|&index| drafts[index].succs.iter().any(|&succ| succ <= index));
     let helpers_matter = helpers_matter(&drafts);
-    let mut lines_left: usize = drafts.iter().map(|draft| draft.body.len()).sum();
+    let mut work_left: usize = drafts.iter().flat_map(|draft| &draft.body).map(work).sum();
     let mut furthest_target = 0;
     let mut out = Writer { blocks: Vec::new(), starts: vec![0; drafts.len() + 1], edges: Vec::new() };
     let end = drafts.len();
@@ -217,9 +223,8 @@ pub fn lay_out(mut drafts: Vec<Draft>, gpu: &Gpu, ends_terminated_fibers: bool) 
         let loop_follows = Some(index) <= last_loop_end;
         let is_passed_by_all = furthest_target <= index && !loop_follows;
         furthest_target = draft.succs.iter().copied().fold(furthest_target, usize::max);
-        let lines_from_here = lines_left;
-        lines_left -= draft.body.len();
         if !draft.body.iter().any(|line| line.is(Opcode::Kill)) {
+            work_left -= draft.body.iter().map(work).sum::<usize>();
             out.current().lines = std::mem::take(&mut draft.body);
         }
         let last_quad_read = draft.body.iter().rposition(|line| line.instr.opcode.reads_quad());
@@ -228,8 +233,9 @@ pub fn lay_out(mut drafts: Vec<Draft>, gpu: &Gpu, ends_terminated_fibers: bool) 
                 terminates: line.terminates,
                 helpers_matter: helpers_matter[index] || Some(place) < last_quad_read,
                 loop_follows,
-                skips_much: is_passed_by_all && lines_from_here - place > LEAST_SKIPPED,
+                skips_much: is_passed_by_all && work_left > LEAST_SKIPPED,
             });
+            work_left -= work(&line);
             let exit = kill.and_then(|kill| kill.exit(gpu, ends_terminated_fibers));
             let exit = exit.map(|opcode| (opcode, line.clone()));
             out.push(line);

@@ -99,6 +99,10 @@ impl<'a> Partial<'a> {
         ranks.map(|(place, rank)| (Ticket(place), self.problem.base[rank.position()]))
     }
 
+    pub fn node(&self, ticket: Ticket) -> NodeId {
+        self.problem.base[self.ready[ticket.0].position()]
+    }
+
     /// Whether there are registers for a ready node.
     pub fn allows(&self, node: NodeId) -> bool {
         self.headroom.as_ref().is_none_or(|room| room.allows(node, self.front))

@@ -1,5 +1,6 @@
 //! Writes down how each block came by its order.
 
+use super::clock::Prices;
 use super::graph::{Graph, NodeId};
 use super::partial::{Partial, Problem, Ticket};
 use super::{Order, Plan, Prepared, Scheduler, given};
@@ -28,11 +29,17 @@ fn step(graph: &Graph, partial: &Partial, chosen: NodeId, contested: Reason) -> 
 
 /// The step that the list scheduler is about to take. Its reason is what set the chosen node apart from its best rival.
 #[inline(never)]
-pub fn listed(problem: &Problem, partial: &Partial, ticket: Ticket, is_for_kill: bool) -> Step {
+pub fn listed(
+    problem: &Problem,
+    prices: Prices,
+    partial: &Partial,
+    ticket: Ticket,
+    is_for_kill: bool,
+) -> Step {
     let (graph, nodes) = (problem.graph, Vec::from_iter(partial.ready().map(|(_, node)| node)));
     let place = partial.ready().position(|(own, _)| own == ticket).unwrap_or(0);
     let (before, chosen, after) = (&nodes[..place], nodes[place], &nodes[place + 1..]);
-    let price = |&node: &NodeId| graph.prices.of(partial.clock.wait(node).cost());
+    let price = |&node: &NodeId| prices.of(partial.clock.wait(node).cost());
     let mut better = before
         .iter()
         .filter(|node| price(node) <= price(&chosen))

@@ -367,3 +367,30 @@ fn a_value_survives_a_long_run_of_side_exits() {
     );
     assert_has(&compute("", &body).verified(), &["br "], &[]);
 }
+
+#[test]
+fn loads_wait_together_though_their_addresses_need_nops() {
+    let source = "#version 450
+        layout(local_size_x = 64) in;
+        layout(binding = 0) buffer Data { uint data[]; };
+        void main() {
+            uint i = gl_LocalInvocationID.x;
+            data[64u + i] = (data[i] >> 1 ^ data[i ^ 1u] >> 2) + (data[i ^ 2u] >> 3);
+        }";
+    assert_eq!(lab::compile(source, &Default::default()).unwrap().stats["sy"], 1);
+}
+
+#[test]
+fn a_wave_that_is_all_killed_skips_even_one_sample() {
+    let source = "#version 450
+        layout(location = 0) in vec2 uv;
+        layout(location = 0) out vec4 color;
+        layout(binding = 0) uniform sampler2D picture;
+        void main() {
+            if (uv.x < 0.5) discard;
+            color = 0.5 * texture(picture, sqrt(uv));
+        }";
+    let listing = lab::compile(source, &Default::default()).unwrap().scheduled.text;
+    let place = |opcode| listing.find(opcode).unwrap_or_else(|| panic!("no {opcode} in\n{listing}"));
+    assert!(place("kill") < place("ball") && place("ball") < place("sam"), "{listing}");
+}
