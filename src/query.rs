@@ -75,6 +75,18 @@ pub enum Role {
 }
 
 impl Role {
+    pub const COUNT: usize = Role::Painter(MOST_PAINTERS).index();
+
+    pub const fn index(self) -> usize {
+        match self {
+            Role::Worker => 0,
+            Role::Inspector => 1,
+            Role::Clerk => 2,
+            Role::Verifier => 3,
+            Role::Painter(number) => Role::Verifier.index() + 1 + number,
+        }
+    }
+
     /// Its long work is shown with a way to cancel it, and is not started again after it has hung the page.
     pub fn is_waited_for(self) -> bool {
         matches!(self, Role::Worker | Role::Inspector)

@@ -29,18 +29,11 @@ const SUSPICIOUS_MS: u32 = 5000;
 const LONG_ANSWER_BYTES: usize = 100_000;
 
 thread_local! {
-    static ENGINES: RefCell<[Engine; 4 + MOST_PAINTERS]> = RefCell::default();
+    static ENGINES: RefCell<[Engine; Role::COUNT]> = RefCell::default();
 }
 
 fn with_engine<T>(role: Role, act: impl FnOnce(&mut Engine) -> T) -> T {
-    let index = match role {
-        Role::Worker => 0,
-        Role::Inspector => 1,
-        Role::Clerk => 2,
-        Role::Verifier => 3,
-        Role::Painter(number) => 4 + number,
-    };
-    ENGINES.with_borrow_mut(|engines| act(&mut engines[index]))
+    ENGINES.with_borrow_mut(|engines| act(&mut engines[role.index()]))
 }
 
 pub fn show_progress_with(show: Callback<Option<Progress>>) {

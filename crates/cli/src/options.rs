@@ -152,7 +152,7 @@ impl OptionArgs {
     }
 }
 
-/// Where the timing model differs from ours.
+// Where the timing model differs from ours.
 #[derive(Args)]
 #[command(next_help_heading = "Timing model")]
 pub struct ModelArgs {

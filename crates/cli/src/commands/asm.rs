@@ -6,7 +6,6 @@ use crate::options::{Opened, OptionArgs};
 use crate::status::{Outcome, Status};
 use crate::terminal;
 
-/// Assemble a listing to words, one hhhhhhhh_llllllll a line
 #[derive(clap::Args)]
 pub struct Args {
     /// A listing or bare instructions; - is standard input

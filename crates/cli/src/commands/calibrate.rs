@@ -14,7 +14,6 @@ Examples:
 
 This has been tested against the model itself, but has not met a chip.";
 
-/// Fit the timing model to your own chip
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES, group = clap::ArgGroup::new("step").required(true))]
 pub struct Args {

@@ -7,7 +7,6 @@ use crate::options::{Opened, OptionArgs};
 use crate::status::{Outcome, Status};
 use crate::terminal;
 
-/// Check a listing for hazards and illegal forms, along every path
 #[derive(clap::Args)]
 pub struct Args {
     /// A listing or bare instructions; - is standard input

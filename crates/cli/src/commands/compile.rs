@@ -14,7 +14,6 @@ Examples:
   ir3lab compile shader.nir --emit bin > shader.bin
   ir3lab compile log.txt --emit override --output-dir overrides";
 
-/// Compile a shader to Adreno machine code
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {

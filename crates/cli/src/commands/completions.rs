@@ -11,7 +11,6 @@ Examples:
   source <(ir3lab completions bash)
   ir3lab completions fish > ~/.config/fish/completions/ir3lab.fish";
 
-/// Print a script that completes commands and options in a shell
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {

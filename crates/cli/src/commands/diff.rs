@@ -22,7 +22,6 @@ Examples:
 
 The exit status is 3 if the results differ, and else 0.";
 
-/// Compare two listings, logs or sources: their code, figures, cycles and results
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {

@@ -6,7 +6,6 @@ use crate::options::{Opened, OptionArgs};
 use crate::status::{Outcome, Status};
 use crate::terminal;
 
-/// Disassemble words to the text that Mesa prints
 #[derive(clap::Args)]
 pub struct Args {
     /// Words in hex, a raw binary, or a dump; - is standard input

@@ -19,7 +19,6 @@ Examples:
   ir3lab draw toy.glsl --size 640x360 --time 2.5 --output toy.png
   ir3lab draw shader.nir --listing mesa.asm > mesa.png";
 
-/// Draw a fragment shader's picture on the emulator
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {

@@ -18,7 +18,6 @@ Examples:
 
 The exit status is 3 if an answer has not passed.";
 
-/// Mark a folder of answers to an exercise
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {

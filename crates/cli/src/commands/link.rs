@@ -16,7 +16,6 @@ Examples:
   ir3lab link log.txt --shader 2 --base https://example.org/ir3lab/
   ir3lab link --open - < link.txt";
 
-/// Make a playground link, or print what one holds
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {

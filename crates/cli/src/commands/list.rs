@@ -8,7 +8,6 @@ use crate::options::OptionArgs;
 use crate::status::{Outcome, Status};
 use crate::{files, terminal};
 
-/// List the shaders in a log
 #[derive(clap::Args)]
 pub struct Args {
     /// NIR text, a log, GLSL, WGSL or SPIR-V; - is standard input

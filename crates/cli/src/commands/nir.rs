@@ -8,7 +8,6 @@ use crate::options::{Opened, OptionArgs};
 use crate::status::{Outcome, Status};
 use crate::terminal;
 
-/// Parse and validate NIR, and print it in the syntax of Mesa 25.0
 #[derive(clap::Args)]
 pub struct Args {
     /// NIR text, a log, GLSL, WGSL or SPIR-V; - is standard input

@@ -18,7 +18,6 @@ Examples:
   ir3lab profile kernel.comp --inputs inputs.json --workgroups 4096 --lines
   ir3lab profile shader.nir --listing mesa.asm --model my-phone.json --parameters";
 
-/// Estimate the time of a dispatch or a frame on the whole GPU, and what limits it
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {

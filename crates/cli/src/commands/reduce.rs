@@ -14,7 +14,6 @@ const EXAMPLES: &str = "\
 Examples:
   ir3lab reduce failing.nir --gpu a420 > small.nir";
 
-/// Shrink a shader that fails verify, or fails to compile, while it still fails that way
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {

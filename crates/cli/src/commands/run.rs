@@ -16,7 +16,6 @@ Examples:
   ir3lab run shader.nir --inputs inputs.json --listing mesa.asm
   ir3lab run kernel.asm";
 
-/// Compile a shader and run it on the emulator
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
@@ -37,7 +36,7 @@ pub struct Args {
     options: OptionArgs,
 }
 
-/// The options of every command that runs code.
+// The options of every command that runs code.
 #[derive(clap::Args)]
 pub struct RunArgs {
     /// A file with buffers, textures, attributes and so on [default: sample inputs]

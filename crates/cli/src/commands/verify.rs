@@ -14,7 +14,6 @@ Examples:
   ir3lab verify shader.nir --gpu a750
   ir3lab verify shader.nir --listing mesa.asm";
 
-/// Compare the NIR on the interpreter with its code on the emulator
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {

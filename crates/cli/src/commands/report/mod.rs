@@ -20,7 +20,6 @@ Examples:
   ir3lab report shaders/ --gpu a750 -- --effort best   before, and after what follows --
   ir3lab report logs/ --mesa                           Mesa's listings in the logs, against our code";
 
-/// Compile a folder of shaders on all cores, and compare two configurations
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
