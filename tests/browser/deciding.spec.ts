@@ -84,7 +84,7 @@ test("a rule is refuted, or shown where it fires and what it saves", async ({ la
     "wrong for a = 1, b = 1: the pattern gives 1, and the replacement 0",
   );
   await lab.paste("ior(iand(a, b), ixor(a, b)) => ior(a, b)", "Rewrite rules");
-  await expect(lab.view("What the rules do")).toContainText("It fires 1 time: line 5.");
+  await expect(lab.view("What the rules do")).toContainText("It fires once: line 5.");
   const [[own], [without]] = [await figures(lab, "With your rules"), await figures(lab, "Without")];
   expect(own).toBeLessThan(Number(without));
   await expect(lab.verdict).toContainText("Matches");

@@ -120,6 +120,10 @@ test.describe("a phone", () => {
     await page.getByLabel("Register limit").fill("4");
     await page.getByRole("button", { name: "Check" }).tap();
     await expect(page.locator(".marks")).toContainText("Passed");
+    await page.getByRole("button", { name: "Panes" }).tap();
+    await page.getByRole("button", { name: "Right" }).tap();
+    const top = async (name: string) => (await lab.pane(name).boundingBox())?.y ?? 0;
+    await expect.poll(async () => (await top("Lessons")) > (await top("Allocator"))).toBe(true);
     expect(await overhang()).toBe(0);
   });
 });

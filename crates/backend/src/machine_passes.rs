@@ -267,7 +267,7 @@ fn allocate(cx: &mut Compilation) -> Result<()> {
 }
 
 fn hoist(cx: &mut Compilation) -> Result<()> {
-    let has_moved = cx.target.schedules() && schedule::hoist(&mut cx.func, cx.target.gpu);
+    let has_moved = schedule::hoist(&mut cx.func, cx.target.gpu);
     cx.allocated.is_as_planned &= !has_moved;
     Ok(())
 }

@@ -25,6 +25,7 @@ pub struct LanesOverTime {
     pub waves: u64,
     /// Of the fibers that ever run, the percentage that an instruction has on average.
     pub busy_share: u32,
+    pub has_helpers: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -81,6 +82,7 @@ impl LanesOverTime {
             total_steps: frame.total_steps,
             cycles,
             waves: frame.waves,
+            has_helpers: events.iter().any(|event| event.lanes.contains(&Lane::Helper)),
             busy_share: 100 * events.iter().map(fibers).sum::<u32>() / (most * events.len() as u32).max(1),
         }
     }

@@ -15,6 +15,9 @@ const FRONT: &str = "front";
 /// Names a tab of the slot that has been enlarged.
 pub const LARGE: &str = "large";
 
+/// Set once a pane has been moved by hand. Until then, a phone puts the panes in an order of its own.
+pub const MOVED: &str = "panes-moved";
+
 pub const MOST_COLUMNS: usize = 4;
 pub const MOST_SLOTS: usize = 3;
 
@@ -81,6 +84,9 @@ impl Arrangement {
         }
         if before.columns != self.columns {
             view.insert(PANES.to_owned(), self.to_string());
+            if before.slots().flatten().count() == self.slots().flatten().count() {
+                view.insert(MOVED.to_owned(), true.to_string());
+            }
         }
         let front = self.slots().filter(|slot| slot.len() > 1).map(|slot| self.front_of(slot));
         view.insert(FRONT.to_owned(), ids(&Vec::from_iter(front)));

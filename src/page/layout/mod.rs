@@ -78,7 +78,7 @@ pub fn Columns() -> Html {
     };
     html! {
         <ContextProvider<Answer<views::View>> context={reprint}>
-            <main>{panes}</main><SelectionWatcher />
+            <main class={classes!(store.view(arrangement::MOVED).unwrap_or(false).then_some("moved"))}>{panes}</main><SelectionWatcher />
         </ContextProvider<Answer<views::View>>>
     }
 }

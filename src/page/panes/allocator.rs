@@ -26,7 +26,7 @@ pub fn Allocator() -> Html {
     let unlimited =
         costs.latest().and_then(|[_, free]| free.as_ref().ok()?.figures.get("full_regs").copied());
     // The slider's last stop is no limit.
-    let none = unlimited.max(limit).map(|most| most + 1);
+    let none = unlimited.map(|most| most.max(limit.unwrap_or(0)).saturating_add(1));
     let slider = none.map(|none| {
         let set = act(&store, move |most| {
             Action::configure(move |session| session.options.max_regs = Some(most).filter(|&it| it < none))

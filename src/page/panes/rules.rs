@@ -10,7 +10,7 @@ use crate::page::answer::use_answer;
 use crate::page::focus::Link;
 use crate::page::store::{Action, Store, act};
 use crate::page::use_shared;
-use crate::page::widgets::{Editor, Mark, PlaceLink, answered, counted, grouped};
+use crate::page::widgets::{Editor, Mark, PlaceLink, answered, grouped};
 use crate::query::{Effect, RuleUses};
 
 const INVITATION: &str = "\
@@ -62,7 +62,7 @@ fn usage(RuleUse { text, trials, firings }: &RuleUse) -> Html {
             if firings.is_empty() {
                 {"It never fires. The passes given-rules and late-given-rules find nothing of that shape."}
             } else {
-                <b class="good">{format!("It fires {}:", counted(firings.len() as u64, "time"))}</b>
+                <b class="good">{if firings.len() == 1 { "It fires once:".to_owned() } else { format!("It fires {} times:", firings.len()) }}</b>
                 {for lines.into_iter().take(MOST_PLACES).map(place)}{"."}
             }
             <span class="hint">{format!(" It held for {} sets of numbers, which is no proof.", grouped((*trials).into()))}</span>

@@ -1,10 +1,10 @@
 //! Plays one wave: its fibers over time, with the assembly following.
 
 use gloo_timers::callback::Timeout;
-use inspect::{Issued, LanesOverTime};
+use inspect::{Issued, LanesOverTime, Wave};
 use yew::prelude::*;
 
-use super::debugger::{chosen_wave, wave_chooser};
+use super::debugger::{WAVE, chosen_wave, wave_chooser};
 use super::picture::Texels;
 use crate::page::answer::{Answer, use_answer};
 use crate::page::focus::use_linked;
@@ -14,6 +14,8 @@ use crate::page::widgets::{answered, coloured, counted, grouped, hint, range, te
 use crate::query::{Code, Lanes};
 use crate::views::Form;
 
+/// The run of a fragment shader has only one quad, so a whole wave of its picture is shown at first.
+const USUAL_PIXEL: Wave = Wave::Pixel(152, 72);
 const TICK_MS: u32 = 90;
 /// A longer wave is played several steps at a time.
 const MOST_TICKS: usize = 200;
@@ -22,7 +24,12 @@ const MOST_TICKS: usize = 200;
 pub fn WavePlayer() -> Html {
     let (store, code, linked) =
         (use_shared::<Store>(), use_shared::<Answer<Code>>(), use_linked(Form::Scheduled));
-    let wave = chosen_wave(&store, &code);
+    let is_fragment = code.latest().is_some_and(|code| code.machine.stage == "fragment");
+    let wave = if is_fragment && store.view::<String>(WAVE).is_none() {
+        USUAL_PIXEL
+    } else {
+        chosen_wave(&store, &code)
+    };
     let (lanes, step, is_playing) =
         (use_answer(Some(Lanes(wave))), use_state_eq(|| None::<usize>), use_state_eq(|| false));
     let steps = lanes.latest().map_or(&[][..], |lanes| &lanes.steps);
@@ -40,7 +47,13 @@ pub fn WavePlayer() -> Html {
     });
     // Pointing, unlike selecting, is not saved.
     use_effect_with(step.and(steps.get(now)).map(|issued| issued.line), move |line| {
-        line.iter().for_each(|&line| linked.point.emit((line, String::new())));
+        let (point, was_pointed) = (linked.point, line.is_some());
+        line.iter().for_each(|&line| point.emit((line, String::new())));
+        move || {
+            if was_pointed {
+                point.emit((0, String::new()));
+            }
+        }
     });
     let toggle = {
         let (step, is_playing) = (step.setter(), is_playing.clone());
@@ -81,7 +94,8 @@ fn chart(lanes: &LanesOverTime, now: &Issued, code: Option<&Code>) -> Html {
                 <span class="cursor" style={format!("left: {}%", (1000 * now.cycle / cycles.max(&1)) as f32 / 10.0)} />
             </div>
             <p class="key">
-                <span class="runs">{"runs"}</span><span class="stalls">{term("stalls", "stall")}</span><span class="idles">{"idle"}</span>
+                <span class="runs">{"runs"}</span>if lanes.has_helpers { <span class="helps">{term("helper", "helper")}</span> }
+                <span class="stalls">{term("stalls", "stall")}</span><span class="idles">{"idle"}</span>
                 <span>{format!("{busy_share}% busy over {}.{cut}", counted(*cycles, "cycle"))}</span>
             </p>
             <p>

@@ -179,7 +179,7 @@ fn a_fault_in_the_file_is_named_by_its_line() {
     let (status, _, errors) =
         ir3lab(&["grade", "-", "static"], file.replace("{ instrs", "{ slots").as_bytes());
     assert!(
-        status == 1 && errors.contains("line 16") && errors.contains("unknown figure `slots`"),
+        status == 1 && errors.contains("line 19") && errors.contains("unknown figure `slots`"),
         "{errors}"
     );
 }

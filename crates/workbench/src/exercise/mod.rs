@@ -199,11 +199,14 @@ pub fn template(source: &str, gpu: &str, slots: u32) -> String {
     format!(
         "title = \"Schedule it by hand\"
 text = '''
-The scheduler is switched off. Put the instructions in an order that takes **{slots} slots** or fewer.
+The scheduler is switched off.
+Put the instructions in an order that takes
+**{slots} slots** or fewer.
 '''
 hint = \"Start the longest chain first.\"
 
-# All else is locked. Choose from source, listing, order, rules, registers, gpu and options.
+# All else is locked. Choose from source, listing,
+# order, rules, registers, gpu and options.
 edit = [\"order\"]
 
 # Inputs as JSON, on which an answer must be right too.

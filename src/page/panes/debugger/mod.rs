@@ -23,7 +23,7 @@ use crate::page::widgets::{answered, classes_where, coloured, counted, grouped, 
 use crate::query::{Code, Debug, FirstDifference, Ran};
 use crate::views::{Form, Place};
 
-const WAVE: &str = "wave";
+pub const WAVE: &str = "wave";
 const STEP: &str = "step";
 const LANE: &str = "lane";
 const TIMELINE_REACH: u32 = 32;
@@ -33,9 +33,8 @@ const NO_WRONG_VALUE: &str =
 
 pub fn debug_pixel(store: &Store, x: u32, y: u32) {
     choose_wave(store, format!("{x},{y}"));
-    if !Arrangement::of(&store.work.view).shows("wave") {
-        store.dispatch(Action::Show("debugger"));
-    }
+    let is_open = |id| Arrangement::of(&store.work.view).slot_of(id).is_some();
+    store.dispatch(Action::Show(if is_open("wave") && !is_open("debugger") { "wave" } else { "debugger" }));
 }
 
 /// `wave` is as the view has it.
