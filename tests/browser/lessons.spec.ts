@@ -1,13 +1,13 @@
 // The course and exercises, as a student and an author use them. crates/cli/tests/cli/course.rs solves every lesson.
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, ir3lab, MAIN_PATH, type Playground, test } from "./playground.ts";
+import { expect, ir3lab, type Playground, test } from "./playground.ts";
 
 test.use({ viewport: { width: 1280, height: 720 } });
 
 const marks = (lab: Playground) => lab.page.locator(".marks");
 
-test("a student solves a lesson, and finds it done after a reload", MAIN_PATH, async ({ lab }) => {
+test("a student solves a lesson, and finds it done after a reload", async ({ lab }) => {
   await lab.open("./?start=learn");
   await lab.press("Start the course");
   await expect(lab.view("The task").getByRole("heading")).toHaveText("A shader and its code");

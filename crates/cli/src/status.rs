@@ -45,11 +45,11 @@ impl Failure {
 impl From<lab::Error> for Failure {
     fn from(error: lab::Error) -> Failure {
         let (status, file) = match error.kind {
+            lab::ErrorKind::Options if error.line > 0 => (Status::Refused, "in the rules: "),
             lab::ErrorKind::Options => (Status::WrongUsage, ""),
             lab::ErrorKind::Listing => (Status::Refused, "in --listing: "),
             lab::ErrorKind::Inputs => (Status::Refused, "in --inputs: "),
             lab::ErrorKind::Facts => (Status::Refused, "in --facts: "),
-            lab::ErrorKind::Rules => (Status::Refused, "in the rules: "),
             lab::ErrorKind::Exercise => (Status::Refused, "in the exercise: "),
             _ => (Status::Refused, ""),
         };

@@ -97,7 +97,7 @@ export type Engine = "emu" | "nir";
 /**
  * Which argument is at fault.
  */
-export type ErrorKind = "source" | "listing" | "inputs" | "facts" | "options" | "link" | "rules" | "exercise";
+export type ErrorKind = "source" | "listing" | "inputs" | "facts" | "options" | "link";
 
 /**
  * A file for one of Mesa's tools.

@@ -24,11 +24,12 @@ pub enum ErrorKind {
     Listing,
     Inputs,
     Facts,
-    /// An option has a name or a value that does not exist.
+    /// An option has a name or a value that does not exist. With a line, it is one of the rewrite rules.
     Options,
     Link,
-    /// The text of [`Options::rules`](crate::Options::rules).
-    Rules,
+    /// Only the page and the command line read exercises.
+    #[doc(hidden)]
+    #[ts(skip)]
     Exercise,
 }
 

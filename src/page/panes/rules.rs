@@ -30,7 +30,7 @@ pub fn GivenRules() -> Html {
     let has_fired =
         text.is_some() && uses.latest().is_some_and(|all| all.iter().any(|rule| !rule.firings.is_empty()));
     let costs = use_answer(has_fired.then_some(Effect::WithoutRules));
-    let marks = Vec::from_iter(Mark::of_error(uses.error().filter(|_| uses.is_current), ErrorKind::Rules));
+    let marks = Vec::from_iter(Mark::of_error(uses.error().filter(|_| uses.is_current), ErrorKind::Options));
     let edit = act(&store, |text: String| {
         Action::edit(|session| session.options.rules = Some(text).filter(|text| !text.is_empty()))
     });
@@ -45,7 +45,7 @@ pub fn GivenRules() -> Html {
     html! {
         <div class="pane rules">
             {effect::caveat(&store)}
-            <Editor label="Rewrite rules" is_like_c=true invitation={INVITATION} holds={ErrorKind::Rules} part={Part::Rules}
+            <Editor label="Rewrite rules" is_like_c=true invitation={INVITATION} holds={ErrorKind::Options} part={Part::Rules}
                 text={text.unwrap_or_default()} {marks} {edit} />
             // An `if` keeps its place when empty. Else the editor would be made anew at the first key.
             if let Some(outcome) = outcome { {outcome} }

@@ -27,7 +27,7 @@ pub fn PlaceLink(&LinkProps { to, ref label, class }: &LinkProps) -> Html {
         let (tab, form) = match to.text {
             ErrorKind::Inputs => ("inputs-json", None),
             ErrorKind::Facts => ("facts", None),
-            ErrorKind::Rules => ("rules", None),
+            ErrorKind::Options => ("rules", None),
             ErrorKind::Exercise => ("author", None),
             ErrorKind::Listing => ("scheduled", Some(Form::Scheduled)),
             _ => ("source", Some(Form::Source)),
@@ -92,7 +92,7 @@ fn quoted_text(error: &lab::Error, session: &Session, code: Option<&Code>) -> Op
         ErrorKind::Listing => vec![listing, source],
         ErrorKind::Inputs => vec![(error.kind, session.run.inputs.as_deref())],
         ErrorKind::Facts => vec![(error.kind, session.options.facts.as_deref())],
-        ErrorKind::Rules => vec![(error.kind, session.options.rules.as_deref())],
+        ErrorKind::Options => vec![(error.kind, session.options.rules.as_deref())],
         ErrorKind::Exercise => vec![(error.kind, session.exercise.as_deref())],
         _ => vec![],
     };

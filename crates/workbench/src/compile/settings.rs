@@ -103,7 +103,7 @@ impl Options {
     pub(crate) fn given_rules(&self) -> Result<Option<GivenRules>> {
         let read = |text: &String| {
             GivenRules::read(text)
-                .map_err(|fault| Error::new(ErrorKind::Rules, fault.cause).at(text, fault.line, 1))
+                .map_err(|fault| Error::new(ErrorKind::Options, fault.cause).at(text, fault.line, 1))
         };
         self.rules.as_ref().map(read).transpose()
     }
